@@ -1,0 +1,21 @@
+# Each part of the tree describes its own build in a module.mk; make/ holds what they share.
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules
+
+include make/config.mk
+include make/compile.mk
+include $(sort $(wildcard allocator/module.mk harness/*/module.mk suites/*/module.mk \
+                          fixtures/*/module.mk coverage/module.mk))
+include $(sort $(wildcard make/targets/*.mk))
+
+.PHONY: all clean
+all: $(PRODUCTS)
+
+# Unpacked dependencies took a download, so they stay.
+clean:
+	[ ! -d $(BUILD) ] || find $(BUILD) -mindepth 1 -maxdepth 1 ! -name deps -exec rm -rf {} +
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

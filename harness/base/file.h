@@ -1,0 +1,30 @@
+/* Whole files, and the lines of files that people write. Errors are the caller's to free. */
+#ifndef HARNESS_BASE_FILE_H
+#define HARNESS_BASE_FILE_H
+
+#include "harness/base/text.h"
+
+/* Refuses a file of more than `limit` bytes without reading on. */
+bool file_read(const char *path, size_t limit, struct text *content, char **error);
+
+/* Reads a text file as UTF-8: drops a BOM, converts UTF-16, and refuses NUL bytes. */
+bool file_read_text(const char *path, size_t limit, struct text *content, char **error);
+
+/* Writes to a temporary name, then renames. Devices and pipes are written in place. */
+bool file_replace(const char *path, const char *bytes, size_t length, char **error);
+
+/* Tells before a long run whether file_replace is going to work. */
+bool file_can_replace(const char *path, char **error);
+
+bool write_all(int descriptor, const void *bytes, size_t length);
+
+/* Start it at the content, which gets cut up. */
+struct lines {
+    char *rest;
+    size_t number; /* Of the line last returned, from 1. */
+};
+
+/* The next line without its end (LF, CRLF or CR) and outer blanks; NULL after the last. */
+char *lines_next(struct lines *lines);
+
+#endif

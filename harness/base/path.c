@@ -1,0 +1,84 @@
+#include "harness/base/path.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS_MAX = 16 };
+
+char *path_of_self(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+
+    if (path == NULL)
+        give_up(EXIT_HARNESS_BROKE, "cannot find its own executable: %s", strerror(errno));
+    return path;
+}
+
+char *path_in_tree(const char *relative)
+{
+    char *self = path_of_self();
+    char *path = format_string("%s/%s", dirname(dirname(self)), relative);
+
+    free(self);
+    return path;
+}
+
+static bool is_executable_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *path_of_program(const char *name)
+{
+    if (strchr(name, '/') != NULL)
+        return is_executable_file(name) ? xstrdup(name) : NULL;
+
+    const char *search = getenv("PATH");
+    for (const char *at = search ? search : "/usr/bin:/bin";; at++) {
+        const int length = (int)strcspn(at, ":");
+        char *path = format_string("%.*s/%s", length ? length : 1, length ? at : ".", name);
+
+        if (is_executable_file(path))
+            return path;
+        free(path);
+        at += length;
+        if (*at == '\0')
+            return NULL;
+    }
+}
+
+char *path_make_scratch(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    const char *parent = chosen && *chosen ? chosen : "/tmp";
+    char *pattern = format_string("%s/ompact.XXXXXX", parent);
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+
+    if (folder == NULL)
+        give_up(EXIT_BAD_INPUT, "cannot make a temporary folder in %s: %s (set TMPDIR)", parent,
+                strerror(errno));
+    free(pattern);
+    return folder;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void path_remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,49 @@
+/* Strings that grow, and lists of strings. A zeroed struct is empty. */
+#ifndef HARNESS_BASE_TEXT_H
+#define HARNESS_BASE_TEXT_H
+
+#include "harness/base/status.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct text {
+    char *bytes; /* Terminated, or NULL while nothing was added. */
+    size_t length;
+    size_t capacity;
+};
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
+PRINTF_LIKE(2, 0) void text_vprintf(struct text *text, const char *format, va_list arguments);
+
+/* Never NULL. */
+const char *text_string(const struct text *text);
+
+/* Hands the string, never NULL, to the caller, and leaves the text empty. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* The caller frees the result. */
+PRINTF_LIKE(1, 2) char *format_string(const char *format, ...);
+
+/* Stores a message for the caller to free, and returns false: `return refuse(error, ...)`. */
+PRINTF_LIKE(2, 3) bool refuse(char **error, const char *format, ...);
+
+bool starts_with(const char *string, const char *prefix);
+bool ends_with(const char *string, const char *suffix);
+
+/* Owns its items. Once it has one, a NULL follows the last, so it serves as argv or envp. */
+struct strings {
+    char **items;
+    size_t count;
+};
+
+void strings_add(struct strings *strings, const char *string);
+PRINTF_LIKE(2, 3) void strings_printf(struct strings *strings, const char *format, ...);
+bool strings_contain(const struct strings *strings, const char *string);
+void strings_free(struct strings *strings);
+
+#endif

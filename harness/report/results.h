@@ -1,0 +1,72 @@
+/* The one result model. Everything in it is owned by it, and may hold any bytes. */
+#ifndef HARNESS_REPORT_RESULTS_H
+#define HARNESS_REPORT_RESULTS_H
+
+#include "harness/rules/rules.h"
+#include "harness/subject/subject.h"
+
+enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_NOTE, VERDICT_SKIP, VERDICT_BROKEN };
+enum failure { FAILURE_NONE, FAILURE_WRONG_RESULT, FAILURE_CRASH, FAILURE_HANG, FAILURE_LEAK };
+enum strength { STRENGTH_MUST, STRENGTH_ROBUST, STRENGTH_INFO };
+
+/* Any string but the first two may be NULL. */
+struct result {
+    char *case_name; /* Unique within its subject; ends in @SETTING. */
+    char *rule;
+    enum strength strength;
+    enum verdict verdict;
+    enum failure failure;
+    char *setting;
+    char *given; /* The set-up. */
+    char *fault; /* What was injected. */
+    char *expected;
+    char *observed; /* Also what a note records. */
+    char *reason;   /* Of a skip, or of our own breakage. */
+    char *where;    /* File and line of the check. */
+    char *output;   /* The subject's, or Valgrind's. */
+    char *replay;   /* A shell command. */
+    char *program;  /* Plain C that shows the failure without ompact. */
+    char *scenario;
+};
+
+struct subject_results {
+    char *name;
+    char *path;
+    char *spec;
+    char *version;
+    char *build_id;
+    char *host;
+    char *compiler;         /* With --cc, the other half of the pair. */
+    struct strings missing; /* Routines that it lacks. */
+    char *unjudged;         /* Why it could not be judged at all. */
+    struct result *results;
+    size_t result_count;
+};
+
+struct shard {
+    unsigned index; /* From 1. */
+    unsigned count; /* 0 when the run is whole. */
+};
+
+struct results {
+    char *command; /* check, sweep, fuzz or replay. */
+    uint64_t seed;
+    struct shard shard;
+    bool interrupted;
+    struct subject_results *subjects;
+    size_t subject_count;
+};
+
+/* The pointer holds until the next subject is added. */
+struct subject_results *results_add_subject(struct results *results, const struct subject *subject);
+
+/* Takes over the result's strings. */
+void results_add(struct subject_results *subject, const struct result *result);
+
+/* A result with its name, rule and strength filled in. */
+struct result result_for(const char *case_name, const struct rule *rule);
+
+void result_free(struct result *result);
+void results_free(struct results *results);
+
+#endif

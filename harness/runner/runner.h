@@ -1,0 +1,77 @@
+/*
+ * Runs jobs side by side, each in a process of its own with a subject loaded above the shim.
+ * Whatever the subject does there, the job ends and nothing is left behind. Single-threaded.
+ */
+#ifndef HARNESS_RUNNER_RUNNER_H
+#define HARNESS_RUNNER_RUNNER_H
+
+#include "harness/shim/setting.h"
+#include "harness/subject/subject.h"
+
+struct runner_options {
+    unsigned jobs;  /* 0: one per processor. */
+    double timeout; /* Seconds per job, not counting waits for a processor. 0: the default. */
+    bool valgrind;
+};
+
+enum job_ending {
+    JOB_RETURNED,    /* The task came back. */
+    JOB_EXITED,      /* Something called exit; code is the status. */
+    JOB_SIGNALLED,   /* code is the signal. */
+    JOB_TIMED_OUT,   /* code is the limit, in whole seconds. */
+    JOB_UNAVAILABLE, /* The subject cannot be had in this setting; output says why. */
+    JOB_BROKEN,      /* Our fault; output says why. */
+};
+
+struct job_end {
+    enum job_ending how;
+    int code;
+    const void *area;   /* As the job left it. The subject may have written over any of it. */
+    const char *output; /* The last few KiB of standard output and error. */
+    double seconds;
+
+    /* Under Valgrind, what it found after worker_start_memcheck. */
+    unsigned memcheck_errors;
+    size_t memcheck_leaked_bytes;
+    const char *memcheck_log; /* Never NULL. */
+};
+
+struct job {
+    const struct subject *subject;
+    enum setting setting;
+    const char *task; /* The name in a WORKER_TASK. */
+
+    /* The task gets area_size bytes of shared memory: a copy of the input, then zeros. */
+    const void *input;
+    size_t input_size;
+    size_t area_size;
+
+    const char *variable; /* NAME=value, set before a fresh process starts; or NULL. */
+    double timeout;       /* Replaces the runner's if not 0. */
+
+    /* Called once, in no particular order, unless interrupted. It may submit more jobs. */
+    void (*finished)(const struct job_end *end, void *context);
+    void *context;
+};
+
+struct runner;
+
+/* From here to runner_destroy, SIGINT, SIGTERM and SIGHUP interrupt the runner. */
+struct runner *runner_create(const struct runner_options *options);
+void runner_destroy(struct runner *runner);
+
+/* Copies the job and its input. Outside a `finished`, it waits until the job has started. */
+void runner_submit(struct runner *runner, const struct job *job);
+
+/* Waits until every job has finished. */
+void runner_drain(struct runner *runner);
+
+unsigned runner_width(const struct runner *runner);
+
+/* The signal that interrupted, or 0. Jobs are dropped from then on: report what there is. */
+int runner_interrupted(void);
+
+/* "was killed by SIGSEGV", "exited with status 1", "did not end within 10 s". Free it. */
+char *job_end_describe(const struct job_end *end);
+
+#endif

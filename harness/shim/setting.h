@@ -1,0 +1,14 @@
+/* The kinds of machine that a subject is shown, whatever the real one is. */
+#ifndef HARNESS_SHIM_SETTING_H
+#define HARNESS_SHIM_SETTING_H
+
+enum setting { SETTING_NO_MEMKIND, SETTING_NO_HBW, SETTING_HBW, SETTING_COUNT };
+
+static inline const char *setting_name(enum setting setting)
+{
+    static const char *const names[SETTING_COUNT] = { "no-memkind", "no-hbw", "hbw" };
+
+    return names[setting];
+}
+
+#endif

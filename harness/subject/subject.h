@@ -1,0 +1,32 @@
+/* A library under test, as the command knows it. Only workers ever load it. */
+#ifndef HARNESS_SUBJECT_SUBJECT_H
+#define HARNESS_SUBJECT_SUBJECT_H
+
+#include "harness/base/text.h"
+#include "harness/subject/api.h"
+
+struct subject {
+    char *name;      /* As the user gave it, and as replay commands spell it. */
+    char *path;      /* Absolute. */
+    char *version;   /* Or NULL. For display only: no verdict may depend on it. */
+    char *build_id;  /* Or NULL. */
+    char *host_path; /* The runtime loaded beside a subject that has no threads, or NULL. */
+    char *header;    /* The omp.h that the numbers came from, or NULL. */
+    struct profile profile;
+    enum spec_level level;     /* For rules tied to no routine. */
+    enum spec_level max_level; /* From --spec: newer routines are left out. */
+    bool has[ROUTINE_COUNT];
+};
+
+/*
+ * Finds a library by path, by compiler or as "reference", and reads what its file tells.
+ * It is not loaded: runner/probe.h completes the picture.
+ */
+bool subject_find(const char *name, struct subject *subject, char **error);
+
+/* Names for the reference and for every other runtime on this machine. */
+struct strings subject_discover(void);
+
+void subject_free(struct subject *subject);
+
+#endif

@@ -1,0 +1,22 @@
+# Settings. CC, CFLAGS, CPPFLAGS and LDFLAGS belong to the user; ours are added beside them.
+
+VERSION := 0.1.0
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# Valgrind 3.19 gives up on the DWARF 5 that clang writes by default.
+OUR_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=hidden -gdwarf-4 -ffile-prefix-map="$(CURDIR)"=. \
+              -Wall -Wextra
+OUR_CPPFLAGS := -I. -D_GNU_SOURCE -DOMPACT_VERSION='"$(VERSION)"'
+OUR_LDFLAGS := -pthread
+
+STRICT_WARNINGS := -Werror -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+                   -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
+ifeq ($(STRICT),1)
+OUR_CFLAGS += $(STRICT_WARNINGS)
+endif
+
+# What `make` builds, and what the tests need besides. Modules append to both.
+PRODUCTS :=
+TEST_PRODUCTS :=

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# For test scripts: source this, define test_* functions, and end with run_tests.
+# Each test runs in a subshell under `set -e`, in an empty folder of its own.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=$(cd "${BUILD:-$ROOT/build}" && pwd)
+OMPACT=$BUILD/bin/ompact
+export ROOT BUILD OMPACT
+
+readonly SKIP_STATUS=77
+
+fail() {
+    echo "$*"
+    local stream
+    for stream in stdout stderr; do
+        [[ ! -s $SCRATCH/$stream ]] || { echo "--- $stream" && tail -n 40 "$SCRATCH/$stream"; }
+    done
+    exit 1
+}
+
+skip() {
+    echo "$*" >"$SCRATCH/.skipped"
+    exit "$SKIP_STATUS"
+}
+
+need() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# run STATUS COMMAND...: runs it into the files stdout and stderr, and expects that exit status.
+run() {
+    local expected=$1 status=0
+    shift
+    "$@" >"$SCRATCH/stdout" 2>"$SCRATCH/stderr" || status=$?
+    [[ $status == "$expected" ]] || fail "status $status, not $expected, from: $*"
+}
+
+# has FILE REGEX, lacks FILE REGEX
+has() { grep -aEq -- "$2" "$1" || fail "$1 does not match: $2"; }
+lacks() { ! grep -aEq -- "$2" "$1" || fail "$1 matches: $2"; }
+
+# same ACTUAL EXPECTED
+same() { [[ $1 == "$2" ]] || fail "got '$1', not '$2'"; }
+
+# holds FILE JQ_CONDITION
+holds() { jq -e "$2" "$1" >/dev/null || fail "$1 does not satisfy: $2"; }
+
+run_tests() {
+    local name status worst=0
+    for name in $(compgen -A function test_); do
+        # shellcheck disable=SC2053 # ONLY is a glob.
+        [[ $name == ${ONLY:-*} ]] || continue
+        SCRATCH=$(mktemp -d)
+        (
+            set -eEuo pipefail
+            trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
+            cd "$SCRATCH"
+            "$name"
+        ) >"$SCRATCH/.log" 2>&1
+        status=$?
+        if ((status == 0)); then
+            echo "ok - ${name#test_}"
+        elif ((status == SKIP_STATUS)) && [[ -f $SCRATCH/.skipped ]]; then
+            echo "ok - ${name#test_} # SKIP $(<"$SCRATCH/.skipped")"
+        else
+            echo "not ok - ${name#test_}"
+            sed 's/^/# /' "$SCRATCH/.log"
+            worst=1
+        fi
+        chmod -R u+w "$SCRATCH"
+        rm -rf "$SCRATCH"
+    done
+    exit "$worst"
+}
