@@ -1,0 +1,39 @@
+/*
+ * A QEMU guest with a real, CPU-less, high-bandwidth NUMA node and no network.
+ *
+ * It sees the machine's files as the caller does, so a command runs there unchanged: with the
+ * same libraries, environment, working folder and user. /proc, /sys and /dev are its own.
+ */
+#ifndef HARNESS_GUEST_GUEST_H
+#define HARNESS_GUEST_GUEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+/* Set for every process in a guest. */
+#define GUEST_VARIABLE "OMPACT_GUEST"
+
+enum { GUEST_HBW_NODE = 1 };
+
+struct guest {
+    size_t hbw;        /* The size of the HBW node. With 0 there is no such node. */
+    size_t memory;     /* Ordinary memory; 0 for the default. */
+    size_t huge_pages; /* Bytes set aside as huge pages, on each node. */
+    unsigned cpus;     /* 0 for the default. */
+    bool emulate;      /* Even where KVM would work. */
+};
+
+/*
+ * Boots a guest and runs argv there, joined to our standard streams and signals. Returns its wait
+ * status. Gives up, saying why, if no such guest can be had.
+ */
+int guest_run(const struct guest *guest, char *const argv[]);
+
+/* Whether we run in such a guest, where nothing needs emulating and real memory may be used up. */
+static inline bool guest_is_inside(void)
+{
+    return getenv(GUEST_VARIABLE) != NULL;
+}
+
+#endif
