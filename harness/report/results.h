@@ -9,6 +9,13 @@ enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_NOTE, VERDICT_SKIP, VERDICT_B
 enum failure { FAILURE_NONE, FAILURE_WRONG_RESULT, FAILURE_CRASH, FAILURE_HANG, FAILURE_LEAK };
 enum strength { STRENGTH_MUST, STRENGTH_ROBUST, STRENGTH_INFO };
 
+/* What a baseline makes of a result. */
+enum standing {
+    STANDING_UNLISTED,
+    STANDING_KNOWN, /* A failure that it expects. */
+    STANDING_FIXED, /* It expects a failure, and there was none. */
+};
+
 /* Any string but the first two may be NULL. */
 struct result {
     char *case_name; /* Unique within its subject; ends in @SETTING. */
@@ -27,6 +34,8 @@ struct result {
     char *replay;   /* A shell command. */
     char *program;  /* Plain C that shows the failure without ompact. */
     char *scenario;
+    enum standing standing;
+    char *baseline_reason;
 };
 
 struct subject_results {
@@ -55,6 +64,11 @@ struct results {
     bool interrupted;
     struct subject_results *subjects;
     size_t subject_count;
+
+    /* Only some of the work was asked for, as with --filter: no baseline line is called stale. */
+    bool filtered;
+    char *baseline;       /* The path of the one that was applied, or NULL. */
+    struct strings stale; /* A message for each of its lines that has lost its purpose. */
 };
 
 /* The pointer holds until the next subject is added. */
@@ -65,6 +79,31 @@ void results_add(struct subject_results *subject, const struct result *result);
 
 /* A result with its name, rule and strength filled in. */
 struct result result_for(const char *case_name, const struct rule *rule);
+
+/* The words that every format uses. NULL ends each list. */
+extern const char *const verdict_names[];
+extern const char *const failure_names[];
+extern const char *const strength_names[];
+extern const char *const standing_names[];
+
+/* A string of a struct, for code that treats them all alike. */
+struct string_field {
+    const char *key; /* Its name in JSON. NULL ends a table. */
+    size_t offset;
+};
+
+extern const struct string_field result_strings[];
+extern const struct string_field subject_strings[];
+
+char **string_field_in(void *object, const struct string_field *field);
+const char *string_field_of(const void *object, const struct string_field *field);
+
+enum strength strength_of(const struct rule *rule);
+
+/* A failure that no baseline expects, or an expected one that did not happen. */
+bool result_is_unexpected(const struct result *result);
+
+enum exit_status results_exit_status(const struct results *results);
 
 void result_free(struct result *result);
 void results_free(struct results *results);

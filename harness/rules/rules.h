@@ -2,6 +2,7 @@
 #ifndef HARNESS_RULES_RULES_H
 #define HARNESS_RULES_RULES_H
 
+#include "harness/base/text.h"
 #include "harness/subject/api.h"
 
 enum rule_class {
@@ -27,6 +28,15 @@ const struct rule *rule_at(size_t index);
 /* NULL if there is none. */
 const struct rule *rule_find(const char *id);
 
+/* Its place in the catalogue, as for rule_at. */
+size_t rule_index(const struct rule *rule);
+
 bool rule_can_fail(const struct rule *rule);
+
+/* "must", "robust", "open", "choice" or "unspecified". */
+const char *rule_class_name(enum rule_class class);
+
+/* Adds "OpenMP 5.0, 2.11.2", or says that the specification is silent. */
+void rule_add_source(struct text *text, const struct rule *rule);
 
 #endif

@@ -1,0 +1,149 @@
+#include "harness/report/results.h"
+
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+
+const char *const verdict_names[] = { "pass", "fail", "note", "skip", "broken", NULL };
+const char *const failure_names[] = { "none", "wrong result", "crash", "hang", "leak", NULL };
+const char *const strength_names[] = { "must", "robust", "info", NULL };
+const char *const standing_names[] = { "unlisted", "known", "fixed", NULL };
+
+const struct string_field result_strings[] = {
+    { "case", offsetof(struct result, case_name) },
+    { "rule", offsetof(struct result, rule) },
+    { "setting", offsetof(struct result, setting) },
+    { "given", offsetof(struct result, given) },
+    { "fault", offsetof(struct result, fault) },
+    { "expected", offsetof(struct result, expected) },
+    { "observed", offsetof(struct result, observed) },
+    { "reason", offsetof(struct result, reason) },
+    { "where", offsetof(struct result, where) },
+    { "output", offsetof(struct result, output) },
+    { "replay", offsetof(struct result, replay) },
+    { "program", offsetof(struct result, program) },
+    { "scenario", offsetof(struct result, scenario) },
+    { "baseline_reason", offsetof(struct result, baseline_reason) },
+    { 0 },
+};
+
+const struct string_field subject_strings[] = {
+    { "name", offsetof(struct subject_results, name) },
+    { "path", offsetof(struct subject_results, path) },
+    { "spec", offsetof(struct subject_results, spec) },
+    { "version", offsetof(struct subject_results, version) },
+    { "build_id", offsetof(struct subject_results, build_id) },
+    { "host", offsetof(struct subject_results, host) },
+    { "compiler", offsetof(struct subject_results, compiler) },
+    { "unjudged", offsetof(struct subject_results, unjudged) },
+    { 0 },
+};
+
+char **string_field_in(void *object, const struct string_field *field)
+{
+    return (char **)((char *)object + field->offset);
+}
+
+const char *string_field_of(const void *object, const struct string_field *field)
+{
+    return *(char *const *)((const char *)object + field->offset);
+}
+
+static void free_strings(void *object, const struct string_field *fields)
+{
+    for (; fields->key != NULL; fields++)
+        free(*string_field_in(object, fields));
+}
+
+struct subject_results *results_add_subject(struct results *results, const struct subject *subject)
+{
+    struct subject_results *added = APPEND(results->subjects, results->subject_count);
+
+    added->name = xstrdup(subject->name);
+    added->path = xstrdup(subject->path);
+    added->version = xstrdup(subject->version);
+    added->build_id = xstrdup(subject->build_id);
+    added->host = xstrdup(subject->host_path);
+    if (subject->level == 0)
+        return added; /* It was never probed, so nothing is known of its routines. */
+
+    added->spec = xstrdup(spec_level_name(subject->level));
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        const bool asked = subject->max_level == 0 || routine_since(routine) <= subject->max_level;
+
+        if (asked && !subject->has[routine])
+            strings_add(&added->missing, routine_name(routine));
+    }
+    return added;
+}
+
+void results_add(struct subject_results *subject, const struct result *result)
+{
+    *APPEND(subject->results, subject->result_count) = *result;
+}
+
+enum strength strength_of(const struct rule *rule)
+{
+    if (rule->class == RULE_MUST)
+        return STRENGTH_MUST;
+    return rule->class == RULE_ROBUST ? STRENGTH_ROBUST : STRENGTH_INFO;
+}
+
+struct result result_for(const char *case_name, const struct rule *rule)
+{
+    return (struct result){
+        .case_name = xstrdup(case_name),
+        .rule = xstrdup(rule->id),
+        .strength = strength_of(rule),
+    };
+}
+
+bool result_is_unexpected(const struct result *result)
+{
+    return result->standing == STANDING_FIXED ||
+           (result->verdict == VERDICT_FAIL && result->standing != STANDING_KNOWN);
+}
+
+enum exit_status results_exit_status(const struct results *results)
+{
+    bool judged = false;
+    bool unexpected = false;
+
+    for (size_t s = 0; s < results->subject_count; s++) {
+        for (size_t i = 0; i < results->subjects[s].result_count; i++) {
+            const struct result *result = &results->subjects[s].results[i];
+
+            if (result->verdict == VERDICT_BROKEN)
+                return EXIT_HARNESS_BROKE;
+            judged |= result->verdict != VERDICT_SKIP;
+            unexpected |= result_is_unexpected(result);
+        }
+    }
+    if (unexpected)
+        return EXIT_UNEXPECTED;
+    return judged ? EXIT_AS_EXPECTED : EXIT_NOTHING_JUDGED;
+}
+
+void result_free(struct result *result)
+{
+    free_strings(result, result_strings);
+    *result = (struct result){ 0 };
+}
+
+void results_free(struct results *results)
+{
+    for (size_t s = 0; s < results->subject_count; s++) {
+        struct subject_results *subject = &results->subjects[s];
+
+        for (size_t i = 0; i < subject->result_count; i++)
+            result_free(&subject->results[i]);
+        free(subject->results);
+        strings_free(&subject->missing);
+        free_strings(subject, subject_strings);
+    }
+    free(results->subjects);
+    free(results->command);
+    free(results->baseline);
+    strings_free(&results->stale);
+    *results = (struct results){ 0 };
+}

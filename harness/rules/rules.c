@@ -1,0 +1,56 @@
+#include "harness/rules/rules.h"
+
+#include <string.h>
+
+#define RULE(name, version, place, kind, ...) \
+    { .id = name, .since = version, .section = place, .class = kind, .statement = __VA_ARGS__ },
+
+static const struct rule catalogue[] = {
+#include "suites/rules.def"
+};
+
+size_t rule_count(void)
+{
+    return COUNT_OF(catalogue);
+}
+
+const struct rule *rule_at(size_t index)
+{
+    return &catalogue[index];
+}
+
+const struct rule *rule_find(const char *id)
+{
+    for (size_t i = 0; i < COUNT_OF(catalogue); i++)
+        if (catalogue[i].id[0] == id[0] && strcmp(catalogue[i].id, id) == 0)
+            return &catalogue[i];
+    return NULL;
+}
+
+size_t rule_index(const struct rule *rule)
+{
+    return (size_t)(rule - catalogue);
+}
+
+bool rule_can_fail(const struct rule *rule)
+{
+    return rule->class == RULE_MUST || rule->class == RULE_ROBUST;
+}
+
+const char *rule_class_name(enum rule_class class)
+{
+    static const char *const names[] = {
+        [RULE_MUST] = "must",     [RULE_ROBUST] = "robust",           [RULE_OPEN] = "open",
+        [RULE_CHOICE] = "choice", [RULE_UNSPECIFIED] = "unspecified",
+    };
+
+    return names[class];
+}
+
+void rule_add_source(struct text *text, const struct rule *rule)
+{
+    if (rule->section == NULL)
+        text_add(text, "not in the specification");
+    else
+        text_printf(text, "OpenMP %s, %s", spec_level_name(rule->since), rule->section);
+}
