@@ -1,0 +1,38 @@
+/* A block of memory, as one layer of a process handed it out. */
+#ifndef HARNESS_SHIM_CORE_BLOCK_H
+#define HARNESS_SHIM_CORE_BLOCK_H
+
+#include "harness/shim/control.h"
+
+enum source {
+    SOURCE_MALLOC = BACKEND_MALLOC,
+    SOURCE_MEMKIND = BACKEND_MEMKIND,
+    SOURCE_MMAP = BACKEND_MMAP,
+    SOURCE_NUMA = BACKEND_NUMA,
+    SOURCE_NEW = BACKEND_COUNT,
+    SOURCE_OPENMP,
+    SOURCE_GPU,
+    SOURCE_ADOPTED,
+    SOURCE_COUNT,
+};
+
+enum block_flag {
+    BLOCK_OBSERVED = 1, /* The subject's or the program's: not ours, and not a back end's own. */
+    BLOCK_NESTED = 2,   /* Obtained on behalf of an OpenMP call, which has a block of its own. */
+    BLOCK_LABELLED = 4, /* From a ledger macro: `caller` is not code but a struct label. */
+};
+
+struct block {
+    uintptr_t address;
+    size_t size;
+    const void *caller; /* A return address. */
+    uint64_t serial;
+    uint32_t thread;    /* From 1, in the order of the threads' first calls. */
+    uint32_t tag;       /* For the observer of `ompact run` to set before the block is recorded. */
+    uint8_t source;     /* enum source */
+    uint8_t kind;       /* enum kind, if from memkind */
+    uint8_t flags;      /* enum block_flag */
+    uint8_t front_log2; /* Of the red zone before it, or 0. */
+};
+
+#endif

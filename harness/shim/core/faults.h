@@ -1,0 +1,18 @@
+/* Fault points: counting their calls, and failing them through libfiu. Safe from any thread. */
+#ifndef HARNESS_SHIM_CORE_FAULTS_H
+#define HARNESS_SHIM_CORE_FAULTS_H
+
+#include "harness/shim/control.h"
+#include "harness/shim/points.h"
+
+/* Counts an observed call, and tells whether it is to fail. */
+bool fault_fires(enum point point, const void *caller);
+
+/* These are the members of struct shim_control. */
+bool fault_arm(const struct fault *fault);
+void fault_disarm_all(void);
+uint64_t fault_calls(const char *pattern);
+uint64_t fault_failures(const char *pattern);
+const char *fault_last_failure(const void **caller);
+
+#endif

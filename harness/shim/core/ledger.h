@@ -1,0 +1,33 @@
+/*
+ * Every live block of the process, observed or not, by source and address. Thread-safe and
+ * fork-safe. It takes its own memory straight from the kernel, and holds no pointer that a leak
+ * checker would follow.
+ */
+#ifndef HARNESS_SHIM_CORE_LEDGER_H
+#define HARNESS_SHIM_CORE_LEDGER_H
+
+#include "harness/shim/core/block.h"
+
+/* Replaces any record of that source and address. Here, malloc and new are one source. */
+void ledger_add(const struct block *block);
+
+bool ledger_find(enum source source, uintptr_t address, struct block *block);
+
+/* Finds and removes. */
+bool ledger_take(enum source source, uintptr_t address, const void *releaser, struct block *block);
+
+/* The latest block that was taken at this address, if it is still remembered. Slow. */
+bool ledger_recall(uintptr_t address, struct block *block, const void **releaser);
+
+typedef void block_visitor(const struct block *block, void *context);
+
+/* No lock is held during a visit, so it may allocate and free. Newer blocks are not visited. */
+void ledger_each(block_visitor *visit, void *context);
+
+/* The same, for the blocks from mmap and libnuma alone. */
+void ledger_each_mapping(block_visitor *visit, void *context);
+
+/* False once a record was lost for want of memory: an unknown pointer then proves nothing. */
+bool ledger_is_complete(void);
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * What all code inside the shim shares. The core is linked into two libraries:
+ *   lib/ompact/shim.so  for workers: observes only between enter and leave, and has no tap;
+ *   lib/libompact.so    for programs, linked or preloaded: observes every call.
+ */
+#ifndef HARNESS_SHIM_CORE_SHIM_H
+#define HARNESS_SHIM_CORE_SHIM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Other kinds of thread-local variable may call malloc on first use. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+struct shim_thread {
+    struct call *call; /* The innermost OpenMP call in progress. */
+    unsigned entered;  /* Depth of enter(). */
+    unsigned quiet;    /* Depth of shim_quiet_begin(). */
+    uint32_t number;   /* 0 until first needed. */
+};
+
+extern PER_THREAD struct shim_thread shim_thread;
+
+/* Each of the two libraries defines it. */
+extern const bool shim_observes_everything;
+
+/* Between these, this thread's calls are the shim's own: not counted, failed or observed. */
+static inline void shim_quiet_begin(void)
+{
+    shim_thread.quiet++;
+}
+
+static inline void shim_quiet_end(void)
+{
+    shim_thread.quiet--;
+}
+
+static inline bool shim_is_observing(void)
+{
+    return shim_thread.quiet == 0 && (shim_observes_everything || shim_thread.entered > 0);
+}
+
+/*
+ * SHIM_STARTER(name) { ... } runs once, quietly, in shim_start(). That is the library's
+ * constructor, but other libraries' constructors run before it. So every wrapper outside libc's
+ * calls it first.
+ */
+#define SHIM_STARTER(name)                                                                    \
+    static void name(void);                                                                   \
+    __attribute__((used, section("shim_starters"))) static void (*const name##_entry)(void) = \
+        name;                                                                                 \
+    static void name(void)
+
+void shim_start(void);
+
+/* The definition that ours hides, even in a library opened with RTLD_LOCAL; or NULL. Slow. */
+void *shim_find_next(const char *name);
+
+static inline void *shim_next(void *_Atomic *cache, const char *name)
+{
+    void *found = *cache;
+
+    if (found == 0)
+        *cache = found = shim_find_next(name);
+    return found;
+}
+
+/* NEXT(mlock)(address, length): the same, cached and with the function's own type. */
+#define NEXT(function)                                         \
+    (__extension__({                                           \
+        static void *_Atomic cache;                            \
+        (__typeof__(&(function)))shim_next(&cache, #function); \
+    }))
+
+#endif
