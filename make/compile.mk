@@ -12,7 +12,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 COMPILE = $(Q)$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/obj/has-build-packages
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
@@ -21,5 +21,6 @@ $(BUILD)/obj/%.o: %.c
 define link
 $(call say,LINK)
 @mkdir -p $(@D)
-$(Q)$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
+$(Q)$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1) \
+    $(LINK_EXTRAS)
 endef

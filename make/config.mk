@@ -3,6 +3,7 @@
 VERSION := 0.1.0
 
 BUILD ?= build
+DEPS ?= $(CURDIR)/build/deps
 CFLAGS ?= -O2 -g
 
 # Valgrind 3.19 gives up on the DWARF 5 that clang writes by default.
@@ -15,6 +16,18 @@ STRICT_WARNINGS := -Werror -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes 
                    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
 ifeq ($(STRICT),1)
 OUR_CFLAGS += $(STRICT_WARNINGS)
+endif
+
+# Where `make deps` had to unpack packages, the environment leads our compilers and the tests' there.
+UNPACKED := $(DEPS)/root/usr
+MULTIARCH := $(shell uname -m)-linux-gnu
+UNPACKED_HEADERS := $(UNPACKED)/include:$(UNPACKED)/include/$(MULTIARCH)
+UNPACKED_LIBRARIES := $(UNPACKED)/lib/$(MULTIARCH):$(UNPACKED)/lib
+ifneq ($(filter deps deps-dev,$(MAKECMDGOALS))$(shell [ -d '$(UNPACKED)' ] && echo yes),)
+export PATH := $(DEPS)/bin:$(PATH)
+export C_INCLUDE_PATH := $(UNPACKED_HEADERS)$(if $(C_INCLUDE_PATH),:$(C_INCLUDE_PATH))
+export LIBRARY_PATH := $(UNPACKED_LIBRARIES)$(if $(LIBRARY_PATH),:$(LIBRARY_PATH))
+export LD_RUN_PATH := $(DEPS)/vendor:$(UNPACKED_LIBRARIES)
 endif
 
 # What `make` builds, and what the tests need besides. Modules append to both.

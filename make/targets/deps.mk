@@ -1,0 +1,20 @@
+# Saying which dependency is missing, and using those that `make deps` unpacked.
+
+$(BUILD)/obj/has-%-packages:
+	@DEPS='$(DEPS)' CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' make/scripts/deps verify $*
+	@mkdir -p $(@D) && touch $@
+
+check check-slow: $(BUILD)/obj/has-check-packages
+
+# Libraries that are not the system's lie in the tree, and are found from wherever it is moved.
+VENDOR := $(BUILD)/lib/ompact/vendor
+
+ifneq ($(shell [ -d '$(DEPS)/vendor' ] && echo yes),)
+LINK_EXTRAS += -Wl,--enable-new-dtags \
+               -Wl,-rpath,"\$$ORIGIN/$$(realpath -m --relative-to=$(@D) $(VENDOR))"
+PRODUCTS += vendor
+
+.PHONY: vendor
+vendor:
+	@mkdir -p $(VENDOR) && cp -Pu '$(DEPS)'/vendor/* $(VENDOR)
+endif
