@@ -24,4 +24,7 @@ void outputs_prepare(struct outputs *outputs);
 /* Applies the baseline, writes everything, and frees what the outputs hold. */
 enum exit_status outputs_deliver(struct outputs *outputs, struct results *results);
 
+/* Writes to standard output, or complains. A reader that has gone away is no error. */
+bool outputs_print(const struct text *content);
+
 #endif

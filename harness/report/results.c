@@ -24,6 +24,7 @@ const struct string_field result_strings[] = {
     { "program", offsetof(struct result, program) },
     { "scenario", offsetof(struct result, scenario) },
     { "baseline_reason", offsetof(struct result, baseline_reason) },
+    { "was", offsetof(struct result, was) },
     { 0 },
 };
 
@@ -82,6 +83,13 @@ void results_add(struct subject_results *subject, const struct result *result)
     *APPEND(subject->results, subject->result_count) = *result;
 }
 
+void results_omit(struct results *results, struct subject_results *subject, const char *case_name,
+                  const struct rule *rule)
+{
+    results->filtered = true;
+    *APPEND(subject->omitted, subject->omitted_count) = result_for(case_name, rule);
+}
+
 enum strength strength_of(const struct rule *rule)
 {
     if (rule->class == RULE_MUST)
@@ -104,10 +112,15 @@ bool result_is_unexpected(const struct result *result)
            (result->verdict == VERDICT_FAIL && result->standing != STANDING_KNOWN);
 }
 
+bool results_are_whole(const struct results *results)
+{
+    return !results->filtered && results->shard.count <= 1 && !results->interrupted;
+}
+
 enum exit_status results_exit_status(const struct results *results)
 {
     bool judged = false;
-    bool unexpected = false;
+    bool unexpected = results->interrupted;
 
     for (size_t s = 0; s < results->subject_count; s++) {
         for (size_t i = 0; i < results->subjects[s].result_count; i++) {
@@ -130,19 +143,26 @@ void result_free(struct result *result)
     *result = (struct result){ 0 };
 }
 
+void subject_results_free(struct subject_results *subject)
+{
+    for (size_t i = 0; i < subject->result_count; i++)
+        result_free(&subject->results[i]);
+    for (size_t i = 0; i < subject->omitted_count; i++)
+        result_free(&subject->omitted[i]);
+    free(subject->results);
+    free(subject->omitted);
+    strings_free(&subject->missing);
+    free_strings(subject, subject_strings);
+    *subject = (struct subject_results){ 0 };
+}
+
 void results_free(struct results *results)
 {
-    for (size_t s = 0; s < results->subject_count; s++) {
-        struct subject_results *subject = &results->subjects[s];
-
-        for (size_t i = 0; i < subject->result_count; i++)
-            result_free(&subject->results[i]);
-        free(subject->results);
-        strings_free(&subject->missing);
-        free_strings(subject, subject_strings);
-    }
+    for (size_t s = 0; s < results->subject_count; s++)
+        subject_results_free(&results->subjects[s]);
     free(results->subjects);
     free(results->command);
+    free(results->compared_with);
     free(results->baseline);
     strings_free(&results->stale);
     *results = (struct results){ 0 };

@@ -6,6 +6,7 @@
 #include "harness/subject/subject.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_NOTE, VERDICT_SKIP, VERDICT_BROKEN };
+enum { VERDICT_COUNT = VERDICT_BROKEN + 1 };
 enum failure { FAILURE_NONE, FAILURE_WRONG_RESULT, FAILURE_CRASH, FAILURE_HANG, FAILURE_LEAK };
 enum strength { STRENGTH_MUST, STRENGTH_ROBUST, STRENGTH_INFO };
 
@@ -34,8 +35,10 @@ struct result {
     char *replay;   /* A shell command. */
     char *program;  /* Plain C that shows the failure without ompact. */
     char *scenario;
+    size_t order; /* The number of its piece of work, which puts merged shards back in order. */
     enum standing standing;
     char *baseline_reason;
+    char *was; /* In a comparison: the earlier verdict or "absent", if this one differs. */
 };
 
 struct subject_results {
@@ -50,6 +53,8 @@ struct subject_results {
     char *unjudged;         /* Why it could not be judged at all. */
     struct result *results;
     size_t result_count;
+    struct result *omitted; /* Names and rules of the cases that a filter left out. */
+    size_t omitted_count;
 };
 
 struct shard {
@@ -64,9 +69,8 @@ struct results {
     bool interrupted;
     struct subject_results *subjects;
     size_t subject_count;
-
-    /* Only some of the work was asked for, as with --filter: no baseline line is called stale. */
-    bool filtered;
+    bool filtered;        /* Only some of the work was asked for, as with --filter. */
+    char *compared_with;  /* In a comparison: the file of the earlier results. */
     char *baseline;       /* The path of the one that was applied, or NULL. */
     struct strings stale; /* A message for each of its lines that has lost its purpose. */
 };
@@ -76,6 +80,10 @@ struct subject_results *results_add_subject(struct results *results, const struc
 
 /* Takes over the result's strings. */
 void results_add(struct subject_results *subject, const struct result *result);
+
+/* Tells baselines of a case that was not asked for, so that they draw no conclusion about it. */
+void results_omit(struct results *results, struct subject_results *subject, const char *case_name,
+                  const struct rule *rule);
 
 /* A result with its name, rule and strength filled in. */
 struct result result_for(const char *case_name, const struct rule *rule);
@@ -103,9 +111,13 @@ enum strength strength_of(const struct rule *rule);
 /* A failure that no baseline expects, or an expected one that did not happen. */
 bool result_is_unexpected(const struct result *result);
 
+/* Neither filtered, nor one shard of several, nor interrupted. */
+bool results_are_whole(const struct results *results);
+
 enum exit_status results_exit_status(const struct results *results);
 
 void result_free(struct result *result);
+void subject_results_free(struct subject_results *subject);
 void results_free(struct results *results);
 
 #endif

@@ -1,0 +1,284 @@
+#include "harness/report/summary.h"
+
+#include "harness/base/memory.h"
+#include "harness/report/evidence.h"
+#include "harness/report/layout.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { REASONS_SHOWN = 4, NAMES_SHOWN = 4, BROKEN_RULES_SHOWN = 40 };
+
+static size_t names_shown(struct style style)
+{
+    return style.verbose ? SIZE_MAX : NAMES_SHOWN;
+}
+
+/* The items are freed. */
+static void add_list(struct text *out, const char *label, const char *lead, struct strings *items,
+                     size_t most)
+{
+    struct text list = { 0 };
+
+    layout_list(&list, items, most);
+    if (items->count > 0)
+        layout_printf(out, label, "%s%s", lead, list.bytes);
+    text_free(&list);
+    strings_free(items);
+}
+
+static void add_headline(struct text *out, const struct subject_results *subject,
+                         const struct tally *tally, struct style style)
+{
+    const size_t violated = tally->outcomes[OUTCOME_VIOLATED];
+    const size_t defects = tally->outcomes[OUTCOME_DEFECT];
+    const size_t held = tally->outcomes[OUTCOME_HELD];
+    struct text verdict = { 0 };
+    enum colour colour = COLOUR_YELLOW;
+
+    if (tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count) {
+        text_add(&verdict, "not judged");
+    } else {
+        text_printf(&verdict, "%zu must rule%s broken, %zu defect%s, %zu rule%s held", violated,
+                    plural(violated), defects, plural(defects), held, plural(held));
+        if (violated > 0 || defects == 0)
+            colour = violated > 0 ? COLOUR_RED : COLOUR_GREEN;
+    }
+    layout_coloured(out, style.colour, COLOUR_BOLD, subject->name);
+    text_add(out, ": ");
+    layout_coloured(out, style.colour, colour, verdict.bytes);
+    text_add(out, "\n");
+    text_free(&verdict);
+}
+
+static void add_identity(struct text *out, const struct subject_results *subject,
+                         const struct tally *tally)
+{
+    struct strings facts = { 0 };
+    struct text level = { 0 };
+
+    layout_field(out, "path", subject->path);
+    if (subject->version != NULL)
+        strings_add(&facts, subject->version);
+    if (subject->build_id != NULL)
+        strings_printf(&facts, "build id %s", subject->build_id);
+    add_list(out, "version", "", &facts, SIZE_MAX);
+    layout_field(out, "host", subject->host);
+    layout_field(out, "compiler", subject->compiler);
+
+    if (subject->spec == NULL || subject->unjudged != NULL)
+        return;
+    text_printf(&level, "OpenMP %s", subject->spec);
+    if (tally->settings.list.count > 0)
+        text_printf(&level, ", in setting%s ", plural(tally->settings.list.count));
+    layout_list(&level, &tally->settings.list, NAMES_SHOWN);
+    layout_field(out, "level", level.bytes);
+    text_free(&level);
+}
+
+static void add_case_counts(struct text *out, const struct tally *tally)
+{
+    const size_t *verdicts = tally->verdicts;
+    struct text line = { 0 };
+
+    text_printf(&line, "%zu passed, %zu failed", verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL]);
+    if (tally->known > 0)
+        text_printf(&line, " (%zu known)", tally->known);
+    text_printf(&line, ", %zu noted, %zu skipped", verdicts[VERDICT_NOTE], verdicts[VERDICT_SKIP]);
+    if (verdicts[VERDICT_BROKEN] > 0)
+        text_printf(&line, ", %zu broken in ompact itself", verdicts[VERDICT_BROKEN]);
+    layout_field(out, "cases", line.bytes);
+    text_free(&line);
+}
+
+static void add_failed_rules(struct text *out, const char *label, const struct tally *tally,
+                             enum outcome outcome, struct style style)
+{
+    struct strings ids = { 0 };
+
+    for (size_t i = 0; i < tally->rule_count; i++) {
+        const struct rule_tally *rule = &tally->rules[i];
+        const bool stands_out = tally->known > 0 && rule->unexpected_failures > 0;
+
+        if (rule->outcome == outcome)
+            strings_printf(&ids, "%s%s", rule->id, stands_out ? " (new)" : "");
+    }
+    add_list(out, label, "", &ids, style.verbose ? SIZE_MAX : BROKEN_RULES_SHOWN);
+}
+
+/* Rules with no verdict at all, under the reason that the first case of each gave. */
+static void add_unjudged_rules(struct text *out, const struct tally *tally, struct style style)
+{
+    struct names reasons = { 0 };
+    struct strings *ids = xcalloc(tally->rule_count, sizeof *ids);
+    struct strings others = { 0 };
+
+    for (size_t i = 0; i < tally->rule_count; i++) {
+        const struct rule_tally *rule = &tally->rules[i];
+        if (rule->outcome != OUTCOME_UNJUDGED)
+            continue;
+
+        const size_t number = names_add(&reasons, evidence_gist(rule->results[0]));
+        strings_add(style.verbose || number < REASONS_SHOWN ? &ids[number] : &others, rule->id);
+    }
+    for (size_t i = 0; i < reasons.list.count; i++) {
+        char *lead = format_string("%s: ", reasons.list.items[i]);
+
+        add_list(out, i == 0 ? "unjudged" : "", lead, &ids[i], names_shown(style));
+        free(lead);
+    }
+    add_list(out, "", "for other reasons: ", &others, NAMES_SHOWN);
+    names_free(&reasons);
+    free(ids);
+}
+
+static void add_subject(struct text *out, const struct results *results,
+                        const struct subject_results *subject, const struct tally *tally,
+                        struct style style)
+{
+    add_headline(out, subject, tally, style);
+    add_identity(out, subject, tally);
+    if (subject->unjudged != NULL) {
+        layout_field(out, "reason", subject->unjudged);
+        return;
+    }
+    add_case_counts(out, tally);
+    add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
+    add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
+    add_unjudged_rules(out, tally, style);
+
+    struct strings not_run = tally_rules_not_run(tally, subject, results);
+    add_list(out, "not run", "", &not_run, names_shown(style));
+
+    struct text missing = { 0 };
+    layout_list(&missing, &subject->missing, style.verbose ? SIZE_MAX : 2);
+    layout_field(out, "lacks", missing.bytes);
+    text_free(&missing);
+}
+
+static void add_table(struct text *out, const struct results *results, const struct tally *tallies)
+{
+    text_add(out, "           ---------- rules -----------  ------ cases ------\n"
+                  "  #  level broken defects held unjudged  passed failed other  subject\n");
+    for (size_t s = 0; s < results->subject_count; s++) {
+        const struct subject_results *subject = &results->subjects[s];
+        const size_t *rules = tallies[s].outcomes;
+        const size_t *cases = tallies[s].verdicts;
+        char *level = printable_name(subject->spec && !subject->unjudged ? subject->spec : "-");
+
+        text_printf(out, "%3zu  %-5s %6zu %7zu %4zu %8zu  %6zu %6zu %5zu  ", s + 1, level,
+                    rules[OUTCOME_VIOLATED], rules[OUTCOME_DEFECT], rules[OUTCOME_HELD],
+                    rules[OUTCOME_UNJUDGED], cases[VERDICT_PASS], cases[VERDICT_FAIL],
+                    subject->result_count - cases[VERDICT_PASS] - cases[VERDICT_FAIL]);
+        layout_name(out, subject->name);
+        if (subject->unjudged != NULL) {
+            text_add(out, ": ");
+            layout_name(out, subject->unjudged);
+        }
+        text_add(out, "\n");
+        free(level);
+    }
+}
+
+/* The subjects that fail one rule, as "1-4,7". */
+struct ranges {
+    struct text closed;
+    size_t first, last; /* Of the open range, from 1. */
+};
+
+static void close_range(struct ranges *ranges)
+{
+    text_printf(&ranges->closed, "%s%zu", ranges->closed.length ? "," : "", ranges->first);
+    if (ranges->last > ranges->first)
+        text_printf(&ranges->closed, "-%zu", ranges->last);
+}
+
+static void extend_ranges(struct ranges *ranges, size_t number)
+{
+    if (ranges->first != 0 && number != ranges->last + 1)
+        close_range(ranges);
+    if (ranges->first == 0 || number != ranges->last + 1)
+        ranges->first = number;
+    ranges->last = number;
+}
+
+static void add_who_fails(struct text *out, const char *label, const struct tally *tallies,
+                          size_t count, enum outcome outcome)
+{
+    struct names ids = { 0 };
+    struct ranges *subjects = NULL;
+    size_t id_count = 0;
+
+    for (size_t s = 0; s < count; s++) {
+        for (size_t i = 0; i < tallies[s].rule_count; i++) {
+            if (tallies[s].rules[i].outcome != outcome)
+                continue;
+
+            const size_t number = names_add(&ids, tallies[s].rules[i].id);
+            if (number == id_count)
+                (void)APPEND(subjects, id_count);
+            extend_ranges(&subjects[number], s + 1);
+        }
+    }
+    for (size_t i = 0; i < id_count; i++) {
+        close_range(&subjects[i]);
+        layout_printf(out, i == 0 ? label : "", "%-31s in %s", ids.list.items[i],
+                      subjects[i].closed.bytes);
+        text_free(&subjects[i].closed);
+    }
+    free(subjects);
+    names_free(&ids);
+}
+
+static void add_last_line(struct text *out, const struct results *results,
+                          const struct tally *tallies)
+{
+    size_t cases = 0;
+    size_t failures = 0;
+    size_t known = 0;
+    size_t fixed = 0;
+
+    for (size_t s = 0; s < results->subject_count; s++) {
+        cases += results->subjects[s].result_count;
+        failures += tallies[s].verdicts[VERDICT_FAIL];
+        known += tallies[s].known;
+        fixed += tallies[s].fixed;
+    }
+    text_printf(out, "%zu case%s, %zu failed", cases, plural(cases), failures);
+    if (results->baseline != NULL || results->compared_with != NULL) {
+        text_add(out, "; against ");
+        layout_name(out, results->baseline ? results->baseline : results->compared_with);
+        text_printf(out, ": %zu new, %zu known", failures - known, known);
+    }
+    if (results->baseline != NULL)
+        text_printf(out, ", %zu unexpectedly passed", fixed);
+    text_printf(out, " (seed %" PRIu64, results->seed);
+    if (results->shard.count > 0)
+        text_printf(out, ", shard %u/%u", results->shard.index, results->shard.count);
+    text_add(out, results->filtered ? ", filtered)\n" : ")\n");
+    if (results->interrupted)
+        text_add(out, "The run was interrupted: these results are partial.\n");
+}
+
+void summary_add(struct text *out, const struct results *results, const struct tally *tallies,
+                 struct style style)
+{
+    const size_t count = results->subject_count;
+
+    for (size_t s = 0; s < count && (count <= FEW_SUBJECTS || style.verbose); s++) {
+        add_subject(out, results, &results->subjects[s], &tallies[s], style);
+        text_add(out, "\n");
+    }
+    if (count > FEW_SUBJECTS) {
+        add_table(out, results, tallies);
+        add_who_fails(out, "broken", tallies, count, OUTCOME_VIOLATED);
+        add_who_fails(out, "defects", tallies, count, OUTCOME_DEFECT);
+        text_add(out, "\n");
+    }
+    for (size_t i = 0; i < results->stale.count; i++) {
+        layout_coloured(out, style.colour, COLOUR_YELLOW, "STALE ");
+        layout_name(out, results->stale.items[i]);
+        text_add(out, "\n");
+    }
+    add_last_line(out, results, tallies);
+}

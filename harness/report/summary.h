@@ -1,0 +1,15 @@
+/* The end of a text report: where each subject stands, on one screen. */
+#ifndef HARNESS_REPORT_SUMMARY_H
+#define HARNESS_REPORT_SUMMARY_H
+
+#include "harness/report/tally.h"
+#include "harness/report/writers.h"
+
+/* With more subjects than this, a report is a table, and shows each rule's failure once. */
+enum { FEW_SUBJECTS = 4 };
+
+/* There is one tally per subject. */
+void summary_add(struct text *out, const struct results *results, const struct tally *tallies,
+                 struct style style);
+
+#endif

@@ -1,0 +1,81 @@
+#include "harness/report/tally.h"
+
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static enum outcome outcome_of(const struct result *result)
+{
+    switch (result->verdict) {
+    case VERDICT_FAIL:
+        return result->strength == STRENGTH_MUST ? OUTCOME_VIOLATED : OUTCOME_DEFECT;
+    case VERDICT_PASS:
+        return OUTCOME_HELD;
+    case VERDICT_NOTE:
+        return OUTCOME_NOTED;
+    default:
+        return OUTCOME_UNJUDGED;
+    }
+}
+
+static void count(struct tally *tally, const struct result *result)
+{
+    const size_t number = names_add(&tally->ids, result->rule);
+
+    if (number == tally->rule_count)
+        *APPEND(tally->rules, tally->rule_count) =
+            (struct rule_tally){ .id = result->rule, .outcome = OUTCOME_UNJUDGED };
+
+    struct rule_tally *rule = &tally->rules[number];
+    *APPEND(rule->results, rule->result_count) = result;
+    if (outcome_of(result) < rule->outcome)
+        rule->outcome = outcome_of(result);
+    rule->unexpected_failures += result->verdict == VERDICT_FAIL && result_is_unexpected(result);
+
+    tally->verdicts[result->verdict]++;
+    tally->known += result->standing == STANDING_KNOWN;
+    tally->fixed += result->standing == STANDING_FIXED;
+    if (result->setting != NULL)
+        names_add(&tally->settings, result->setting);
+}
+
+struct tally tally_of(const struct subject_results *subject)
+{
+    struct tally tally = { 0 };
+
+    for (size_t i = 0; i < subject->result_count; i++)
+        count(&tally, &subject->results[i]);
+    for (size_t i = 0; i < tally.rule_count; i++)
+        tally.outcomes[tally.rules[i].outcome]++;
+    return tally;
+}
+
+void tally_free(struct tally *tally)
+{
+    for (size_t i = 0; i < tally->rule_count; i++)
+        free(tally->rules[i].results);
+    free(tally->rules);
+    names_free(&tally->ids);
+    names_free(&tally->settings);
+}
+
+struct strings tally_rules_not_run(const struct tally *tally, const struct subject_results *subject,
+                                   const struct results *results)
+{
+    struct strings ids = { 0 };
+    enum spec_level level = SPEC_5_0;
+
+    if (!results_are_whole(results) || results->command == NULL ||
+        strcmp(results->command, "check") != 0 || subject->unjudged != NULL ||
+        subject->spec == NULL || !spec_level_parse(subject->spec, &level))
+        return ids;
+    for (size_t i = 0, number = 0; i < rule_count(); i++) {
+        const struct rule *rule = rule_at(i);
+
+        if (rule_can_fail(rule) && rule->since <= level &&
+            !names_find(&tally->ids, rule->id, &number))
+            strings_add(&ids, rule->id);
+    }
+    return ids;
+}

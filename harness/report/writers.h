@@ -1,0 +1,18 @@
+/* The formats. A writer adds one whole, valid document to `out`, whatever the results hold. */
+#ifndef HARNESS_REPORT_WRITERS_H
+#define HARNESS_REPORT_WRITERS_H
+
+#include "harness/report/results.h"
+
+/* Only text has a use for it. */
+struct style {
+    bool verbose;
+    bool colour;
+};
+
+typedef void results_writer(struct text *out, const struct results *results, struct style style);
+
+results_writer write_text;
+results_writer write_json;
+
+#endif
