@@ -1,0 +1,77 @@
+#include "allocator/alloc.h"
+
+#include "allocator/bits.h"
+#include "allocator/block.h"
+#include "allocator/default_allocator.h"
+#include "allocator/message.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static _Noreturn void give_up(const struct request *request, enum outcome why, const char *rule)
+{
+    static const char *const reasons[] = {
+        [OUTCOME_POOL_FULL] = "the pool has no room",
+        [OUTCOME_NO_MEMORY] = "the system has no memory",
+        [OUTCOME_NO_SUCH_MEMORY] = "the machine has no such memory",
+        [OUTCOME_SPILLED] = "the memory space is full",
+        [OUTCOME_NOT_LOCKED] = "the pages cannot be locked",
+        [OUTCOME_NOT_PARTITIONED] = "the block cannot be partitioned",
+    };
+
+    message_abort("allocator %#" PRIxPTR " cannot supply %zu bytes: %s, and %s", request->asked,
+                  request->size, reasons[why], rule);
+}
+
+/* The walk ends: fb_data is older than its allocator, and omp_default_mem_alloc has null_fb. */
+void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option)
+{
+    if (size == 0)
+        return NULL;
+    if (handle == NULL_ALLOCATOR)
+        handle = default_allocator_get();
+
+    struct request request = { size, alignment, option == ALLOC_ZEROED, handle };
+    for (const char *role = "allocator";; role = "fb_data allocator") {
+        struct allocator *allocator = allocator_require(handle, role);
+        void *block = NULL;
+
+        /* A hop may tighten the alignment, never relax it. */
+        request.alignment = larger(request.alignment, allocator->traits.alignment);
+        const enum outcome outcome = block_create(allocator, &request, &block);
+        if (outcome == OUTCOME_OK)
+            return block;
+
+        const enum fallback fallback = allocator->traits.fallback;
+        if (fallback == FALLBACK_ABORT)
+            give_up(&request, outcome, "the fallback is abort_fb");
+        if (fallback == FALLBACK_NULL && option == ALLOC_NEVER_NULL)
+            give_up(&request, outcome, "a variable cannot be left without storage");
+        if (fallback == FALLBACK_NULL)
+            return NULL;
+        handle = fallback == FALLBACK_ALLOCATOR ? allocator->traits.fb_data : DEFAULT_MEM_ALLOC;
+    }
+}
+
+void *alloc_resize(void *old, size_t size, allocator_handle handle)
+{
+    if (old == NULL)
+        return alloc_block(handle, size, 1, ALLOC_PLAIN);
+
+    size_t old_size = 0;
+    allocator_handle old_handle = NULL_ALLOCATOR;
+    block_inspect(old, &old_size, &old_handle);
+
+    void *block = alloc_block(handle == NULL_ALLOCATOR ? old_handle : handle, size, 1, ALLOC_PLAIN);
+    if (block != NULL)
+        memcpy(block, old, smaller(size, old_size));
+    if (block != NULL || size == 0)
+        block_destroy(old);
+    return block;
+}
+
+void alloc_free(void *block)
+{
+    if (block != NULL)
+        block_destroy(block);
+}

@@ -1,0 +1,24 @@
+/* Requests as the entry points make them: the default allocator, and the chain of fallbacks. */
+#ifndef ALLOCATOR_ALLOC_H
+#define ALLOCATOR_ALLOC_H
+
+#include "allocator/abi.h"
+
+#include <stddef.h>
+
+enum alloc_option {
+    ALLOC_PLAIN,
+    ALLOC_ZEROED,
+    ALLOC_NEVER_NULL, /* null_fb acts as abort_fb, as the allocate clause demands. */
+};
+
+/* NULL for size 0, which is no failure. The alignment is a power of two. */
+void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option);
+
+/* omp_realloc. The old block's allocator is read from its descriptor. */
+void *alloc_resize(void *old, size_t size, allocator_handle handle);
+
+/* Does nothing for NULL. */
+void alloc_free(void *block);
+
+#endif

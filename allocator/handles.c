@@ -1,0 +1,82 @@
+#include "allocator/handles.h"
+
+#include "allocator/allocator.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { SHELF_SLOTS = 1 << 12, SHELVES = 1 << 12, SLOTS = SHELVES * SHELF_SLOTS };
+
+struct slot {
+    _Atomic allocator_handle handle; /* NULL_ALLOCATOR while vacant. */
+    union {
+        struct allocator *allocator;
+        size_t next_vacant;
+    };
+};
+
+/* Shelves never move and are never freed, which is what lets readers go without the lock. */
+static struct slot first_shelf[SHELF_SLOTS];
+static struct slot *_Atomic shelves[SHELVES] = { first_shelf };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t first_vacant; /* The list of vacated slots ends in the first one never used. */
+static size_t ever_used;
+static uintptr_t serial;
+
+/* NULL if its shelf does not exist. */
+static struct slot *slot_of(allocator_handle handle)
+{
+    const size_t index = handle % SLOTS;
+    struct slot *shelf = atomic_load_explicit(&shelves[index / SHELF_SLOTS], memory_order_acquire);
+
+    return shelf == NULL ? NULL : &shelf[index % SHELF_SLOTS];
+}
+
+static bool open_new_slot(void)
+{
+    if (ever_used < SLOTS && slot_of(ever_used) == NULL)
+        shelves[ever_used / SHELF_SLOTS] = calloc(SHELF_SLOTS, sizeof(struct slot));
+    struct slot *slot = ever_used < SLOTS ? slot_of(ever_used) : NULL;
+    if (slot == NULL)
+        return false;
+    slot->next_vacant = ++ever_used;
+    return true;
+}
+
+bool handles_add(struct allocator *allocator)
+{
+    pthread_mutex_lock(&lock);
+    const bool has_room = first_vacant < ever_used || open_new_slot();
+    if (has_room) {
+        struct slot *slot = slot_of(first_vacant);
+
+        allocator->handle = (++serial * SLOTS + first_vacant) & ~HANDLE_SPARE_BIT;
+        first_vacant = slot->next_vacant;
+        slot->allocator = allocator;
+        slot->handle = allocator->handle;
+    }
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
+void handles_remove(allocator_handle handle)
+{
+    struct slot *slot = slot_of(handle);
+
+    pthread_mutex_lock(&lock);
+    slot->handle = NULL_ALLOCATOR;
+    slot->next_vacant = first_vacant;
+    first_vacant = handle % SLOTS;
+    pthread_mutex_unlock(&lock);
+}
+
+struct allocator *handles_find(allocator_handle handle)
+{
+    const struct slot *slot = slot_of(handle);
+
+    if (slot == NULL || atomic_load_explicit(&slot->handle, memory_order_acquire) != handle)
+        return NULL;
+    return slot->allocator;
+}
