@@ -2,6 +2,7 @@
 #ifndef HARNESS_CLI_COMMAND_H
 #define HARNESS_CLI_COMMAND_H
 
+#include "harness/base/spelling.h"
 #include "harness/base/text.h"
 
 /* Stores a value in its field, or refuses it. The message need not name the option. */
@@ -47,8 +48,11 @@ struct operands {
 /* Reads options into `settings`. Answers --help itself. */
 struct operands command_parse(const struct command *command, int argc, char **argv, void *settings);
 
-/* The candidate that `word` could be a slip for, or NULL. */
-const char *closest_word(const char *word, const struct strings *candidates);
+/* Exits, with a suggestion, if there is no such command. */
+const struct command *command_named(const char *name);
+
+/* In alphabetical order; NULL after the last. */
+const struct command *command_at(size_t index);
 
 /* COMMAND(name, .summary = ..., ...) defines `name_command`, and lists it in the help. */
 void command_register(const struct command *command);

@@ -49,6 +49,9 @@ struct job {
     const char *variable; /* NAME=value, set before a fresh process starts; or NULL. */
     double timeout;       /* Replaces the runner's if not 0. */
 
+    /* The subject may not even load: keep it, and Valgrind, out of the long-lived worker. */
+    bool first_contact;
+
     /* Called once, in no particular order, unless interrupted. It may submit more jobs. */
     void (*finished)(const struct job_end *end, void *context);
     void *context;

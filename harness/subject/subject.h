@@ -12,6 +12,7 @@ struct subject {
     char *build_id;  /* Or NULL. */
     char *host_path; /* The runtime loaded beside a subject that has no threads, or NULL. */
     char *header;    /* The omp.h that the numbers came from, or NULL. */
+    bool imports_openmp;
     struct profile profile;
     enum spec_level level;     /* For rules tied to no routine. */
     enum spec_level max_level; /* From --spec: newer routines are left out. */
@@ -26,6 +27,9 @@ bool subject_find(const char *name, struct subject *subject, char **error);
 
 /* Names for the reference and for every other runtime on this machine. */
 struct strings subject_discover(void);
+
+/* A runtime on this machine that can give threads to a subject that has none; or NULL. */
+char *subject_default_host(void);
 
 void subject_free(struct subject *subject);
 
