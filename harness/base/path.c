@@ -57,6 +57,16 @@ char *path_of_program(const char *name)
     }
 }
 
+static struct strings scratch_folders;
+static pid_t scratch_owner;
+
+static void remove_scratch_folders(void)
+{
+    for (size_t i = 0; getpid() == scratch_owner && i < scratch_folders.count; i++)
+        path_remove_tree(scratch_folders.items[i]);
+    strings_free(&scratch_folders);
+}
+
 char *path_make_scratch(void)
 {
     const char *chosen = getenv("TMPDIR");
@@ -68,6 +78,11 @@ char *path_make_scratch(void)
         give_up(EXIT_BAD_INPUT, "cannot make a temporary folder in %s: %s (set TMPDIR)", parent,
                 strerror(errno));
     free(pattern);
+    if (scratch_owner == 0) {
+        scratch_owner = getpid();
+        atexit(remove_scratch_folders);
+    }
+    strings_add(&scratch_folders, folder);
     return folder;
 }
 

@@ -11,7 +11,7 @@ char *path_in_tree(const char *relative);
 /* The executable that a shell would run for this name, or NULL. */
 char *path_of_program(const char *name);
 
-/* Makes a private folder under TMPDIR, or gives up. */
+/* Makes a private folder under TMPDIR, or gives up. If it is still there at exit, it is removed. */
 char *path_make_scratch(void);
 
 /* Removes a folder and all in it, following no link. */

@@ -11,6 +11,7 @@ enum exit_status {
     EXIT_BAD_INPUT = 2,
     EXIT_NOTHING_JUDGED = 77,
     EXIT_HARNESS_BROKE = 99,
+    EXIT_SIGNALLED = 128, /* Plus the signal. */
 };
 
 /* Prints "ompact: MESSAGE" on standard error, with control bytes made harmless. */

@@ -175,6 +175,7 @@ struct omp_api {
     enum spec_level level;
     bool has[ROUTINE_COUNT];
     const char *path;
+    void *library; /* From dlopen. */
 // NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be parenthesised.
 #define AS_ROUTINE_FIELD(ours, name, since, result, parameters) result(*name) parameters;
 #define AS_SUPPORT_FIELD(name, result, parameters) result(*name) parameters;

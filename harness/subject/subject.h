@@ -13,6 +13,7 @@ struct subject {
     char *host_path; /* The runtime loaded beside a subject that has no threads, or NULL. */
     char *header;    /* The omp.h that the numbers came from, or NULL. */
     bool imports_openmp;
+    bool can_be_host;
     struct profile profile;
     enum spec_level level;     /* For rules tied to no routine. */
     enum spec_level max_level; /* From --spec: newer routines are left out. */

@@ -1,0 +1,187 @@
+#include "harness/subject/library_file.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { VERSION_MAX = 80 };
+
+/* The linker's name for our own file header. */
+extern const ElfW(Ehdr) __ehdr_start; // NOLINT(bugprone-reserved-identifier)
+
+static const char *machine_name(unsigned machine)
+{
+    static const struct {
+        unsigned machine;
+        const char *name;
+    } names[] = { { EM_X86_64, "x86-64" }, { EM_386, "x86" },     { EM_AARCH64, "AArch64" },
+                  { EM_ARM, "Arm" },       { EM_PPC64, "POWER" }, { EM_RISCV, "RISC-V" },
+                  { EM_S390, "IBM Z" } };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].machine == machine)
+            return names[i].name;
+    return "unknown processor";
+}
+
+static int word_bits(const unsigned char *identification)
+{
+    return identification[EI_CLASS] == ELFCLASS64 ? 64 : 32;
+}
+
+static bool is_program(Elf *elf, const GElf_Phdr *dynamic)
+{
+    Elf_Data *data =
+        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+
+    for (int i = 0; data != NULL && gelf_getdyn(data, i, &entry) != NULL; i++)
+        if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE))
+            return true;
+    return false;
+}
+
+/* The loader does not notice a file that was cut short: it dies of SIGBUS. */
+static bool check_segments(Elf *elf, const GElf_Ehdr *header, const char *name, char **error)
+{
+    size_t file_size = 0;
+
+    elf_rawfile(elf, &file_size);
+    for (int i = 0; i < header->e_phnum; i++) {
+        GElf_Phdr segment;
+
+        if (gelf_getphdr(elf, i, &segment) == NULL ||
+            segment.p_offset + segment.p_filesz > file_size)
+            return refuse(error, "%s is damaged: the file ends too early", name);
+        if (segment.p_type == PT_DYNAMIC && is_program(elf, &segment))
+            return refuse(error, "%s is a program, not a shared library", name);
+    }
+    return true;
+}
+
+static bool check_loadable(Elf *elf, const char *name, char **error)
+{
+    GElf_Ehdr header;
+
+    if (elf_kind(elf) == ELF_K_AR)
+        return refuse(error, "%s is a static archive, not a shared library", name);
+    if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &header) == NULL)
+        return refuse(error, "%s is not a shared library: it is no ELF file", name);
+    if (header.e_machine != __ehdr_start.e_machine ||
+        word_bits(header.e_ident) != word_bits(__ehdr_start.e_ident))
+        return refuse(error, "%s is for another architecture: %d-bit %s, and this is %d-bit %s",
+                      name, word_bits(header.e_ident), machine_name(header.e_machine),
+                      word_bits(__ehdr_start.e_ident), machine_name(__ehdr_start.e_machine));
+    if (header.e_type != ET_DYN)
+        return refuse(error, "%s is %s, not a shared library", name,
+                      header.e_type == ET_EXEC ? "a program" : "an object file");
+    return check_segments(elf, &header, name, error);
+}
+
+static char *read_build_id(Elf *elf)
+{
+    const void *bytes = NULL;
+    const ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
+    struct text id = { 0 };
+
+    for (ssize_t i = 0; i < length; i++)
+        text_printf(&id, "%02x", ((const unsigned char *)bytes)[i]);
+    return id.bytes;
+}
+
+/* libomp and its descendants carry a line such as "@(#) LLVM OMP version: 5.0.20140926". */
+static char *read_version_line(Elf *elf)
+{
+    static const char mark[] = "@(#) ";
+    size_t size = 0;
+    const char *at = elf_rawfile(elf, &size);
+
+    for (const char *end = at + size; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
+        at += strlen(mark);
+
+        char *line = xstrndup(at, end - at < VERSION_MAX ? (size_t)(end - at) : VERSION_MAX);
+        if (strstr(line, "OMP version: ") != NULL)
+            return line;
+        free(line);
+    }
+    return NULL;
+}
+
+static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    const char *newest_interface = NULL;
+    bool makes_teams = false;
+    bool keeps_default = false;
+    GElf_Sym symbol;
+
+    for (int i = 0; data != NULL && gelf_getsym(data, i, &symbol) != NULL; i++) {
+        const char *name = elf_strptr(elf, names, symbol.st_name);
+
+        if (name == NULL)
+            continue;
+        if (symbol.st_shndx == SHN_UNDEF) {
+            library->imports_openmp |= starts_with(name, "omp_");
+            continue;
+        }
+        makes_teams |= strcmp(name, "GOMP_parallel") == 0;
+        keeps_default |= strcmp(name, "omp_get_default_allocator") == 0;
+        if (symbol.st_shndx == SHN_ABS && starts_with(name, "GOMP_") && name[5] != 'P' &&
+            (newest_interface == NULL || strverscmp(name, newest_interface) > 0))
+            newest_interface = name;
+    }
+    library->can_be_host = makes_teams && keeps_default;
+    if (library->version == NULL && newest_interface != NULL)
+        library->version = format_string("interface %s", newest_interface);
+}
+
+static void read_contents(Elf *elf, struct library_file *library)
+{
+    library->build_id = read_build_id(elf);
+    library->version = read_version_line(elf);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
+        GElf_Shdr header;
+
+        if (gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_DYNSYM)
+            read_symbols(elf, section, header.sh_link, library);
+    }
+}
+
+bool library_file_read(const char *path, const char *name, struct library_file *library,
+                       char **error)
+{
+    struct stat status;
+
+    *library = (struct library_file){ 0 };
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return refuse(error, "%s is %s, not a shared library", name,
+                      S_ISDIR(status.st_mode) ? "a folder" : "a device or pipe");
+
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return refuse(error, "cannot read %s: %s", name, strerror(errno));
+
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    const bool loadable = check_loadable(elf, name, error);
+    if (loadable)
+        read_contents(elf, library);
+    elf_end(elf);
+    close(descriptor);
+    return loadable;
+}
+
+void library_file_free(struct library_file *library)
+{
+    free(library->version);
+    free(library->build_id);
+}

@@ -1,0 +1,19 @@
+/* What a shared library's file tells without being loaded. */
+#ifndef HARNESS_SUBJECT_LIBRARY_FILE_H
+#define HARNESS_SUBJECT_LIBRARY_FILE_H
+
+#include <stdbool.h>
+
+struct library_file {
+    char *version;  /* Or NULL. */
+    char *build_id; /* Or NULL. */
+    bool imports_openmp;
+    bool can_be_host; /* It makes teams, and keeps a default allocator for each implicit task. */
+};
+
+/* Refuses anything that this machine could not load as a library. `name` is for the message. */
+bool library_file_read(const char *path, const char *name, struct library_file *library,
+                       char **error);
+void library_file_free(struct library_file *library);
+
+#endif

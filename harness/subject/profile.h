@@ -1,0 +1,25 @@
+/* Working out a subject's numbers. */
+#ifndef HARNESS_SUBJECT_PROFILE_H
+#define HARNESS_SUBJECT_PROFILE_H
+
+#include "harness/subject/api.h"
+
+/* omp_atv_default was 2 in OpenMP 5.0, and is all ones since. */
+#define VALUE_DEFAULT_IN_5_0 ((uintptr_t)2)
+
+/* The handles that the loaded subject exports as variables, as libomp does. */
+struct profile profile_exported(const struct omp_api *api);
+
+/* What is likely, going by the subject's symbols. It has to be confirmed by calls. */
+struct profile profile_inferred(const struct profile *exported, const bool has[ROUTINE_COUNT],
+                                bool has_kmpc_alloc);
+
+/* From the text of an omp.h, which is cut up. Handles that it only declares come from `exported`.
+ */
+bool profile_from_header(char *header, const struct profile *exported, struct profile *profile,
+                         char **error);
+
+/* Whether OpenMP 5.0 has the constant, so that every profile must. */
+bool constant_is_required(enum constant constant);
+
+#endif
