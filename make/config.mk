@@ -26,6 +26,7 @@ UNPACKED_LIBRARIES := $(UNPACKED)/lib/$(MULTIARCH):$(UNPACKED)/lib
 ifneq ($(filter deps deps-dev,$(MAKECMDGOALS))$(shell [ -d '$(UNPACKED)' ] && echo yes),)
 export PATH := $(DEPS)/bin:$(PATH)
 export C_INCLUDE_PATH := $(UNPACKED_HEADERS)$(if $(C_INCLUDE_PATH),:$(C_INCLUDE_PATH))
+export CPLUS_INCLUDE_PATH := $(UNPACKED_HEADERS)$(if $(CPLUS_INCLUDE_PATH),:$(CPLUS_INCLUDE_PATH))
 export LIBRARY_PATH := $(UNPACKED_LIBRARIES)$(if $(LIBRARY_PATH),:$(LIBRARY_PATH))
 export LD_RUN_PATH := $(DEPS)/vendor:$(UNPACKED_LIBRARIES)
 endif

@@ -42,17 +42,30 @@ wrap() {
 }
 
 # shellcheck disable=SC2016 # The wrappers expand these.
+wrap_program() {
+    local name=$1 options='' libraries="\$root/usr/lib/$MULTIARCH"
+    local setup=("export LD_LIBRARY_PATH=\${LD_LIBRARY_PATH:+\$LD_LIBRARY_PATH:}$libraries")
+    case $name in
+    qemu-system-*)
+        setup+=("export QEMU_MODULE_DIR=$libraries/qemu")
+        options='-L "$root/usr/share/qemu" -L "$root/usr/share/seabios"'
+        ;;
+    gcc | g++ | gfortran | clang | clang++ | clang-[0-9]*)
+        setup+=('export PATH=${0%/*}:$PATH')
+        # The C library's headers must come after those of C++, which the variable cannot say.
+        [[ ! -e $UNPACKED/usr/include/stdio.h ]] || setup+=('unset CPLUS_INCLUDE_PATH')
+        options="-B\"$libraries\" -idirafter \"\$root/usr/include\""
+        options+=" -idirafter \"\$root/usr/include/$MULTIARCH\""
+        [[ $name != clang* ]] || options+=' -Qunused-arguments'
+        ;;
+    esac
+    wrap "$name" "${setup[@]}" "exec \"\$root/usr/bin/$name\" $options \"\$@\""
+}
+
 wrap_programs() {
-    local program name options
-    local libraries="\$root/usr/lib/$MULTIARCH:\$root/usr/lib"
-    local find_libraries="export LD_LIBRARY_PATH=\${LD_LIBRARY_PATH:+\$LD_LIBRARY_PATH:}$libraries"
+    local program
     for program in "$UNPACKED"/usr/bin/*; do
-        name=${program##*/} options=
-        [[ -f $program && ! -e /usr/bin/$name ]] || continue
-        [[ $name != qemu-system-* ]] || options='-L "$root/usr/share/qemu" -L "$root/usr/share/seabios"'
-        wrap "$name" "$find_libraries" 'export PATH=${0%/*}:$PATH' \
-            "export QEMU_MODULE_DIR=\$root/usr/lib/$MULTIARCH/qemu" \
-            "exec \"\$root/usr/bin/$name\" $options \"\$@\""
+        [[ ! -f $program || -e ${program#"$UNPACKED"} ]] || wrap_program "${program##*/}"
     done
     [[ ! -e $DEPS/bin/gcc ]] || ln -sf gcc "$DEPS/bin/cc"
     [[ ! -e $DEPS/bin/g++ ]] || ln -sf g++ "$DEPS/bin/c++"
@@ -97,8 +110,8 @@ unpack_for_use() {
     mapfile -t packages < <(apt_closure "${wanted[@]}" | grep -vx libc6-dbg)
     ((${#packages[@]} > 0)) || return 0
 
-    # Wrappers come last, so that a run that was cut short still counts as missing.
-    rm -rf "${DEPS:?}/bin"
+    # Half a tree would pass for a whole one next time.
+    trap 'rm -rf "$UNPACKED" "${DEPS:?}/bin" "$DEPS/vendor"' EXIT
     apt_extract "$UNPACKED" "${packages[@]}"
     mend_links "$UNPACKED"
     mend_compilers
@@ -106,5 +119,8 @@ unpack_for_use() {
     wrap_programs
     wrap_clang
     wrap_valgrind
+    find "$UNPACKED/usr/lib" -type f -name 'libgfortran.so.*' \
+        -exec patchelf --set-rpath "$UNPACKED_LIBRARIES" {} \;
     LD_LIBRARY_PATH=$UNPACKED_LIBRARIES "$(dirname "$0")/vendor" "$DEPS/vendor" "$UNPACKED"
+    trap - EXIT
 }

@@ -14,6 +14,9 @@ LINK_EXTRAS += -Wl,--enable-new-dtags \
                -Wl,-rpath,"\$$ORIGIN/$$(realpath -m --relative-to=$(@D) $(VENDOR))"
 PRODUCTS += vendor
 
+# For the programs that tests build: clang's own run path makes the linker ignore LD_RUN_PATH.
+check check-slow: export LD_LIBRARY_PATH := $(if $(LD_LIBRARY_PATH),$(LD_LIBRARY_PATH):)$(DEPS)/vendor
+
 .PHONY: vendor
 vendor:
 	@mkdir -p $(VENDOR) && cp -Pu '$(DEPS)'/vendor/* $(VENDOR)
