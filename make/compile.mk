@@ -24,3 +24,6 @@ $(call say,LINK)
 $(Q)$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1) \
     $(LINK_EXTRAS)
 endef
+
+# $(call mirror,FROM,TO) is a command: it copies those files of a folder that are newer.
+mirror = mkdir -p $(2) && cp -Pu --remove-destination '$(1)'/* $(2)

@@ -38,6 +38,19 @@ static bool is_executable_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
+/* Where `make deps` puts what it may not install. */
+static char *unpacked_program(const char *name)
+{
+    char *folder = path_in_tree("deps/bin");
+    char *path = format_string("%s/%s", folder, name);
+
+    free(folder);
+    if (is_executable_file(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
 char *path_of_program(const char *name)
 {
     if (strchr(name, '/') != NULL)
@@ -53,7 +66,7 @@ char *path_of_program(const char *name)
         free(path);
         at += length;
         if (*at == '\0')
-            return NULL;
+            return unpacked_program(name);
     }
 }
 

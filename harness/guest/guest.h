@@ -14,6 +14,9 @@
 /* Set for every process in a guest. */
 #define GUEST_VARIABLE "OMPACT_GUEST"
 
+/* Names a folder made by make/scripts/guest-kernel, to use in place of the one in our tree. */
+#define GUEST_KERNEL_VARIABLE "OMPACT_VM_KERNEL"
+
 enum { GUEST_HBW_NODE = 1 };
 
 struct guest {

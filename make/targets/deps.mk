@@ -19,5 +19,5 @@ check check-slow: export LD_LIBRARY_PATH := $(if $(LD_LIBRARY_PATH),$(LD_LIBRARY
 
 .PHONY: vendor
 vendor:
-	@mkdir -p $(VENDOR) && cp -Pu '$(DEPS)'/vendor/* $(VENDOR)
+	@$(call mirror,$(DEPS)/vendor,$(VENDOR))
 endif

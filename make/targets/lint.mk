@@ -26,7 +26,7 @@ $(BUILD)/lint/%.formatted: % .clang-format
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/lint/%.checked: %
-	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR --source-path=. $<
+	$(Q)shellcheck --format=gcc $<
 	@mkdir -p $(@D) && touch $@
 
 TIDY_FLAGS = -std=c11 $(OUR_CPPFLAGS) $(CPPFLAGS) $(LINT_FLAGS)

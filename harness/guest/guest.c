@@ -1,0 +1,205 @@
+#include "harness/guest/guest.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/base/path.h"
+#include "harness/guest/initramfs.h"
+#include "harness/guest/machine.h"
+#include "harness/guest/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define QEMU "qemu-system-x86_64"
+
+/* Nested KVM can open and then hang, and emulation is still to be tried. */
+enum { KVM_BOOT_SECONDS = 10, EMULATED_BOOT_SECONDS = 600 };
+
+static const size_t HBW_MIN = 16 * MIB, MEMORY_MIN = 256 * MIB, NODE_MAX = 256 * GIB;
+
+static int must(int result, const char *action)
+{
+    if (result < 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot %s for the guest: %s", action, strerror(errno));
+    return result;
+}
+
+static void check_size(const char *what, size_t size, size_t least)
+{
+    if (size != 0 && (size < least || size > NODE_MAX))
+        give_up(EXIT_BAD_INPUT, "a guest's %s must be from %s to %s, not %s", what,
+                size_text(least).text, size_text(NODE_MAX).text, size_text(size).text);
+}
+
+static char *find_qemu(void)
+{
+    struct utsname names;
+
+    if (uname(&names) == 0 && strcmp(names.machine, "x86_64") != 0)
+        give_up(EXIT_BAD_INPUT, "--vm works on x86-64 only, and this machine is %s", names.machine);
+
+    char *qemu = path_of_program(QEMU);
+    if (qemu == NULL)
+        give_up(EXIT_BAD_INPUT, "--vm needs " QEMU ": install QEMU, or run 'make deps'");
+    return qemu;
+}
+
+static char *find_kernel(const char *folder)
+{
+    char *kernel = format_string("%s/kernel", folder);
+
+    if (access(kernel, R_OK) != 0)
+        give_up(EXIT_BAD_INPUT, "--vm needs a kernel at %s: run 'make deps all', or set %s", kernel,
+                GUEST_KERNEL_VARIABLE);
+    return kernel;
+}
+
+/* Some clouds offer /dev/kvm without the processor's help, and no ordinary kernel boots on that. */
+static bool kvm_is_usable(void)
+{
+    struct text cpus = { 0 };
+    char *error = NULL;
+    const bool usable =
+        access("/dev/kvm", R_OK | W_OK) == 0 && file_read("/proc/cpuinfo", GIB, &cpus, &error) &&
+        (strstr(text_string(&cpus), " vmx ") || strstr(text_string(&cpus), " svm "));
+
+    text_free(&cpus);
+    free(error);
+    return usable;
+}
+
+/* Blocks what would end us before QEMU, and gives a descriptor to read those signals from. */
+static int divert_signals(sigset_t *earlier)
+{
+    static const int PASSED_ON[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+    sigset_t set;
+
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(PASSED_ON); i++) {
+        struct sigaction action;
+
+        if (sigaction(PASSED_ON[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&set, PASSED_ON[i]);
+    }
+    sigprocmask(SIG_BLOCK, &set, earlier);
+    return must(signalfd(-1, &set, SFD_CLOEXEC), "watch signals");
+}
+
+/* In a session of its own, out of the terminal's reach, and never outliving us. */
+static pid_t start_qemu(const struct machine *machine, int log)
+{
+    struct strings command = machine_command(machine);
+    const pid_t parent = getpid();
+    const pid_t child = must(fork(), "fork");
+
+    if (child == 0) {
+        setsid();
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(log, STDOUT_FILENO);
+        dup2(log, STDERR_FILENO);
+        fcntl(machine->channel, F_SETFD, 0);
+        fcntl(machine->initramfs, F_SETFD, 0);
+        if (getppid() == parent)
+            execv(command.items[0], command.items);
+        perror(command.items[0]);
+        _exit(EXIT_HARNESS_BROKE);
+    }
+    strings_free(&command);
+    return child;
+}
+
+static enum relay_end boot(struct machine *machine, int signals, int log, int *status)
+{
+    int ends[2];
+
+    must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a channel");
+    machine->channel = ends[1];
+
+    const pid_t qemu = start_qemu(machine, log);
+    close(ends[1]);
+
+    const enum relay_end end = relay(
+        ends[0], signals, machine->uses_kvm ? KVM_BOOT_SECONDS : EMULATED_BOOT_SECONDS, status);
+
+    /* Init wrote every file back before its last message, so there is nothing to shut down. */
+    kill(qemu, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(qemu, NULL, 0));
+    close(ends[0]);
+    return end;
+}
+
+static _Noreturn void give_up_with_log(const char *what, int log)
+{
+    char tail[4 * KIB] = "";
+    const off_t size = lseek(log, 0, SEEK_END), kept = sizeof tail - 1;
+
+    if (pread(log, tail, (size_t)kept, size > kept ? size - kept : 0) <= 0)
+        give_up(EXIT_HARNESS_BROKE, "%s, and QEMU said nothing", what);
+    for (char *at = tail; (at = strchr(at, '\r')) != NULL;)
+        *at = ' ';
+    give_up(EXIT_HARNESS_BROKE, "%s. QEMU and its console said:\n%s", what, tail);
+}
+
+static int run_machine(struct machine *machine)
+{
+    sigset_t earlier;
+    void (*const on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
+    const int signals = divert_signals(&earlier);
+    const int log = must(memfd_create("log", MFD_CLOEXEC), "make a log");
+    int status = 0;
+    enum relay_end end = boot(machine, signals, log, &status);
+
+    if (end == RELAY_NO_BOOT && machine->uses_kvm) {
+        machine->uses_kvm = false;
+        end = boot(machine, signals, log, &status);
+    }
+    if (end == RELAY_REFUSED)
+        exit(EXIT_BAD_INPUT);
+    if (end != RELAY_ENDED)
+        give_up_with_log(end == RELAY_NO_BOOT ? "the guest did not boot" : "the guest died", log);
+
+    close(log);
+    close(signals);
+    sigprocmask(SIG_SETMASK, &earlier, NULL);
+    signal(SIGPIPE, on_broken_pipe);
+    return status;
+}
+
+int guest_run(const struct guest *guest, char *const argv[])
+{
+    check_size("HBW node", guest->hbw, HBW_MIN);
+    check_size("ordinary memory", guest->memory, MEMORY_MIN);
+
+    const char *chosen = getenv(GUEST_KERNEL_VARIABLE);
+    char *folder = chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
+    char *qemu = find_qemu();
+    char *kernel = find_kernel(folder);
+    struct machine machine = {
+        .guest = guest,
+        .qemu = qemu,
+        .kernel = kernel,
+        .uses_kvm = !guest->emulate && kvm_is_usable(),
+        .initramfs = must(memfd_create("initramfs", MFD_CLOEXEC), "make a file"),
+    };
+
+    initramfs_write(machine.initramfs, folder, guest, argv);
+
+    const int status = run_machine(&machine);
+    close(machine.initramfs);
+    free(kernel);
+    free(qemu);
+    free(folder);
+    return status;
+}

@@ -1,0 +1,85 @@
+#include "harness/base/file.h"
+#include "harness/base/number.h"
+#include "harness/guest/channel.h"
+#include "harness/guest/init/init.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+int must(int result, const char *action)
+{
+    if (result < 0)
+        give_up(EXIT_HARNESS_BROKE, "init cannot %s: %s", action, strerror(errno));
+    return result;
+}
+
+static struct text read_part(const char *name)
+{
+    struct text content = { 0 };
+    char *error = NULL;
+
+    if (!file_read(name, GIB, &content, &error))
+        give_up(EXIT_HARNESS_BROKE, "%s", error);
+    return content;
+}
+
+static struct strings read_list(const char *name)
+{
+    struct text joined = read_part(name);
+    struct strings list = { 0 };
+
+    for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
+        strings_add(&list, joined.bytes + at);
+    text_free(&joined);
+    return list;
+}
+
+static void read_job(struct job *job)
+{
+    struct text settings = read_part(JOB_SETTINGS);
+
+    if (settings.length != sizeof job->settings)
+        give_up(EXIT_HARNESS_BROKE, "init is from another build of ompact");
+    memcpy(&job->settings, settings.bytes, sizeof job->settings);
+    text_free(&settings);
+    job->arguments = read_list(JOB_ARGUMENTS);
+    job->environment = read_list(JOB_ENVIRONMENT);
+    job->folder = read_part(JOB_FOLDER).bytes;
+}
+
+static bool enter_folder(const char *folder, char **error)
+{
+    return chdir(folder) == 0 || refuse(error, "cannot enter %s: %s", folder, strerror(errno));
+}
+
+int main(void)
+{
+    static struct job job;
+    char *error = NULL;
+
+    if (getpid() != 1)
+        give_up(EXIT_BAD_INPUT, "this program is only for the guest of --vm");
+    read_job(&job);
+
+    const int channel = system_start(&job.settings);
+
+    /* The first write also waits for the port to be connected. */
+    channel_send_number(channel, MESSAGE_STARTED, 0);
+    if (system_reserve_huge_pages(&job.settings, &error) && enter_folder(job.folder, &error)) {
+        struct child child = child_start(&job);
+        const int status = child_attend(&child, channel);
+
+        sync();
+        channel_send_number(channel, MESSAGE_ENDED, status);
+    } else {
+        struct message refusal = { .type = MESSAGE_REFUSED };
+
+        snprintf(refusal.bytes, sizeof refusal.bytes, "%s", error);
+        refusal.length = strlen(refusal.bytes);
+        channel_send(channel, &refusal);
+    }
+    for (;;)
+        pause();
+}

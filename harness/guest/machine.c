@@ -1,0 +1,98 @@
+#include "harness/guest/machine.h"
+
+#include "harness/base/number.h"
+#include "harness/guest/initramfs.h"
+#include "harness/guest/job.h"
+
+#include <sched.h>
+
+enum { DEFAULT_CPUS_MAX = 4 };
+
+static const char KERNEL_ARGUMENTS[] =
+    "console=ttyS0 quiet panic=-1 "
+    /* Pages stay where they were put, and the node can be filled to its last small page. */
+    "transparent_hugepage=never numa_balancing=disable "
+    /* These only save time. */
+    "mitigations=off cryptomgr.notests no_timer_check tsc=reliable rcupdate.rcu_expedited=1 "
+    "init_on_alloc=0 audit=0 nowatchdog " INITRAMFS_KERNEL_ARGUMENTS;
+
+#define ADD_OPTION(command, name, ...) \
+    (strings_add(command, name), strings_printf(command, __VA_ARGS__))
+
+/* Rounded up to whole huge pages. */
+static size_t in_mebibytes(size_t size)
+{
+    return (size + JOB_HUGE_PAGE_SIZE - 1) / JOB_HUGE_PAGE_SIZE * (JOB_HUGE_PAGE_SIZE / MIB);
+}
+
+static unsigned count_cpus(const struct guest *guest)
+{
+    cpu_set_t ours;
+
+    if (guest->cpus > 0)
+        return guest->cpus;
+    if (sched_getaffinity(0, sizeof ours, &ours) != 0 || CPU_COUNT(&ours) > DEFAULT_CPUS_MAX)
+        return DEFAULT_CPUS_MAX;
+    return (unsigned)CPU_COUNT(&ours);
+}
+
+/* The firmware's table of speeds, in which memkind takes over 200 GB/s to mean HBW. */
+static void add_node(struct strings *command, int node, size_t mebibytes, const char *bandwidth)
+{
+    static const char TABLE[] = "hmat-lb,initiator=0,hierarchy=memory";
+
+    ADD_OPTION(command, "-object", "memory-backend-ram,id=node%d,size=%zuM,reserve=off", node,
+               mebibytes);
+    ADD_OPTION(command, "-numa", "node,nodeid=%d,memdev=node%d,initiator=0", node, node);
+    if (node == 0)
+        ADD_OPTION(command, "-numa", "cpu,node-id=0,socket-id=0");
+    ADD_OPTION(command, "-numa", "%s,target=%d,data-type=access-latency,latency=%d", TABLE, node,
+               node == 0 ? 80 : 100);
+    ADD_OPTION(command, "-numa", "%s,target=%d,data-type=access-bandwidth,bandwidth=%s", TABLE,
+               node, bandwidth);
+}
+
+/* The host pays only for the pages that are touched, so the default leaves room for any spill. */
+static void add_memory(struct strings *command, const struct guest *guest)
+{
+    const size_t hbw = in_mebibytes(guest->hbw);
+    const size_t ordinary = in_mebibytes(guest->memory ? guest->memory : 2 * GIB + guest->hbw);
+
+    ADD_OPTION(command, "-m", "%zuM", ordinary + hbw);
+    add_node(command, 0, ordinary, "100G");
+    if (hbw > 0)
+        add_node(command, GUEST_HBW_NODE, hbw, "400G");
+}
+
+static void add_devices(struct strings *command, const struct machine *machine)
+{
+    ADD_OPTION(command, "-serial", "stdio");
+    ADD_OPTION(command, "-chardev", "socket,id=channel,fd=%d", machine->channel);
+    ADD_OPTION(command, "-device", "virtio-serial-pci,max_ports=2");
+    ADD_OPTION(command, "-device", "virtserialport,chardev=channel");
+    ADD_OPTION(command, "-fsdev", "local,id=files,path=/,security_model=none,multidevs=remap");
+    ADD_OPTION(command, "-device", "virtio-9p-pci,fsdev=files,mount_tag=" JOB_SHARE_TAG);
+}
+
+struct strings machine_command(const struct machine *machine)
+{
+    const unsigned cpus = count_cpus(machine->guest);
+    struct strings command = { 0 };
+
+    strings_add(&command, machine->qemu);
+    strings_add(&command, "-nodefaults");
+    strings_add(&command, "-no-user-config");
+    strings_add(&command, "-no-reboot");
+    ADD_OPTION(&command, "-display", "none");
+    ADD_OPTION(&command, "-nic", "none");
+    ADD_OPTION(&command, "-machine", "q35,hmat=on,sata=off,smbus=off,smm=off");
+    ADD_OPTION(&command, "-accel", "%s", machine->uses_kvm ? "kvm" : "tcg");
+    ADD_OPTION(&command, "-cpu", "max,la57=off");
+    ADD_OPTION(&command, "-smp", "%u,sockets=1,cores=%u", cpus, cpus);
+    add_memory(&command, machine->guest);
+    add_devices(&command, machine);
+    ADD_OPTION(&command, "-kernel", "%s", machine->kernel);
+    ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", machine->initramfs);
+    ADD_OPTION(&command, "-append", "%s", KERNEL_ARGUMENTS);
+    return command;
+}

@@ -1,0 +1,28 @@
+# The guest of --vm: its init, and the kernel that `make deps` unpacked. The rest is in the command.
+
+GUEST_INIT_SOURCES := $(wildcard harness/guest/init/*.c) harness/guest/channel.c \
+                      $(addprefix harness/base/,escape.c file.c memory.c number.c status.c text.c)
+
+# Built apart and without the user's flags: it must need libc alone, even beside a sanitizer.
+$(BUILD)/lib/ompact/guest-init: $(GUEST_INIT_SOURCES) | $(BUILD)/obj/has-build-packages
+$(BUILD)/lib/ompact/guest-init: $(wildcard harness/guest/*.h harness/guest/init/*.h harness/base/*.h)
+	$(call say,LINK)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(OUR_CPPFLAGS) $(filter-out -pthread,$(OUR_CFLAGS)) \
+	    $(filter-out -fsanitize% --coverage,$(CFLAGS) $(LDFLAGS)) -o $@ $(GUEST_INIT_SOURCES)
+
+PRODUCTS += $(BUILD)/lib/ompact/guest-init
+
+ifneq ($(shell [ -d '$(DEPS)/kernel' ] && echo yes),)
+.PHONY: guest-kernel
+guest-kernel:
+	@$(call mirror,$(DEPS)/kernel,$(BUILD)/lib/ompact/kernel)
+
+PRODUCTS += guest-kernel
+endif
+
+# For the tests: runs any command in a guest.
+$(BUILD)/tests/in-guest: $(call objects,suites/self/guest/in_guest.c) $(BUILD)/obj/command.a
+	$(call link,$(COMMAND_LIBS))
+
+TEST_PRODUCTS += $(BUILD)/tests/in-guest

@@ -1,0 +1,33 @@
+/* Runs a command in a guest with nothing loaded around it, for the tests of the guest itself. */
+#include "harness/cli/vm.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct settings {
+    struct vm vm;
+    size_t hbw;
+};
+
+static const struct command_option options[] = {
+    { "hbw", "SIZE", read_size, offsetof(struct settings, hbw), "the size of the HBW node" },
+    { 0 },
+};
+
+static const struct command in_guest = {
+    .name = "in-guest",
+    .groups = (const struct option_group[]){ { options, 0 },
+                                             { vm_options, offsetof(struct settings, vm) },
+                                             { 0 } },
+};
+
+int main(int argc, char **argv)
+{
+    struct settings settings = { .vm.wanted = true, .hbw = VM_DEFAULT_HBW };
+    char **program = command_parse(&in_guest, argc, argv, &settings).program;
+
+    vm_enter(&settings.vm, settings.hbw);
+    execvp(program[0], program);
+    perror(program[0]);
+    return 127;
+}
