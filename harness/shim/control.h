@@ -13,11 +13,11 @@
 
 /*
  * Fault points: memkind/KIND and available/KIND (KIND in lower case, as hbw_preferred), malloc
- * (with all its variants), mmap, mlock, numa, and pool (inside the reference).
+ * (with all its variants), mmap, mlock, numa, gpu/MEMORY, and pool (inside the reference).
  * A pattern is a point, a prefix that ends in a star, or "memory": every point that hands out
  * memory, which leaves out available/KIND and pool. Calls are counted per pattern, from arming.
  */
-enum { FAULT_PATTERN_MAX = 64 };
+enum { FAULT_PATTERN_MAX = 64, FAULTS_ARMED_MAX = 64 };
 
 enum fault_when { FAULT_AT_CALL, FAULT_FROM_CALL, FAULT_BY_CHANCE };
 
@@ -55,6 +55,7 @@ struct misuse {
     const char *released_as;
     const void *obtained_by;
     const void *released_by;
+    const void *first_released_by; /* In a double free. */
 };
 
 struct shim_control {

@@ -17,13 +17,14 @@
 
 struct call {
     struct block block;  /* What is asked for. Its address is 0 until the call has succeeded. */
-    struct block old;    /* What is released or resized, or zeros. Without flags if unknown. */
+    struct block old;    /* What is released or resized, or zeros. Only an address if unknown. */
     uintptr_t allocator; /* The handle, in an OpenMP call. */
     struct call *outer;  /* The OpenMP call that caused this one, or NULL. */
     enum point point;
     bool injected;  /* A fault point refused it. */
     bool refused;   /* A fault point or an observer did. */
     bool old_known; /* The ledger had `old`. */
+    bool observed;
     bool ignored;
 };
 
@@ -66,7 +67,17 @@ struct observer {
 
     /* call->old is gone. In a resize this comes before after_obtain. */
     void (*after_release)(const struct call *call);
+
+    /* Before the back end gets to see it, and perhaps to abort. Whatever the sources. */
+    void (*misused)(const struct misuse *misuse);
 };
+
+/* Counts a bad release and tells the observers. True if it is still to be passed on. */
+bool misuse_report(const struct misuse *misuse);
+size_t misuse_count(struct misuse *first);
+
+/* The kind of a block from memkind, or else its source. */
+const char *block_origin(const struct block *block);
 
 /* For good. There is room for a few. */
 void observer_add(const struct observer *observer);

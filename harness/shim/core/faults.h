@@ -8,6 +8,9 @@
 /* Counts an observed call, and tells whether it is to fail. */
 bool fault_fires(enum point point, const void *caller);
 
+/* Sets libfiu up, which arming otherwise does. False if it was not loaded along with us. */
+bool fault_prepare(void);
+
 /* These are the members of struct shim_control. */
 bool fault_arm(const struct fault *fault);
 void fault_disarm_all(void);

@@ -8,7 +8,7 @@
 
 #include "harness/shim/core/block.h"
 
-/* Replaces any record of that source and address. Here, malloc and new are one source. */
+/* Replaces any record of that source and address. Here new is malloc, and libnuma is mmap. */
 void ledger_add(const struct block *block);
 
 bool ledger_find(enum source source, uintptr_t address, struct block *block);
@@ -21,11 +21,14 @@ bool ledger_recall(uintptr_t address, struct block *block, const void **releaser
 
 typedef void block_visitor(const struct block *block, void *context);
 
-/* No lock is held during a visit, so it may allocate and free. Newer blocks are not visited. */
+/* A visit holds no lock. Blocks that come or go meanwhile may be visited or not. */
 void ledger_each(block_visitor *visit, void *context);
 
 /* The same, for the blocks from mmap and libnuma alone. */
 void ledger_each_mapping(block_visitor *visit, void *context);
+
+/* Of the observed blocks. */
+struct holdings ledger_holdings(enum source source);
 
 /* False once a record was lost for want of memory: an unknown pointer then proves nothing. */
 bool ledger_is_complete(void);

@@ -37,6 +37,13 @@ static inline void shim_quiet_end(void)
     shim_thread.quiet--;
 }
 
+uint32_t shim_number_thread(void);
+
+static inline uint32_t shim_thread_number(void)
+{
+    return shim_thread.number != 0 ? shim_thread.number : shim_number_thread();
+}
+
 static inline bool shim_is_observing(void)
 {
     return shim_thread.quiet == 0 && (shim_observes_everything || shim_thread.entered > 0);

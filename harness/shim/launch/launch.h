@@ -12,4 +12,8 @@
 bool shim_add_to_environment(struct strings *environment, enum setting setting, const char *scratch,
                              char **error);
 
+/* The same for a user's program: it gets libompact.so, which observes all of its calls. */
+bool shim_add_to_program_environment(struct strings *environment, enum setting setting,
+                                     const char *scratch, char **error);
+
 #endif

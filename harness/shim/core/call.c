@@ -1,0 +1,270 @@
+#include "harness/shim/core/call.h"
+
+#include "harness/shim/core/atomic.h"
+#include "harness/shim/core/faults.h"
+#include "harness/shim/core/ledger.h"
+#include "harness/shim/core/modules.h"
+#include "harness/shim/core/shim.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <valgrind/valgrind.h>
+
+enum {
+    OBSERVERS_MAX = 8,
+    MISUSES_EXPLAINED = 64, /* Explaining is slow, and a program may have millions. */
+};
+
+static const struct observer *_Atomic observers[OBSERVERS_MAX + 1];
+static atomic_uint watched_sources;
+
+static struct {
+    _Alignas(CACHE_LINE) _Atomic uint64_t last;
+} serials;
+
+static struct misuse first_misuse;
+static atomic_size_t misuses;
+
+void observer_add(const struct observer *observer)
+{
+    for (size_t i = 0; i < OBSERVERS_MAX; i++) {
+        const struct observer *vacant = NULL;
+
+        if (atomic_compare_exchange_strong(&observers[i], &vacant, observer)) {
+            watched_sources |= observer->sources;
+            return;
+        }
+    }
+    abort();
+}
+
+enum moment { BEFORE_OBTAIN, AFTER_OBTAIN, BEFORE_RELEASE, AFTER_RELEASE };
+
+static void tell_one(const struct observer *observer, enum moment moment, struct call *call)
+{
+    if (moment == BEFORE_OBTAIN && observer->before_obtain && !call->refused)
+        call->refused = !observer->before_obtain(call);
+    else if (moment == AFTER_OBTAIN && observer->after_obtain)
+        observer->after_obtain(call);
+    else if (moment == BEFORE_RELEASE && observer->before_release)
+        observer->before_release(call);
+    else if (moment == AFTER_RELEASE && observer->after_release)
+        observer->after_release(call);
+}
+
+static inline void tell(enum moment moment, struct call *call)
+{
+    const struct block *block = moment >= BEFORE_RELEASE ? &call->old : &call->block;
+    const unsigned source = 1U << block->source;
+
+    if ((atomic_load_explicit(&watched_sources, memory_order_relaxed) & source) == 0)
+        return;
+    if (!call->observed && (block->flags & BLOCK_OBSERVED) == 0)
+        return;
+
+    const int saved_errno = errno;
+    const struct observer *observer;
+
+    shim_quiet_begin();
+    for (size_t i = 0; (observer = observers[i]) != NULL; i++)
+        if (observer->sources & source)
+            tell_one(observer, moment, call);
+    shim_quiet_end();
+    errno = saved_errno;
+}
+
+const char *block_origin(const struct block *block)
+{
+    static const char *const names[SOURCE_COUNT] = {
+        [SOURCE_MALLOC] = "malloc", [SOURCE_MMAP] = "mmap",       [SOURCE_NUMA] = "numa",
+        [SOURCE_NEW] = "new",       [SOURCE_OPENMP] = "openmp",   [SOURCE_GPU] = "gpu",
+        [SOURCE_ADOPTED] = "adopted",
+    };
+
+    if (block->source != SOURCE_MEMKIND)
+        return names[block->source];
+    return block->kind < KIND_COUNT ? kind_name(block->kind) : "memkind";
+}
+
+bool misuse_report(const struct misuse *misuse)
+{
+    const struct observer *observer;
+
+    if (misuses++ == 0)
+        first_misuse = *misuse;
+
+    shim_quiet_begin();
+    for (size_t i = 0; (observer = observers[i]) != NULL; i++)
+        if (observer->misused)
+            observer->misused(misuse);
+    shim_quiet_end();
+
+    /* A program is to behave as it would without us. */
+    return shim_observes_everything;
+}
+
+size_t misuse_count(struct misuse *first)
+{
+    const size_t count = misuses;
+
+    if (count > 0 && first != NULL)
+        *first = first_misuse;
+    return count;
+}
+
+/* True if the release is still to be passed on. */
+static bool report_unknown(const struct call *call)
+{
+    const enum source source = call->block.source;
+    const enum source other = source == SOURCE_MEMKIND ? SOURCE_MALLOC : SOURCE_MEMKIND;
+    struct block block = { 0 };
+    struct misuse misuse = {
+        .kind = MISUSE_UNKNOWN_POINTER,
+        .address = call->old.address,
+        .released_as = block_origin(&call->block),
+        .released_by = call->block.caller,
+    };
+
+    if (ledger_find(other, misuse.address, &block) ||
+        ledger_find(SOURCE_MMAP, misuse.address, &block))
+        misuse.kind = MISUSE_WRONG_KIND;
+    else if (misuses < MISUSES_EXPLAINED &&
+             ledger_recall(misuse.address, &block, &misuse.first_released_by))
+        misuse.kind = MISUSE_DOUBLE_FREE;
+
+    if (misuse.kind != MISUSE_UNKNOWN_POINTER) {
+        misuse.obtained_as = block_origin(&block);
+        misuse.obtained_by = block.flags & BLOCK_LABELLED ? NULL : block.caller;
+    }
+    /* Valgrind's own free survives anything, and reports it. */
+    return misuse_report(&misuse) || (source != SOURCE_MEMKIND && RUNNING_ON_VALGRIND);
+}
+
+/* The loader allocates thread-local storage for a subject, and aborts if it cannot. */
+static inline void classify(struct call *call)
+{
+    call->outer = shim_thread.call;
+    call->ignored = call->outer != NULL && call->block.source == SOURCE_OPENMP;
+    call->observed = !call->ignored && shim_is_observing() &&
+                     (shim_observes_everything || !loader_contains(call->block.caller));
+    if (call->observed)
+        call->block.flags |= call->outer ? BLOCK_OBSERVED | BLOCK_NESTED : BLOCK_OBSERVED;
+    call->block.thread = shim_thread_number();
+}
+
+static inline void descend(struct call *call)
+{
+    if (call->block.source != SOURCE_OPENMP)
+        shim_quiet_begin();
+    else if (!call->ignored)
+        shim_thread.call = call;
+}
+
+static inline void ascend(const struct call *call)
+{
+    if (call->block.source != SOURCE_OPENMP)
+        shim_quiet_end();
+    else
+        shim_thread.call = call->outer;
+}
+
+static inline void admit(struct call *call)
+{
+    if (!call->observed)
+        return;
+    call->injected = call->point != POINT_NONE && fault_fires(call->point, call->block.caller);
+    call->refused = call->injected;
+    tell(BEFORE_OBTAIN, call);
+}
+
+static inline void *record(struct call *call, void *result)
+{
+    if (call->ignored)
+        return result;
+    if (call->refused)
+        errno = ENOMEM;
+
+    call->block.address = (uintptr_t)result;
+    if (call->observed && result != NULL)
+        call->block.serial = counter_add(&serials.last, 1);
+    tell(AFTER_OBTAIN, call);
+    if (result != NULL)
+        ledger_add(&call->block);
+    return result;
+}
+
+/* Before the back end has it back: another thread may then be given the same address. */
+static inline bool take_old(struct call *call, const void *pointer)
+{
+    const enum source source = call->block.source;
+
+    call->old.address = (uintptr_t)pointer;
+    call->old.source = (uint8_t)source;
+    if (call->ignored)
+        return true;
+
+    call->old_known = ledger_take(source, (uintptr_t)pointer, call->block.caller, &call->old);
+    if (call->old_known || !call->observed || !ledger_is_complete())
+        return true;
+
+    /* Only for these does the ledger see every way to obtain a block. */
+    const bool certain = source == SOURCE_MALLOC || source == SOURCE_NEW || source == SOURCE_MEMKIND;
+    return !certain || report_unknown(call);
+}
+
+bool obtain_begin(struct call *call)
+{
+    classify(call);
+    admit(call);
+    descend(call);
+    return !call->refused;
+}
+
+void *obtain_end(struct call *call, void *result)
+{
+    ascend(call);
+    return record(call, result);
+}
+
+bool release_begin(struct call *call, const void *pointer)
+{
+    classify(call);
+    call->refused = !take_old(call, pointer);
+    tell(BEFORE_RELEASE, call);
+    descend(call);
+    return !call->refused;
+}
+
+void release_end(struct call *call)
+{
+    ascend(call);
+    tell(AFTER_RELEASE, call);
+}
+
+/* Resizing to nothing is a release, which cannot fail. */
+static bool only_releases(const struct call *call)
+{
+    return call->old.address != 0 && call->block.size == 0;
+}
+
+bool resize_begin(struct call *call, const void *pointer)
+{
+    classify(call);
+    call->refused = pointer != NULL && !take_old(call, pointer);
+    if (!call->refused && !only_releases(call))
+        admit(call);
+    if (!call->refused && pointer != NULL)
+        tell(BEFORE_RELEASE, call);
+    descend(call);
+    return !call->refused;
+}
+
+void *resize_end(struct call *call, void *result)
+{
+    ascend(call);
+    if (call->old.address != 0 && (result != NULL || only_releases(call)))
+        tell(AFTER_RELEASE, call);
+    else if (call->old_known)
+        ledger_add(&call->old);
+    return result == NULL && only_releases(call) ? NULL : record(call, result);
+}

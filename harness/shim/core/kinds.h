@@ -1,0 +1,29 @@
+/* The real memkind's kinds, and what the setting makes of each. */
+#ifndef HARNESS_SHIM_CORE_KINDS_H
+#define HARNESS_SHIM_CORE_KINDS_H
+
+#include "harness/shim/points.h"
+
+#include <memkind.h>
+
+/* What a caller means by a NULL kind: whichever the block has. */
+#define KIND_ANY KIND_COUNT
+
+enum kind kind_of(memkind_t handle);
+
+/* NULL for KIND_CREATED, and for a kind that this memkind lacks. */
+memkind_t kind_handle(enum kind kind);
+
+/* The kind to give the real memkind instead of `handle`, which is of `kind`. */
+memkind_t kind_serving(enum kind kind, memkind_t handle);
+
+/* Makes `kind` look available, and serves it from `substitute`. Only in a SHIM_STARTER. */
+void kind_serve_from(enum kind kind, enum kind substitute);
+
+/* Whether the setting shows a machine without this kind. */
+bool kind_is_withheld(enum kind kind);
+
+/* Uses the common kinds once, if there is a memkind. */
+void kinds_warm_up(void);
+
+#endif

@@ -1,0 +1,85 @@
+#include "harness/shim/core/shim.h"
+
+#include "harness/shim/core/modules.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+PER_THREAD struct shim_thread shim_thread;
+
+typedef void starter(void);
+
+/* The linker marks the ends of the section that SHIM_STARTER fills. */
+extern __attribute__((visibility("hidden"))) starter *const first_starter[] __asm__(
+    "__start_shim_starters");
+extern __attribute__((visibility("hidden"))) starter *const last_starter[] __asm__(
+    "__stop_shim_starters");
+
+static atomic_bool started;
+static PER_THREAD bool starting;
+
+static void run_starters(void)
+{
+    const int saved_errno = errno;
+
+    starting = true;
+    shim_quiet_begin();
+    for (starter *const *entry = first_starter; entry != last_starter; entry++)
+        (*entry)();
+    shim_quiet_end();
+    starting = false;
+    started = true;
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) void shim_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (!atomic_load_explicit(&started, memory_order_acquire) && !starting)
+        pthread_once(&once, run_starters);
+}
+
+uint32_t shim_number_thread(void)
+{
+    static _Atomic uint32_t threads;
+
+    return shim_thread.number = ++threads;
+}
+
+/* RTLD_NEXT overlooks libraries that were opened with RTLD_LOCAL, and those before us. */
+static void *find_in_any_module(const char *name)
+{
+    struct module self;
+    struct module module;
+
+    module_holding((uintptr_t)&started, &self);
+    for (size_t index = 1; module_at(index, &module); index++) {
+        void *handle = dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
+        void *found = handle ? dlsym(handle, name) : NULL;
+
+        /* The handle stays open, since the address is going to be cached. */
+        if (found != NULL && !module_contains(&self, (uintptr_t)found))
+            return found;
+        if (handle != NULL)
+            dlclose(handle);
+    }
+    return NULL;
+}
+
+void *shim_find_next(const char *name)
+{
+    const int saved_errno = errno;
+
+    shim_quiet_begin();
+    void *found = dlsym(RTLD_NEXT, name);
+    if (found == NULL) {
+        found = find_in_any_module(name);
+        dlerror(); /* Our failed look-ups are not the program's. */
+    }
+    shim_quiet_end();
+    errno = saved_errno;
+    return found;
+}

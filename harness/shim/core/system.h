@@ -1,0 +1,36 @@
+/* Memory on its way from the operating system, and back to it. */
+#ifndef HARNESS_SHIM_CORE_SYSTEM_H
+#define HARNESS_SHIM_CORE_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum system_event {
+    SYSTEM_MAPPED,     /* Told afterwards. */
+    SYSTEM_UNMAPPING,  /* Told beforehand. */
+    SYSTEM_DISCARDING, /* Told beforehand: the range stays mapped, but loses its pages. */
+};
+
+/*
+ * Hears of every call, observed or not, though not of its own. It may be called from inside a back
+ * end that holds a lock, so it must not allocate.
+ */
+typedef void system_observer(enum system_event event, uintptr_t address, size_t length);
+
+/* For good. There is room for a few. */
+void system_observer_add(system_observer *observer);
+
+/* The system calls, told to the observers. They fail as libc's functions do. */
+void *system_mmap(void *address, size_t length, int protection, int flags, int file, long offset);
+int system_munmap(void *address, size_t length);
+void *system_mremap(void *address, size_t old_length, size_t length, int flags, void *target);
+int system_madvise(void *address, size_t length, int advice);
+
+/* Zeroed pages for the shim's own tables, or NULL. Nobody is told, and errno is kept. */
+void *system_take_pages(size_t length);
+void system_return_pages(void *pages, size_t length);
+
+size_t system_round_to_pages(size_t length);
+
+#endif

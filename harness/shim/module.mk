@@ -1,0 +1,43 @@
+# The shim for workers, and what launch/ loads along with it. Programs get libompact.so instead.
+
+SHIM_CORE_SOURCES := harness/shim/points.c $(wildcard harness/shim/core/*.c)
+SHIM_FOLDER := $(BUILD)/lib/ompact
+
+# Wrappers must not be rewritten into calls of each other, nor wait for the loader in mid-call.
+$(BUILD)/obj/harness/shim/core/%.o: OUR_CFLAGS += -fno-builtin-malloc -fno-builtin-calloc
+SHIM_LDFLAGS := -shared -Wl,-z,defs,-z,now,-z,nodelete,-Bsymbolic-functions \
+                -Wl,--version-script=harness/shim/exports.map -ldl
+
+$(SHIM_FOLDER)/shim.so: $(call objects,$(SHIM_CORE_SOURCES) $(wildcard harness/shim/worker/*.c)) \
+                        harness/shim/exports.map
+	$(call link,$(SHIM_LDFLAGS))
+
+# These have no libc, and so take none of the flags that might need one.
+LINK_BARE = $(Q)$(CC) $(OUR_CPPFLAGS) -std=c11 -O1 -fPIC -fno-stack-protector -shared -nostdlib -o $@
+
+$(SHIM_FOLDER)/hide-memkind.so: harness/shim/standin/hide.c
+	$(call say,LINK)
+	@mkdir -p $(@D)
+	$(LINK_BARE) $<
+
+# Placeholders, for the stand-in to depend on by name. launch/ links those names to real files.
+STANDIN_NEEDS := $(BUILD)/obj/standin/ompact-shim.so $(BUILD)/obj/standin/ompact-real-memkind.so
+
+$(STANDIN_NEEDS): harness/shim/standin/empty.c
+	@mkdir -p $(@D)
+	$(LINK_BARE) $< -Wl,-soname,$(@F)
+
+# No file has memkind's name, so neither ldconfig nor a search path can offer it to others.
+STANDINS := $(SHIM_FOLDER)/standin-for-libmemkind.so $(SHIM_FOLDER)/standin-for-libmemkind.so.0
+
+$(STANDINS): harness/shim/standin/empty.c $(STANDIN_NEEDS)
+	$(call say,LINK)
+	@mkdir -p $(@D)
+	$(LINK_BARE) -Wl,--no-as-needed $^ -Wl,-soname,$(@F:standin-for-%=%),-rpath,'$$ORIGIN'
+
+$(SHIM_FOLDER)/valgrind.supp: fixtures/valgrind.supp
+	$(call say,COPY)
+	@mkdir -p $(@D)
+	$(Q)cp $< $@
+
+PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so valgrind.supp) $(STANDINS)
