@@ -2,7 +2,7 @@
 
 LIBRARY_SONAME := libompact.so.0
 
-LIBRARY_SOURCES := harness/shim/points.c $(wildcard harness/observe/*.c) \
+LIBRARY_SOURCES := $(wildcard harness/shim/*.c harness/observe/*.c) \
                    $(filter-out $(addprefix harness/shim/,launch/% standin/% worker/%), \
                                 $(wildcard harness/shim/*/*.c))
 

@@ -82,6 +82,12 @@ struct shim_control {
     /* How many bad releases there were. They are not passed on to the back end. */
     size_t (*misuses)(struct misuse *first);
 
+    /*
+     * Refuses a request that would take the recorded blocks of the HBW kinds past `bytes`, which
+     * counts as a failure at its point. SIZE_MAX lifts the limit.
+     */
+    void (*limit_hbw)(size_t bytes);
+
     /* Does memkind's one-time set-up, which is slow and must not meet a fault. */
     void (*warm_up)(void);
 };

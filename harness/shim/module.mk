@@ -1,6 +1,6 @@
 # The shim for workers, and what launch/ loads along with it. Programs get libompact.so instead.
 
-SHIM_CORE_SOURCES := harness/shim/points.c $(wildcard harness/shim/core/*.c)
+SHIM_CORE_SOURCES := $(wildcard harness/shim/*.c harness/shim/core/*.c)
 SHIM_FOLDER := $(BUILD)/lib/ompact
 
 # Wrappers must not be rewritten into calls of each other, nor wait for the loader in mid-call.
@@ -41,3 +41,12 @@ $(SHIM_FOLDER)/valgrind.supp: fixtures/valgrind.supp
 	$(Q)cp $< $@
 
 PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so valgrind.supp) $(STANDINS)
+
+# For tests: runs a program above the shim. It lies as deep as the command, to find the same tree.
+$(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUILD)/obj/command.a
+	$(call link,$(COMMAND_LIBS))
+
+$(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
+$(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
+
+TEST_PRODUCTS += $(BUILD)/helpers/under-shim

@@ -54,3 +54,11 @@ bool point_matches(enum point point, const char *pattern)
         return strncmp(point_names[point], pattern, length - 1) == 0;
     return strcmp(point_names[point], pattern) == 0;
 }
+
+bool point_pattern_is_known(const char *pattern)
+{
+    for (enum point point = 0; point < POINT_COUNT; point++)
+        if (point_matches(point, pattern))
+            return true;
+    return false;
+}

@@ -63,5 +63,6 @@ const char *point_name(enum point point);
 
 /* Patterns are described in control.h. Nothing matches POINT_NONE. */
 bool point_matches(enum point point, const char *pattern);
+bool point_pattern_is_known(const char *pattern);
 
 #endif

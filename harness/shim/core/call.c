@@ -76,8 +76,8 @@ static inline void tell(enum moment moment, struct call *call)
 const char *block_origin(const struct block *block)
 {
     static const char *const names[SOURCE_COUNT] = {
-        [SOURCE_MALLOC] = "malloc", [SOURCE_MMAP] = "mmap",       [SOURCE_NUMA] = "numa",
-        [SOURCE_NEW] = "new",       [SOURCE_OPENMP] = "openmp",   [SOURCE_GPU] = "gpu",
+        [SOURCE_MALLOC] = "malloc",   [SOURCE_MMAP] = "mmap",     [SOURCE_NUMA] = "numa",
+        [SOURCE_NEW] = "new",         [SOURCE_OPENMP] = "openmp", [SOURCE_GPU] = "gpu",
         [SOURCE_ADOPTED] = "adopted",
     };
 
@@ -208,7 +208,8 @@ static inline bool take_old(struct call *call, const void *pointer)
         return true;
 
     /* Only for these does the ledger see every way to obtain a block. */
-    const bool certain = source == SOURCE_MALLOC || source == SOURCE_NEW || source == SOURCE_MEMKIND;
+    const bool certain =
+        source == SOURCE_MALLOC || source == SOURCE_NEW || source == SOURCE_MEMKIND;
     return !certain || report_unknown(call);
 }
 

@@ -1,6 +1,7 @@
 /* The table of control.h. */
 #include "harness/shim/control.h"
 
+#include "harness/shim/core/budget.h"
 #include "harness/shim/core/call.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/kinds.h"
@@ -117,5 +118,6 @@ const struct shim_control ompact_private_shim_control = {
     .each_block = each_block,
     .find_block = find_block,
     .misuses = misuse_count,
+    .limit_hbw = budget_limit_hbw,
     .warm_up = warm_up,
 };

@@ -87,7 +87,6 @@ static bool count_and_decide(uint64_t faults)
     return due;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): libfiu sets the signature.
 static int decide_for_libfiu(const char *name, int *number, void **information, unsigned *flags)
 {
     const _Atomic uint64_t *faults = *information;
@@ -112,6 +111,13 @@ static bool ask_libfiu(enum point point)
     return due;
 }
 
+void fault_note_failure(enum point point, const void *caller)
+{
+    failures[point]++;
+    last_failed_point = point;
+    last_failed_caller = caller;
+}
+
 bool fault_fires(enum point point, const void *caller)
 {
     counter_add(&stripes[shim_thread_number() % COUNTER_STRIPES].calls[point], 1);
@@ -119,19 +125,8 @@ bool fault_fires(enum point point, const void *caller)
         return false;
     if (loader_contains(caller) || !ask_libfiu(point))
         return false;
-
-    failures[point]++;
-    last_failed_point = point;
-    last_failed_caller = caller;
+    fault_note_failure(point, caller);
     return true;
-}
-
-static bool matches_any_point(const char *pattern)
-{
-    for (enum point point = 0; point < POINT_COUNT; point++)
-        if (point_matches(point, pattern))
-            return true;
-    return false;
 }
 
 bool fault_prepare(void)
@@ -142,8 +137,9 @@ bool fault_prepare(void)
 
 static bool cover(enum point point, size_t slot)
 {
-    if (covering[point] == 0 && NEXT(fiu_enable_external)(point_name(point), 1, (void *)&covering[point],
-                                                          0, decide_for_libfiu) != 0)
+    if (covering[point] == 0 &&
+        NEXT(fiu_enable_external)(point_name(point), 1, (void *)&covering[point], 0,
+                                  decide_for_libfiu) != 0)
         return false;
     covering[point] |= UINT64_C(1) << slot;
     return true;
@@ -152,7 +148,7 @@ static bool cover(enum point point, size_t slot)
 bool fault_arm(const struct fault *fault)
 {
     if (memchr(fault->pattern, '\0', sizeof(fault->pattern)) == NULL ||
-        !matches_any_point(fault->pattern))
+        !point_pattern_is_known(fault->pattern))
         return false;
 
     const size_t slot = armed_count++;
@@ -183,10 +179,14 @@ uint64_t fault_calls(const char *pattern)
 {
     uint64_t sum = 0;
 
-    for (enum point point = 0; point < POINT_COUNT; point++)
-        if (point_matches(point, pattern))
-            for (size_t stripe = 0; stripe < COUNTER_STRIPES; stripe++)
-                sum += stripes[stripe].calls[point];
+    for (enum point point = 0; point < POINT_COUNT; point++) {
+        uint64_t calls = 0;
+
+        for (size_t stripe = 0; stripe < COUNTER_STRIPES; stripe++)
+            calls += stripes[stripe].calls[point];
+        if (calls > 0 && point_matches(point, pattern))
+            sum += calls;
+    }
     return sum;
 }
 
@@ -195,7 +195,7 @@ uint64_t fault_failures(const char *pattern)
     uint64_t sum = 0;
 
     for (enum point point = 0; point < POINT_COUNT; point++)
-        if (point_matches(point, pattern))
+        if (failures[point] > 0 && point_matches(point, pattern))
             sum += failures[point];
     return sum;
 }

@@ -8,6 +8,9 @@
 /* Counts an observed call, and tells whether it is to fail. */
 bool fault_fires(enum point point, const void *caller);
 
+/* For a refusal that was decided elsewhere, but is to count as a failure at the point. */
+void fault_note_failure(enum point point, const void *caller);
+
 /* Sets libfiu up, which arming otherwise does. False if it was not loaded along with us. */
 bool fault_prepare(void);
 

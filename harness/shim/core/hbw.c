@@ -9,8 +9,6 @@
 #include <errno.h>
 #include <hbwmalloc.h>
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header is memkind's.
-
 EXPORTED int hbw_check_available(void)
 {
     return memkind_check_available(kind_handle(KIND_HBW)) == MEMKIND_SUCCESS ? 0 : ENODEV;
@@ -94,5 +92,3 @@ EXPORTED size_t hbw_malloc_usable_size(void *pointer)
 {
     return memkind_malloc_usable_size(NULL, pointer);
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,4 +1,5 @@
-/* The wrappers of malloc and its variants. They run from a process's first call, before any start. */
+/* The wrappers of malloc and its variants. They run from a process's first call, before any start.
+ */
 #include "harness/shim/core/heap.h"
 
 #include "harness/shim/core/shim.h"
@@ -32,7 +33,8 @@ void *heap_calloc(struct call *call)
 
 void *heap_memalign(struct call *call, size_t alignment)
 {
-    return obtain_end(call, obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
+    return obtain_end(call,
+                      obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
 }
 
 void *heap_realloc(struct call *call, void *pointer)
@@ -50,8 +52,6 @@ void heap_free(struct call *call, void *pointer)
         NEXT(free)(pointer);
     release_end(call);
 }
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 
 EXPORTED void *malloc(size_t size)
 {
@@ -128,5 +128,3 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
         *result = block;
     return error;
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

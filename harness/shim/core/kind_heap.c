@@ -137,7 +137,8 @@ static void *move_described(struct call *call, memkind_t handle, const void *poi
     void *moved = take_described(&call->block, handle, 0);
 
     if (moved != NULL)
-        memcpy(moved, pointer, call->old.size < call->block.size ? call->old.size : call->block.size);
+        memcpy(moved, pointer,
+               call->old.size < call->block.size ? call->old.size : call->block.size);
     if (moved != NULL || call->block.size == 0)
         give_back(call, handle);
     return moved;

@@ -101,8 +101,6 @@ static void *null_if_failed(void *mapped)
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
-
 EXPORTED void *mmap(void *address, size_t length, int protection, int flags, int file, off_t offset)
 {
     struct call call = CALL(SOURCE_MMAP, POINT_MMAP, length);
@@ -177,5 +175,3 @@ EXPORTED int mlock2(const void *address, size_t length, unsigned flags)
 {
     return refuses_to_lock(__builtin_return_address(0)) ? -1 : NEXT(mlock2)(address, length, flags);
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -80,8 +80,8 @@ static uint32_t *bucket_of(const struct shard *shard, uintptr_t address)
     /* The page number spreads page-aligned blocks; the scattering, those that are far apart. */
     const uint64_t scatter = ((address >> 16) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
 
-    return &shard->buckets[((address >> 4) + (address >> 12) + scatter) &
-                           (shard->bucket_count - 1)];
+    return &shard
+                ->buckets[((address >> 4) + (address >> 12) + scatter) & (shard->bucket_count - 1)];
 }
 
 /* Sources that are released by the same routine share their addresses. */
@@ -200,7 +200,8 @@ static uint32_t claim_record(struct shard *shard)
     if (chunk >= SHARD_CHUNKS)
         return 0;
     if (shard->chunks[chunk] == NULL)
-        shard->chunks[chunk] = system_take_pages(sizeof(struct record) << (chunk + FIRST_CHUNK_LOG2));
+        shard->chunks[chunk] =
+            system_take_pages(sizeof(struct record) << (chunk + FIRST_CHUNK_LOG2));
     atomic_thread_fence(memory_order_release);
     return shard->chunks[chunk] ? ++shard->records : 0;
 }

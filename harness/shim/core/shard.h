@@ -21,7 +21,7 @@ struct shard {
     uint32_t newest_released;
     uint32_t bucket_count;
     uint32_t *buckets;
-    struct record *chunks[SHARD_CHUNKS];  /* Each is twice as long as the one before. */
+    struct record *chunks[SHARD_CHUNKS]; /* Each is twice as long as the one before. */
     struct holdings observed[SOURCE_COUNT];
 };
 

@@ -12,10 +12,10 @@ PER_THREAD struct shim_thread shim_thread;
 typedef void starter(void);
 
 /* The linker marks the ends of the section that SHIM_STARTER fills. */
-extern __attribute__((visibility("hidden"))) starter *const first_starter[] __asm__(
-    "__start_shim_starters");
-extern __attribute__((visibility("hidden"))) starter *const last_starter[] __asm__(
-    "__stop_shim_starters");
+extern __attribute__((visibility("hidden")))
+starter *const first_starter[] __asm__("__start_shim_starters");
+extern __attribute__((visibility("hidden")))
+starter *const last_starter[] __asm__("__stop_shim_starters");
 
 static atomic_bool started;
 static PER_THREAD bool starting;

@@ -72,7 +72,8 @@ static bool offer_memkind(const struct launch *launch)
     if (machine->memkind[0] == '\0')
         return refuse(launch->error, "memkind (libmemkind.so.0) is not installed: run `make deps`");
     return link_file(launch, "ompact-real-memkind.so", machine->memkind) &&
-           load_first(launch, "LD_PRELOAD", "ompact-memkind.so", "lib/ompact/standin-for-libmemkind.so") &&
+           load_first(launch, "LD_PRELOAD", "ompact-memkind.so",
+                      "lib/ompact/standin-for-libmemkind.so") &&
            load_first(launch, "LD_PRELOAD", "ompact-memkind.so.0",
                       "lib/ompact/standin-for-libmemkind.so.0");
 }
@@ -80,8 +81,10 @@ static bool offer_memkind(const struct launch *launch)
 static bool make_folder(const struct launch *launch)
 {
     if (strpbrk(launch->folder, ":;$") != NULL)
-        return refuse(launch->error, "cannot load libraries from %s: set TMPDIR to a folder with no "
-                                     "':', ';' or '$' in its path", launch->folder);
+        return refuse(launch->error,
+                      "cannot load libraries from %s: set TMPDIR to a folder with no "
+                      "':', ';' or '$' in its path",
+                      launch->folder);
     if (mkdir(launch->folder, S_IRWXU) != 0 && errno != EEXIST)
         return refuse(launch->error, "cannot make %s: %s", launch->folder, strerror(errno));
     if (launch->by_search)
@@ -115,9 +118,9 @@ static bool add_shim(struct strings *environment, const char *shim, enum setting
 
     const bool added =
         make_folder(&launch) &&
-        (setting == SETTING_NO_MEMKIND
-             ? load_first(&launch, "LD_AUDIT", "ompact-hide-memkind.so", "lib/ompact/hide-memkind.so")
-             : offer_memkind(&launch)) &&
+        (setting == SETTING_NO_MEMKIND ? load_first(&launch, "LD_AUDIT", "ompact-hide-memkind.so",
+                                                    "lib/ompact/hide-memkind.so")
+                                       : offer_memkind(&launch)) &&
         load_first(&launch, "LD_PRELOAD", "ompact-shim.so", shim);
     free(launch.folder);
     return added;

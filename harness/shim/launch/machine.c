@@ -66,7 +66,8 @@ static void ask_memkind_apart(const char *name, bool several_nodes, struct machi
     close(ends[1]);
 
     ssize_t count = 1;
-    for (size_t done = 0; done < sizeof(*machine) && (count > 0 || (count < 0 && errno == EINTR));) {
+    for (size_t done = 0;
+         done < sizeof(*machine) && (count > 0 || (count < 0 && errno == EINTR));) {
         count = read(ends[0], (char *)machine + done, sizeof(*machine) - done);
         done += count > 0 ? (size_t)count : 0;
     }

@@ -21,8 +21,6 @@ static bool names_memkind(const char *path)
     return true;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
-
 EXPORTED unsigned la_version(unsigned version)
 {
     return version < LAV_CURRENT ? version : LAV_CURRENT;
@@ -34,5 +32,3 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned stage)
     (void)stage;
     return names_memkind(name) ? NULL : (char *)name;
 }
-
-// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
