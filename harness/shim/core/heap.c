@@ -12,23 +12,46 @@
 
 #define HEAP_CALL(size) CALL(SOURCE_MALLOC, POINT_MALLOC, size)
 
-/* Before glibc 2.34, dlsym calls calloc, and makes do if that fails. */
-static PER_THREAD bool looking_up_calloc;
+static struct {
+    void *(*_Atomic malloc)(size_t);
+    void *(*_Atomic calloc)(size_t, size_t);
+    void *(*_Atomic realloc)(void *, size_t);
+    void (*_Atomic free)(void *);
+} next;
+
+/* All at the first call: once dlsym holds an error message, it calls free itself. */
+static bool look_up_heap(void)
+{
+    static PER_THREAD bool looking;
+
+    if (looking)
+        return false; /* Before glibc 2.34 dlsym calls calloc, and makes do if that fails. */
+    looking = true;
+    next.malloc = NEXT(malloc);
+    next.calloc = NEXT(calloc);
+    next.realloc = NEXT(realloc);
+    next.free = NEXT(free);
+    looking = false;
+    return true;
+}
+
+static inline bool heap_is_ready(void)
+{
+    return next.free != NULL || look_up_heap();
+}
 
 void *heap_malloc(struct call *call)
 {
-    return obtain_end(call, obtain_begin(call) ? NEXT(malloc)(call->block.size) : NULL);
+    if (!heap_is_ready())
+        return NULL;
+    return obtain_end(call, obtain_begin(call) ? next.malloc(call->block.size) : NULL);
 }
 
 void *heap_calloc(struct call *call)
 {
-    if (looking_up_calloc)
+    if (!heap_is_ready())
         return NULL;
-    looking_up_calloc = true;
-    void *(*const next)(size_t, size_t) = NEXT(calloc);
-    looking_up_calloc = false;
-
-    return obtain_end(call, obtain_begin(call) ? next(1, call->block.size) : NULL);
+    return obtain_end(call, obtain_begin(call) ? next.calloc(1, call->block.size) : NULL);
 }
 
 void *heap_memalign(struct call *call, size_t alignment)
@@ -41,15 +64,17 @@ void *heap_realloc(struct call *call, void *pointer)
 {
     const size_t size = call->block.size;
 
-    return resize_end(call, resize_begin(call, pointer) ? NEXT(realloc)(pointer, size) : NULL);
+    if (!heap_is_ready())
+        return NULL;
+    return resize_end(call, resize_begin(call, pointer) ? next.realloc(pointer, size) : NULL);
 }
 
 void heap_free(struct call *call, void *pointer)
 {
-    if (pointer == NULL)
+    if (pointer == NULL || !heap_is_ready())
         return;
     if (release_begin(call, pointer))
-        NEXT(free)(pointer);
+        next.free(pointer);
     release_end(call);
 }
 
