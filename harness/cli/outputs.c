@@ -1,0 +1,186 @@
+#include "harness/cli/outputs.h"
+
+#include "harness/base/file.h"
+#include "harness/base/path.h"
+#include "harness/report/layout.h"
+#include "harness/report/writers.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+const struct command_option output_options[] = {
+    { "format", "FORMAT", read_string, offsetof(struct outputs, format),
+      "text, json, tap, junit or html" },
+    { "output", "FILE", read_strings, offsetof(struct outputs, files),
+      "also write FILE, as its extension implies; may be repeated" },
+    { "verbose", NULL, read_flag, offsetof(struct outputs, verbose),
+      "show every case, and every failure in full with its C program" },
+    { 0 },
+};
+
+const struct command_option baseline_options[] = {
+    { "baseline", "FILE", read_string, offsetof(struct outputs, baseline_path),
+      "expect the failures that FILE lists, and no others" },
+    { "write-baseline", "FILE", read_string, offsetof(struct outputs, new_baseline_path),
+      "list this run's failures in FILE, keeping the reasons already there" },
+    { 0 },
+};
+
+static const struct format {
+    const char *name;
+    const char *extension;
+    results_writer *write;
+} formats[] = {
+    { "text", ".txt", write_text },
+    { "json", ".json", write_json },
+};
+
+static const struct format *const text_format = &formats[0];
+
+static const struct format *format_named(const char *name)
+{
+    struct strings names = { 0 };
+    struct text list = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcasecmp(formats[i].name, name) == 0)
+            return &formats[i];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        strings_add(&names, formats[i].name);
+    layout_list(&list, &names, names.count);
+    give_up(EXIT_BAD_INPUT, "unknown format '%s': the formats are %s", name, list.bytes);
+}
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+/* --format overrules the extension of a lone file. Of several files, each extension counts. */
+static const struct format *format_of_file(const struct outputs *outputs, const char *path)
+{
+    const char *extension = strrchr(path, '.');
+
+    if (extension != NULL && (outputs->format == NULL || outputs->files.count > 1))
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            if (strcasecmp(formats[i].extension, extension) == 0)
+                return &formats[i];
+    return outputs->format ? format_named(outputs->format) : text_format;
+}
+
+/* Text, unless --format asks for something that no file gets. */
+static const struct format *format_of_standard_output(const struct outputs *outputs)
+{
+    const struct format *asked = outputs->format ? format_named(outputs->format) : text_format;
+    bool in_a_file = false;
+
+    for (size_t i = 0; i < outputs->files.count; i++) {
+        if (is_standard_output(outputs->files.items[i]))
+            return asked;
+        in_a_file |= format_of_file(outputs, outputs->files.items[i]) == asked;
+    }
+    return in_a_file ? text_format : asked;
+}
+
+static void require_writable(const char *path)
+{
+    char *error = NULL;
+
+    if (!file_can_replace(path, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+}
+
+void outputs_prepare(struct outputs *outputs)
+{
+    if (outputs->format != NULL)
+        format_named(outputs->format);
+    for (size_t i = 0; i < outputs->files.count; i++)
+        if (!is_standard_output(outputs->files.items[i]))
+            require_writable(outputs->files.items[i]);
+}
+
+/* Frees the content. */
+static bool save(const char *path, struct text *content)
+{
+    char *error = NULL;
+    const bool saved = file_replace(path, text_string(content), content->length, &error);
+
+    if (!saved)
+        complain("%s", error);
+    free(error);
+    text_free(content);
+    return saved;
+}
+
+static bool write_file(const char *path, results_writer *write, const struct results *results,
+                       bool verbose)
+{
+    struct text content = { 0 };
+
+    write(&content, results, (struct style){ .verbose = verbose });
+    return save(path, &content);
+}
+
+bool outputs_print(const struct text *content)
+{
+    void (*const on_closed_pipe)(int) = signal(SIGPIPE, SIG_IGN);
+
+    fflush(stdout);
+    const bool written =
+        write_all(STDOUT_FILENO, text_string(content), content->length) || errno == EPIPE;
+    if (!written)
+        complain("cannot write to standard output: %s", strerror(errno));
+    signal(SIGPIPE, on_closed_pipe);
+    return written;
+}
+
+static bool print_results(const struct outputs *outputs, const struct results *results)
+{
+    const struct format *format = format_of_standard_output(outputs);
+    const struct style style = { outputs->verbose, colour_suits(STDOUT_FILENO) };
+    struct text content = { 0 };
+
+    format->write(&content, results, style);
+    const bool written = outputs_print(&content);
+    text_free(&content);
+    for (size_t i = 0; i < results->stale.count && format != text_format; i++)
+        complain("stale: %s", results->stale.items[i]);
+    return written;
+}
+
+/* A run may have taken hours, and any format can be made from the JSON. */
+static void rescue(const struct results *results)
+{
+    char *folder = path_make_scratch();
+    char *path = format_string("%s/results.json", folder);
+
+    if (write_file(path, write_json, results, false))
+        complain("the results are kept in %s, for `ompact report`", path);
+    else
+        rmdir(folder);
+    free(path);
+    free(folder);
+}
+
+enum exit_status outputs_deliver(struct outputs *outputs, struct results *results)
+{
+    bool written = true;
+
+    for (size_t i = 0; i < outputs->files.count; i++) {
+        const char *path = outputs->files.items[i];
+
+        if (!is_standard_output(path))
+            written &=
+                write_file(path, format_of_file(outputs, path)->write, results, outputs->verbose);
+    }
+    written &= print_results(outputs, results);
+    if (!written)
+        rescue(results);
+    strings_free(&outputs->files);
+    return written ? results_exit_status(results) : EXIT_HARNESS_BROKE;
+}
