@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const struct command_option output_options[] = {
@@ -38,6 +39,8 @@ static const struct format {
 } formats[] = {
     { "text", ".txt", write_text },
     { "json", ".json", write_json },
+    { "tap", ".tap", write_tap },
+    { "junit", ".xml", write_junit },
 };
 
 static const struct format *const text_format = &formats[0];
@@ -95,6 +98,30 @@ static void require_writable(const char *path)
         give_up(EXIT_BAD_INPUT, "%s", error);
 }
 
+static void require_baseline(const char *path, struct baseline *baseline)
+{
+    char *error = NULL;
+
+    if (!baseline_read(path, baseline, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+}
+
+static void prepare_baselines(struct outputs *outputs)
+{
+    const char *target = outputs->new_baseline_path;
+    struct stat status;
+
+    if (outputs->baseline_path != NULL)
+        require_baseline(outputs->baseline_path, &outputs->baseline);
+    if (target == NULL)
+        return;
+    require_writable(target);
+    if (stat(target, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+        require_baseline(target, &outputs->rewritten);
+    else if (outputs->baseline_path != NULL)
+        require_baseline(outputs->baseline_path, &outputs->rewritten);
+}
+
 void outputs_prepare(struct outputs *outputs)
 {
     if (outputs->format != NULL)
@@ -102,10 +129,10 @@ void outputs_prepare(struct outputs *outputs)
     for (size_t i = 0; i < outputs->files.count; i++)
         if (!is_standard_output(outputs->files.items[i]))
             require_writable(outputs->files.items[i]);
+    prepare_baselines(outputs);
 }
 
-/* Frees the content. */
-static bool save(const char *path, struct text *content)
+static bool save(const char *path, const struct text *content)
 {
     char *error = NULL;
     const bool saved = file_replace(path, text_string(content), content->length, &error);
@@ -113,7 +140,6 @@ static bool save(const char *path, struct text *content)
     if (!saved)
         complain("%s", error);
     free(error);
-    text_free(content);
     return saved;
 }
 
@@ -123,7 +149,9 @@ static bool write_file(const char *path, results_writer *write, const struct res
     struct text content = { 0 };
 
     write(&content, results, (struct style){ .verbose = verbose });
-    return save(path, &content);
+    const bool saved = save(path, &content);
+    text_free(&content);
+    return saved;
 }
 
 bool outputs_print(const struct text *content)
@@ -167,10 +195,36 @@ static void rescue(const struct results *results)
     free(folder);
 }
 
+/* Without --baseline, the results are then held against the one that was written. */
+static bool write_baseline(struct outputs *outputs, const struct results *results)
+{
+    const char *path = outputs->new_baseline_path;
+    const enum exit_status status = results_exit_status(results);
+    struct text content = { 0 };
+    char *error = NULL;
+
+    if (results->interrupted || status == EXIT_NOTHING_JUDGED) {
+        complain("%s was not written: %s", path,
+                 results->interrupted ? "the run was interrupted" : "nothing was judged");
+        return true;
+    }
+    baseline_rewrite(&content, &outputs->rewritten, results);
+
+    const bool saved = save(path, &content);
+    if (saved && outputs->baseline_path == NULL &&
+        !baseline_parse(path, content.bytes, &outputs->baseline, &error))
+        complain("%s", error);
+    free(error);
+    text_free(&content);
+    return saved;
+}
+
 enum exit_status outputs_deliver(struct outputs *outputs, struct results *results)
 {
-    bool written = true;
+    bool written = outputs->new_baseline_path == NULL || write_baseline(outputs, results);
 
+    if (outputs->baseline.path != NULL)
+        baseline_apply(&outputs->baseline, results);
     for (size_t i = 0; i < outputs->files.count; i++) {
         const char *path = outputs->files.items[i];
 
@@ -182,5 +236,7 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
     if (!written)
         rescue(results);
     strings_free(&outputs->files);
+    baseline_free(&outputs->baseline);
+    baseline_free(&outputs->rewritten);
     return written ? results_exit_status(results) : EXIT_HARNESS_BROKE;
 }

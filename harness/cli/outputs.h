@@ -3,7 +3,7 @@
 #define HARNESS_CLI_OUTPUTS_H
 
 #include "harness/cli/command.h"
-#include "harness/report/results.h"
+#include "harness/report/baseline.h"
 
 /* Zeroed, it means text on standard output. */
 struct outputs {
@@ -12,6 +12,10 @@ struct outputs {
     const char *baseline_path;
     const char *new_baseline_path;
     bool verbose;
+
+    /* Filled by outputs_prepare. */
+    struct baseline baseline;
+    struct baseline rewritten; /* What --write-baseline starts from. */
 };
 
 /* --format, --output, --verbose; and --baseline, --write-baseline: for a struct outputs. */

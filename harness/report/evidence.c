@@ -61,3 +61,15 @@ const char *evidence_gist(const struct result *result)
         return result->observed;
     return result->reason ? result->reason : "";
 }
+
+struct result evidence_of_unjudged(const struct subject_results *subject)
+{
+    static char all[] = "all";
+
+    return (struct result){
+        .case_name = all,
+        .rule = all,
+        .verdict = VERDICT_SKIP,
+        .reason = subject->unjudged,
+    };
+}

@@ -14,4 +14,7 @@ void evidence_add(struct text *out, const struct subject_results *subject,
 /* The gist, never NULL: what was observed, or why nothing was. */
 const char *evidence_gist(const struct result *result);
 
+/* A skip that stands for a subject with no results, in formats that know only cases. Borrowed. */
+struct result evidence_of_unjudged(const struct subject_results *subject);
+
 #endif

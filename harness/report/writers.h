@@ -14,5 +14,7 @@ typedef void results_writer(struct text *out, const struct results *results, str
 
 results_writer write_text;
 results_writer write_json;
+results_writer write_tap;
+results_writer write_junit;
 
 #endif

@@ -1,0 +1,152 @@
+/* Reading a baseline. */
+#include "harness/report/baseline.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define BASELINE_SIZE_LIMIT (16 * MIB)
+enum { PATTERN_LENGTH_LIMIT = 4096 };
+
+static const char blanks[] = " \t";
+
+/* Takes the next word off `rest`. A backslash keeps a blank in it, and stays for fnmatch. */
+static char *take_word(const char **rest)
+{
+    const char *start = *rest;
+    const char *end = start;
+
+    while (*end != '\0' && strchr(blanks, *end) == NULL)
+        end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
+    *rest = end + strspn(end, blanks);
+    if (end - start > 1 && end[-1] == ':' && end[-2] != '\\')
+        end--; /* As in "pool.race: loses updates". */
+    return xstrndup(start, (size_t)(end - start));
+}
+
+static bool parse_section(struct baseline_line *line, char **error)
+{
+    const char *start = line->text + 1 + strspn(line->text + 1, blanks);
+    const char *end = start;
+
+    /* It ends at the first bracket that only a comment follows. */
+    for (; *end != '\0'; end += end[0] == '\\' && end[1] != '\0' ? 2 : 1)
+        if (*end == ']' && strchr("#", end[1 + strspn(end + 1, blanks)]) != NULL)
+            break;
+    if (*end == '\0')
+        return refuse(error, "a line that starts with [ names subjects, and has to end with ]");
+    while (end > start && strchr(blanks, end[-1]) != NULL && end[-2] != '\\')
+        end--;
+    line->pattern = xstrndup(start, (size_t)(end - start));
+    return end > start || refuse(error, "[] names no subject; [*] is all of them");
+}
+
+static bool check_version(const char *word, char **error)
+{
+    uint64_t version = 0;
+
+    if (!parse_count(word, &version) || version == 0)
+        return refuse(error, "'%s' is not a version: write \"version %d\"", word, BASELINE_VERSION);
+    if (version > BASELINE_VERSION)
+        return refuse(error, "this is a baseline of version %s, and needs a newer ompact", word);
+    return true;
+}
+
+/* LINE_REMARK if the word is no keyword. */
+static enum line_kind kind_named(const char *word)
+{
+    static const char *const keywords[] = {
+        [LINE_VERSION] = "version",
+        [LINE_SOME] = "some",
+        [LINE_ALL] = "all",
+        [LINE_FLAKY] = "flaky",
+    };
+
+    for (enum line_kind kind = 0; kind < COUNT_OF(keywords); kind++)
+        if (keywords[kind] != NULL && strcasecmp(keywords[kind], word) == 0)
+            return kind;
+    return LINE_REMARK;
+}
+
+static bool parse_entry(struct baseline_line *line, char **error)
+{
+    const char *rest = line->text;
+
+    line->pattern = take_word(&rest);
+    line->kind = kind_named(line->pattern);
+    if (line->kind == LINE_REMARK) {
+        line->kind = LINE_SOME;
+    } else if (*rest == '\0' || *rest == '#') {
+        return refuse(error, "%s has to follow '%s'",
+                      line->kind == LINE_VERSION ? "a number" : "a case, a rule or a glob",
+                      line->pattern);
+    } else {
+        free(line->pattern);
+        line->pattern = take_word(&rest);
+    }
+    rest += strspn(rest, "# \t");
+    line->reason = *rest != '\0' ? xstrdup(rest) : NULL;
+    return line->kind != LINE_VERSION || check_version(line->pattern, error);
+}
+
+static bool parse_line(struct baseline_line *line, char **error)
+{
+    const char first = line->text[0];
+
+    if (first == '\0' || first == '#')
+        return true;
+    if (first == '{' || first == '<' || first == '=')
+        return refuse(error, "not a line of a baseline (is this a report, or a merge conflict?)");
+    if (first == '[')
+        line->kind = LINE_SECTION;
+    if (!(first == '[' ? parse_section : parse_entry)(line, error))
+        return false;
+    return strlen(line->pattern) <= PATTERN_LENGTH_LIMIT ||
+           refuse(error, "the pattern is longer than the limit of %d bytes", PATTERN_LENGTH_LIMIT);
+}
+
+bool baseline_parse(const char *path, char *content, struct baseline *baseline, char **error)
+{
+    struct lines lines = { .rest = content };
+
+    *baseline = (struct baseline){ .path = xstrdup(path) };
+    for (const char *text; (text = lines_next(&lines)) != NULL;) {
+        struct baseline_line *line = APPEND(baseline->lines, baseline->line_count);
+        char *cause = NULL;
+
+        line->text = xstrdup(text);
+        if (!parse_line(line, &cause)) {
+            refuse(error, "%s:%zu: %s", path, lines.number, cause);
+            free(cause);
+            baseline_free(baseline);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool baseline_read(const char *path, struct baseline *baseline, char **error)
+{
+    struct text content = { 0 };
+    const bool read = file_read_text(path, BASELINE_SIZE_LIMIT, &content, error) &&
+                      baseline_parse(path, content.bytes, baseline, error);
+
+    text_free(&content);
+    return read;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    for (size_t i = 0; i < baseline->line_count; i++) {
+        free(baseline->lines[i].text);
+        free(baseline->lines[i].pattern);
+        free(baseline->lines[i].reason);
+    }
+    free(baseline->lines);
+    free(baseline->path);
+    *baseline = (struct baseline){ 0 };
+}

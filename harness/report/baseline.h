@@ -1,0 +1,44 @@
+/* The failures that someone expects. docs/formats.md describes the file. */
+#ifndef HARNESS_REPORT_BASELINE_H
+#define HARNESS_REPORT_BASELINE_H
+
+#include "harness/report/results.h"
+
+enum { BASELINE_VERSION = 1 };
+
+enum line_kind {
+    LINE_REMARK, /* Blank, or a comment. */
+    LINE_VERSION,
+    LINE_SECTION, /* The lines up to the next one are for the subjects that it matches. */
+    LINE_SOME,    /* At least one of the cases that it matches fails. */
+    LINE_ALL,     /* None of them passes. */
+    LINE_FLAKY,   /* Each may pass or fail. */
+};
+
+struct baseline_line {
+    enum line_kind kind;
+    char *text;
+    char *pattern;
+    char *reason; /* Or NULL. */
+};
+
+/* A zeroed one is empty. */
+struct baseline {
+    char *path;
+    struct baseline_line *lines; /* Line number n is lines[n - 1]. */
+    size_t line_count;
+};
+
+bool baseline_read(const char *path, struct baseline *baseline, char **error);
+
+/* Cuts up `content`. The path is for messages. */
+bool baseline_parse(const char *path, char *content, struct baseline *baseline, char **error);
+void baseline_free(struct baseline *baseline);
+
+/* Sets the standing of every result, and the results' `baseline` and `stale`. */
+void baseline_apply(const struct baseline *baseline, struct results *results);
+
+/* Adds a baseline that expects these results: `old`, changed no more than it has to be. */
+void baseline_rewrite(struct text *out, const struct baseline *old, const struct results *results);
+
+#endif

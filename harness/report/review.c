@@ -1,0 +1,320 @@
+#include "harness/report/review.h"
+
+#include "harness/base/memory.h"
+#include "harness/report/layout.h"
+#include "harness/report/names.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The lines that apply to one subject. Most are looked up; only true globs are tried in turn. */
+struct matcher {
+    const struct baseline *baseline;
+    struct names keys;
+    struct line_numbers *lines_of_key;
+    size_t key_count;
+    struct line_numbers globs;
+};
+
+/* What one line covers of one subject. */
+struct use {
+    bool applies;
+    bool failure, pass, other; /* Among the results. */
+    bool omitted;
+    bool names_a_case;
+};
+
+char *alias_of(const struct result *result, enum alias alias)
+{
+    const char *at = strrchr(result->case_name, '@');
+    struct text name = { 0 };
+
+    layout_name(&name, alias <= ALIAS_RULE_IN_SETTING ? result->rule : result->case_name);
+    if (at != NULL && alias == ALIAS_RULE_IN_SETTING)
+        layout_name(&name, at);
+    if (at != NULL && alias == ALIAS_ANY_SETTING)
+        strrchr(name.bytes, '@')[1] = '\0';
+    return text_take(&name);
+}
+
+static char *to_lower_case(char *string)
+{
+    for (char *at = string; *at != '\0'; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return string;
+}
+
+static bool glob_matches(const char *glob, const char *name)
+{
+    char *clean = printable_name(name ? name : "");
+    const bool matches = fnmatch(glob, clean, FNM_CASEFOLD) == 0;
+
+    free(clean);
+    return matches;
+}
+
+static void matcher_add(struct matcher *matcher, size_t line)
+{
+    char *key = to_lower_case(xstrdup(matcher->baseline->lines[line].pattern));
+    struct line_numbers *list = &matcher->globs;
+
+    if (ends_with(key, "@*"))
+        key[strlen(key) - 1] = '\0';
+    if (strpbrk(key, "*?[\\") == NULL) {
+        const size_t number = names_add(&matcher->keys, key);
+
+        if (number == matcher->key_count)
+            (void)APPEND(matcher->lines_of_key, matcher->key_count);
+        list = &matcher->lines_of_key[number];
+    }
+    *APPEND(list->items, list->count) = line;
+    free(key);
+}
+
+static void matcher_free(struct matcher *matcher)
+{
+    for (size_t i = 0; i < matcher->key_count; i++)
+        free(matcher->lines_of_key[i].items);
+    free(matcher->lines_of_key);
+    free(matcher->globs.items);
+    names_free(&matcher->keys);
+}
+
+static void add_lines_of_key(struct line_numbers *found, const struct matcher *matcher,
+                             const char *key)
+{
+    size_t number = 0;
+
+    if (matcher->lines_of_key == NULL || !names_find(&matcher->keys, key, &number))
+        return;
+    for (size_t i = 0; i < matcher->lines_of_key[number].count; i++)
+        *APPEND(found->items, found->count) = matcher->lines_of_key[number].items[i];
+}
+
+/* Lines that name the case itself come first, so that theirs is the reason shown. */
+static struct line_numbers lines_covering(const struct matcher *matcher,
+                                          const struct result *result)
+{
+    struct line_numbers found = { 0 };
+    char *aliases[ALIAS_COUNT];
+
+    for (size_t i = ALIAS_COUNT; i-- > 0;) {
+        aliases[i] = to_lower_case(alias_of(result, (enum alias)i));
+        add_lines_of_key(&found, matcher, aliases[i]);
+    }
+
+    char *rule_in_any_setting = format_string("%s@", aliases[ALIAS_RULE]);
+    add_lines_of_key(&found, matcher, rule_in_any_setting);
+    free(rule_in_any_setting);
+
+    for (size_t g = 0; g < matcher->globs.count; g++) {
+        const size_t line = matcher->globs.items[g];
+        bool matches = false;
+
+        for (size_t i = 0; i < ALIAS_COUNT && !matches; i++)
+            matches = i != ALIAS_ANY_SETTING && fnmatch(matcher->baseline->lines[line].pattern,
+                                                        aliases[i], FNM_CASEFOLD) == 0;
+        if (matches)
+            *APPEND(found.items, found.count) = line;
+    }
+    for (size_t i = 0; i < ALIAS_COUNT; i++)
+        free(aliases[i]);
+    return found;
+}
+
+/* Returns the section, as for struct subject_review. */
+static size_t choose_lines(struct matcher *matcher, const struct subject_results *subject,
+                           struct use *uses)
+{
+    size_t section = 0;
+    bool applies = true;
+
+    for (size_t i = 0; i < matcher->baseline->line_count; i++) {
+        const struct baseline_line *line = &matcher->baseline->lines[i];
+
+        if (line->kind == LINE_SECTION) {
+            applies = glob_matches(line->pattern, subject->name) ||
+                      glob_matches(line->pattern, subject->path);
+            section = applies ? i + 1 : section;
+        } else if (line->kind > LINE_SECTION && applies) {
+            uses[i].applies = true;
+            matcher_add(matcher, i);
+        }
+    }
+    return section;
+}
+
+static bool is_flaky(const struct baseline *baseline, struct line_numbers covering)
+{
+    for (size_t i = 0; i < covering.count; i++)
+        if (baseline->lines[covering.items[i]].kind == LINE_FLAKY)
+            return true;
+    return false;
+}
+
+static void note_uses(struct use *uses, const struct baseline *baseline,
+                      struct line_numbers covering, const struct result *result)
+{
+    /* That a flaky case passed this time says nothing, and it may be the failure that is meant. */
+    const bool may_fail = result->verdict == VERDICT_FAIL ||
+                          (result->verdict == VERDICT_PASS && is_flaky(baseline, covering));
+
+    for (size_t i = 0; i < covering.count; i++) {
+        struct use *use = &uses[covering.items[i]];
+
+        use->failure |= may_fail;
+        use->pass |= !may_fail && result->verdict == VERDICT_PASS;
+        use->other |= !may_fail && result->verdict != VERDICT_PASS;
+        use->names_a_case |=
+            strcasecmp(baseline->lines[covering.items[i]].pattern, result->case_name) == 0;
+    }
+}
+
+bool review_sees_all(const struct results *results, const struct subject_results *subject)
+{
+    return results->shard.count <= 1 && !results->interrupted && subject->unjudged == NULL &&
+           (!results->filtered || subject->omitted_count > 0);
+}
+
+static enum line_fate fate_of(const struct baseline_line *line, const struct use *use,
+                              bool sees_all)
+{
+    const bool complete = use->names_a_case || (sees_all && !use->omitted);
+
+    if (use->pass && (line->kind == LINE_ALL || (complete && !use->failure)))
+        return FATE_DISPROVED;
+    if (use->pass || use->failure || !complete)
+        return FATE_HOLDS;
+    return use->other ? FATE_UNDECIDED : FATE_COVERS_NONE;
+}
+
+static void note_omitted(struct use *uses, const struct matcher *matcher,
+                         const struct subject_results *subject)
+{
+    for (size_t r = 0; r < subject->omitted_count; r++) {
+        const struct line_numbers covering = lines_covering(matcher, &subject->omitted[r]);
+
+        for (size_t i = 0; i < covering.count; i++)
+            uses[covering.items[i]].omitted = true;
+        free(covering.items);
+    }
+}
+
+static void review_subject(struct subject_review *review, struct use *uses,
+                           const struct baseline *baseline, const struct subject_results *subject,
+                           bool sees_all)
+{
+    struct matcher matcher = { .baseline = baseline };
+
+    review->section = choose_lines(&matcher, subject, uses);
+    review->covering = xcalloc(subject->result_count, sizeof *review->covering);
+    review->disproved = xcalloc(subject->result_count, sizeof(const struct baseline_line *));
+    for (size_t r = 0; r < subject->result_count; r++) {
+        review->covering[r] = lines_covering(&matcher, &subject->results[r]);
+        note_uses(uses, baseline, review->covering[r], &subject->results[r]);
+    }
+    note_omitted(uses, &matcher, subject);
+    matcher_free(&matcher);
+
+    for (size_t r = 0; r < subject->result_count; r++) {
+        const struct line_numbers covering = review->covering[r];
+
+        if (subject->results[r].verdict != VERDICT_PASS || is_flaky(baseline, covering))
+            continue;
+        for (size_t i = 0; i < covering.count && review->disproved[r] == NULL; i++) {
+            const struct baseline_line *line = &baseline->lines[covering.items[i]];
+
+            if (fate_of(line, &uses[covering.items[i]], sees_all) == FATE_DISPROVED)
+                review->disproved[r] = line;
+        }
+    }
+}
+
+/* One subject is enough to disprove a line, or to give it a purpose. */
+static enum line_fate combine_fates(enum line_fate one, enum line_fate other)
+{
+    if (one == FATE_DISPROVED || other == FATE_DISPROVED)
+        return FATE_DISPROVED;
+    return one < other ? one : other;
+}
+
+struct review review_of(const struct baseline *baseline, const struct results *results)
+{
+    struct review review = {
+        .subjects = xcalloc(results->subject_count, sizeof *review.subjects),
+        .fates = xcalloc(baseline->line_count, sizeof *review.fates),
+    };
+    bool *applied = xcalloc(baseline->line_count, sizeof *applied);
+
+    for (size_t s = 0; s < results->subject_count; s++) {
+        const bool sees_all = review_sees_all(results, &results->subjects[s]);
+        struct use *uses = xcalloc(baseline->line_count, sizeof *uses);
+
+        review_subject(&review.subjects[s], uses, baseline, &results->subjects[s], sees_all);
+        for (size_t i = 0; i < baseline->line_count; i++) {
+            if (!uses[i].applies)
+                continue;
+
+            const enum line_fate fate = fate_of(&baseline->lines[i], &uses[i], sees_all);
+            review.fates[i] = applied[i] ? combine_fates(review.fates[i], fate) : fate;
+            applied[i] = true;
+        }
+        free(uses);
+    }
+    free(applied);
+    return review;
+}
+
+void review_free(struct review *review, const struct results *results)
+{
+    for (size_t s = 0; s < results->subject_count; s++) {
+        for (size_t r = 0; r < results->subjects[s].result_count; r++)
+            free(review->subjects[s].covering[r].items);
+        free(review->subjects[s].covering);
+        free(review->subjects[s].disproved);
+    }
+    free(review->subjects);
+    free(review->fates);
+}
+
+static void set_standing(struct result *result, const struct baseline *baseline,
+                         struct line_numbers covering, const struct baseline_line *disproved)
+{
+    const struct baseline_line *line = disproved;
+
+    result->standing = disproved ? STANDING_FIXED : STANDING_UNLISTED;
+    if (result->verdict == VERDICT_FAIL && covering.count > 0) {
+        result->standing = STANDING_KNOWN;
+        line = &baseline->lines[covering.items[0]];
+    }
+    free(result->baseline_reason);
+    result->baseline_reason = NULL;
+    if (line != NULL)
+        result->baseline_reason =
+            format_string("%s (%s:%td)", line->reason ? line->reason : "listed", baseline->path,
+                          line - baseline->lines + 1);
+}
+
+void baseline_apply(const struct baseline *baseline, struct results *results)
+{
+    struct review review = review_of(baseline, results);
+
+    for (size_t s = 0; s < results->subject_count; s++)
+        for (size_t r = 0; r < results->subjects[s].result_count; r++)
+            set_standing(&results->subjects[s].results[r], baseline, review.subjects[s].covering[r],
+                         review.subjects[s].disproved[r]);
+
+    free(results->baseline);
+    results->baseline = xstrdup(baseline->path);
+    strings_free(&results->stale);
+    for (size_t i = 0; i < baseline->line_count; i++)
+        if (review.fates[i] >= FATE_UNDECIDED)
+            strings_printf(&results->stale, "%s:%zu: %s matches %s", baseline->path, i + 1,
+                           baseline->lines[i].pattern,
+                           review.fates[i] == FATE_UNDECIDED ? "no case that passed or failed"
+                                                             : "no case");
+    review_free(&review, results);
+}

@@ -1,0 +1,42 @@
+/* A baseline held against results: which lines cover which cases, and whether they still hold. */
+#ifndef HARNESS_REPORT_REVIEW_H
+#define HARNESS_REPORT_REVIEW_H
+
+#include "harness/report/baseline.h"
+
+/* The names that a case goes by in a baseline, from the widest to its own. */
+enum alias { ALIAS_RULE, ALIAS_RULE_IN_SETTING, ALIAS_ANY_SETTING, ALIAS_CASE, ALIAS_COUNT };
+
+/* Printable, and the caller's to free. ALIAS_ANY_SETTING ends at the @, where a * would follow. */
+char *alias_of(const struct result *result, enum alias alias);
+
+struct line_numbers {
+    size_t *items; /* Indexes into the baseline's lines. */
+    size_t count;
+};
+
+enum line_fate {
+    FATE_HOLDS,     /* Or these results cannot tell. */
+    FATE_DISPROVED, /* For some subject, what it expects to fail has passed. */
+    FATE_UNDECIDED, /* It covers cases, but none passed or failed. */
+    FATE_COVERS_NONE,
+};
+
+struct subject_review {
+    struct line_numbers *covering;          /* One per result. */
+    const struct baseline_line **disproved; /* One per result: the line that its pass disproves. */
+    size_t section; /* The last line that names this subject, from 1; or 0. */
+};
+
+struct review {
+    struct subject_review *subjects;
+    enum line_fate *fates; /* One per line. */
+};
+
+struct review review_of(const struct baseline *baseline, const struct results *results);
+void review_free(struct review *review, const struct results *results);
+
+/* Whether it is known which cases of this subject were not run. */
+bool review_sees_all(const struct results *results, const struct subject_results *subject);
+
+#endif

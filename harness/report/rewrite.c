@@ -1,0 +1,222 @@
+/* Writing a baseline: the old one's lines that still hold, and lines for the other failures. */
+#include "harness/base/memory.h"
+#include "harness/report/evidence.h"
+#include "harness/report/layout.h"
+#include "harness/report/names.h"
+#include "harness/report/review.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PATTERN_WIDTH = 52, REASON_WIDTH = 100 };
+
+static const char preamble[] =
+    "# Failures that ompact is to expect. Each line is a case, a rule or a glob, and a reason.\n"
+    "#   PATTERN        at least one of its cases fails\n"
+    "#   all PATTERN    every one fails\n"
+    "#   flaky PATTERN  each may pass or fail\n"
+    "#   [SUBJECT]      the lines below are for this subject only\n";
+
+/* A name that one line could list for several cases. */
+struct candidate {
+    size_t unlisted_failures;
+    bool covers_more; /* Cases that it must not, or failures with different reasons. */
+    const char *reason;
+    bool written;
+};
+
+struct candidates {
+    struct names names;
+    struct candidate *items;
+    size_t count;
+};
+
+static struct candidate *candidate_for(struct candidates *candidates, const struct result *result,
+                                       enum alias alias)
+{
+    char *name = alias_of(result, alias);
+    char *key = format_string("%d%s", (int)alias, name);
+    const size_t number = names_add(&candidates->names, key);
+
+    if (number == candidates->count)
+        (void)APPEND(candidates->items, candidates->count);
+    free(key);
+    free(name);
+    return &candidates->items[number];
+}
+
+static bool same_reason(const char *one, const char *other)
+{
+    return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
+}
+
+static void weigh(struct candidates *candidates, const struct result *result, bool unlisted,
+                  const char *reason)
+{
+    for (enum alias alias = 0; alias < ALIAS_CASE; alias++) {
+        struct candidate *candidate = candidate_for(candidates, result, alias);
+
+        if (unlisted && candidate->unlisted_failures++ == 0)
+            candidate->reason = reason;
+        candidate->covers_more |= !unlisted || !same_reason(candidate->reason, reason);
+    }
+}
+
+/* A pattern that matches this name alone. Frees the name. */
+static void add_pattern(struct text *out, char *name)
+{
+    for (const char *at = name; *at != '\0'; at++) {
+        const bool special = strchr("*?[]\\ ", *at) != NULL ||
+                             (at == name && strchr("#{<=", *at) != NULL) || strcmp(at, ":") == 0;
+
+        text_printf(out, "%s%c", special ? "\\" : "", *at);
+    }
+    free(name);
+}
+
+/* Until someone writes a better one, the reason is the start of what was observed. */
+static void add_reason(struct text *out, const struct result *result, const char *inherited)
+{
+    if (inherited != NULL) {
+        text_add(out, inherited);
+        return;
+    }
+
+    const char *gist = evidence_gist(result);
+    char *reason = printable_name(*gist != '\0' ? gist : "fails");
+    const bool shortened = strlen(reason) > REASON_WIDTH;
+    size_t length = shortened ? REASON_WIDTH : strlen(reason);
+
+    while (shortened && length > 0 && reason[length] != ' ')
+        length--;
+    text_add_bytes(out, reason, length);
+    text_add(out, shortened ? " ..." : "");
+    free(reason);
+}
+
+static void add_entry(struct text *out, struct candidates *candidates, const struct result *result,
+                      const char *reason)
+{
+    const size_t start = out->length;
+    enum alias alias = 0;
+
+    for (; alias < ALIAS_CASE; alias++) {
+        struct candidate *candidate = candidate_for(candidates, result, alias);
+
+        if (candidate->written)
+            return;
+        candidate->written = candidate->unlisted_failures > 1 && !candidate->covers_more;
+        if (candidate->written)
+            break;
+    }
+    text_add(out, alias < ALIAS_CASE ? "all " : "");
+    add_pattern(out, alias_of(result, alias));
+    text_add(out, alias == ALIAS_ANY_SETTING ? "*" : "");
+    do
+        text_add(out, " ");
+    while (out->length - start < PATTERN_WIDTH);
+    add_reason(out, result, reason);
+    text_add(out, "\n");
+}
+
+/* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
+static bool is_unlisted(const struct result *result, struct line_numbers covering,
+                        const struct baseline *old, const struct review *review,
+                        const char **reason)
+{
+    *reason = covering.count > 0 ? old->lines[covering.items[0]].reason : NULL;
+    for (size_t i = 0; i < covering.count; i++)
+        if (review->fates[covering.items[i]] != FATE_DISPROVED)
+            return false;
+    return result->verdict == VERDICT_FAIL;
+}
+
+static struct text new_entries(const struct baseline *old, const struct review *review,
+                               const struct results *results, size_t s)
+{
+    const struct subject_results *subject = &results->subjects[s];
+    const struct line_numbers *covering = review->subjects[s].covering;
+    const bool may_generalise = review_sees_all(results, subject);
+    struct candidates candidates = { 0 };
+    struct text entries = { 0 };
+    const char *reason = NULL;
+
+    for (size_t r = 0; r < subject->result_count && may_generalise; r++) {
+        const bool unlisted = is_unlisted(&subject->results[r], covering[r], old, review, &reason);
+
+        weigh(&candidates, &subject->results[r], unlisted, reason);
+    }
+    for (size_t r = 0; r < subject->omitted_count; r++)
+        weigh(&candidates, &subject->omitted[r], false, NULL);
+    for (size_t r = 0; r < subject->result_count; r++)
+        if (is_unlisted(&subject->results[r], covering[r], old, review, &reason))
+            add_entry(&entries, &candidates, &subject->results[r], reason);
+    names_free(&candidates.names);
+    free(candidates.items);
+    return entries;
+}
+
+static bool has_line(const struct baseline *baseline, enum line_kind kind)
+{
+    for (size_t i = 0; i < baseline->line_count; i++)
+        if (baseline->lines[i].kind == kind)
+            return true;
+    return false;
+}
+
+/* The index of the last line, remarks aside, of the section that starts at this index. */
+static size_t end_of_section(const struct baseline *baseline, size_t start)
+{
+    size_t last = start;
+
+    for (size_t i = start + 1; i < baseline->line_count; i++) {
+        if (baseline->lines[i].kind == LINE_SECTION)
+            break;
+        if (baseline->lines[i].kind != LINE_REMARK)
+            last = i;
+    }
+    return last;
+}
+
+/* `after` has a text for each line of the old baseline, and one more for the end of the file. */
+static void place_entries(struct text *after, const struct baseline *old,
+                          const struct review *review, const struct results *results, size_t s)
+{
+    struct text entries = new_entries(old, review, results, s);
+    struct text heading = { 0 };
+    struct text *place = &after[old->line_count];
+    const size_t section = review->subjects[s].section;
+
+    add_pattern(&heading, printable_name(results->subjects[s].name));
+    /* A section that is a glob may speak for other subjects too, which do not fail these. */
+    if (section > 0 && strcmp(old->lines[section - 1].pattern, text_string(&heading)) == 0)
+        place = &after[end_of_section(old, section - 1)];
+    else if (entries.length > 0 && (results->subject_count > 1 || has_line(old, LINE_SECTION)))
+        text_printf(place, "\n[%s]\n", text_string(&heading));
+    text_add(place, text_string(&entries));
+    text_free(&heading);
+    text_free(&entries);
+}
+
+void baseline_rewrite(struct text *out, const struct baseline *old, const struct results *results)
+{
+    struct review review = review_of(old, results);
+    struct text *after = xcalloc(old->line_count + 1, sizeof *after);
+
+    for (size_t s = 0; s < results->subject_count; s++)
+        place_entries(after, old, &review, results, s);
+
+    text_add(out, old->line_count == 0 ? preamble : "");
+    if (!has_line(old, LINE_VERSION))
+        text_printf(out, "version %d\n", BASELINE_VERSION);
+    for (size_t i = 0; i <= old->line_count; i++) {
+        /* Its case may only be missing from this run, so someone's reason is not thrown away. */
+        if (i < old->line_count && review.fates[i] != FATE_DISPROVED)
+            text_printf(out, "%s%s\n", review.fates[i] == FATE_COVERS_NONE ? "# stale: " : "",
+                        old->lines[i].text);
+        text_add(out, text_string(&after[i]));
+        text_free(&after[i]);
+    }
+    free(after);
+    review_free(&review, results);
+}
