@@ -1,0 +1,28 @@
+/* Results from earlier runs: reading, merging and comparing them. Errors are the caller's to free. */
+#ifndef HARNESS_REPORT_STORED_H
+#define HARNESS_REPORT_STORED_H
+
+#include "harness/report/results.h"
+
+struct stored {
+    const char *path;
+    struct results results;
+};
+
+/* Reads what write_json wrote. The path is borrowed. */
+bool stored_read(const char *path, struct stored *stored, char **error);
+bool stored_parse(const char *path, const char *json, struct stored *stored, char **error);
+
+/*
+ * Joins shards, and runs of one subject that share no case; other subjects stand side by side.
+ * What is merged is taken out of the files, which still have to be freed.
+ */
+bool stored_merge(struct stored *files, size_t count, struct results *merged, char **error);
+
+/* Whether some case of some subject is in both: then they are an old and a new run. */
+bool results_overlap(const struct results *one, const struct results *other);
+
+/* Gives `was` to every result that differs from the old one. Old failures become known ones. */
+void results_compare(struct results *results, const struct results *old, const char *old_path);
+
+#endif
