@@ -37,10 +37,8 @@ static const struct format {
     const char *extension;
     results_writer *write;
 } formats[] = {
-    { "text", ".txt", write_text },
-    { "json", ".json", write_json },
-    { "tap", ".tap", write_tap },
-    { "junit", ".xml", write_junit },
+    { "text", ".txt", write_text },   { "json", ".json", write_json }, { "tap", ".tap", write_tap },
+    { "junit", ".xml", write_junit }, { "html", ".html", write_html },
 };
 
 static const struct format *const text_format = &formats[0];

@@ -99,7 +99,8 @@ static int run_report(int argc, char **argv)
     for (char **word = operands.program; word != NULL && *word != NULL; word++)
         strings_add(paths, *word);
     if (paths->count == 0)
-        give_up(EXIT_BAD_INPUT, "report needs results; `ompact check --output FILE.json` makes them");
+        give_up(EXIT_BAD_INPUT,
+                "report needs results; `ompact check --output FILE.json` makes them");
     if (settings.diff && (settings.merge || paths->count != 2))
         give_up(EXIT_BAD_INPUT, "--diff takes two files, OLD and NEW, and no --merge");
 

@@ -26,7 +26,8 @@ static struct case_index index_cases(const struct subject_results *subject)
     };
 
     for (size_t i = 0; i < subject->result_count; i++)
-        index.results[names_add(&index.names, subject->results[i].case_name)] = &subject->results[i];
+        index.results[names_add(&index.names, subject->results[i].case_name)] =
+            &subject->results[i];
     return index;
 }
 
@@ -69,7 +70,8 @@ static void compare_result(struct result *result, const struct result *old)
 {
     const bool changed = old == NULL || old->verdict != result->verdict ||
                          (old->verdict == VERDICT_FAIL && old->failure != result->failure);
-    const bool known = old != NULL && old->verdict == VERDICT_FAIL && result->verdict == old->verdict;
+    const bool known =
+        old != NULL && old->verdict == VERDICT_FAIL && result->verdict == old->verdict;
 
     free(result->was);
     free(result->baseline_reason);

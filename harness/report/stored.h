@@ -1,4 +1,5 @@
-/* Results from earlier runs: reading, merging and comparing them. Errors are the caller's to free. */
+/* Results from earlier runs: reading, merging and comparing them. Errors are the caller's to free.
+ */
 #ifndef HARNESS_REPORT_STORED_H
 #define HARNESS_REPORT_STORED_H
 

@@ -76,21 +76,6 @@ static void add_identity(struct text *out, const struct subject_results *subject
     text_free(&level);
 }
 
-static void add_case_counts(struct text *out, const struct tally *tally)
-{
-    const size_t *verdicts = tally->verdicts;
-    struct text line = { 0 };
-
-    text_printf(&line, "%zu passed, %zu failed", verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL]);
-    if (tally->known > 0)
-        text_printf(&line, " (%zu known)", tally->known);
-    text_printf(&line, ", %zu noted, %zu skipped", verdicts[VERDICT_NOTE], verdicts[VERDICT_SKIP]);
-    if (verdicts[VERDICT_BROKEN] > 0)
-        text_printf(&line, ", %zu broken in ompact itself", verdicts[VERDICT_BROKEN]);
-    layout_field(out, "cases", line.bytes);
-    text_free(&line);
-}
-
 static void add_failed_rules(struct text *out, const char *label, const struct tally *tally,
                              enum outcome outcome, struct style style)
 {
@@ -142,7 +127,11 @@ static void add_subject(struct text *out, const struct results *results,
         layout_field(out, "reason", subject->unjudged);
         return;
     }
-    add_case_counts(out, tally);
+
+    struct text cases = { 0 };
+    tally_add_case_counts(&cases, tally);
+    layout_field(out, "cases", cases.bytes);
+    text_free(&cases);
     add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
     add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
     add_unjudged_rules(out, tally, style);
@@ -230,8 +219,8 @@ static void add_who_fails(struct text *out, const char *label, const struct tall
     names_free(&ids);
 }
 
-static void add_last_line(struct text *out, const struct results *results,
-                          const struct tally *tallies)
+void summary_add_totals(struct text *out, const struct results *results,
+                        const struct tally *tallies)
 {
     size_t cases = 0;
     size_t failures = 0;
@@ -280,5 +269,5 @@ void summary_add(struct text *out, const struct results *results, const struct t
         layout_name(out, results->stale.items[i]);
         text_add(out, "\n");
     }
-    add_last_line(out, results, tallies);
+    summary_add_totals(out, results, tallies);
 }

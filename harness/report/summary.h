@@ -12,4 +12,8 @@ enum { FEW_SUBJECTS = 4 };
 void summary_add(struct text *out, const struct results *results, const struct tally *tallies,
                  struct style style);
 
+/* Its last line: all subjects together, and how the run was made. */
+void summary_add_totals(struct text *out, const struct results *results,
+                        const struct tally *tallies);
+
 #endif

@@ -60,6 +60,34 @@ void tally_free(struct tally *tally)
     names_free(&tally->settings);
 }
 
+struct tally *tallies_of(const struct results *results)
+{
+    struct tally *tallies = xcalloc(results->subject_count, sizeof *tallies);
+
+    for (size_t s = 0; s < results->subject_count; s++)
+        tallies[s] = tally_of(&results->subjects[s]);
+    return tallies;
+}
+
+void tallies_free(struct tally *tallies, const struct results *results)
+{
+    for (size_t s = 0; s < results->subject_count; s++)
+        tally_free(&tallies[s]);
+    free(tallies);
+}
+
+void tally_add_case_counts(struct text *out, const struct tally *tally)
+{
+    const size_t *verdicts = tally->verdicts;
+
+    text_printf(out, "%zu passed, %zu failed", verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL]);
+    if (tally->known > 0)
+        text_printf(out, " (%zu known)", tally->known);
+    text_printf(out, ", %zu noted, %zu skipped", verdicts[VERDICT_NOTE], verdicts[VERDICT_SKIP]);
+    if (verdicts[VERDICT_BROKEN] > 0)
+        text_printf(out, ", %zu broken in ompact itself", verdicts[VERDICT_BROKEN]);
+}
+
 struct strings tally_rules_not_run(const struct tally *tally, const struct subject_results *subject,
                                    const struct results *results)
 {

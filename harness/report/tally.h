@@ -36,6 +36,13 @@ struct tally {
 struct tally tally_of(const struct subject_results *subject);
 void tally_free(struct tally *tally);
 
+/* One per subject. */
+struct tally *tallies_of(const struct results *results);
+void tallies_free(struct tally *tallies, const struct results *results);
+
+/* "812 passed, 9 failed, 30 noted, 4 skipped". */
+void tally_add_case_counts(struct text *out, const struct tally *tally);
+
 /*
  * The rules that could fail at the level judged, but that no case was run for. Empty unless the
  * results are those of a whole check.

@@ -1,5 +1,4 @@
 /* The report for people: what needs their attention, and then the summary. */
-#include "harness/base/memory.h"
 #include "harness/report/evidence.h"
 #include "harness/report/layout.h"
 #include "harness/report/summary.h"
@@ -177,7 +176,7 @@ static void add_changes(struct page *page, const struct subject_results *subject
 void write_text(struct text *out, const struct results *results, struct style style)
 {
     const bool against_earlier = results->baseline != NULL || results->compared_with != NULL;
-    struct tally *tallies = xcalloc(results->subject_count, sizeof *tallies);
+    struct tally *tallies = tallies_of(results);
     struct page page = {
         .out = out,
         .style = style,
@@ -187,7 +186,6 @@ void write_text(struct text *out, const struct results *results, struct style st
     for (size_t s = 0; s < results->subject_count; s++) {
         const struct subject_results *subject = &results->subjects[s];
 
-        tallies[s] = tally_of(subject);
         if (style.verbose) {
             add_everything(&page, subject);
             continue;
@@ -202,9 +200,6 @@ void write_text(struct text *out, const struct results *results, struct style st
     if (page.program_withheld)
         text_add(out, "--verbose adds plain C programs that show these failures.\n\n");
     summary_add(out, results, tallies, style);
-
-    for (size_t s = 0; s < results->subject_count; s++)
-        tally_free(&tallies[s]);
-    free(tallies);
+    tallies_free(tallies, results);
     names_free(&page.shown);
 }

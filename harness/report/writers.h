@@ -16,5 +16,6 @@ results_writer write_text;
 results_writer write_json;
 results_writer write_tap;
 results_writer write_junit;
+results_writer write_html;
 
 #endif

@@ -1,0 +1,182 @@
+/* ompact rules: the catalogue, listed or explained. */
+#include "harness/base/memory.h"
+#include "harness/case/suite.h"
+#include "harness/cli/outputs.h"
+#include "harness/report/json.h"
+#include "harness/report/layout.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct settings {
+    const char *format;
+    bool verbose;
+};
+
+static const struct command_option rules_options[] = {
+    { "format", "FORMAT", read_string, offsetof(struct settings, format), "text or json" },
+    { "verbose", NULL, read_flag, offsetof(struct settings, verbose),
+      "explain every rule that is listed" },
+    { 0 },
+};
+
+static const struct option_group groups[] = { { rules_options, 0 }, { 0 } };
+
+static int run_rules(int argc, char **argv);
+
+COMMAND(rules, .summary = "list the rules, or explain one", .usage = "rules [OPTIONS] [RULE...]",
+        .description =
+            "A RULE is an id, a topic such as pool, or a glob. An id is explained; the others\n"
+            "are listed with the version that brought them and their class: must, robust,\n"
+            "open, choice or unspecified. Only must and robust rules can fail.",
+        .examples = "ompact rules\n"
+                    "ompact rules fallback.system-failure\n"
+                    "ompact rules 'realloc.*' --format json",
+        .groups = groups, .run = run_rules);
+
+static bool matches(const char *word, const struct rule *rule)
+{
+    const size_t topic_length = strcspn(rule->id, ".");
+
+    return fnmatch(word, rule->id, FNM_CASEFOLD) == 0 ||
+           (strlen(word) == topic_length && strncasecmp(word, rule->id, topic_length) == 0);
+}
+
+static _Noreturn void refuse_word(const char *word)
+{
+    struct strings ids = { 0 };
+
+    for (size_t i = 0; i < rule_count(); i++)
+        strings_add(&ids, rule_at(i)->id);
+
+    const char *guess = closest_word(word, &ids);
+    if (guess != NULL)
+        give_up(EXIT_BAD_INPUT, "no rule matches '%s'; did you mean %s?", word, guess);
+    give_up(EXIT_BAD_INPUT, "no rule matches '%s'; `ompact rules` lists them", word);
+}
+
+/* Marks the rules that the words ask for, and tells whether each word asked for just one. */
+static bool choose(const struct strings *words, bool *chosen)
+{
+    bool singly = words->count > 0;
+
+    for (size_t i = 0; i < rule_count(); i++)
+        chosen[i] = words->count == 0;
+    for (size_t w = 0; w < words->count; w++) {
+        size_t found = 0;
+
+        for (size_t i = 0; i < rule_count(); i++) {
+            if (matches(words->items[w], rule_at(i))) {
+                chosen[i] = true;
+                found++;
+            }
+        }
+        if (found == 0)
+            refuse_word(words->items[w]);
+        singly &= found == 1;
+    }
+    return singly;
+}
+
+/* The names of each rule's cases, by rule_index. */
+static struct strings *cases_by_rule(void)
+{
+    struct strings *names = xcalloc(rule_count(), sizeof *names);
+#if 0
+    struct planned_case *cases = NULL;
+    const size_t count = suite_plan(NULL, &cases);
+
+    for (size_t i = 0; i < count; i++)
+        strings_add(&names[rule_index(cases[i].rule)], cases[i].name);
+    suite_free_plan(cases, count);
+#endif
+    return names;
+}
+
+static void add_explanation(struct text *out, const struct rule *rule, const struct strings *cases)
+{
+    static const char *const meanings[] = {
+        [RULE_MUST] = "a runtime that breaks it does not conform",
+        [RULE_ROBUST] = "not required, but breaking it is a defect",
+        [RULE_OPEN] = "the specification reads two ways, so the behaviour is only noted",
+        [RULE_CHOICE] = "implementation-defined, so the behaviour is only noted",
+        [RULE_UNSPECIFIED] = "it binds the program, so no case does this",
+    };
+    struct text source = { 0 };
+    struct text list = { 0 };
+
+    rule_add_source(&source, rule);
+    for (size_t i = 0; i < cases->count; i++)
+        text_printf(&list, "%s\n", cases->items[i]);
+
+    text_printf(out, "%s%s\n", out->length > 0 ? "\n" : "", rule->id);
+    layout_field(out, "says", rule->statement);
+    layout_field(out, "because", rule->reasoning);
+    layout_field(out, "source", source.bytes);
+    layout_printf(out, "class", "%s: %s", rule_class_name(rule->class), meanings[rule->class]);
+    layout_field(out, "cases", list.bytes);
+    if (cases->count > 0)
+        layout_printf(out, "run", "ompact check SUBJECT --filter %s", rule->id);
+    text_free(&source);
+    text_free(&list);
+}
+
+static json_t *json_of_rule(const struct rule *rule, const struct strings *cases)
+{
+    json_t *object = json_pack("{ss ss ss}", "id", rule->id, "class", rule_class_name(rule->class),
+                               "strength", strength_names[strength_of(rule)]);
+
+    json_put_rule(object, rule);
+    json_object_set_new(object, "cases", json_of_strings(cases));
+    return object;
+}
+
+static void add_rules(struct text *out, const bool *chosen, bool as_json, bool explained)
+{
+    struct strings *cases = cases_by_rule();
+    json_t *list = as_json ? json_array() : NULL;
+
+    for (size_t i = 0; i < rule_count(); i++) {
+        const struct rule *rule = rule_at(i);
+
+        if (chosen[i] && as_json)
+            json_array_append_new(list, json_of_rule(rule, &cases[i]));
+        else if (chosen[i] && explained)
+            add_explanation(out, rule, &cases[i]);
+        else if (chosen[i])
+            text_printf(out, "%-31s %s  %-11s  %s\n", rule->id, spec_level_name(rule->since),
+                        rule_class_name(rule->class), rule->statement);
+        strings_free(&cases[i]);
+    }
+    if (as_json) {
+        text_add_json(out, json_pack("{si so}", "format", RESULTS_FORMAT, "rules", list),
+                      JSON_INDENT(1));
+        text_add(out, "\n");
+    }
+    free(cases);
+}
+
+static int run_rules(int argc, char **argv)
+{
+    struct settings settings = { .format = "text" };
+    struct operands operands = command_parse(&rules_command, argc, argv, &settings);
+    const bool as_json = strcasecmp(settings.format, "json") == 0;
+
+    if (!as_json && strcasecmp(settings.format, "text") != 0)
+        give_up(EXIT_BAD_INPUT, "rules are written as text or json, not '%s'", settings.format);
+    for (char **word = operands.program; word != NULL && *word != NULL; word++)
+        strings_add(&operands.words, *word);
+
+    bool *chosen = xcalloc(rule_count(), sizeof *chosen);
+    const bool singly = choose(&operands.words, chosen);
+    struct text out = { 0 };
+
+    add_rules(&out, chosen, as_json, singly || settings.verbose);
+    const bool written = outputs_print(&out);
+    text_free(&out);
+    free(chosen);
+    strings_free(&operands.words);
+    return written ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
+}
