@@ -49,4 +49,10 @@ $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUI
 $(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
 $(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
 
-TEST_PRODUCTS += $(BUILD)/helpers/under-shim
+# Built with the command's libraries left out, so that what they load is all that is loaded.
+$(BUILD)/helpers/shim-%: $(BUILD)/obj/suites/self/shim/%_helper.o
+	$(call link,-ldl $(HELPER_LIBS))
+
+$(BUILD)/helpers/shim-linked: HELPER_LIBS := -lmemkind
+
+TEST_PRODUCTS += $(addprefix $(BUILD)/helpers/,under-shim shim-linked shim-opened)

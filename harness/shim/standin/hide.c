@@ -30,5 +30,6 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned stage)
 {
     (void)cookie;
     (void)stage;
-    return names_memkind(name) ? NULL : (char *)name;
+    /* NULL would do too, but the loader then reads a variable that it never set. */
+    return (char *)(names_memkind(name) ? "libmemkind-is-hidden-by-ompact.so" : name);
 }
