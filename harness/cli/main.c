@@ -1,6 +1,7 @@
 /* Picks the subcommand. */
 #include "harness/cli/command.h"
 #include "harness/cli/help.h"
+#include "harness/runner/worker.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -30,6 +31,8 @@ int main(int argc, char **argv)
         help_print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
+    if (strcmp(argv[1], "worker") == 0)
+        return worker_main(argc - 1, argv + 1);
     if (is_one_of(argv[1], "--version", "version")) {
         puts("ompact " OMPACT_VERSION);
         help_exit();

@@ -1,0 +1,113 @@
+#include "harness/runner/job_process.h"
+
+#include "harness/base/memory.h"
+#include "harness/subject/load.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <valgrind/memcheck.h>
+
+static struct named_task {
+    const char *name;
+    worker_task *run;
+} * tasks;
+static size_t task_count;
+
+static struct job_record *shared_record;
+static unsigned errors_at_start;
+static size_t leaked_at_start;
+
+void worker_register(const char *name, worker_task *task)
+{
+    *APPEND(tasks, task_count) = (struct named_task){ name, task };
+}
+
+static _Noreturn void conclude(enum job_ending how)
+{
+    fflush(stdout);
+    shared_record->how = how;
+    shared_record->concluded = true;
+    _exit(0); /* The subject's exit handlers are not the job's business. */
+}
+
+static _Noreturn void cannot_run(enum job_ending how, const char *why)
+{
+    fputs(why, stderr);
+    conclude(how);
+}
+
+/* As of the last leak check. */
+static size_t leaked_bytes(void)
+{
+    unsigned long lost = 0;
+    unsigned long ignored = 0;
+
+    VALGRIND_COUNT_LEAKS(lost, ignored, ignored, ignored);
+    (void)ignored;
+    return lost;
+}
+
+void worker_start_memcheck(void)
+{
+    if (!RUNNING_ON_VALGRIND)
+        return;
+    VALGRIND_DO_QUICK_LEAK_CHECK;
+    leaked_at_start = leaked_bytes();
+    errors_at_start = VALGRIND_COUNT_ERRORS;
+    VALGRIND_PRINTF(MEMCHECK_START_MARK);
+}
+
+void worker_finish(void)
+{
+    if (RUNNING_ON_VALGRIND) {
+        shared_record->memcheck_errors = VALGRIND_COUNT_ERRORS - errors_at_start;
+        VALGRIND_DO_ADDED_LEAK_CHECK;
+
+        const size_t leaked = leaked_bytes();
+        shared_record->memcheck_leaked_bytes =
+            leaked > leaked_at_start ? leaked - leaked_at_start : 0;
+    }
+    conclude(JOB_RETURNED);
+}
+
+static worker_task *task_named(const char *name)
+{
+    for (size_t i = 0; i < task_count; i++)
+        if (strcmp(tasks[i].name, name) == 0)
+            return tasks[i].run;
+    cannot_run(JOB_BROKEN, "the worker knows no such task");
+}
+
+void job_process_run(const struct assignment *assignment, const struct job_request *request,
+                     struct job_record *record)
+{
+    shared_record = record;
+
+    worker_task *task = task_named(request->task);
+    void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_AREA, 0);
+    if (area == MAP_FAILED)
+        cannot_run(JOB_BROKEN, strerror(errno));
+    close(WORKER_AREA);
+    close(WORKER_SOCKET);
+
+    static struct omp_api api;
+    api.profile = request->profile;
+    api.level = request->level;
+    memcpy(api.has, request->has, sizeof api.has);
+
+    const char *complaint = api_load(&api, assignment->path, assignment->host_path);
+    if (complaint != NULL)
+        cannot_run(JOB_UNAVAILABLE, complaint);
+
+    errors_at_start = VALGRIND_COUNT_ERRORS;
+    task(&(struct worker){ .api = &api,
+                           .shim = assignment->shim,
+                           .setting = assignment->setting,
+                           .under_valgrind = RUNNING_ON_VALGRIND != 0,
+                           .area = area,
+                           .area_size = request->area_size });
+    worker_finish();
+}

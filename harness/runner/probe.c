@@ -1,0 +1,225 @@
+#include "harness/runner/probe.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/runner/controls.h"
+#include "harness/runner/worker.h"
+#include "harness/subject/load.h"
+#include "harness/subject/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADER_SIZE_MAX MIB
+
+/* What loading a subject shows. */
+struct symbols {
+    bool has[ROUTINE_COUNT];
+    bool has_teams;
+    bool has_kmpc_alloc;
+    struct profile exported;
+};
+
+struct contact {
+    enum setting setting;
+    struct symbols symbols;
+    char *problem; /* NULL if it loaded. */
+};
+
+WORKER_TASK(symbols)
+{
+    struct symbols *symbols = worker->area;
+
+    api_find_routines(worker->api, symbols->has);
+    symbols->has_teams = api_has_teams(worker->api);
+    symbols->has_kmpc_alloc = api_symbol(worker->api, "__kmpc_alloc") != NULL;
+    symbols->exported = profile_exported(worker->api);
+}
+
+static char *describe_load_failure(const struct job_end *end)
+{
+    const char *missing = strstr(end->output, ": cannot open shared object file");
+
+    if (end->how == JOB_UNAVAILABLE && missing != NULL)
+        return format_string(
+            "it depends on %.*s, which was not found; add its folder to LD_LIBRARY_PATH",
+            (int)(missing - end->output), end->output);
+    if (end->how == JOB_UNAVAILABLE)
+        return xstrdup(end->output);
+
+    char *ending = job_end_describe(end);
+    char *problem = format_string("the process %s while loading it%s%s", ending,
+                                  *end->output ? ":\n" : "", end->output);
+    free(ending);
+    return problem;
+}
+
+static void note_contact(const struct job_end *end, void *context)
+{
+    struct contact *contact = context;
+
+    if (end->how == JOB_BROKEN)
+        give_up(EXIT_HARNESS_BROKE, "%s", end->output);
+    free(contact->problem);
+    contact->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
+    contact->symbols = *(const struct symbols *)end->area;
+}
+
+/* It may need memkind to load, or the machine may have none. */
+static void make_contact(struct runner *runner, const struct subject *subject,
+                         struct contact *contact)
+{
+    static const enum setting settings[] = { SETTING_NO_MEMKIND, SETTING_NO_HBW };
+
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        contact->setting = settings[i];
+        runner_submit(runner, &(struct job){ .subject = subject,
+                                             .setting = contact->setting,
+                                             .task = "symbols",
+                                             .area_size = sizeof contact->symbols,
+                                             .first_contact = true,
+                                             .finished = note_contact,
+                                             .context = contact });
+        runner_drain(runner);
+        if (contact->problem == NULL || strstr(contact->problem, "memkind") == NULL)
+            return;
+    }
+}
+
+static bool choose_host(const char *chosen, struct subject *subject, char **error)
+{
+    struct subject host;
+
+    if (chosen == NULL) {
+        subject->host_path = subject_default_host();
+        return true;
+    }
+    if (!subject_find(chosen, &host, error))
+        return false;
+    subject->host_path = xstrdup(host.path);
+
+    const bool fit =
+        host.can_be_host ||
+        refuse(error, "%s cannot be a host: it lacks teams or the 5.0 allocator routines", chosen);
+    subject_free(&host);
+    return fit;
+}
+
+/* A subject that calls OpenMP routines and has no teams of its own expects a runtime beside it. */
+static bool load(struct runner *runner, const struct probe_options *options,
+                 struct subject *subject, struct contact *contact, char **error)
+{
+    make_contact(runner, subject, contact);
+    if (subject->imports_openmp && !contact->symbols.has_teams) {
+        if (!choose_host(options->host, subject, error))
+            return false;
+        make_contact(runner, subject, contact);
+    }
+    return contact->problem == NULL ||
+           refuse(error, "cannot load %s: %s", subject->name, contact->problem);
+}
+
+static bool has_all_of(const bool has[ROUTINE_COUNT], enum spec_level level)
+{
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        if (routine_since(routine) <= level && !has[routine])
+            return false;
+    return true;
+}
+
+static bool has_5_0_routines(const struct subject *subject, char **error)
+{
+    struct text missing = { 0 };
+
+    if (has_all_of(subject->has, SPEC_5_0))
+        return true;
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        if (routine_since(routine) == SPEC_5_0 && !subject->has[routine])
+            text_printf(&missing, "%s%s", missing.length ? ", " : "", routine_name(routine));
+    refuse(error, "%s does not have the OpenMP 5.0 allocator routines: it lacks %s", subject->name,
+           text_string(&missing));
+    text_free(&missing);
+    return false;
+}
+
+static bool read_header(const char *path, const struct profile *exported, struct subject *subject,
+                        char **error)
+{
+    struct text header = { 0 };
+    char *problem = NULL;
+
+    if (!file_read_text(path, HEADER_SIZE_MAX, &header, error))
+        return false;
+    subject->header = xstrdup(path);
+
+    const bool sound = profile_from_header(header.bytes, exported, &subject->profile, &problem) ||
+                       refuse(error, "cannot use the header %s: %s", path, problem);
+    free(problem);
+    text_free(&header);
+    return sound;
+}
+
+static void settle_level(struct subject *subject, enum spec_level asked)
+{
+    subject->max_level = asked ? asked : SPEC_6_0;
+    if (subject->max_level == SPEC_6_0 && !subject->profile.defined[SPACE_NULL] &&
+        (subject->has[ROUTINE_DEVICE_MEMSPACE] || subject->has[ROUTINE_NUM_RESOURCES] ||
+         subject->has[ROUTINE_SUBMEMSPACE] || subject->has[ROUTINE_INIT_PARTITIONER])) {
+        complain("%s has OpenMP 6.0 routines, but their constants are unknown: they are left out. "
+                 "Give its omp.h with --header",
+                 subject->name);
+        subject->max_level = SPEC_5_2;
+    }
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        subject->has[routine] &= routine_since(routine) <= subject->max_level;
+
+    if (asked)
+        subject->level = subject->max_level;
+    else if (has_all_of(subject->has, SPEC_6_0))
+        subject->level = SPEC_6_0;
+    else
+        subject->level = has_all_of(subject->has, SPEC_5_1) ? SPEC_5_1 : SPEC_5_0;
+}
+
+static enum exit_status settle_profile(struct runner *runner, const char *header,
+                                       const struct contact *contact, struct subject *subject,
+                                       char **error)
+{
+    const struct symbols *symbols = &contact->symbols;
+
+    if (header != NULL)
+        return read_header(header, &symbols->exported, subject, error) ? EXIT_AS_EXPECTED
+                                                                       : EXIT_BAD_INPUT;
+
+    subject->profile = profile_inferred(&symbols->exported, symbols->has, symbols->has_kmpc_alloc);
+
+    const char *doubt = controls_confirm(runner, contact->setting, subject);
+    if (doubt == NULL)
+        return EXIT_AS_EXPECTED;
+    refuse(error, "cannot work out the constants of %s: %s. Give its omp.h with --header",
+           subject->name, doubt);
+    return EXIT_NOTHING_JUDGED;
+}
+
+enum exit_status probe_subject(struct runner *runner, const char *name,
+                               const struct probe_options *options, struct subject *subject,
+                               char **error)
+{
+    struct contact contact = { 0 };
+    const bool loaded =
+        subject_find(name, subject, error) && load(runner, options, subject, &contact, error);
+
+    free(contact.problem);
+    if (!loaded)
+        return EXIT_BAD_INPUT;
+    memcpy(subject->has, contact.symbols.has, sizeof subject->has);
+    if (!has_5_0_routines(subject, error))
+        return EXIT_NOTHING_JUDGED;
+
+    const enum exit_status status =
+        settle_profile(runner, options->header, &contact, subject, error);
+    if (status == EXIT_AS_EXPECTED)
+        settle_level(subject, options->spec);
+    return status;
+}

@@ -1,0 +1,290 @@
+/* The queue of jobs, and the slots that run them. */
+#include "harness/runner/runner.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/memory.h"
+#include "harness/base/path.h"
+#include "harness/runner/interrupt.h"
+#include "harness/runner/worker_link.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/queue.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_TIMEOUT = 10,
+    VALGRIND_SLOWDOWN = 10,
+    DEFAULT_WIDTH_MAX = 32,
+    WIDTH_MAX = 96, /* Each slot takes nine of the usual 1024 descriptors. */
+    ODD_JOB_LINK = SETTING_COUNT,
+};
+
+struct pending {
+    struct job job;
+    char *variable;
+    STAILQ_ENTRY(pending) queue;
+    unsigned char input[];
+};
+
+struct slot {
+    int area;
+    struct worker_link links[SETTING_COUNT + 1];
+    struct pending *running;
+    struct worker_link *link; /* Of the running job. */
+    double started;
+};
+
+struct runner {
+    struct runner_options options;
+    char *scratch;
+    STAILQ_HEAD(, pending) waiting;
+    size_t running;
+    bool in_callback;
+    struct slot slots[WIDTH_MAX];
+};
+
+static unsigned default_width(void)
+{
+    cpu_set_t allowed;
+    const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                          : DEFAULT_WIDTH_MAX;
+
+    return count < DEFAULT_WIDTH_MAX ? (unsigned)count : DEFAULT_WIDTH_MAX;
+}
+
+struct runner *runner_create(const struct runner_options *options)
+{
+    struct runner *runner = xcalloc(1, sizeof *runner);
+
+    runner->options = *options;
+    if (options->jobs == 0)
+        runner->options.jobs = default_width();
+    if (options->jobs > WIDTH_MAX)
+        runner->options.jobs = WIDTH_MAX;
+    STAILQ_INIT(&runner->waiting);
+    interrupt_catch();
+    runner->scratch = path_make_scratch();
+    for (unsigned i = 0; i < runner->options.jobs; i++)
+        if ((runner->slots[i].area = memfd_create("ompact-job", MFD_CLOEXEC)) < 0)
+            give_up(EXIT_HARNESS_BROKE, "cannot make shared memory: %s", strerror(errno));
+    return runner;
+}
+
+unsigned runner_width(const struct runner *runner)
+{
+    return runner->options.jobs;
+}
+
+static void pending_free(struct pending *pending)
+{
+    if (pending != NULL)
+        free(pending->variable);
+    free(pending);
+}
+
+static struct pending *take_waiting(struct runner *runner)
+{
+    struct pending *first = STAILQ_FIRST(&runner->waiting);
+
+    STAILQ_REMOVE_HEAD(&runner->waiting, queue);
+    return first;
+}
+
+void runner_destroy(struct runner *runner)
+{
+    while (!STAILQ_EMPTY(&runner->waiting))
+        pending_free(take_waiting(runner));
+    for (struct slot *slot = runner->slots; slot < runner->slots + runner->options.jobs; slot++) {
+        for (size_t i = 0; i < COUNT_OF(slot->links); i++)
+            free(worker_link_close(&slot->links[i]));
+        pending_free(slot->running);
+        close(slot->area);
+    }
+    path_remove_tree(runner->scratch);
+    free(runner->scratch);
+    free(runner);
+    interrupt_release();
+}
+
+static double time_limit_of(const struct runner_options *options, const struct job *job)
+{
+    const double slowdown = options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1;
+
+    if (job->timeout > 0)
+        return job->timeout * slowdown;
+    return options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT * slowdown;
+}
+
+static void finish(struct runner *runner, struct slot *slot, struct job_end *end)
+{
+    const struct job *job = &slot->running->job;
+    void *area = mmap(NULL, job->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, slot->area, 0);
+
+    if (area == MAP_FAILED)
+        give_up(EXIT_HARNESS_BROKE, "cannot map a job's memory: %s", strerror(errno));
+    end->area = area;
+    end->seconds = clock_seconds() - slot->started;
+    if (end->memcheck_log == NULL)
+        end->memcheck_log = "";
+
+    runner->in_callback = true;
+    job->finished(end, job->context);
+    runner->in_callback = false;
+
+    munmap(area, job->area_size);
+    pending_free(slot->running);
+    slot->running = NULL;
+    runner->running--;
+}
+
+static void send_request(const struct runner *runner, const struct slot *slot)
+{
+    const struct job *job = &slot->running->job;
+    struct job_request request;
+
+    memset(&request, 0, sizeof request);
+    snprintf(request.task, sizeof request.task, "%s", job->task);
+    request.profile = job->subject->profile;
+    request.level = job->subject->level;
+    memcpy(request.has, job->subject->has, sizeof request.has);
+    request.area_size = job->area_size;
+    request.timeout = time_limit_of(&runner->options, job);
+
+    /* If the worker is gone, waiting for its reply finds that out. */
+    send(slot->link->socket, &request, sizeof request, MSG_NOSIGNAL);
+}
+
+static void start(struct runner *runner, struct slot *slot)
+{
+    slot->running = take_waiting(runner);
+    slot->started = clock_seconds();
+    runner->running++;
+
+    const struct job *job = &slot->running->job;
+    if (ftruncate(slot->area, 0) != 0 || ftruncate(slot->area, (off_t)job->area_size) != 0 ||
+        pwrite(slot->area, job->input, job->input_size, 0) != (ssize_t)job->input_size)
+        give_up(EXIT_HARNESS_BROKE, "cannot fill a job's memory: %s", strerror(errno));
+
+    const struct worker_site site = { runner->scratch, slot->area, runner->options.valgrind };
+    char *error = NULL;
+    slot->link = &slot->links[job->variable || job->first_contact ? ODD_JOB_LINK : job->setting];
+    if (worker_link_prepare(slot->link, &site, job, &error))
+        send_request(runner, slot);
+    else
+        finish(runner, slot, &(struct job_end){ .how = JOB_UNAVAILABLE, .output = error });
+    free(error);
+}
+
+static void finish_without_worker(struct runner *runner, struct slot *slot)
+{
+    char *printed = worker_link_close(slot->link);
+    char *why = format_string("the worker died%s%s", *printed ? ": " : "", printed);
+
+    finish(runner, slot, &(struct job_end){ .how = JOB_BROKEN, .output = why });
+    free(why);
+    free(printed);
+}
+
+static void collect(struct runner *runner, struct slot *slot)
+{
+    struct job_reply reply;
+
+    if (recv(slot->link->socket, &reply, sizeof reply, 0) != sizeof reply) {
+        finish_without_worker(runner, slot);
+        return;
+    }
+
+    char *log =
+        runner->options.valgrind ? worker_link_take_log(runner->scratch, reply.process) : NULL;
+    finish(runner, slot,
+           &(struct job_end){ .how = reply.how,
+                              .code = reply.code,
+                              .output = reply.output,
+                              .memcheck_errors = reply.memcheck_errors,
+                              .memcheck_leaked_bytes = reply.memcheck_leaked_bytes,
+                              .memcheck_log = log });
+    free(log);
+}
+
+static void start_waiting_jobs(struct runner *runner)
+{
+    for (struct slot *slot = runner->slots; slot < runner->slots + runner->options.jobs; slot++)
+        while (slot->running == NULL && !STAILQ_EMPTY(&runner->waiting) && !runner_interrupted())
+            start(runner, slot);
+}
+
+static void await_replies(struct runner *runner)
+{
+    struct pollfd sources[WIDTH_MAX];
+    const unsigned width = runner->options.jobs;
+
+    for (unsigned i = 0; i < width; i++) {
+        const struct slot *slot = &runner->slots[i];
+
+        sources[i] =
+            (struct pollfd){ .fd = slot->running ? slot->link->socket : -1, .events = POLLIN };
+    }
+    interrupt_poll(sources, width);
+    for (unsigned i = 0; i < width && !runner_interrupted(); i++)
+        if (sources[i].revents != 0)
+            collect(runner, &runner->slots[i]);
+}
+
+static void work(struct runner *runner, bool to_the_end)
+{
+    for (start_waiting_jobs(runner); !runner_interrupted(); start_waiting_jobs(runner)) {
+        if (STAILQ_EMPTY(&runner->waiting) && (!to_the_end || runner->running == 0))
+            return;
+        await_replies(runner);
+    }
+}
+
+void runner_submit(struct runner *runner, const struct job *job)
+{
+    if (runner_interrupted())
+        return;
+
+    struct pending *pending = xcalloc(1, sizeof *pending + job->input_size);
+    if (job->input_size > 0)
+        memcpy(pending->input, job->input, job->input_size);
+    pending->variable = xstrdup(job->variable);
+    pending->job = *job;
+    pending->job.input = pending->input;
+    pending->job.variable = pending->variable;
+    if (job->area_size <= job->input_size)
+        pending->job.area_size = job->input_size + 1; /* Nothing cannot be mapped. */
+    STAILQ_INSERT_TAIL(&runner->waiting, pending, queue);
+    if (!runner->in_callback)
+        work(runner, false);
+}
+
+void runner_drain(struct runner *runner)
+{
+    work(runner, true);
+}
+
+char *job_end_describe(const struct job_end *end)
+{
+    switch (end->how) {
+    case JOB_RETURNED:
+        return xstrdup("returned");
+    case JOB_EXITED:
+        return format_string("exited with status %d", end->code);
+    case JOB_SIGNALLED:
+        return sigabbrev_np(end->code)
+                   ? format_string("was killed by SIG%s", sigabbrev_np(end->code))
+                   : format_string("was killed by signal %d", end->code);
+    case JOB_TIMED_OUT:
+        return format_string("did not end within %d s", end->code);
+    case JOB_UNAVAILABLE:
+    case JOB_BROKEN:
+        break;
+    }
+    return format_string("could not be run: %s", end->output);
+}

@@ -1,0 +1,217 @@
+#include "harness/runner/worker_link.h"
+
+#include "harness/base/environment.h"
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/base/path.h"
+#include "harness/shim/launch/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LOG_READ_MAX (16 * MIB)
+#define LOG_KEPT (8 * KIB)
+
+struct strings worker_environment(void)
+{
+    static const char *const steering[] = { "OMP_*",      "OMPX_*",       "GOMP_*", "KMP_*",
+                                            "LIBOMP*",    "MEMKIND_*",    "FIU_*",  "*MALLOC_*",
+                                            "LD_PRELOAD", "VALGRIND_OPTS" };
+    /* Threads that spin or migrate only waste time, and devices are not judged. */
+    static const char *const fixed[] = { "OMP_WAIT_POLICY=passive", "KMP_AFFINITY=disabled",
+                                         "OMP_TOOL=disabled", "OMP_TARGET_OFFLOAD=disabled" };
+    struct strings environment = environment_copy();
+
+    for (size_t i = 0; i < COUNT_OF(steering); i++)
+        environment_remove(&environment, steering[i]);
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        strings_add(&environment, fixed[i]);
+    environment_set(&environment, "LC_ALL", "C");
+    return environment;
+}
+
+/*
+ * In real use a subject with a host comes before it in the search for symbols, which dlopen cannot
+ * arrange. LD_PRELOAD has no way to quote a path.
+ */
+static void preload_before_host(struct strings *environment, const struct subject *subject)
+{
+    if (strpbrk(subject->path, " :") != NULL || strpbrk(subject->host_path, " :") != NULL)
+        return;
+    environment_prepend(environment, "LD_PRELOAD", subject->host_path);
+    environment_prepend(environment, "LD_PRELOAD", subject->path);
+}
+
+static void add_valgrind(struct strings *command, const char *scratch)
+{
+    static const char *const options[] = {
+        "--quiet",
+        "--vgdb=no",
+        "--leak-check=no",
+        "--show-leak-kinds=definite",
+        "--num-callers=16",
+        "--fair-sched=try",
+        "--soname-synonyms=somalloc=nouserintercepts", /* Or it replaces the shim's malloc too. */
+    };
+    char *valgrind = path_of_program("valgrind");
+    char *suppressions = path_in_tree("lib/ompact/valgrind.supp");
+
+    if (valgrind == NULL)
+        give_up(EXIT_BAD_INPUT, "--valgrind needs Valgrind, which is not in PATH");
+    strings_add(command, valgrind);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        strings_add(command, options[i]);
+    strings_printf(command, "--suppressions=%s", suppressions);
+    strings_printf(command, "--log-file=%s/memcheck.%%p", scratch);
+    free(suppressions);
+    free(valgrind);
+}
+
+static void spawn(struct worker_link *link, int area, char **command, char **environment)
+{
+    int ends[2];
+
+    link->complaints = memfd_create("ompact-worker-output", MFD_CLOEXEC);
+    if (link->complaints < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot start a worker: %s; try fewer --jobs", strerror(errno));
+    link->socket = ends[0];
+
+    /* The copies lie above the numbers that they are moved to. */
+    const int socket_copy = fcntl(ends[1], F_DUPFD_CLOEXEC, WORKER_AREA + 1);
+    const int area_copy = fcntl(area, F_DUPFD_CLOEXEC, WORKER_AREA + 1);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, link->complaints, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, link->complaints, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket_copy, WORKER_SOCKET);
+    posix_spawn_file_actions_adddup2(&actions, area_copy, WORKER_AREA);
+
+    /* Outside our process group, it outlives whatever kills that, and can clear up. */
+    sigset_t all;
+    posix_spawnattr_t attributes;
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+    const int cause =
+        posix_spawn(&link->process, command[0], &actions, &attributes, command, environment);
+    if (cause != 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot start %s: %s", command[0], strerror(cause));
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    close(socket_copy);
+    close(area_copy);
+    close(ends[1]);
+}
+
+static bool start(struct worker_link *link, const struct worker_site *site, const struct job *job,
+                  char **error)
+{
+    struct strings environment = worker_environment();
+    struct strings command = { 0 };
+
+    if (job->variable != NULL)
+        strings_add(&environment, job->variable);
+    if (job->subject->host_path != NULL && !job->first_contact)
+        preload_before_host(&environment, job->subject);
+
+    const bool available =
+        shim_add_to_environment(&environment, job->setting, site->scratch, error);
+    if (available) {
+        char *self = path_of_self();
+
+        if (site->valgrind && !job->first_contact)
+            add_valgrind(&command, site->scratch);
+        strings_add(&command, self);
+        strings_add(&command, "worker");
+        strings_add(&command, setting_name(job->setting));
+        strings_add(&command, job->subject->path);
+        if (job->subject->host_path != NULL)
+            strings_add(&command, job->subject->host_path);
+        spawn(link, site->area, command.items, environment.items);
+        free(self);
+    }
+    strings_free(&command);
+    strings_free(&environment);
+    return available;
+}
+
+static const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
+bool worker_link_prepare(struct worker_link *link, const struct worker_site *site,
+                         const struct job *job, char **error)
+{
+    char *purpose = format_string("%s %d\n%s\n%s\n%s", setting_name(job->setting),
+                                  job->first_contact, job->subject->path,
+                                  or_empty(job->subject->host_path), or_empty(job->variable));
+
+    if (link->process != 0 && strcmp(link->purpose, purpose) == 0) {
+        free(purpose);
+        return true;
+    }
+    free(worker_link_close(link));
+    if (!start(link, site, job, error)) {
+        free(purpose);
+        return false;
+    }
+    link->purpose = purpose;
+    return true;
+}
+
+char *worker_link_close(struct worker_link *link)
+{
+    if (link->process == 0)
+        return NULL;
+
+    char *printed = xcalloc(OUTPUT_KEPT + 1, 1);
+    close(link->socket);
+    TEMP_FAILURE_RETRY(waitpid(link->process, NULL, 0));
+    if (pread(link->complaints, printed, OUTPUT_KEPT, 0) < 0)
+        printed[0] = '\0';
+    close(link->complaints);
+    free(link->purpose);
+    *link = (struct worker_link){ 0 };
+    return printed;
+}
+
+char *worker_link_take_log(const char *scratch, pid_t process)
+{
+    char *path = format_string("%s/memcheck.%d", scratch, process);
+    struct text whole = { 0 };
+    struct text log = { 0 };
+    char *error = NULL;
+
+    if (file_read(path, LOG_READ_MAX, &whole, &error)) {
+        const char *mark = strstr(whole.bytes, MEMCHECK_START_MARK);
+        const char *at = mark ? mark + strlen(MEMCHECK_START_MARK) : whole.bytes;
+
+        /* Each line starts with the process's number, which differs from run to run. */
+        while (*at != '\0' && log.length < LOG_KEPT) {
+            at += strspn(at, "=0123456789");
+            at += *at == ' ';
+
+            const size_t length = strcspn(at, "\n");
+            text_printf(&log, "%.*s\n", (int)length, at);
+            at += length + (at[length] != '\0');
+        }
+    }
+    unlink(path);
+    free(error);
+    free(path);
+    text_free(&whole);
+    return text_take(&log);
+}
