@@ -25,4 +25,7 @@ endif
 $(BUILD)/tests/in-guest: $(call objects,suites/self/guest/in_guest.c) $(BUILD)/obj/command.a
 	$(call link,$(COMMAND_LIBS))
 
-TEST_PRODUCTS += $(BUILD)/tests/in-guest
+$(BUILD)/tests/exhaust: $(call objects,suites/self/guest/exhaust.c)
+	$(call link,-lmemkind -lnuma -ldl)
+
+TEST_PRODUCTS += $(BUILD)/tests/in-guest $(BUILD)/tests/exhaust

@@ -2,7 +2,6 @@
 # Downloading Debian packages without root: apt with the machine's sources and a state of our own.
 
 APT_STATE=$DEPS/apt
-APT_ARCHITECTURE= # Empty for the machine's own.
 
 is_installed() {
     dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
@@ -13,9 +12,10 @@ apt_private() {
     LC_ALL=C "$1" -c "$APT_STATE/apt.conf" "${@:2}"
 }
 
+# apt_prepare [FOREIGN_ARCHITECTURE]
 # The machine's lists may be empty or stale. A source that is down matters only if we need it.
 apt_prepare() {
-    [[ -z ${apt_prepared:-} ]] || return 0
+    [[ ${apt_prepared-no} != "${1:-}" ]] || return 0
     mkdir -p "$APT_STATE/lists/partial" "$APT_STATE/archives/partial"
     cat >"$APT_STATE/apt.conf" <<EOF
 #clear APT::Update::Pre-Invoke;
@@ -31,14 +31,14 @@ APT::Sandbox::User "$(id -un 2>/dev/null)";
 Acquire::Languages "none";
 Acquire::Retries "2";
 EOF
-    [[ -z $APT_ARCHITECTURE ]] || cat >>"$APT_STATE/apt.conf" <<EOF
+    [[ -z ${1:-} ]] || cat >>"$APT_STATE/apt.conf" <<EOF
 #clear APT::Architectures;
-APT::Architecture "$APT_ARCHITECTURE";
-APT::Architectures "$APT_ARCHITECTURE";
+APT::Architecture "$1";
+APT::Architectures "$1";
 Dir::State::status "/dev/null";
 EOF
     apt_private apt-get -qq update || true
-    apt_prepared=yes
+    apt_prepared=${1:-}
 }
 
 # The named packages and all that they depend on, less what the machine has in any version.

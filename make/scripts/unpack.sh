@@ -104,10 +104,9 @@ wrap_valgrind() {
 }
 
 unpack_for_use() {
-    local packages wanted=("$@")
-    command -v patchelf >/dev/null || wanted+=(patchelf)
+    local packages
     apt_prepare
-    mapfile -t packages < <(apt_closure "${wanted[@]}" | grep -vx libc6-dbg)
+    mapfile -t packages < <(apt_closure "$@" | grep -vx libc6-dbg)
     ((${#packages[@]} > 0)) || return 0
 
     # Half a tree would pass for a whole one next time.
@@ -121,6 +120,6 @@ unpack_for_use() {
     wrap_valgrind
     find "$UNPACKED/usr/lib" -type f -name 'libgfortran.so.*' \
         -exec patchelf --set-rpath "$UNPACKED_LIBRARIES" {} \;
-    LD_LIBRARY_PATH=$UNPACKED_LIBRARIES "$(dirname "$0")/vendor" "$DEPS/vendor" "$UNPACKED"
+    "$(dirname "$0")/vendor" "$DEPS/vendor" "$UNPACKED" >/dev/null
     trap - EXIT
 }

@@ -2,7 +2,7 @@
 
 .PHONY: check check-slow test-products
 
-test-products: $(PRODUCTS) $(TEST_PRODUCTS)
+test-products: all $(TEST_PRODUCTS)
 
 RUN_TESTS = BUILD='$(BUILD)' CC='$(CC)' suites/self/run
 
