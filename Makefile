@@ -15,7 +15,7 @@ else
 
 include make/compile.mk
 include $(sort $(wildcard allocator/module.mk harness/*/module.mk suites/*/module.mk \
-                          fixtures/*/module.mk coverage/module.mk))
+                          suites/self/*/module.mk fixtures/*/module.mk coverage/module.mk))
 include $(sort $(wildcard make/targets/*.mk))
 
 .PHONY: all clean
