@@ -15,14 +15,14 @@ static size_t names_shown(struct style style)
 }
 
 /* The items are freed. */
-static void add_list(struct text *out, const char *label, const char *lead, struct strings *items,
-                     size_t most)
+static void add_list(struct text *out, const char *label, struct strings *items, size_t most,
+                     const char *remark)
 {
     struct text list = { 0 };
 
     layout_list(&list, items, most);
     if (items->count > 0)
-        layout_printf(out, label, "%s%s", lead, list.bytes);
+        layout_printf(out, label, "%s%s%s", list.bytes, *remark ? ": " : "", remark);
     text_free(&list);
     strings_free(items);
 }
@@ -62,7 +62,7 @@ static void add_identity(struct text *out, const struct subject_results *subject
         strings_add(&facts, subject->version);
     if (subject->build_id != NULL)
         strings_printf(&facts, "build id %s", subject->build_id);
-    add_list(out, "version", "", &facts, SIZE_MAX);
+    add_list(out, "version", &facts, SIZE_MAX, "");
     layout_field(out, "host", subject->host);
     layout_field(out, "compiler", subject->compiler);
 
@@ -88,7 +88,7 @@ static void add_failed_rules(struct text *out, const char *label, const struct t
         if (rule->outcome == outcome)
             strings_printf(&ids, "%s%s", rule->id, stands_out ? " (new)" : "");
     }
-    add_list(out, label, "", &ids, style.verbose ? SIZE_MAX : BROKEN_RULES_SHOWN);
+    add_list(out, label, &ids, style.verbose ? SIZE_MAX : BROKEN_RULES_SHOWN, "");
 }
 
 /* Rules with no verdict at all, under the reason that the first case of each gave. */
@@ -107,12 +107,9 @@ static void add_unjudged_rules(struct text *out, const struct tally *tally, stru
         strings_add(style.verbose || number < REASONS_SHOWN ? &ids[number] : &others, rule->id);
     }
     for (size_t i = 0; i < reasons.list.count; i++) {
-        char *lead = format_string("%s: ", reasons.list.items[i]);
-
-        add_list(out, i == 0 ? "unjudged" : "", lead, &ids[i], names_shown(style));
-        free(lead);
+        add_list(out, i == 0 ? "unjudged" : "", &ids[i], names_shown(style), reasons.list.items[i]);
     }
-    add_list(out, "", "for other reasons: ", &others, NAMES_SHOWN);
+    add_list(out, "", &others, NAMES_SHOWN, "for other reasons");
     names_free(&reasons);
     free(ids);
 }
@@ -137,7 +134,7 @@ static void add_subject(struct text *out, const struct results *results,
     add_unjudged_rules(out, tally, style);
 
     struct strings not_run = tally_rules_not_run(tally, subject, results);
-    add_list(out, "not run", "", &not_run, names_shown(style));
+    add_list(out, "not run", &not_run, names_shown(style), "");
 
     struct text missing = { 0 };
     layout_list(&missing, &subject->missing, style.verbose ? SIZE_MAX : 2);

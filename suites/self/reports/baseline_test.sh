@@ -1,0 +1,156 @@
+#!/usr/bin/env bash
+# What a baseline expects, and how it is written.
+# shellcheck source=suites/self/lib.sh
+source "$(dirname "$0")/../lib.sh"
+# shellcheck source=suites/self/reports/samples.sh
+source "$ROOT/suites/self/reports/samples.sh"
+
+# entries FILE: the lines that matter, with single blanks.
+entries() { grep -Ev '^(#|version|$)' "$1" | tr -s ' ' | paste -sd'|'; }
+
+test_a_written_baseline_expects_exactly_those_failures() {
+    results r.json "$(mixed)"
+    run 0 "$OMPACT" report r.json --write-baseline b
+    has b '^version 1$'
+    same "$(entries b)" 'all pool/limit@* a block|alloc/thread@hbw SIGSEGV'
+    run 0 "$OMPACT" report r.json --baseline b
+    has stdout '0 new, 3 known, 0 unexpectedly passed'
+
+    sed 's/"verdict": "pass"/"verdict": "fail"/' r.json >worse.json
+    run 1 "$OMPACT" report worse.json --baseline b
+    has stdout '^FAIL pool/small@hbw'
+    lacks stdout '^FAIL alloc/thread'
+    has stdout 'broken +pool.limit \(new\)'
+
+    sed 's/"verdict": "fail"/"verdict": "pass"/2' r.json >better.json
+    run 1 "$OMPACT" report better.json --baseline b
+    has stdout '^UNEXPECTED PASS pool/limit@no-hbw'
+    has stdout 'baseline +a block \(b:7\)'
+}
+
+test_lines_are_as_wide_as_is_exact() {
+    one r.json 'a/x@1 pool.limit fail' 'a/y@2 pool.limit fail' \
+        'b/x@1 pool.race fail' 'b/y@1 pool.race fail' 'b/x@2 pool.race pass' \
+        'c/x@1 pool.reclaim fail' 'c/x@2 pool.reclaim skip' 'c/y@1 pool.reclaim pass'
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" 'all pool.limit fails|all pool.race@1 fails|c/x@1 fails'
+    HEADER='"filtered": true' one r.json 'a/x@1 pool.limit fail' 'a/y@2 pool.limit fail'
+    run 0 "$OMPACT" report r.json --write-baseline partial
+    same "$(entries partial)" 'a/x@1 fails|a/y@2 fails'
+}
+
+test_a_glob_or_rule_expects_at_least_one_failure() {
+    local pattern
+    for pattern in pool.limit 'pool.*' 'pool/*' 'pool.limit@hbw' 'pool.limit@*' 'some *@hbw'; do
+        echo "$pattern why" >b
+        one r.json 'pool/a@hbw pool.limit fail' 'pool/b@hbw pool.limit pass'
+        run 0 "$OMPACT" report r.json --baseline b
+        one r.json 'pool/a@hbw pool.limit pass' 'pool/b@hbw pool.limit pass'
+        run 1 "$OMPACT" report r.json --baseline b
+    done
+}
+
+test_a_part_of_a_run_disproves_only_what_it_can() {
+    HEADER='"filtered": true' one r.json 'pool/b@hbw pool.limit pass'
+    printf '%s\n' 'pool.limit why' 'gone@hbw why' >b
+    run 0 "$OMPACT" report r.json --baseline b
+    lacks stdout STALE
+    echo 'all pool.limit why' >b
+    run 1 "$OMPACT" report r.json --baseline b
+    echo 'pool/b@hbw why' >b
+    run 1 "$OMPACT" report r.json --baseline b
+}
+
+test_a_flaky_case_flips_nothing() {
+    printf '%s\n' 'all pool.race' 'flaky pool/race@hbw sometimes' >b
+    local verdict
+    for verdict in pass fail; do
+        one r.json "pool/race@hbw pool.race $verdict" 'pool/other@hbw pool.race fail'
+        run 0 "$OMPACT" report r.json --baseline b --write-baseline b
+        lacks stdout STALE
+        same "$(entries b)" 'all pool.race|flaky pool/race@hbw sometimes'
+    done
+}
+
+test_stale_lines_are_named_and_a_skip_is_no_pass() {
+    one r.json 'a pool.limit pass' 'b pool.race skip'
+    printf '%s\n' '# known' 'gone why' 'b why' '[other]' 'also-gone' >b
+    run 0 "$OMPACT" report r.json --baseline b
+    has stdout '^STALE b:2: gone matches no case$'
+    has stdout '^STALE b:3: b matches no case that passed or failed'
+    lacks stdout also-gone
+    run 0 "$OMPACT" report r.json --baseline b --format json
+    has stderr 'stale: b:2'
+    holds stdout '.stale | length == 2'
+}
+
+test_a_baseline_excuses_no_breakage_of_ours() {
+    one r.json 'a pool.limit broken'
+    echo '* anything' >b
+    run 99 "$OMPACT" report r.json --baseline b
+}
+
+test_each_subject_has_its_section() {
+    results r.json "$(subject 'a [1]*' 'x pool.limit fail')" "$(subject b 'x pool.limit pass')"
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" '[a\ \[1\]\*]|x fails'
+    run 0 "$OMPACT" report r.json --baseline b
+    printf '%s\n' '[/lib/a*] # by path' x >b
+    run 0 "$OMPACT" report r.json --baseline b
+    printf '%s\n' '[*]' x >b
+    run 1 "$OMPACT" report r.json --baseline b
+}
+
+test_rewriting_keeps_what_people_wrote() {
+    printf '%s\n' '# Ask the runtime team.' '[libx.so]' 'all pool.limit  bug 12' 'mended bug 13' \
+        'gone bug 14' 'same bug 15' '' '[other]' 'theirs bug 16' >b
+    one r.json 'a pool.limit fail' 'b pool.limit pass' 'mended pool.race pass' \
+        'same pool.reclaim fail' 'new pool.oversize fail "observed": "a block"'
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" '[libx.so]|same bug 15|a bug 12|new a block|[other]|theirs bug 16'
+    has b '^# Ask the runtime team'
+    has b '^# stale: gone bug 14'
+    cp b first
+    run 0 "$OMPACT" report r.json --write-baseline b
+    cmp first b
+}
+
+test_an_interrupted_run_leaves_the_baseline_alone() {
+    echo 'a why' >b
+    HEADER='"interrupted": true' one r.json 'a pool.limit pass'
+    run 1 "$OMPACT" report r.json --write-baseline b
+    same "$(<b)" 'a why'
+}
+
+test_it_is_read_as_people_save_it() {
+    results r.json "$(mixed)"
+    printf '\xef\xbb\xbfVersion 1\r\n\r\n\tALL\tPool/Limit@*\t# one\r\n  alloc.lifetime: two  ' >b
+    tail -c +4 b | iconv -f UTF-8 -t UTF-16 >wide
+    local file
+    for file in b wide; do
+        run 0 "$OMPACT" report r.json --baseline "$file" --format json
+        holds stdout "[.subjects[0].results[].baseline_reason | values] | unique ==
+            [\"one ($file:3)\", \"two ($file:4)\"]"
+    done
+}
+
+test_a_bad_baseline_is_refused_by_line() {
+    one r.json 'a pool.limit pass'
+    local line
+    for line in 'version 2|needs a newer ompact' 'version one|not a version' 'flaky|has to follow' \
+        '[gcc|has to end with' '[]|names no subject' '<<<<<<< HEAD|merge conflict' \
+        "$(printf '%05000d' 0)|longer than the limit"; do
+        printf '# first\n%s\n' "${line%|*}" >b
+        run 2 "$OMPACT" report r.json --baseline b
+        has stderr "b:2: .*${line#*|}"
+    done
+    run 2 "$OMPACT" report r.json --baseline absent
+    has stderr 'cannot read absent'
+    run 2 "$OMPACT" report r.json --write-baseline r.json
+    holds r.json '.format == 1'
+    truncate -s 17M b
+    run 2 "$OMPACT" report r.json --baseline b
+    has stderr 'limit of 16 MiB'
+}
+
+run_tests
