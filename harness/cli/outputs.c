@@ -1,7 +1,6 @@
 #include "harness/cli/outputs.h"
 
 #include "harness/base/file.h"
-#include "harness/base/path.h"
 #include "harness/report/layout.h"
 #include "harness/report/writers.h"
 
@@ -182,15 +181,17 @@ static bool print_results(const struct outputs *outputs, const struct results *r
 /* A run may have taken hours, and any format can be made from the JSON. */
 static void rescue(const struct results *results)
 {
-    char *folder = path_make_scratch();
-    char *path = format_string("%s/results.json", folder);
+    const char *folder = getenv("TMPDIR");
+    char *path = format_string("%s/ompact-XXXXXX.json", folder && *folder ? folder : "/tmp");
+    const int descriptor = mkstemps(path, (int)strlen(".json"));
 
-    if (write_file(path, write_json, results, false))
+    if (descriptor < 0 || close(descriptor) != 0)
+        complain("cannot keep the results in %s either: %s", path, strerror(errno));
+    else if (write_file(path, write_json, results, false))
         complain("the results are kept in %s, for `ompact report`", path);
     else
-        rmdir(folder);
+        unlink(path);
     free(path);
-    free(folder);
 }
 
 /* Without --baseline, the results are then held against the one that was written. */
