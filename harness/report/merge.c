@@ -50,7 +50,7 @@ static size_t gather_runs(struct stored *files, size_t file_count, struct run **
                             : format_string("%s\n%s\n%s", or_empty(results->command), subject->name,
                                             or_empty(subject->compiler));
             const size_t number = names_add(&keys, key);
-            struct run *run = number == count ? APPEND(*runs, count) : &(*runs)[number];
+            struct run *run = number >= count ? APPEND(*runs, count) : &(*runs)[number];
 
             *APPEND(run->pieces, run->count) = (struct piece){ &files[f], subject };
             free(key);

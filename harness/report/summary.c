@@ -201,7 +201,7 @@ static void add_who_fails(struct text *out, const char *label, const struct tall
                 continue;
 
             const size_t number = names_add(&ids, tallies[s].rules[i].id);
-            if (number == id_count)
+            if (number >= id_count)
                 (void)APPEND(subjects, id_count);
             extend_ranges(&subjects[number], s + 1);
         }

@@ -9,7 +9,7 @@ source "$ROOT/suites/self/reports/samples.sh"
 entries() { grep -Ev '^(#|version|$)' "$1" | tr -s ' ' | paste -sd'|'; }
 
 test_a_written_baseline_expects_exactly_those_failures() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 0 "$OMPACT" report r.json --write-baseline b
     has b '^version 1$'
     same "$(entries b)" 'all pool/limit@* a block|alloc/thread@hbw SIGSEGV'
@@ -123,7 +123,7 @@ test_an_interrupted_run_leaves_the_baseline_alone() {
 }
 
 test_it_is_read_as_people_save_it() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     printf '\xef\xbb\xbfVersion 1\r\n\r\n\tALL\tPool/Limit@*\t# one\r\n  alloc.lifetime: two  ' >b
     tail -c +4 b | iconv -f UTF-8 -t UTF-16 >wide
     local file

@@ -8,7 +8,7 @@ source "$ROOT/suites/self/reports/samples.sh"
 xpath() { xmllint --xpath "$1" o.xml; }
 
 test_json_names_the_rule_and_adds_up() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 1 "$OMPACT" report r.json --format json
     holds stdout '.subjects[0] |
         (.results | all(has("expected") and has("observed") and has("replay"))) and
@@ -20,7 +20,7 @@ test_json_names_the_rule_and_adds_up() {
 
 test_prove_agrees_with_the_exit_status() {
     need prove
-    results r.json "$(mixed)" '{"name": "old", "unjudged": "no routines", "results": []}'
+    results r.json "$(mixed libx.so)" '{"name": "old", "unjudged": "no routines", "results": []}'
     run 1 "$OMPACT" report r.json --output failing.tap
     run 1 prove -e cat failing.tap
     has stdout 'Failed tests: +1-2, 5$'
@@ -43,7 +43,7 @@ test_a_name_cannot_excuse_a_failure_in_tap() {
 }
 
 test_junit_counts_and_explains() {
-    results r.json "$(mixed)" "$(subject gcc 'x pool.limit broken "reason": "no worker"')"
+    results r.json "$(mixed libx.so)" "$(subject gcc 'x pool.limit broken "reason": "no worker"')"
     echo alloc/thread@hbw >b
     run 99 "$OMPACT" report r.json --baseline b --output o.xml
     same "$(xpath 'concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)')" 8212

@@ -12,7 +12,7 @@ shown_rules() {
 }
 
 test_it_works_by_keyboard_alone() {
-    results r.json "$(mixed)" "$(subject gcc 'a pool.limit pass' 'b alloc.lifetime fail')"
+    results r.json "$(mixed libx.so)" "$(subject gcc 'a pool.limit pass' 'b alloc.lifetime fail')"
     run 1 "$OMPACT" report r.json --output page.html
     browser_start
     browser_open page.html 1200 800

@@ -36,9 +36,9 @@ readonly EVIDENCE='"failure": "wrong result", "setting": "hbw", "given": "a pool
  "fault": "memkind/hbw once", "expected": "NULL", "observed": "a block", "where": "pool.c:7",
  "replay": "ompact check libx.so --filter pool/limit@hbw", "program": "int main(void)\n{\n}\n"'
 
-# A subject with every verdict, a broken must rule and a defect.
+# mixed NAME: a subject with passes, a note, a skip, a broken must rule and a defect.
 mixed() {
-    subject "${1:-libx.so}" \
+    subject "$1" \
         "pool/limit@hbw pool.limit fail ${EVIDENCE//$'\n'/}" \
         'pool/limit@no-hbw pool.limit fail "failure": "wrong result", "observed": "another block"' \
         'pool/small@hbw pool.limit pass' \

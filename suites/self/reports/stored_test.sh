@@ -13,7 +13,7 @@ shard() {
 }
 
 test_json_reads_back_unchanged() {
-    results r.json "$(mixed)" '{"name": "old", "unjudged": "why", "missing": ["f"], "results": []}'
+    results r.json "$(mixed libx.so)" '{"name": "old", "unjudged": "why", "missing": ["f"], "results": []}'
     sed -i 's/"seed": 1/"seed": "18446744073709551615", "later": {}/' r.json
     run 0 "$OMPACT" report r.json --write-baseline b --output first.json
     run 0 "$OMPACT" report first.json --output second.json

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 source "$ROOT/suites/self/reports/samples.sh"
 
 test_a_failure_shows_its_evidence() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 1 "$OMPACT" report r.json
     local line
     for line in '^FAIL pool/limit@hbw$' 'rule +pool.limit \(must; OpenMP 5.0, 2.11.2\)' \
@@ -19,7 +19,7 @@ test_a_failure_shows_its_evidence() {
 }
 
 test_failures_of_one_rule_are_grouped_unless_verbose() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 1 "$OMPACT" report r.json
     has stdout 'likewise +pool/limit@no-hbw'
     lacks stdout 'another block|int main|48 bytes'
@@ -39,7 +39,7 @@ test_findings_outside_the_catalogue_are_grouped_by_symptom() {
 }
 
 test_the_summary_keeps_broken_rules_defects_and_skips_apart() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 1 "$OMPACT" report r.json
     has stdout '^libx.so: 1 must rule broken, 1 defect, 1 rule held$'
     has stdout 'level +OpenMP 5.1, in setting hbw'
@@ -80,7 +80,7 @@ test_exit_statuses() {
 
 test_colour_only_on_a_terminal_and_never_with_no_color() {
     need script
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     local command="${OMPACT@Q} report r.json --output r.txt"
     run 1 env -u NO_COLOR TERM=xterm script -qec "$command" /dev/null
     has stdout $'\e\\[31mFAIL'
@@ -117,7 +117,7 @@ test_format_is_for_a_lone_file_or_else_for_standard_output() {
 }
 
 test_a_failed_write_is_reported_and_loses_nothing() {
-    results r.json "$(mixed)"
+    results r.json "$(mixed libx.so)"
     run 2 "$OMPACT" report r.json --output no/such/o.json
     has stderr 'cannot write no/such/o.json'
     TMPDIR=$PWD run 99 "$OMPACT" report r.json --output /dev/full --output o.tap
