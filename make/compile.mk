@@ -26,4 +26,4 @@ $(Q)$(CC) $(CFLAGS) $(OUR_LDFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.
 endef
 
 # $(call mirror,FROM,TO) is a command: it copies those files of a folder that are newer.
-mirror = mkdir -p $(2) && cp -Pu --remove-destination '$(1)'/* $(2)
+mirror = mkdir -p $(2) && cp -RPu --remove-destination '$(1)'/* $(2)
