@@ -119,13 +119,31 @@ static void prepare_baselines(struct outputs *outputs)
         require_baseline(outputs->baseline_path, &outputs->rewritten);
 }
 
+static bool are_one_file(const char *path, const char *other)
+{
+    struct stat one;
+    struct stat two;
+
+    if (other == NULL)
+        return false;
+    if (stat(path, &one) != 0 || stat(other, &two) != 0)
+        return strcmp(path, other) == 0;
+    return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+}
+
 void outputs_prepare(struct outputs *outputs)
 {
     if (outputs->format != NULL)
         format_named(outputs->format);
-    for (size_t i = 0; i < outputs->files.count; i++)
-        if (!is_standard_output(outputs->files.items[i]))
-            require_writable(outputs->files.items[i]);
+    for (size_t i = 0; i < outputs->files.count; i++) {
+        const char *path = outputs->files.items[i];
+
+        if (are_one_file(path, outputs->baseline_path) ||
+            are_one_file(path, outputs->new_baseline_path))
+            give_up(EXIT_BAD_INPUT, "--output %s would overwrite the baseline", path);
+        if (!is_standard_output(path))
+            require_writable(path);
+    }
     prepare_baselines(outputs);
 }
 

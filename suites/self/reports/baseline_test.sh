@@ -144,6 +144,8 @@ test_a_bad_baseline_is_refused_by_line() {
         run 2 "$OMPACT" report r.json --baseline b
         has stderr "b:2: .*${line#*|}"
     done
+    run 2 "$OMPACT" report r.json --baseline b --output ./b
+    has stderr 'would overwrite the baseline'
     run 2 "$OMPACT" report r.json --baseline absent
     has stderr 'cannot read absent'
     run 2 "$OMPACT" report r.json --write-baseline r.json
