@@ -3,7 +3,7 @@
 VERSION := 0.1.0
 
 BUILD ?= build
-DEPS ?= $(CURDIR)/build/deps
+export DEPS ?= $(CURDIR)/build/deps
 CFLAGS ?= -O2 -g
 
 # Valgrind 3.19 gives up on the DWARF 5 that clang writes by default.

@@ -14,18 +14,25 @@ static const char *const runtime_files[] = { "libgomp.so.1", "libomp.so.5", "lib
 static const char *const system_folders[] = { "/usr/lib/*-linux-gnu*", "/usr/lib64", "/usr/lib",
                                               "/usr/local/lib", "/usr/lib*/llvm*/lib*" };
 
+static void add_system_folders(struct strings *folders, const char *root)
+{
+    for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
+        char *pattern = format_string("%s%s", root, system_folders[i]);
+        glob_t found;
+
+        if (glob(pattern, GLOB_ONLYDIR, NULL, &found) == 0)
+            for (size_t j = 0; j < found.gl_pathc; j++)
+                strings_add(folders, found.gl_pathv[j]);
+        globfree(&found);
+        free(pattern);
+    }
+}
+
 static struct strings library_folders(void)
 {
     struct strings folders = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
-        glob_t found;
-
-        if (glob(system_folders[i], GLOB_ONLYDIR, NULL, &found) == 0)
-            for (size_t j = 0; j < found.gl_pathc; j++)
-                strings_add(&folders, found.gl_pathv[j]);
-        globfree(&found);
-    }
+    add_system_folders(&folders, "");
 
     char *listed = xstrdup(getenv("LD_LIBRARY_PATH"));
     for (char *rest = listed, *folder; (folder = strsep(&rest, ":")) != NULL;)
@@ -33,8 +40,8 @@ static struct strings library_folders(void)
             strings_add(&folders, folder);
     free(listed);
 
-    char *unpacked = path_in_tree("lib/ompact/vendor");
-    strings_add(&folders, unpacked);
+    char *unpacked = path_in_tree("deps/root");
+    add_system_folders(&folders, unpacked);
     free(unpacked);
     return folders;
 }

@@ -104,9 +104,10 @@ wrap_valgrind() {
 }
 
 unpack_for_use() {
-    local packages
+    local known packages
     apt_prepare
-    mapfile -t packages < <(apt_closure "$@" | grep -vx libc6-dbg)
+    mapfile -t known < <(apt_private apt-cache show "$@" | sed -n 's/^Package: //p')
+    mapfile -t packages < <(apt_closure "${known[@]}" | grep -vx libc6-dbg)
     ((${#packages[@]} > 0)) || return 0
 
     # Half a tree would pass for a whole one next time.

@@ -1,7 +1,7 @@
 # Saying which dependency is missing, and using those that `make deps` unpacked.
 
 $(BUILD)/obj/has-%-packages:
-	@DEPS='$(DEPS)' CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' make/scripts/deps verify $*
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' make/scripts/deps verify $*
 	@mkdir -p $(@D) && touch $@
 
 check check-slow: $(BUILD)/obj/has-check-packages

@@ -51,7 +51,7 @@ dist:
 	@echo $(BUILD)/$(DIST).tar.gz
 
 bundle: all
-	$(Q)DEPS='$(DEPS)' CC='$(CC)' LDFLAGS='$(LDFLAGS)' make/install/bundle $(BUILD) $(BUILD)/$(BUNDLE)
+	$(Q)CC='$(CC)' LDFLAGS='$(LDFLAGS)' make/install/bundle $(BUILD) $(BUILD)/$(BUNDLE)
 	$(Q)$(TAR) -C $(BUILD) -czf $(BUILD)/$(BUNDLE).tar.gz $(BUNDLE)
 	@rm -rf $(BUILD)/$(BUNDLE)
 	@echo $(BUILD)/$(BUNDLE).tar.gz

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Holds the emulation of `ompact run --hbw` to what a real kernel does to the bare program.
+# shellcheck disable=SC2016 # The guest's shell expands these.
+# shellcheck source=guest.sh
+source "$(dirname "$0")/guest.sh"
+
+export OUTCOME=$ROOT/suites/self/guest/outcome EXHAUST=$BUILD/tests/exhaust
+readonly REFERENCE=$BUILD/lib/libompact-ref.so
+
+# measure GUEST_OPTION...: for each line "WHAT [RUNTIME]" of input, writes to `measured` the node's
+# free KiB before, the outcome and its MiB, and that line.
+measure() {
+    in_guest --hbw 96M "$@" -- bash -c '
+        while read -r what runtime; do
+            free=$(awk "/MemFree/ { print \$4 }" /sys/devices/system/node/node1/meminfo)
+            echo "$free $("$OUTCOME" env LD_PRELOAD="$runtime" "$EXHAUST" 110 "$what") $what $runtime"
+        done' >measured
+    cat measured
+}
+
+# emulate KIB WHAT [RUNTIME]: sets $emulated and $emulated_at.
+emulate() {
+    read -r emulated emulated_at < <("$OUTCOME" "$OMPACT" run --hbw "$1K" ${3:+--subject "$3"} \
+        -- "$EXHAUST" 110 "$2" 2>stderr)
+}
+
+# agrees OUTCOME...: what the guest must have given, line by line.
+agrees() {
+    local free real real_at what runtime
+    same "$(cut -d' ' -f2 measured | xargs)" "$*"
+    while read -r free real real_at what runtime; do
+        emulate "$free" "$what" "$runtime"
+        same "$what: $emulated" "$what: $real"
+        ((10 * (emulated_at - real_at) <= real_at && 10 * (real_at - emulated_at) <= real_at)) ||
+            fail "$what ran out after $real_at MiB in the guest, but $emulated_at in the emulation"
+    done <measured
+}
+
+test_the_three_kinds_agree() {
+    need_guest
+    printf '%s\n' MEMKIND_HBW{,_PREFERRED,_INTERLEAVE} | measure
+    agrees SIGKILL spill spill
+}
+
+test_libomp_agrees() {
+    need_guest
+    need clang
+    echo "null_fb $(clang -print-file-name=libomp.so.5)" | measure
+    agrees spill
+}
+
+test_a_libgomp_with_memkind_agrees() {
+    need_guest
+    local runtime=${RUNTIMES:-$BUILD/runtimes}/libgomp-16.2.0/lib/libgomp.so
+    [[ -f $runtime ]] || skip "needs $runtime: run 'make runtimes'"
+    echo "null_fb $runtime" | measure
+    agrees spill
+}
+
+test_the_reference_agrees() {
+    need_guest
+    printf "%s $REFERENCE\n" null_fb default_mem_fb abort_fb | measure
+    agrees null spill SIGABRT
+}
+
+test_the_huge_page_kinds_agree_on_the_outcome() {
+    need_guest
+    local real what
+    printf '%s\n' MEMKIND_{,HBW_,HBW_PREFERRED_}HUGETLB | measure --vm-huge-pages 32M
+    same "$(cut -d' ' -f2 measured | xargs)" 'null SIGBUS null'
+    while read -r _ real _ what; do
+        emulate 32768 "$what"
+        same "$what: $emulated" "$what: $real"
+    done <measured
+}
+
+test_the_reference_follows_its_fallback_and_is_never_killed_in_20_runs() {
+    need_guest
+    REFERENCE_PATH=$REFERENCE in_guest --hbw 24M -- bash -c '
+        for fallback in null_fb default_mem_fb allocator_fb abort_fb; do
+            for ((run = 0; run < 20; run++)); do
+                echo "$fallback $("$OUTCOME" env LD_PRELOAD="$REFERENCE_PATH" "$EXHAUST" 26 $fallback)"
+            done
+        done' >outcomes 2>stderr
+    same "$(cut -d' ' -f1,2 outcomes | uniq -c | xargs)" \
+        '20 null_fb null 20 default_mem_fb spill 20 allocator_fb spill 20 abort_fb SIGABRT'
+    # The node did fill up first.
+    run 1 grep -E ' [0-7]$' outcomes
+}
+
+run_tests
