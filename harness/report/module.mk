@@ -1,3 +1,3 @@
-# The page's style, script and controls are embedded in the command.
+# The page's styles, script and controls are embedded in the command.
 
-$(call objects,harness/report/html/page.c): $(addprefix harness/report/html/,page.css page.js controls.html)
+$(call objects,harness/report/html/page.c): $(wildcard $(addprefix harness/report/html/*.,css js html))

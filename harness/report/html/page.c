@@ -7,7 +7,9 @@
 
 #include <inttypes.h>
 
-EMBED_TEXT(matrix_style, "harness/report/html/page.css");
+EMBED_TEXT(results_style, "harness/report/html/page.css");
+EMBED_TEXT(matrix_style, "harness/report/html/matrix.css");
+EMBED_TEXT(evidence_style, "harness/report/html/evidence.css");
 EMBED_TEXT(matrix_script, "harness/report/html/page.js");
 EMBED_TEXT(matrix_controls, "harness/report/html/controls.html");
 
@@ -114,9 +116,9 @@ void write_html(struct text *out, const struct results *results, struct style st
                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
                 "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-                "<title>OpenMP allocator conformance</title>\n<style>\n%s</style>\n</head>\n"
+                "<title>OpenMP allocator conformance</title>\n<style>\n%s%s%s</style>\n</head>\n"
                 "<body class=\"%s\">\n",
-                matrix_style, many ? "many" : "few");
+                results_style, matrix_style, evidence_style, many ? "many" : "few");
     add_header(out, &matrix);
     text_add(out, "<main>\n");
     if (!many)

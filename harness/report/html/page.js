@@ -35,8 +35,16 @@ function make(tag, className, ...children) {
 // Evidence
 
 /** Labels, by the keys of a result. */
-const PROSE = { given: "given", fault: "injected", expected: "expected", observed: "observed",
-                reason: "reason", was: "was", baseline_reason: "baseline", where: "at" };
+const PROSE = {
+  given: "given",
+  fault: "injected",
+  expected: "expected",
+  observed: "observed",
+  reason: "reason",
+  was: "was",
+  baseline_reason: "baseline",
+  where: "at",
+};
 const CODE = ["output", "scenario", "replay", "program"];
 const VERDICT_ORDER = ["broken", "fail", "note", "skip", "pass"];
 
@@ -47,7 +55,11 @@ const VERDICT_ORDER = ["broken", "fail", "note", "skip", "pass"];
  */
 function resultsOf(subject, rule) {
   /** @param {number | number[]} value */
-  const text = (value) => [value].flat().map((number) => data.strings[number]).join("\n");
+  const text = (value) =>
+    [value]
+      .flat()
+      .map((number) => data.strings[number])
+      .join("\n");
   const ruleAt = data.keys.indexOf("rule");
   return subject.results
     .filter((packed) => text(packed[ruleAt]) === rule.id)
@@ -83,7 +95,10 @@ function codeFact(key, result) {
   block.tabIndex = 0;
   const copy = actionButton("Copy", (button) => {
     getSelection()?.selectAllChildren(block); // Where there is no clipboard, Ctrl-C still works.
-    navigator.clipboard?.writeText(result[key]).then(() => button.replaceChildren("Copied"), () => {});
+    navigator.clipboard?.writeText(result[key]).then(
+      () => button.replaceChildren("Copied"),
+      () => {},
+    );
   });
   const save = actionButton("Save as a C file", () => {
     const link = document.createElement("a");
@@ -102,15 +117,26 @@ function caseView(result) {
     result.failure === "wrong result" ? "" : result.failure,
     { known: "known", fixed: "unexpected pass" }[result.baseline],
     result.was && `was ${result.was}`,
-  ].filter(Boolean).join(", ");
+  ]
+    .filter(Boolean)
+    .join(", ");
   const facts = [
     ...Object.entries(PROSE).flatMap(([key, label]) => fact(label, result[key])),
     ...CODE.flatMap((key) => codeFact(key, result)),
   ];
-  return make("details", "",
-    make("summary", "", make("b", look, result.verdict), make("code", "", result.case), " ",
-      make("small", "", remark)),
-    make("dl", "", ...(facts.length ? facts : fact("observed", "Every check held."))));
+  return make(
+    "details",
+    "",
+    make(
+      "summary",
+      "",
+      make("b", look, result.verdict),
+      make("code", "", result.case),
+      " ",
+      make("small", "", remark),
+    ),
+    make("dl", "", ...(facts.length ? facts : fact("observed", "Every check held."))),
+  );
 }
 
 /** @param {HTMLTableCellElement} cell */
@@ -120,17 +146,24 @@ function openEvidence(cell) {
   /** @param {Result} result */
   const rank = (result) => VERDICT_ORDER.indexOf(result.verdict);
   const results = resultsOf(subject, rule).sort((a, b) => rank(a) - rank(b));
-  const source = rule.section ? `OpenMP ${rule.since}, ${rule.section}` : "not in the specification";
+  const source = rule.section
+    ? `OpenMP ${rule.since}, ${rule.section}`
+    : "not in the specification";
   const cases = results.map(caseView);
 
   cases[0].toggleAttribute("open");
   byId("evidence-title").textContent = rule.id;
   const body = byId("evidence-body");
-  body.replaceChildren(make("dl", "",
-    ...fact("subject", subject.name, subject.version && ` (${subject.version})`),
-    ...fact("rule", rule.statement),
-    ...fact("source", rule.class && `${source}; ${rule.class}`),
-    ...fact("because", rule.reasoning)));
+  body.replaceChildren(
+    make(
+      "dl",
+      "",
+      ...fact("subject", subject.name, subject.version && ` (${subject.version})`),
+      ...fact("rule", rule.statement),
+      ...fact("source", rule.class && `${source}; ${rule.class}`),
+      ...fact("because", rule.reasoning),
+    ),
+  );
   cases.forEach((view) => body.append(view));
   dialog.showModal();
   body.scrollTop = 0;
@@ -159,16 +192,17 @@ function setTabStop(button) {
  */
 function neighbour(cell, [down, right]) {
   let row = /** @type {HTMLTableRowElement} */ (cell.parentElement).rowIndex;
-  for (let column = cell.cellIndex; ; ) {
+  for (let column = cell.cellIndex; ;) {
     const next = table.rows[(row += down)]?.cells[(column += right)];
     if (!next) return null;
-    if (!next.closest("[hidden]") && next.querySelector("button, a")) return next.querySelector("button, a");
+    if (!next.closest("[hidden]") && next.querySelector("button, a"))
+      return next.querySelector("button, a");
   }
 }
 
 /** @param {Event} event */
-const cellOf = (event) => /** @type {HTMLTableCellElement} */ (
-  /** @type {Element} */ (event.target).closest("td, th"));
+const cellOf = (event) =>
+  /** @type {HTMLTableCellElement} */ (/** @type {Element} */ (event.target).closest("td, th"));
 
 // Filters
 
@@ -194,16 +228,20 @@ function applyFilters() {
   const words = wordsOf("words");
   const names = wordsOf("subjects");
   const since = control("since").value;
-  const wanted = data.subjects.map(({ name }) =>
-    names.length === 0 || names.some((part) => name.toLowerCase().includes(part)));
+  const wanted = data.subjects.map(
+    ({ name }) => names.length === 0 || names.some((part) => name.toLowerCase().includes(part)),
+  );
 
   for (const row of table.rows) wanted.forEach((on, s) => (row.cells[s + 1].hidden = !on));
   rows.forEach((row, r) => {
     const rule = data.rules[r];
     const text = `${rule.id} ${rule.class ?? ""} ${rule.statement ?? ""}`.toLowerCase();
     const looks = [...row.querySelectorAll("td:not([hidden]) button")].map((b) => b.classList);
-    row.hidden = !(words.every((word) => text.includes(word)) &&
-      (since === "" || since === rule.since) && isShown(control("show").value, looks));
+    row.hidden = !(
+      words.every((word) => text.includes(word)) &&
+      (since === "" || since === rule.since) &&
+      isShown(control("show").value, looks)
+    );
   });
   byId("count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rules`;
   setTabStop(table.querySelector("tr:not([hidden]) td:not([hidden]) button"));
@@ -221,7 +259,10 @@ function start() {
   table.addEventListener("focusin", (event) => {
     setTabStop(/** @type {HTMLElement} */ (event.target));
     // A focused cell must not scroll to beneath the column that stays in view.
-    table.parentElement?.style.setProperty("--first-column", `${table.rows[0].cells[0].offsetWidth}px`);
+    table.parentElement?.style.setProperty(
+      "--first-column",
+      `${table.rows[0].cells[0].offsetWidth}px`,
+    );
   });
   table.addEventListener("click", (event) => {
     if (event.target instanceof HTMLButtonElement) openEvidence(cellOf(event));
