@@ -15,6 +15,14 @@ static inline uint64_t random_mix(uint64_t value)
     return value ^ (value >> 31);
 }
 
+/* Stirs a string into a hash. */
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text != '\0'; text++)
+        hash = random_mix(hash + (unsigned char)*text);
+    return hash;
+}
+
 static inline uint64_t random_next(struct random *random)
 {
     random->state += UINT64_C(0x9e3779b97f4a7c15);

@@ -1,0 +1,172 @@
+/* Joining the run, and following the process through fork and to its end. */
+#include "harness/shim/tap/session.h"
+
+#include "harness/shim/capacity/capacity.h"
+#include "harness/shim/core/faults.h"
+#include "harness/shim/core/shim.h"
+#include "harness/shim/record/rank.h"
+#include "harness/shim/tap/leaks.h"
+#include "harness/shim/tap/origin.h"
+#include "harness/shim/tap/requests.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct session session;
+
+static PER_THREAD struct record_process *heir;
+
+/* With the lock held. It is not part of the run until it is enrolled. */
+static struct record_process *new_process(record_ref program)
+{
+    struct record_process *process = record_allocate(session.record, sizeof(*process));
+
+    if (process != NULL) {
+        process->run = record_ref_of(session.record, session.run);
+        process->program = program;
+        process->rank = rank_from_environment();
+    }
+    return process;
+}
+
+static void enrol(struct record_process *process)
+{
+    process->pid = getpid();
+    process->next = session.record->processes;
+    session.record->processes = record_ref_of(session.record, process);
+}
+
+/* The program that ran exec had our pid, and its memory is gone. */
+static void retire_predecessor(void)
+{
+    RECORD_EACH(struct record_process, holder, session.record, session.record->holders, next_holder)
+    {
+        if (holder->pid == getpid()) {
+            holder_retire(&(struct holder){ session.record, holder });
+            return;
+        }
+    }
+}
+
+static void before_fork(void)
+{
+    heir = NULL;
+    if (session.process == NULL)
+        return;
+    shim_quiet_begin();
+    record_lock(session.record);
+    heir = new_process(session.process->program);
+    record_unlock(session.record);
+    capacity_before_fork(heir);
+    shim_quiet_end();
+}
+
+static void in_child(void)
+{
+    shim_quiet_begin();
+    session.process = heir;
+    if (heir != NULL) {
+        record_lock(session.record);
+        enrol(heir);
+        record_unlock(session.record);
+        if (session.run->finds_leaks)
+            leaks_disown_inherited();
+    }
+    capacity_in_child(heir);
+    shim_quiet_end();
+}
+
+/* Not in a child of vfork, nor in a signal handler that has interrupted the shim. */
+static bool may_finish(void)
+{
+    return session.process != NULL && session.process->pid == getpid() && shim_is_observing();
+}
+
+/* Registered before the C library's own handler, so it runs after every destructor. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!may_finish())
+        return;
+    shim_quiet_begin();
+    if (status == 0)
+        session.process->signal = 0; /* It recovered, then. */
+    capacity_finish();
+    if (session.run->finds_leaks)
+        leaks_record();
+    session.process->exited = true;
+    shim_quiet_end();
+}
+
+/* Returning from main does not come this way. */
+EXPORTED void exit(int status)
+{
+    if (status != 0 && may_finish())
+        session.process->bailed_out = true;
+    NEXT(exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _exit(int status) /* NOLINT(bugprone-reserved-identifier) */
+{
+    if (may_finish()) {
+        shim_quiet_begin();
+        capacity_finish();
+    }
+    NEXT(_Exit)(status);
+    __builtin_unreachable();
+}
+
+/* Shells, launchers and the tools of a wrapper script are not what a fault is meant for. */
+static void arm_faults(void)
+{
+    if (origin_is_system(origin_program()) && !origin_has_runtime())
+        return;
+    for (uint32_t i = 0; i < session.run->fault_count; i++)
+        fault_arm(&session.run->faults[i]);
+}
+
+static bool attach(void)
+{
+    const char *path = getenv(RECORD_PATH_VARIABLE);
+    const char *run = getenv(RECORD_RUN_VARIABLE);
+    int descriptor = path == NULL || run == NULL ? -1 : open(path, O_RDWR | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return false;
+    session.record = record_map(descriptor);
+    close(descriptor);
+
+    unsigned long offset = strtoul(run, NULL, 10);
+    if (session.record == NULL || offset == 0 || offset >= session.record->used)
+        return false;
+    session.run = record_at(session.record, (record_ref)offset);
+    return true;
+}
+
+SHIM_STARTER(join_run)
+{
+    if (!attach())
+        return;
+
+    const char *program = origin_program();
+    record_lock(session.record);
+    retire_predecessor();
+    struct record_process *process = new_process(record_intern(session.record, program));
+    if (process != NULL)
+        enrol(process);
+    record_unlock(session.record);
+    if (process == NULL)
+        return;
+
+    session.emulates_node = !session.run->is_real && session.record->capacity > 0;
+    session.hbw_node = kernel_last_node() + 1;
+    session.process = process;
+    capacity_start(session.record, process, session.run->is_real);
+    pthread_atfork(before_fork, NULL, in_child);
+    on_exit(at_exit, NULL);
+    requests_start();
+    arm_faults();
+}

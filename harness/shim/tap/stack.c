@@ -1,0 +1,102 @@
+#include "harness/shim/tap/stack.h"
+
+#include "harness/base/random.h"
+#include "harness/shim/tap/origin.h"
+#include "harness/shim/tap/session.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unwind.h>
+
+/* How far below a caller's frame its return address is looked for. */
+enum { SLOT_SEARCH_WORDS = 128 };
+
+struct walk {
+    struct trail *trail;
+    uintptr_t first; /* The return address to start at; 0 for the interrupted instruction. */
+    uintptr_t inner_frame;
+};
+
+static const uintptr_t *find_slot(uintptr_t inner_frame, uintptr_t frame, uintptr_t address)
+{
+    const uintptr_t *slot = (const uintptr_t *)frame;
+
+    for (size_t i = 0; i < SLOT_SEARCH_WORDS && (uintptr_t)--slot >= inner_frame; i++) {
+        if (*slot == address)
+            return slot;
+    }
+    return NULL;
+}
+
+static _Unwind_Reason_Code take_step(struct _Unwind_Context *context, void *argument)
+{
+    struct walk *walk = argument;
+    struct trail *trail = walk->trail;
+    int interrupted = 0;
+    uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+    uintptr_t frame = _Unwind_GetCFA(context);
+
+    if (address == 0)
+        return _URC_END_OF_STACK;
+    if (trail->length > 0 || (walk->first == 0 ? interrupted : address == walk->first)) {
+        const uintptr_t *slot =
+            trail->repeatable && !interrupted ? find_slot(walk->inner_frame, frame, address) : NULL;
+
+        /* Frames are named by the byte before their address, which here is not a return address. */
+        trail->steps[trail->length++] = (struct step){ address + (interrupted != 0), slot };
+        trail->repeatable = slot != NULL;
+    }
+    walk->inner_frame = frame;
+    return trail->length < TRAIL_STEPS ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void trail_take(struct trail *trail, const void *caller)
+{
+    struct walk walk = { .trail = trail, .first = (uintptr_t)caller, .inner_frame = UINTPTR_MAX };
+
+    *trail = (struct trail){ .repeatable = true };
+    _Unwind_Backtrace(take_step, &walk);
+    if (trail->length == 0)
+        *trail = (struct trail){ .length = 1, .steps = { { .address = (uintptr_t)caller } } };
+}
+
+void trail_take_interrupted(struct trail *trail)
+{
+    *trail = (struct trail){ 0 };
+    _Unwind_Backtrace(take_step, &(struct walk){ .trail = trail });
+}
+
+static void add_frame(struct named_stack *named, struct origin origin)
+{
+    char resolved[PATH_MAX];
+    bool was_relative = *origin.module != '/' && realpath(origin.module, resolved) != NULL;
+
+    record_lock(session.record);
+    named->stack.frames[named->stack.depth++] = (struct record_frame){
+        .module = record_intern(session.record, was_relative ? resolved : origin.module),
+        .offset = origin.offset + 1,
+    };
+    record_unlock(session.record);
+    named->hash = random_mix(hash_text(named->hash, basename(origin.module)) + origin.offset);
+}
+
+void trail_name(struct trail *trail, struct named_stack *named)
+{
+    size_t step = 0;
+
+    *named = (struct named_stack){ 0 };
+    for (; step < trail->length && named->stack.depth < STACK_DEPTH; step++) {
+        struct origin origin = origin_of(trail->steps[step].address - 1);
+
+        if (origin.module != NULL && !origin_is_plumbing(origin.module)) {
+            named->from_program |= step == 0;
+            add_frame(named, origin);
+        } else if (named->stack.depth > 0) {
+            step++; /* It takes this frame to tell that the stack ends here. */
+            break;
+        }
+    }
+    trail->length = step;
+    trail->repeatable = step > 0 && trail->steps[step - 1].slot != NULL;
+}
