@@ -73,6 +73,11 @@ static const struct format *format_of_file(const struct outputs *outputs, const 
     return outputs->format ? format_named(outputs->format) : text_format;
 }
 
+const char *outputs_format_name(const struct outputs *outputs, const char *path)
+{
+    return format_of_file(outputs, path)->name;
+}
+
 /* Text, unless --format asks for something that no file gets. */
 static const struct format *format_of_standard_output(const struct outputs *outputs)
 {

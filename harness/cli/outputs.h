@@ -28,6 +28,9 @@ void outputs_prepare(struct outputs *outputs);
 /* Applies the baseline, writes everything, and frees what the outputs hold. */
 enum exit_status outputs_deliver(struct outputs *outputs, struct results *results);
 
+/* The format that a file of this name gets. */
+const char *outputs_format_name(const struct outputs *outputs, const char *path);
+
 /* Writes to standard output, or complains. A reader that has gone away is no error. */
 bool outputs_print(const struct text *content);
 

@@ -1,6 +1,6 @@
 /* ompact report: stored results, merged or compared. */
 #include "harness/base/memory.h"
-#include "harness/cli/outputs.h"
+#include "harness/cli/run_outputs.h"
 #include "harness/report/stored.h"
 
 #include <stdlib.h>
@@ -104,7 +104,9 @@ static int run_report(int argc, char **argv)
     if (settings.diff && (settings.merge || paths->count != 2))
         give_up(EXIT_BAD_INPUT, "--diff takes two files, OLD and NEW, and no --merge");
 
-    const enum exit_status status = report_results(paths, &settings);
+    const enum exit_status status = run_report_is_in(paths->items[0]) && !settings.diff
+                                        ? run_outputs_merge(paths, &settings.outputs)
+                                        : report_results(paths, &settings);
     strings_free(paths);
     return (int)status;
 }

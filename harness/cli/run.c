@@ -1,0 +1,163 @@
+/* ompact run: a user's program under limited HBW, faults and the ledger. */
+#include "harness/cli/run_outputs.h"
+#include "harness/cli/vm.h"
+#include "harness/program/report/gather.h"
+#include "harness/shim/record/rank.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+struct settings {
+    size_t hbw;
+    enum when_full when_full;
+    enum setting setting; /* SETTING_COUNT unless it is given. */
+    struct strings faults;
+    const char *subject;
+    uint64_t seed;
+    bool leaks;
+    bool with_malloc;
+    struct outputs outputs;
+    struct vm vm;
+};
+
+static bool read_when_full(const char *value, void *field, char **error)
+{
+    for (enum when_full choice = 0; choice < COUNT_OF(when_full_names); choice++) {
+        if (strcasecmp(value, when_full_names[choice]) == 0) {
+            *(enum when_full *)field = choice;
+            return true;
+        }
+    }
+    return refuse(error, "'%s' is not one of kernel, null, spill and kill", value);
+}
+
+static bool read_setting(const char *value, void *field, char **error)
+{
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        if (strcasecmp(value, setting_name(setting)) == 0) {
+            *(enum setting *)field = setting;
+            return true;
+        }
+    }
+    return refuse(error, "'%s' is not one of no-memkind, no-hbw and hbw", value);
+}
+
+#define FIELD(member) offsetof(struct settings, member)
+
+static const struct command_option run_options[] = {
+    { "hbw", "SIZE", read_size, FIELD(hbw),
+      "the node's HBW, shared by all processes; 0 for none (default: no limit)" },
+    { "when-full", "WHAT", read_when_full, FIELD(when_full),
+      "kernel (default: as Linux treats each kind), null, spill or kill" },
+    { "fail", "POINT[:WHEN]", read_strings, FIELD(faults),
+      "arm a fault point, or a site/ID from a sweep; may be repeated" },
+    { "subject", "SUBJECT", read_string, FIELD(subject),
+      "put this runtime, or the reference, in front of the program's own" },
+    { "setting", "SETTING", read_setting, FIELD(setting),
+      "show the program a machine that is no-memkind, no-hbw or hbw" },
+    { "seed", "N", read_number, FIELD(seed), "for faults by chance (default: 1)" },
+    { "leaks", NULL, read_flag, FIELD(leaks), "list the blocks that were never freed" },
+    { "with-malloc", NULL, read_flag, FIELD(with_malloc),
+      "follow the program's own calls of malloc as sites too" },
+    { "format", "FORMAT", read_string, FIELD(outputs.format), "text, json or html" },
+    { "output", "FILE", read_strings, FIELD(outputs.files),
+      "write the report to FILE, as its extension implies; may be repeated" },
+    { "verbose", NULL, read_flag, FIELD(outputs.verbose), "list every call site" },
+    { 0 },
+};
+
+static const struct option_group groups[] = { { run_options, 0 },
+                                              { vm_options, FIELD(vm) },
+                                              { 0 } };
+
+static int run_program(int argc, char **argv);
+
+COMMAND(run, .summary = "run a program under limited HBW, faults and the ledger",
+        .usage = "run [OPTIONS] -- PROGRAM [ARGUMENT...]",
+        .description =
+            "Runs an unmodified program as on a node with so much high-bandwidth memory, and\n"
+            "reports when that ran out, which line did it, and how much would have been enough.\n"
+            "The report goes to standard error or --output. The exit status is the program's.\n"
+            "Under mpirun or srun, the ranks on a node share its HBW, and each writes a file of\n"
+            "its own: r.json becomes r.0.json, r.1.json and so on, for 'ompact report' to merge.",
+        .examples =
+            "ompact run --hbw 64M -- ./app\n"
+            "ompact run --hbw 16G --output report.html -- mpirun -n 4 ./app\n"
+            "mpirun -n 4 ompact run --hbw 16G --output r.json -- ./app\n"
+            "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",
+        .groups = groups, .run = run_program);
+
+static void choose_machine(struct plan *plan, const struct settings *settings)
+{
+    bool has_limit = settings->hbw != SIZE_MAX;
+
+    if (settings->setting != SETTING_COUNT)
+        plan->setting = settings->setting;
+    else if (settings->hbw > 0 && has_limit)
+        plan->setting = SETTING_HBW;
+    else if (has_limit && plan->setting == SETTING_HBW)
+        plan->setting = SETTING_NO_HBW;
+    if (has_limit && (settings->hbw > 0) != (plan->setting == SETTING_HBW))
+        give_up(EXIT_BAD_INPUT, "--hbw contradicts --setting %s", setting_name(plan->setting));
+    if (settings->when_full != WHEN_FULL_KERNEL && (!has_limit || settings->vm.wanted))
+        give_up(EXIT_BAD_INPUT, "--when-full %s",
+                settings->vm.wanted ? "cannot overrule the real kernel of --vm" : "needs --hbw");
+
+    plan->when_full = settings->when_full;
+    plan->capacity = plan->setting != SETTING_HBW ? 0
+                     : has_limit                  ? settings->hbw
+                                                  : CAPACITY_UNLIMITED;
+    if (has_limit && !settings->vm.wanted)
+        plan->run.is_real = false;
+}
+
+static struct plan plan_from(const struct settings *settings, char **program,
+                             struct subject *subject)
+{
+    struct plan plan = plan_for(program, settings->seed);
+    char *error = NULL;
+
+    choose_machine(&plan, settings);
+    plan.run.finds_leaks = settings->leaks;
+    plan.run.follows_malloc = settings->with_malloc;
+    for (size_t i = 0; i < settings->faults.count; i++) {
+        if (!plan_add_fault(&plan, settings->faults.items[i], &error))
+            give_up(EXIT_BAD_INPUT, "--fail: %s", error);
+    }
+    if (settings->subject != NULL) {
+        if (!subject_find(settings->subject, subject, &error))
+            give_up(EXIT_BAD_INPUT, "--subject: %s", error);
+        plan.subject = subject;
+    }
+    return plan;
+}
+
+static int run_program(int argc, char **argv)
+{
+    struct settings settings = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
+    struct operands operands = command_parse(&run_command, argc, argv, &settings);
+    struct subject subject = { 0 };
+
+    if (operands.words.count > 0 || operands.program == NULL || operands.program[0] == NULL)
+        give_up(EXIT_BAD_INPUT, "name the program after --, as in: ompact run --hbw 64M -- %s",
+                operands.words.count > 0 ? operands.words.items[0] : "./app");
+    if (settings.vm.wanted && settings.hbw == SIZE_MAX)
+        settings.hbw = VM_DEFAULT_HBW;
+
+    struct plan plan = plan_from(&settings, operands.program, &subject);
+    run_outputs_prepare(&settings.outputs, rank_from_environment());
+    vm_enter(&settings.vm, settings.hbw);
+
+    struct execution execution = execution_run(&plan);
+    struct run_report report = run_report_gather(&execution);
+    int status = child_exit_status(&execution.end);
+
+    execution_close(&execution);
+    if (!run_outputs_deliver(&settings.outputs, &report, STDERR_FILENO) && status == 0)
+        status = EXIT_HARNESS_BROKE;
+    run_report_free(&report);
+    plan_free(&plan);
+    subject_free(&subject);
+    strings_free(&settings.faults);
+    return status;
+}

@@ -1,0 +1,164 @@
+#include "harness/program/execution.h"
+
+#include "harness/base/environment.h"
+#include "harness/base/leftovers.h"
+#include "harness/base/path.h"
+#include "harness/shim/capacity/pages.h"
+#include "harness/shim/launch/launch.h"
+#include "harness/shim/record/account.h"
+#include "harness/shim/record/rank.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static _Noreturn void abandon(struct execution *execution, enum exit_status status, char *message)
+{
+    execution_close(execution);
+    give_up(status, "%s", message);
+}
+
+/* LD_PRELOAD splits at spaces and colons, and the loader then goes on without the library. */
+static void preload_subject(struct strings *environment, struct execution *execution)
+{
+    const char *path = execution->plan->subject->path;
+    char *link = format_string("%s/%s", execution->scratch, basename(path));
+
+    if (strpbrk(path, " :") == NULL) {
+        environment_prepend(environment, "LD_PRELOAD", path);
+    } else if (symlink(path, link) == 0) {
+        environment_prepend(environment, "LD_LIBRARY_PATH", execution->scratch);
+        environment_prepend(environment, "LD_PRELOAD", basename(path));
+    } else {
+        abandon(execution, EXIT_HARNESS_BROKE,
+                format_string("cannot make %s: %s", link, strerror(errno)));
+    }
+    free(link);
+}
+
+static struct strings environment_for(struct execution *execution)
+{
+    struct strings environment = environment_copy();
+    char *run = format_string("%u", record_ref_of(execution->node.record, execution->run));
+    char *error = NULL;
+
+    if (execution->plan->subject != NULL)
+        preload_subject(&environment, execution);
+    if (!shim_add_to_program_environment(&environment, execution->plan->setting, execution->scratch,
+                                         &error))
+        abandon(execution, EXIT_NOTHING_JUDGED, error);
+    environment_set(&environment, RECORD_PATH_VARIABLE, execution->node.path);
+    environment_set(&environment, RECORD_RUN_VARIABLE, run);
+    free(run);
+    return environment;
+}
+
+static bool is_gone(const struct record_process *process)
+{
+    return kill(process->pid, 0) != 0 && errno == ESRCH;
+}
+
+/* A real kernel does not say which touch it killed for. The latest block is the likely one. */
+static void infer_real_exhaustion(const struct execution *execution, struct record_process *process)
+{
+    struct record *record = execution->node.record;
+    int status = child_exit_status(&execution->end);
+    bool by_bus_error = process->signal == SIGBUS;
+
+    if (process->untouched_pages == 0 || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
+        return;
+    process->signal = by_bus_error ? SIGBUS : SIGKILL;
+    account_note_exhaustion(
+        record, (struct exhaustion){ .outcome = by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL,
+                                     .site = process->latest_site,
+                                     .process = record_ref_of(record, process),
+                                     .size = process->latest_size });
+    account_sample(record, process->untouched_pages * kernel_page_size());
+}
+
+/* Processes that were killed could not give their share back. */
+static void settle_for_the_dead(const struct execution *execution)
+{
+    struct record *record = execution->node.record;
+
+    record_lock(record);
+    record->cut_short |= WIFSIGNALED(execution->end.status);
+    RECORD_EACH(struct record_process, process, record, record->processes, next)
+    {
+        if (!execution_includes(execution, process) || process->ended || !is_gone(process))
+            continue;
+        if (execution->run->is_real && execution->end.interrupted_by == 0)
+            infer_real_exhaustion(execution, process);
+        record->cut_short |= process->signal != 0;
+        holder_retire(&(struct holder){ record, process });
+    }
+    record_unlock(record);
+}
+
+static void execute(struct execution *execution, double timeout)
+{
+    struct record *record = execution->node.record;
+    char **program = execution->plan->program;
+
+    record_lock(record);
+    execution->run = record_allocate(record, sizeof(*execution->run));
+    record_unlock(record);
+    if (execution->run == NULL)
+        abandon(execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
+    memcpy(execution->run, &execution->plan->run, sizeof(*execution->run));
+
+    struct strings environment = environment_for(execution);
+    execution->end =
+        child_run(&(struct child){ program, environment.items, execution->log, timeout });
+    strings_free(&environment);
+    if (execution->end.start_error != 0)
+        abandon(
+            execution, EXIT_BAD_INPUT,
+            format_string("cannot run %s: %s", program[0], strerror(execution->end.start_error)));
+    settle_for_the_dead(execution);
+}
+
+struct execution execution_run(const struct plan *plan)
+{
+    struct execution execution = { .plan = plan, .rank = rank_from_environment() };
+
+    if (execution.rank >= 0)
+        execution.node = node_open_for_job(plan);
+    execution.scratch = path_make_scratch();
+    if (execution.rank < 0)
+        execution.node = node_open_private(plan, execution.scratch);
+    execute(&execution, 0);
+    return execution;
+}
+
+struct execution execution_try(const struct plan *plan, double timeout)
+{
+    struct execution execution = { .plan = plan, .rank = -1, .scratch = path_make_scratch() };
+
+    execution.node = node_open_private(plan, execution.scratch);
+    execution.log = format_string("%s/output", execution.scratch);
+    execute(&execution, timeout);
+    return execution;
+}
+
+bool execution_includes(const struct execution *execution, const struct record_process *process)
+{
+    return process != NULL && record_at(execution->node.record, process->run) == execution->run;
+}
+
+void execution_close(struct execution *execution)
+{
+    struct record *record = execution->node.record;
+
+    RECORD_EACH(const struct record_process, process, record, record->processes, next)
+    {
+        if (execution_includes(execution, process) && is_gone(process))
+            leftovers_remove_registration(process->pid);
+    }
+    node_close(&execution->node);
+    path_remove_tree(execution->scratch);
+    free(execution->scratch);
+    free(execution->log);
+}

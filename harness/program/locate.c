@@ -1,0 +1,90 @@
+#include "harness/program/locate.h"
+
+#include "harness/base/memory.h"
+#include "harness/shim/launch/symbols.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { INLINED_MAX = 16 };
+
+static bool is_system_header(const char *file)
+{
+    return file != NULL && (starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
+                            ends_with(file, "/omp.h") || ends_with(file, "/hbw_allocator.h") ||
+                            ends_with(file, "/memkind_allocator.h"));
+}
+
+static const char *shortened(const char *file)
+{
+    char folder[PATH_MAX];
+
+    if (getcwd(folder, sizeof(folder)) != NULL && starts_with(file, folder) &&
+        file[strlen(folder)] == '/')
+        file += strlen(folder) + 1;
+    return starts_with(file, "./") ? file + 2 : file;
+}
+
+static void add_frame(struct location *location, const struct source_frame *frame,
+                      const char *module, uint64_t offset)
+{
+    char *where = frame->file != NULL ? format_string("%s:%u", shortened(frame->file), frame->line)
+                                      : format_string("%s+%#" PRIx64, basename(module), offset);
+
+    if (frame->function != NULL)
+        strings_printf(&location->stack, "%s (%s)", where, frame->function);
+    else
+        strings_add(&location->stack, where);
+    if (location->where == NULL)
+        location->where = where;
+    else
+        free(where);
+}
+
+static struct location locate_skipping(const struct record *record,
+                                       const struct record_stack *stack, bool skips_headers)
+{
+    struct location location = { 0 };
+
+    for (size_t i = 0; i < stack->depth && i < STACK_DEPTH; i++) {
+        const char *module = record_text(record, stack->frames[i].module);
+        struct source_frame frames[INLINED_MAX] = { 0 };
+        uint64_t offset = stack->frames[i].offset;
+
+        if (module == NULL)
+            continue;
+        size_t count = symbols_look_up(module, offset, frames, INLINED_MAX);
+        for (size_t k = 0; k < count || k == 0; k++) {
+            if (!skips_headers || !is_system_header(frames[k].file))
+                add_frame(&location, &frames[k], module, offset);
+        }
+    }
+    return location;
+}
+
+struct location locate(const struct record *record, const struct record_stack *stack)
+{
+    struct location location = locate_skipping(record, stack, true);
+
+    if (location.where == NULL)
+        location = locate_skipping(record, stack, false);
+    if (location.where == NULL)
+        location.where = xstrdup("inside the runtime");
+    return location;
+}
+
+void location_free(struct location *location)
+{
+    free(location->where);
+    strings_free(&location->stack);
+}
+
+char *describe_request(const struct record_site *site)
+{
+    if (*site->allocator == '\0')
+        return xstrdup(site->routine);
+    return format_string("%s (%s)", site->routine, site->allocator);
+}

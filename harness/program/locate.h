@@ -1,0 +1,20 @@
+/* The record's stacks, in terms of the program's source. */
+#ifndef HARNESS_PROGRAM_LOCATE_H
+#define HARNESS_PROGRAM_LOCATE_H
+
+#include "harness/base/text.h"
+#include "harness/shim/record/record.h"
+
+struct location {
+    char *where;          /* "solver.c:12": the innermost line that is not in a system header. */
+    struct strings stack; /* From there outwards, as "solver.c:12 (grow)". */
+};
+
+/* An empty stack is "inside the runtime". */
+struct location locate(const struct record *record, const struct record_stack *stack);
+void location_free(struct location *location);
+
+/* "omp_alloc (omp_high_bw_mem_alloc)". The caller frees it. */
+char *describe_request(const struct record_site *site);
+
+#endif

@@ -1,0 +1,109 @@
+#include "harness/program/node.h"
+
+#include "harness/base/number.h"
+#include "harness/base/random.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Locks on two bytes of the file: one to come or go, and one that every user of it shares. */
+enum { BYTE_DOOR, BYTE_PRESENCE };
+
+static bool lock_byte(int descriptor, int command, short type, off_t byte)
+{
+    struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
+
+    return TEMP_FAILURE_RETRY(fcntl(descriptor, command, &lock)) == 0;
+}
+
+static bool is_alone(int descriptor)
+{
+    return lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_PRESENCE);
+}
+
+/* Goes in by the door, and keeps it shut. The file is in a folder that others can write to. */
+static int enter(const char *path)
+{
+    for (;;) {
+        struct stat file;
+        int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+
+        if (descriptor < 0 || fstat(descriptor, &file) != 0)
+            give_up(EXIT_HARNESS_BROKE, "cannot open %s: %s", path, strerror(errno));
+        if (file.st_uid != geteuid() || !S_ISREG(file.st_mode) || file.st_nlink > 1)
+            give_up(EXIT_HARNESS_BROKE, "%s is not a file of ours: remove it", path);
+        if (!lock_byte(descriptor, F_SETLKW, F_WRLCK, BYTE_DOOR) || fstat(descriptor, &file) != 0)
+            give_up(EXIT_HARNESS_BROKE, "cannot lock %s: %s", path, strerror(errno));
+        if (file.st_nlink > 0)
+            return descriptor;
+        close(descriptor); /* The last user removed it while we waited. */
+    }
+}
+
+static struct node open_at(const struct plan *plan, char *path)
+{
+    struct node node = { .path = path, .descriptor = enter(path) };
+
+    node.record = is_alone(node.descriptor)
+                      ? record_create(node.descriptor, plan->capacity, plan->when_full)
+                      : record_map(node.descriptor);
+    if (node.record == NULL) {
+        int cause = errno;
+
+        unlink(path);
+        give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s", size_text(RECORD_BYTES).text,
+                path, strerror(cause));
+    }
+    if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
+        give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
+                                "and --when-full");
+    lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_PRESENCE);
+    lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_DOOR);
+    return node;
+}
+
+struct node node_open_private(const struct plan *plan, const char *scratch)
+{
+    return open_at(plan, format_string("%s/record", scratch));
+}
+
+/* The same for every rank of one launch on this machine, and different for any other launch. */
+static uint64_t job_key(void)
+{
+    static const char *const variables[] = { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
+                                             "PMIX_SERVER_TMPDIR", "SLURM_STEP_ID", "PMI_JOBID" };
+    const char *slurm_job = getenv("SLURM_JOB_ID");
+    uint64_t key = 0;
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (getenv(variables[i]) != NULL)
+            key = hash_text(key + i + 1, getenv(variables[i]));
+    }
+    /* A launcher that names no job at least starts all of a node's ranks from one process. */
+    if (key == 0)
+        key = random_mix((uint64_t)getppid());
+    return hash_text(key, slurm_job != NULL ? slurm_job : "");
+}
+
+struct node node_open_for_job(const struct plan *plan)
+{
+    /* TMPDIR may be shared between nodes, or differ between ranks. */
+    const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+
+    return open_at(plan, format_string("%s/ompact-%u-%016" PRIx64, folder, geteuid(), job_key()));
+}
+
+void node_close(struct node *node)
+{
+    record_unmap(node->record);
+    lock_byte(node->descriptor, F_SETLKW, F_WRLCK, BYTE_DOOR);
+    if (is_alone(node->descriptor))
+        unlink(node->path);
+    close(node->descriptor);
+    free(node->path);
+}

@@ -1,0 +1,137 @@
+#include "harness/program/plan.h"
+
+#include "harness/base/escape.h"
+#include "harness/base/number.h"
+#include "harness/guest/guest.h"
+#include "harness/shim/launch/fault_text.h"
+#include "harness/shim/launch/machine.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+const char *const when_full_names[] = {
+    [WHEN_FULL_KERNEL] = "kernel",
+    [WHEN_FULL_NULL] = "null",
+    [WHEN_FULL_SPILL] = "spill",
+    [WHEN_FULL_KILL] = "kill",
+};
+
+static enum setting usual_setting(void)
+{
+    return machine_survey()->memkind[0] != '\0' ? SETTING_HBW : SETTING_NO_MEMKIND;
+}
+
+struct plan plan_for(char **program, uint64_t seed)
+{
+    return (struct plan){ .program = program,
+                          .setting = usual_setting(),
+                          .capacity = usual_setting() == SETTING_HBW ? CAPACITY_UNLIMITED : 0,
+                          .seed = seed,
+                          .run = { .is_real = machine_survey()->has_hbw } };
+}
+
+static bool add_site_fault(struct plan *plan, const char *text, char **error)
+{
+    const char *digits = text + strlen(SITE_POINT_PREFIX);
+    char *when = NULL;
+    uint64_t id = strtoull(digits, &when, 16);
+    struct fault fault;
+
+    if (!isxdigit((unsigned char)*digits) || id == 0 || (*when != '\0' && *when != ':'))
+        return refuse(error, "a site is named by the hex digits that a sweep or a report gives");
+    if (plan->run.site_fault.id != 0)
+        return refuse(error, "only one site can be failed in a run");
+
+    char *as_point = format_string("malloc%s", when);
+    bool parsed = fault_parse(as_point, plan->seed, &fault, error);
+    free(as_point);
+    if (!parsed)
+        return false;
+    if (fault.when == FAULT_BY_CHANCE)
+        return refuse(error, "a site fails at a call, or from a call on, but not by chance");
+
+    plan->run.site_fault.id = id;
+    plan->run.site_fault.call = fault.call;
+    plan->run.site_fault.persists = fault.when == FAULT_FROM_CALL;
+    return true;
+}
+
+static bool add_point_fault(struct plan *plan, const char *text, char **error)
+{
+    struct record_run *run = &plan->run;
+
+    if (run->fault_count == RUN_FAULTS_MAX)
+        return refuse(error, "at most %d faults can be armed", RUN_FAULTS_MAX);
+    if (!fault_parse(text, plan->seed, &run->faults[run->fault_count], error))
+        return false;
+    run->fault_count++;
+    return true;
+}
+
+bool plan_add_fault(struct plan *plan, const char *text, char **error)
+{
+    if (!(starts_with(text, SITE_POINT_PREFIX) ? add_site_fault : add_point_fault)(plan, text,
+                                                                                   error))
+        return false;
+    strings_add(&plan->faults, text);
+    return true;
+}
+
+static void add_option(struct text *text, const char *option, const char *value)
+{
+    text_printf(text, " --%s ", option);
+    text_add_shell_word(text, value);
+}
+
+static void add_capacity(struct text *text, uint64_t capacity)
+{
+    static const char *const units[] = { "", "K", "M", "G" };
+    size_t unit = 0;
+
+    for (; capacity > 0 && capacity % KIB == 0 && unit + 1 < COUNT_OF(units); unit++)
+        capacity /= KIB;
+    text_printf(text, " --hbw %" PRIu64 "%s", capacity, units[unit]);
+}
+
+char *plan_replay(const struct plan *plan)
+{
+    struct text text = { 0 };
+    char *command_line = plan_command_line(plan);
+
+    text_add(&text, guest_is_inside() ? "ompact run --vm" : "ompact run");
+    if (plan->setting == SETTING_NO_MEMKIND)
+        add_option(&text, "setting", setting_name(plan->setting));
+    else if (plan->capacity != CAPACITY_UNLIMITED)
+        add_capacity(&text, plan->capacity);
+    if (plan->when_full != WHEN_FULL_KERNEL)
+        add_option(&text, "when-full", when_full_names[plan->when_full]);
+    if (plan->subject != NULL)
+        add_option(&text, "subject", plan->subject->name);
+    for (size_t i = 0; i < plan->faults.count; i++)
+        add_option(&text, "fail", plan->faults.items[i]);
+    if (plan->run.follows_malloc)
+        text_add(&text, " --with-malloc");
+    if (plan->run.finds_leaks)
+        text_add(&text, " --leaks");
+    text_printf(&text, " --seed %" PRIu64 " -- %s", plan->seed, command_line);
+    free(command_line);
+    return text_take(&text);
+}
+
+char *plan_command_line(const struct plan *plan)
+{
+    struct text text = { 0 };
+
+    for (char **word = plan->program; *word != NULL; word++) {
+        if (word != plan->program)
+            text_add(&text, " ");
+        text_add_shell_word(&text, *word);
+    }
+    return text_take(&text);
+}
+
+void plan_free(struct plan *plan)
+{
+    strings_free(&plan->faults);
+}

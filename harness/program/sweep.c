@@ -1,0 +1,241 @@
+#include "harness/program/sweep.h"
+
+#include "harness/base/memory.h"
+#include "harness/program/trial.h"
+#include "harness/report/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RULE "program.survives-failure"
+
+/* A slow machine must not pass for a hang. */
+enum { PATIENCE_SECONDS = 5, PATIENCE_FACTOR = 10, LEAKS_NAMED = 4, CALLERS_NAMED = 3 };
+
+struct point {
+    const struct trial_site *site;
+    uint64_t call;
+    bool persists;
+};
+
+struct sweeper {
+    const struct program_sweep *sweep;
+    struct subject_results *results;
+    struct trial control; /* The run without a fault. */
+    double timeout;
+    bool *has_hung; /* For each of the control's sites. */
+    size_t points_passed;
+    size_t point_count;
+    int interrupted_by;
+};
+
+/*
+ * A program that leaks anyway is blamed only for more of it. Nor is it blamed for keeping the
+ * block that took the place of one that it would have kept.
+ */
+static char *describe_new_leaks(const struct sweeper *sweeper, const struct point *point,
+                                const struct trial *trial)
+{
+    struct strings places = { 0 };
+    struct text text = { 0 };
+
+    for (size_t i = 0; i < trial->site_count && sweeper->control.leaks_known; i++) {
+        const struct trial_site *site = &trial->sites[i];
+        const struct trial_site *usual = trial_find_site(&sweeper->control, site->id);
+        bool is_new = usual != NULL ? site->leaked > usual->leaked : point->site->leaked == 0;
+
+        if (is_new && !strings_contain(&places, site->location.where))
+            strings_add(&places, site->location.where);
+    }
+    if (places.count == 0)
+        return NULL;
+    text_add(&text, "the program leaked what it had allocated at ");
+    layout_list(&text, &places, LEAKS_NAMED);
+    strings_free(&places);
+    return text_take(&text);
+}
+
+/* When many requests fail, a leak that one of them causes alone is still that one's. */
+static const char *culprit_of(const struct sweeper *sweeper, const struct point *point,
+                              const struct trial *trial, const struct result *result)
+{
+    if (result->failure != FAILURE_LEAK)
+        return result->verdict == VERDICT_FAIL ? trial->last_failed : point->site->location.where;
+
+    for (size_t i = 0; point->persists && i < sweeper->results->result_count; i++) {
+        const struct result *earlier = &sweeper->results->results[i];
+
+        if (earlier->failure == FAILURE_LEAK && strcmp(earlier->observed, result->observed) == 0)
+            return earlier->where;
+    }
+    return point->site->location.where;
+}
+
+static void judge(const struct sweeper *sweeper, const struct point *point,
+                  const struct trial *trial, struct result *result)
+{
+    if (trial->last_failed == NULL) {
+        result->verdict = VERDICT_SKIP;
+        result->reason = xstrdup("the program did not make this call again: its runs differ");
+        return;
+    }
+
+    result->failure = trial->failure;
+    if (result->failure == FAILURE_NONE)
+        result->observed = describe_new_leaks(sweeper, point, trial);
+    if (result->observed != NULL)
+        result->failure = FAILURE_LEAK;
+    else
+        result->observed = format_string("the program %s", trial->ending);
+    result->verdict = result->failure == FAILURE_NONE ? VERDICT_PASS : VERDICT_FAIL;
+    result->where = xstrdup(culprit_of(sweeper, point, trial, result));
+    if (result->verdict == VERDICT_FAIL)
+        result->output = xstrdup(trial->output);
+}
+
+/* By lines and not by the site's id, so that a baseline outlasts a rebuild. */
+static char *name_case(const struct sweeper *sweeper, const struct point *point)
+{
+    const char *where = point->site->location.where;
+    struct text name = { 0 };
+    size_t namesakes = 0;
+
+    for (const struct trial_site *other = sweeper->control.sites; other < point->site; other++)
+        namesakes += other->may_fail && strcmp(other->location.where, where) == 0;
+    text_add(&name, where);
+    if (namesakes > 0)
+        text_printf(&name, "/stack-%zu", namesakes + 1);
+    text_printf(&name, "/%s-%" PRIu64, point->persists ? "from-call" : "call", point->call);
+    return text_take(&name);
+}
+
+static struct result describe_point(const struct sweeper *sweeper, const struct point *point,
+                                    const struct plan *plan)
+{
+    const struct trial_site *site = point->site;
+    struct text given = { 0 };
+
+    text_printf(&given, "%s at ", site->request);
+    for (size_t i = 0; i < site->location.stack.count && i <= CALLERS_NAMED; i++)
+        text_printf(&given, "%s%s", i > 0 ? ", called from " : "", site->location.stack.items[i]);
+    return (struct result){
+        .case_name = name_case(sweeper, point),
+        .rule = xstrdup(RULE),
+        .strength = STRENGTH_ROBUST,
+        .given = text_take(&given),
+        .fault =
+            format_string("call %" PRIu64 " of %" PRIu64 " from there returned NULL%s", point->call,
+                          site->calls, point->persists ? ", as did every request after it" : ""),
+        .expected = xstrdup("the program goes on or exits, with no crash, hang or new leak"),
+        .replay = plan_replay(plan),
+        .order = sweeper->points_passed,
+    };
+}
+
+static void try_point(struct sweeper *sweeper, const struct point *point)
+{
+    struct plan plan = sweeper->sweep->plan;
+    char *fault = format_string(SITE_POINT_PREFIX "%012" PRIx64 ":%" PRIu64 "%s", point->site->id,
+                                point->call, point->persists ? "+" : "");
+    char *error = NULL;
+
+    if (!plan_add_fault(&plan, fault, &error))
+        give_up(EXIT_HARNESS_BROKE, "%s", error);
+
+    struct trial trial = trial_run(&plan, sweeper->timeout);
+    sweeper->interrupted_by = trial.interrupted_by;
+    if (trial.interrupted_by == 0) {
+        struct result result = describe_point(sweeper, point, &plan);
+
+        judge(sweeper, point, &trial, &result);
+        sweeper->has_hung[point->site - sweeper->control.sites] |= result.failure == FAILURE_HANG;
+        results_add(sweeper->results, &result);
+    }
+    trial_free(&trial);
+    plan_free(&plan);
+    free(fault);
+}
+
+/* Waiting out a second hang at one site would take long and tell nothing. */
+static void try_if_ours(struct sweeper *sweeper, const struct point *point)
+{
+    struct shard shard = sweeper->sweep->shard;
+
+    sweeper->sweep->progress(sweeper->points_passed, sweeper->point_count);
+    if ((shard.count == 0 || sweeper->points_passed % shard.count == shard.index - 1) &&
+        !sweeper->has_hung[point->site - sweeper->control.sites])
+        try_point(sweeper, point);
+    sweeper->points_passed++;
+}
+
+static void count_point(struct sweeper *sweeper, const struct point *point)
+{
+    (void)point;
+    sweeper->point_count++;
+}
+
+/*
+ * The last call of a stack finds what the first cannot: a loop that drops its earlier blocks.
+ * Lasting failures find the fallback that is not checked. The simplest trials come first.
+ */
+static void each_point(struct sweeper *sweeper,
+                       void (*visit)(struct sweeper *, const struct point *))
+{
+    enum { FIRST_CALLS, LATER_CALLS, LASTING, ROUNDS };
+
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < sweeper->control.site_count; i++) {
+            const struct trial_site *site = &sweeper->control.sites[i];
+            bool is_later = round == LATER_CALLS;
+            uint64_t first = !is_later                                       ? 1
+                             : sweeper->sweep->every_call || site->calls < 2 ? 2
+                                                                             : site->calls;
+            uint64_t last = is_later ? site->calls : 1;
+
+            for (uint64_t call = first;
+                 site->may_fail && call <= last && sweeper->interrupted_by == 0; call++)
+                visit(sweeper, &(struct point){ site, call, round == LASTING });
+        }
+    }
+}
+
+static char *why_unjudged(const struct sweeper *sweeper)
+{
+    const struct trial *control = &sweeper->control;
+
+    if (control->unseen != NULL)
+        return xstrdup(control->unseen);
+    if (control->failure != FAILURE_NONE)
+        return format_string("even without a fault, the program %s", control->ending);
+    if (sweeper->point_count > 0)
+        return NULL;
+    return format_string(
+        "the program %s and made no request to OpenMP or memkind whose result it "
+        "could check%s",
+        control->ending,
+        sweeper->sweep->plan.run.follows_malloc ? "" : "; --with-malloc adds its calls of malloc");
+}
+
+int program_sweep_run(const struct program_sweep *sweep, struct subject_results *results)
+{
+    struct sweeper sweeper = { .sweep = sweep,
+                               .results = results,
+                               .control = trial_run(&sweep->plan, sweep->timeout) };
+
+    sweeper.interrupted_by = sweeper.control.interrupted_by;
+    sweeper.timeout = sweep->timeout > 0
+                          ? sweep->timeout
+                          : PATIENCE_SECONDS + round(PATIENCE_FACTOR * sweeper.control.seconds);
+    sweeper.has_hung = xcalloc(sweeper.control.site_count + 1, sizeof(*sweeper.has_hung));
+    each_point(&sweeper, count_point);
+    if (sweeper.interrupted_by == 0)
+        results->unjudged = why_unjudged(&sweeper);
+    if (results->unjudged == NULL)
+        each_point(&sweeper, try_if_ours);
+
+    trial_free(&sweeper.control);
+    free(sweeper.has_hung);
+    return sweeper.interrupted_by;
+}

@@ -1,0 +1,155 @@
+#include "harness/program/trial.h"
+
+#include "harness/base/memory.h"
+#include "harness/program/execution.h"
+#include "harness/program/warnings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT_KEPT = 2048 };
+
+static char *end_of_file(const char *path)
+{
+    char bytes[OUTPUT_KEPT];
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return NULL;
+
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    ssize_t length =
+        pread(descriptor, bytes, sizeof(bytes), size > OUTPUT_KEPT ? size - OUTPUT_KEPT : 0);
+    close(descriptor);
+    return length > 0 ? xstrndup(bytes, (size_t)length) : NULL;
+}
+
+/* Takes over the string. */
+static char *with_place(char *text, const struct record *record, const struct record_stack *stack)
+{
+    if (stack->depth == 0)
+        return text;
+
+    struct location location = locate(record, stack);
+    char *placed = format_string("%s at %s", text, location.where);
+    location_free(&location);
+    free(text);
+    return placed;
+}
+
+static void judge_ending(struct trial *trial, const struct execution *execution, double timeout,
+                         const struct record_process *crashed)
+{
+    const struct child_end *end = &execution->end;
+
+    if (crashed == NULL && end->timed_out) {
+        trial->failure = FAILURE_HANG;
+        trial->ending = format_string("did not end within %.3g s", timeout);
+    } else if (crashed != NULL || WIFSIGNALED(end->status)) {
+        char *name = describe_signal(crashed != NULL ? crashed->signal : WTERMSIG(end->status));
+
+        trial->failure = FAILURE_CRASH;
+        trial->ending = format_string("was killed by %s", name);
+        if (crashed != NULL)
+            trial->ending = with_place(trial->ending, execution->node.record, &crashed->crash);
+        free(name);
+    } else {
+        trial->ending = format_string("exited with status %d", WEXITSTATUS(end->status));
+    }
+}
+
+static void read_processes(struct trial *trial, const struct execution *execution, double timeout)
+{
+    const struct record *record = execution->node.record;
+    const struct record_process *crashed = NULL;
+    const struct record_site *last_failed = NULL;
+
+    RECORD_EACH(const struct record_process, process, record, record->processes, next)
+    {
+        if (process->signal != 0 && (crashed == NULL || process->last_injected != 0))
+            crashed = process;
+        if (process->last_injected != 0 && (last_failed == NULL || process == crashed))
+            last_failed = record_at(record, process->last_injected);
+    }
+    judge_ending(trial, execution, timeout, crashed);
+    if (last_failed != NULL) {
+        struct location location = locate(record, &last_failed->stack);
+
+        trial->last_failed = xstrdup(location.where);
+        location_free(&location);
+    }
+}
+
+const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id)
+{
+    for (size_t i = 0; i < trial->site_count; i++) {
+        if (trial->sites[i].id == id)
+            return &trial->sites[i];
+    }
+    return NULL;
+}
+
+static void add_site(struct trial *trial, const struct record *record,
+                     const struct record_site *site)
+{
+    const struct trial_site *known = trial_find_site(trial, site->id);
+    size_t index = known != NULL ? (size_t)(known - trial->sites) : trial->site_count;
+
+    if (known == NULL)
+        *APPEND(trial->sites, trial->site_count) = (struct trial_site){
+            .id = site->id,
+            .may_fail = site->may_fail,
+            .request = describe_request(site),
+            .location = locate(record, &site->stack),
+        };
+    trial->sites[index].calls += site->calls;
+    trial->sites[index].leaked += site->leaked;
+}
+
+static void read_sites(struct trial *trial, const struct record *record, bool only_leaks)
+{
+    record_ref *newest_first = NULL;
+    size_t count = 0;
+
+    trial->leaks_known = true;
+    RECORD_EACH(const struct record_site, site, record, record->sites, next)
+    {
+        const struct record_process *process = record_at(record, site->process);
+
+        trial->leaks_known &= process->exited;
+        if (!only_leaks || (site->leaked > 0 && !process->bailed_out))
+            *APPEND(newest_first, count) = record_ref_of(record, site);
+    }
+    while (count > 0)
+        add_site(trial, record, record_at(record, newest_first[--count]));
+    free(newest_first);
+}
+
+struct trial trial_run(const struct plan *plan, double timeout)
+{
+    struct execution execution = execution_try(plan, timeout);
+    struct trial trial = { .interrupted_by = execution.end.interrupted_by,
+                           .seconds = execution.end.seconds,
+                           .unseen = warning_if_unseen(&execution),
+                           .output = end_of_file(execution.log) };
+
+    read_processes(&trial, &execution, timeout);
+    read_sites(&trial, execution.node.record, plan->faults.count > 0);
+    execution_close(&execution);
+    return trial;
+}
+
+void trial_free(struct trial *trial)
+{
+    for (size_t i = 0; i < trial->site_count; i++) {
+        free(trial->sites[i].request);
+        location_free(&trial->sites[i].location);
+    }
+    free(trial->sites);
+    free(trial->ending);
+    free(trial->unseen);
+    free(trial->output);
+    free(trial->last_failed);
+}

@@ -1,0 +1,40 @@
+/* One run of a program in a sweep, and what became of it. */
+#ifndef HARNESS_PROGRAM_TRIAL_H
+#define HARNESS_PROGRAM_TRIAL_H
+
+#include "harness/program/locate.h"
+#include "harness/program/plan.h"
+#include "harness/report/results.h"
+
+/* A call stack, over all of the program's processes. */
+struct trial_site {
+    uint64_t id;
+    uint64_t calls;
+    uint64_t leaked;
+    bool may_fail;
+    char *request;
+    struct location location;
+};
+
+struct trial {
+    int interrupted_by;
+    double seconds;
+    enum failure failure; /* None, a crash or a hang. */
+    char *ending;         /* "exited with status 1", "was killed by SIGSEGV at a.c:3" */
+    char *unseen;         /* Why the program could not be observed, or NULL. */
+    char *output;         /* Its last lines, or NULL. */
+    char *last_failed;    /* Where the last injected failure was, or NULL if there was none. */
+    bool leaks_known;
+    struct trial_site *sites; /* In the order of their first calls. */
+    size_t site_count;
+};
+
+/* Without a fault in the plan, all sites are listed; with one, only those that leaked. */
+struct trial trial_run(const struct plan *plan, double timeout);
+
+/* NULL if there is none. */
+const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id);
+
+void trial_free(struct trial *trial);
+
+#endif

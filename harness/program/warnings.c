@@ -1,0 +1,111 @@
+#include "harness/program/warnings.h"
+
+#include "harness/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct survey {
+    bool any_process;
+    bool any_request_for_hbw;
+    bool any_hbw_block;
+    bool any_allocator_refused;
+    bool any_end_unseen;      /* Of a process that made requests. */
+    const char *deaf_runtime; /* One that was asked for HBW and never asked memkind. */
+};
+
+static struct survey survey_of(const struct execution *execution)
+{
+    const struct record *record = execution->node.record;
+    struct survey survey = { 0 };
+
+    RECORD_EACH(const struct record_process, process, record, record->processes, next)
+    {
+        survey.any_process |= execution_includes(execution, process);
+        survey.any_hbw_block |= execution_includes(execution, process) && process->reached_hbw;
+    }
+    RECORD_EACH(const struct record_site, site, record, record->sites, next)
+    {
+        const struct record_process *process = record_at(record, site->process);
+
+        if (!execution_includes(execution, process))
+            continue;
+        survey.any_end_unseen |= !process->exited;
+        survey.any_request_for_hbw |= site->wants_hbw;
+        survey.any_allocator_refused |= strcmp(site->routine, "omp_init_allocator") == 0;
+        if (site->wants_hbw && !process->reached_hbw && site->calls > site->injected)
+            survey.deaf_runtime = record_text(record, process->runtime);
+    }
+    return survey;
+}
+
+char *warning_if_unseen(const struct execution *execution)
+{
+    const char *program = execution->plan->program[0];
+
+    if (program_is_static(program))
+        return format_string("%s is statically linked, so ompact could neither see nor limit its "
+                             "memory. Link it dynamically, or give it a real HBW node with "
+                             "`ompact run --vm`.",
+                             program);
+    if (!survey_of(execution).any_process)
+        return format_string(
+            "ompact's library did not start in %s, so nothing was seen or limited. "
+            "The program may lack a library, be set-user-ID or be built for another "
+            "architecture.",
+            program);
+    return NULL;
+}
+
+static void warn_of_hbw(struct strings *warnings, const struct plan *plan, struct survey survey)
+{
+    bool has_hbw = plan->setting == SETTING_HBW;
+
+    if (has_hbw && survey.deaf_runtime != NULL)
+        strings_printf(
+            warnings,
+            "The OpenMP runtime %s never asked memkind for HBW, so these requests got "
+            "ordinary memory or none, and no limit applied. Use `--subject reference`, or "
+            "--subject with a runtime that uses memkind (libomp 9, libgomp 13 or later).",
+            survey.deaf_runtime);
+    else if (!survey.any_request_for_hbw && !survey.any_hbw_block &&
+             plan->capacity != CAPACITY_UNLIMITED && has_hbw)
+        strings_add(warnings,
+                    "No request for HBW was seen, so the limit had no effect. If the program has "
+                    "memkind or its OpenMP runtime linked in statically, or a script clears "
+                    "LD_PRELOAD, change that or use --vm.");
+    else if (!has_hbw && survey.any_request_for_hbw)
+        strings_printf(warnings,
+                       "The program asked for HBW, but %s, so such requests fail or fall back "
+                       "without a message. On a real machine, check `numactl -H` and "
+                       "MEMKIND_HBW_NODES.",
+                       plan->setting == SETTING_NO_HBW ? "there is no HBW node"
+                                                       : "there is no memkind library");
+    if (survey.any_allocator_refused)
+        strings_add(warnings, "omp_init_allocator returned omp_null_allocator. A program that does "
+                              "not check gets its default allocator instead.");
+}
+
+struct strings warnings_about(const struct execution *execution)
+{
+    const struct plan *plan = execution->plan;
+    struct survey survey = survey_of(execution);
+    struct strings warnings = { 0 };
+    char *unseen = warning_if_unseen(execution);
+
+    if (unseen != NULL) {
+        strings_add(&warnings, unseen);
+        free(unseen);
+        return warnings;
+    }
+    warn_of_hbw(&warnings, plan, survey);
+    if (plan->faults.count > 0 && execution->run->faults_fired == 0)
+        strings_add(&warnings, "No fault fired: the program never made the call that --fail names. "
+                               "The system's own tools, such as shells, are spared.");
+    if (plan->run.finds_leaks && survey.any_end_unseen)
+        strings_add(&warnings, "Leaks are counted at exit, and a process ended in another way.");
+    if (execution->node.record->overflowed)
+        strings_printf(&warnings, "The record's %s filled up, so some memory went uncounted.",
+                       size_text(RECORD_BYTES).text);
+    return warnings;
+}
