@@ -1,0 +1,39 @@
+#include "harness/cli/selection.h"
+
+#include "harness/base/memory.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool selection_matches(const char *glob, const char *case_name, const struct rule *rule)
+{
+    char *stem = xstrndup(case_name, strcspn(case_name, "@"));
+    const bool matches = fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
+                         fnmatch(glob, case_name, FNM_CASEFOLD) == 0 ||
+                         fnmatch(glob, stem, FNM_CASEFOLD) == 0;
+
+    free(stem);
+    return matches;
+}
+
+static bool any_matches(const struct strings *globs, const char *case_name, const struct rule *rule)
+{
+    for (size_t i = 0; i < globs->count; i++)
+        if (selection_matches(globs->items[i], case_name, rule))
+            return true;
+    return false;
+}
+
+bool selection_includes(const struct selection *selection, const char *case_name,
+                        const struct rule *rule)
+{
+    return (selection->filters.count == 0 || any_matches(&selection->filters, case_name, rule)) &&
+           !any_matches(&selection->exclusions, case_name, rule);
+}
+
+void selection_free(struct selection *selection)
+{
+    strings_free(&selection->filters);
+    strings_free(&selection->exclusions);
+}

@@ -1,0 +1,154 @@
+#include "harness/scenario/format/words.h"
+
+#include "harness/base/number.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *without_prefix(const char *name)
+{
+    static const char *const prefixes[] = { "omp_atk_", "omp_atv_", "omp_" };
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return name + strlen(prefixes[i]);
+    return name;
+}
+
+const char *constant_word(enum constant constant)
+{
+    return without_prefix(constant_name(constant));
+}
+
+const char *action_word(enum action action)
+{
+    static const char *const others[ACTION_COUNT] = {
+        [ACTION_EXIT] = "exit",
+        [ACTION_FAIL] = "fail",
+        [ACTION_HEAL] = "heal",
+        [ACTION_REPEAT] = "repeat",
+        [ACTION_END] = "end",
+        [ACTION_PARALLEL] = "parallel",
+        [ACTION_CONCURRENT] = "concurrent",
+    };
+
+    return action_is_call(action) ? without_prefix(routine_name(action_routine(action)))
+                                  : others[action];
+}
+
+const char *outcome_word(enum outcome outcome)
+{
+    static const char *const words[OUTCOME_COUNT] = { "any", "block", "null", "abort" };
+
+    return words[outcome];
+}
+
+bool word_is_constant(const char *word, enum constant first, enum constant last,
+                      enum constant *constant)
+{
+    for (*constant = first; *constant <= last; (*constant)++)
+        if (strcasecmp(without_prefix(word), constant_word(*constant)) == 0)
+            return true;
+    return false;
+}
+
+bool word_is_action(const char *word, enum action *action)
+{
+    for (*action = 0; *action < ACTION_COUNT; (*action)++)
+        if (strcasecmp(without_prefix(word), action_word(*action)) == 0)
+            return true;
+    return false;
+}
+
+static bool is_term(const char *term, size_t *amount)
+{
+    uint64_t exponent;
+
+    if (strcasecmp(term, "SIZE_MAX") == 0)
+        *amount = SIZE_MAX;
+    else if (starts_with(term, "2^") && parse_count(term + 2, &exponent) && exponent < 64)
+        *amount = (size_t)1 << exponent;
+    else
+        return parse_size(term, amount);
+    return true;
+}
+
+bool word_is_amount(const char *word, size_t *amount)
+{
+    const size_t length = strcspn(word, "+-");
+    char first[32];
+    size_t second = 0;
+
+    if (length >= sizeof first)
+        return false;
+    snprintf(first, sizeof first, "%.*s", (int)length, word);
+    if (!is_term(first, amount) || (word[length] != '\0' && !is_term(word + length + 1, &second)))
+        return false;
+    return word[length] == '-' ? !__builtin_sub_overflow(*amount, second, amount)
+                               : !__builtin_add_overflow(*amount, second, amount);
+}
+
+struct amount_parts amount_parts(size_t amount)
+{
+    const size_t near = 16 * MIB;
+
+    if (SIZE_MAX - amount <= near)
+        return (struct amount_parts){ BASE_SIZE_MAX, 0, -(long long)(SIZE_MAX - amount) };
+    for (unsigned exponent = 31; exponent < 64; exponent++) {
+        const size_t power = (size_t)1 << exponent;
+
+        if (amount >= power - near && amount <= power + near)
+            return (struct amount_parts){ BASE_POWER, exponent, (long long)(amount - power) };
+    }
+    return (struct amount_parts){ BASE_PLAIN, 0, 0 };
+}
+
+struct word amount_word(size_t amount)
+{
+    const struct amount_parts parts = amount_parts(amount);
+    struct word word;
+    int length;
+
+    if (parts.base == BASE_SIZE_MAX)
+        length = snprintf(word.text, sizeof word.text, "SIZE_MAX");
+    else if (parts.base == BASE_POWER)
+        length = snprintf(word.text, sizeof word.text, "2^%u", parts.exponent);
+    else if (amount >= MIB && amount % MIB == 0)
+        length = snprintf(word.text, sizeof word.text, "%zuM", amount / MIB);
+    else if (amount >= 8 * KIB && amount % KIB == 0)
+        length = snprintf(word.text, sizeof word.text, "%zuK", amount / KIB);
+    else
+        length = snprintf(word.text, sizeof word.text, "%zu", amount);
+    if (parts.offset != 0)
+        snprintf(word.text + length, sizeof word.text - (size_t)length, "%+lld", parts.offset);
+    return word;
+}
+
+static struct word name_at(const struct strings *names, unsigned index, char made_up)
+{
+    struct word word;
+
+    if (index < names->count)
+        snprintf(word.text, sizeof word.text, "%s", names->items[index]);
+    else
+        snprintf(word.text, sizeof word.text, "%c%u", made_up, index + 1);
+    return word;
+}
+
+struct word allocator_word(const struct scenario *scenario, unsigned slot)
+{
+    struct word word;
+
+    if (slot >= SLOT_FIRST_CREATED)
+        return name_at(&scenario->allocator_names, slot - SLOT_FIRST_CREATED, 'a');
+    snprintf(word.text, sizeof word.text, "%s", constant_word(ALLOCATOR_NULL + slot));
+    return word;
+}
+
+struct word block_word(const struct scenario *scenario, unsigned slot)
+{
+    if (slot == BLOCK_NULL)
+        return (struct word){ "null" };
+    return name_at(&scenario->block_names, slot - 1, 'p');
+}

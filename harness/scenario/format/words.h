@@ -1,0 +1,40 @@
+/* The words of the text format. They are the standard's own, with or without their prefixes. */
+#ifndef HARNESS_SCENARIO_FORMAT_WORDS_H
+#define HARNESS_SCENARIO_FORMAT_WORDS_H
+
+#include "harness/scenario/scenario.h"
+
+/* "null_fb", "high_bw_mem_alloc" */
+const char *constant_word(enum constant constant);
+const char *action_word(enum action action);
+const char *outcome_word(enum outcome outcome);
+
+/* Letter case does not matter. Constants are looked for from `first` to `last`. */
+bool word_is_constant(const char *word, enum constant first, enum constant last,
+                      enum constant *constant);
+bool word_is_action(const char *word, enum action *action);
+
+/* A size as anywhere else, or SIZE_MAX, or 2^N; each may be followed by +SIZE or -SIZE. */
+bool word_is_amount(const char *word, size_t *amount);
+
+/* An amount as a round base and what to add to it, which is how people read the edges. */
+struct amount_parts {
+    enum { BASE_PLAIN, BASE_POWER, BASE_SIZE_MAX } base;
+    unsigned exponent;
+    long long offset;
+};
+
+struct amount_parts amount_parts(size_t amount);
+
+enum { NAME_LENGTH_MAX = 32 };
+
+struct word {
+    char text[NAME_LENGTH_MAX + 1];
+};
+
+/* Use them as amount_word(n).text. */
+struct word amount_word(size_t amount);
+struct word allocator_word(const struct scenario *scenario, unsigned slot);
+struct word block_word(const struct scenario *scenario, unsigned slot);
+
+#endif

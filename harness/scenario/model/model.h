@@ -1,0 +1,134 @@
+/*
+ * The rules, in executable form: which results of a call the specification allows.
+ *
+ * The model cannot see which allocator of a fallback chain served a block, nor what a pool charges
+ * for it. So it keeps, for each block, every allocator that may have served it, counts against a
+ * pool only what is certainly there, and demands success only where the subject itself has shown
+ * that it is possible. It calls no routine and reads no block. It is not thread-safe.
+ */
+#ifndef HARNESS_SCENARIO_MODEL_MODEL_H
+#define HARNESS_SCENARIO_MODEL_MODEL_H
+
+#include "harness/scenario/model/objection.h"
+
+/* No address space is this large. */
+#define IMPOSSIBLE_SIZE ((size_t)1 << 58)
+
+/* Those who may share a pool, for each value of the access trait that divides one. */
+struct circles {
+    unsigned group;
+    unsigned team;
+    unsigned thread;
+};
+
+struct model_allocator {
+    bool refused; /* It then stands for omp_default_mem_alloc. */
+    enum constant access;
+    enum constant fallback;
+    unsigned next; /* Where a failed request goes, or SLOT_NULL. */
+    size_t pool;   /* SIZE_MAX without the trait. */
+    size_t alignment;
+    bool read_only;
+    bool ordinary;         /* Nothing but default memory is needed to serve from it. */
+    bool says_default;     /* Some trait was given as omp_atv_default. */
+    uint64_t likeness;     /* Equal for allocators that differ in their fallback alone. */
+    const char *last_loss; /* The rule that was last to give it room back, or NULL. */
+};
+
+struct model_block {
+    uintptr_t address; /* 0 while the name stands for no block. */
+    size_t size;
+    unsigned asked;
+    slot_set servers;
+    struct circles circles;
+    unsigned place;
+    bool read_only;
+    bool owner_unclear; /* Only the null handle is certain to be right for releasing it. */
+    bool orphaned;      /* Its thread has exited. */
+    bool bystander;     /* An allocator was destroyed while it was live. */
+    bool disputed;      /* It came with an objection, so it may be anywhere. */
+};
+
+/* A request that an allocator of this likeness has served. */
+struct precedent {
+    uint64_t likeness;
+    size_t size;
+    size_t alignment;
+};
+
+enum { PRECEDENTS_MAX = 64 };
+
+struct model {
+    struct objections *objections;
+    bool concurrent; /* Calls overlap, so that the model sees them late. */
+    unsigned defaults[PLACE_COUNT];
+    const char *default_rule[PLACE_COUNT]; /* Why each default has its value. */
+    struct model_allocator allocators[ALLOCATOR_SLOTS];
+    struct precedent precedents[PRECEDENTS_MAX];
+    size_t precedent_count;
+    uint64_t creations;
+    unsigned block_limit;
+    struct model_block blocks[BLOCK_SLOTS];
+};
+
+/* One call of a routine that hands out a block. */
+struct request {
+    const struct step *step;
+    size_t index;
+    unsigned place;
+    struct circles circles;
+
+    /* Filled in by model_begin. */
+    size_t size;
+    struct model_block old; /* The block that is being resized. */
+    unsigned asked;
+    slot_set chain;
+    unsigned last;    /* The end of the chain. */
+    slot_set able;    /* Those that are not ruled out from serving it. */
+    slot_set obliged; /* Those that have to, if it reaches them and no fault fires. */
+    slot_set shown;   /* Those that are obliged by a precedent. */
+};
+
+/* Which faults fired during a call. */
+enum trouble {
+    TROUBLE_NONE,
+    TROUBLE_SPECIAL, /* Only at points that default memory does without, such as HBW. */
+    TROUBLE_GENERAL,
+};
+
+struct answer {
+    uintptr_t address;
+    enum trouble trouble;
+    size_t room; /* From the address to the end of the back end's block; SIZE_MAX if unknown. */
+    bool memory_is_short; /* After a NULL: omp_default_mem_alloc refuses that size as well. */
+};
+
+void model_start(struct model *model, struct objections *objections);
+
+/* The allocator that a slot stands for; for SLOT_NULL, the default of that place. */
+unsigned model_resolve(const struct model *model, unsigned slot, unsigned place);
+
+void model_create(struct model *model, const struct step *step, size_t index, bool granted,
+                  enum trouble trouble);
+void model_destroy(struct model *model, unsigned slot);
+void model_set_default(struct model *model, const struct step *step, unsigned place);
+void model_open_region(struct model *model, bool concurrent);
+void model_close_region(struct model *model);
+void model_exit_thread(struct model *model, unsigned place);
+
+/* Before the call: the block is gone from then on. */
+struct model_block model_release(struct model *model, const struct step *step, unsigned place);
+
+/* Before the call. */
+void model_begin(struct model *model, struct request *request);
+
+/* Whether abort_fb may end the program in this call. */
+bool model_may_abort(const struct model *model, const struct request *request, bool faults_armed);
+
+/* Whether a NULL would be objected to, unless memory is short. Worth asking before a control. */
+bool model_needs_control(const struct request *request, enum trouble trouble);
+
+/* After the call. The step's name then stands for the new block, the old one, or none. */
+void model_finish(struct model *model, const struct request *request, const struct answer *answer);
+
+#endif

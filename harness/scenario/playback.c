@@ -1,0 +1,210 @@
+#include "harness/scenario/playback.h"
+
+#include "harness/base/memory.h"
+#include "harness/scenario/legality.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct playback_area {
+    bool limits_hbw;
+    size_t hbw_capacity;
+    size_t count;
+    struct stage_report report;
+    struct step steps[];
+};
+
+WORKER_TASK(scenario)
+{
+    struct playback_area *area = worker->area;
+    const struct scenario scenario = { .limits_hbw = area->limits_hbw,
+                                       .hbw_capacity = area->hbw_capacity,
+                                       .steps = area->steps,
+                                       .count = area->count };
+
+    stage_play(stage_open(worker, &area->report), &scenario, 0);
+}
+
+static void take_objections(struct objections *taken, const struct objections *reported,
+                            size_t steps)
+{
+    for (size_t i = 0; i < reported->count && i < OBJECTIONS_MAX; i++) {
+        struct objection objection = reported->items[i];
+
+        if (objection_sanitize(&objection) && objection.step <= steps)
+            taken->items[taken->count++] = objection;
+    }
+}
+
+/* Of all places, the one most likely to have caused the end. */
+static const struct activity *likeliest_cause(const struct stage_report *report, size_t steps)
+{
+    const struct activity *cause = NULL;
+
+    for (const struct activity *at = report->activities; at < report->activities + PLACE_COUNT;
+         at++) {
+        const bool busy = at->state > BETWEEN_CALLS;
+
+        if (at->state == IDLE || at->step > steps)
+            continue;
+        if (at->state == IN_CALL && at->may_abort)
+            return at;
+        if (cause == NULL || busy > (cause->state > BETWEEN_CALLS) ||
+            (busy == (cause->state > BETWEEN_CALLS) && at->step > cause->step))
+            cause = at;
+    }
+    return cause;
+}
+
+static void judge_abort(struct playback *playback, const struct step *step, size_t index)
+{
+    const struct expectation *expectation = &step->expectation;
+
+    playback->aborted = true;
+    if (expectation->outcome == OUTCOME_ANY || expectation->outcome == OUTCOME_ABORT)
+        return;
+    if (expectation->assumed || playback->refusals > 0) {
+        playback->unjudged = format_string("abort_fb ended the program at line %u", step->line);
+        return;
+    }
+
+    struct objection *objection =
+        objections_add(&playback->objections, SYMPTOM_UNMET, RULE_OF_EXPECTATIONS, index);
+    objection_expected(objection, "the call returns, as the scenario says");
+    objection_observed(objection, "abort_fb ended the program");
+}
+
+static void judge_death(struct playback *playback, const struct job_end *end,
+                        const struct stage_report *report, const struct scenario *completed)
+{
+    const struct activity *found = likeliest_cause(report, completed->count);
+    const bool hung = end->how == JOB_TIMED_OUT;
+    char *ending = job_end_describe(end);
+
+    if (found == NULL) {
+        playback->broken = format_string("the process %s before the scenario began", ending);
+        free(ending);
+        return;
+    }
+
+    struct activity cause = *found;
+    const bool in_abort =
+        cause.state == IN_CALL && cause.may_abort && cause.step < completed->count;
+
+    cause.rule[sizeof cause.rule - 1] = '\0';
+    if (in_abort && !hung) {
+        judge_abort(playback, &completed->steps[cause.step], cause.step);
+    } else {
+        struct objection *objection =
+            objections_add(&playback->objections, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
+                           in_abort ? "fallback.abort" : cause.rule, cause.step);
+
+        objection_expected(objection, in_abort ? "the call returns, or the program ends"
+                                               : "the program goes on");
+        if (objection != NULL)
+            objection->from_history = strcmp(cause.rule, "fallback.only-on-failure") == 0;
+        objection_observed(objection, "it %s %s", ending,
+                           cause.state == IN_CALL         ? "in the call"
+                           : cause.state == READING_BLOCK ? "while using the block"
+                                                          : "between calls");
+    }
+    free(ending);
+}
+
+static void judge_memcheck(struct playback *playback, const struct job_end *end, size_t steps)
+{
+    const bool leaked = end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0;
+
+    if (objections_are_fatal(&playback->objections) || (end->memcheck_errors == 0 && !leaked))
+        return;
+
+    struct objection *objection =
+        objections_add(&playback->objections, SYMPTOM_MEMCHECK,
+                       end->memcheck_errors > 0 ? "alloc.usable" : "free.returns-storage", steps);
+    objection_expected(objection, "Valgrind finds nothing");
+    objection_observed(objection, "%u errors, and %zu bytes lost", end->memcheck_errors,
+                       end->memcheck_leaked_bytes);
+    free(playback->output);
+    playback->output = xstrdup(end->memcheck_log);
+}
+
+struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
+                                  const struct scenario *completed)
+{
+    struct playback playback = { .outcomes = xcalloc(completed->count, 1) };
+
+    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
+        *(end->how == JOB_BROKEN ? &playback.broken : &playback.unjudged) = xstrdup(end->output);
+        return playback;
+    }
+    playback.calls = report->calls;
+    playback.faults_fired = report->faults_fired;
+    playback.refusals = report->refusals;
+    playback.output = end->output[0] != '\0' ? xstrdup(end->output) : NULL;
+    memcpy(playback.outcomes, report->outcomes,
+           completed->count < sizeof report->outcomes ? completed->count : sizeof report->outcomes);
+    take_objections(&playback.objections, &report->objections, completed->count);
+
+    if (report->unjudged[0] != '\0')
+        playback.unjudged = xstrndup(report->unjudged, sizeof report->unjudged);
+    else if (end->how != JOB_RETURNED && !objections_are_fatal(&playback.objections))
+        judge_death(&playback, end, report, completed);
+    judge_memcheck(&playback, end, completed->count);
+    return playback;
+}
+
+struct awaited {
+    const struct scenario *completed;
+    struct playback playback;
+    bool finished;
+};
+
+static void playback_finished(const struct job_end *end, void *context)
+{
+    struct awaited *awaited = context;
+    const struct playback_area *area = end->area;
+
+    awaited->playback = playback_from_job(end, area ? &area->report : NULL, awaited->completed);
+    awaited->finished = true;
+}
+
+struct playback playback_run(struct runner *runner, const struct subject *subject,
+                             const struct scenario *scenario, enum setting setting, double timeout)
+{
+    struct scenario completed = scenario_completed(scenario);
+    const size_t size = sizeof(struct playback_area) + completed.count * sizeof(struct step);
+    struct playback_area *area = xcalloc(1, size);
+    struct awaited awaited = { .completed = &completed };
+
+    area->limits_hbw = completed.limits_hbw;
+    area->hbw_capacity = completed.hbw_capacity;
+    area->count = completed.count;
+    area->report.leak_is_known = timeout > 0;
+    for (size_t i = 0; i < completed.count; i++)
+        area->steps[i] = completed.steps[i];
+
+    runner_submit(runner, &(struct job){ .subject = subject,
+                                         .setting = setting,
+                                         .task = "scenario",
+                                         .input = area,
+                                         .input_size = size,
+                                         .area_size = size,
+                                         .timeout = timeout,
+                                         .finished = playback_finished,
+                                         .context = &awaited });
+    runner_drain(runner);
+    if (!awaited.finished)
+        awaited.playback.unjudged = xstrdup("interrupted");
+    free(area);
+    scenario_free(&completed);
+    return awaited.playback;
+}
+
+void playback_free(struct playback *playback)
+{
+    free(playback->unjudged);
+    free(playback->broken);
+    free(playback->output);
+    free(playback->outcomes);
+    *playback = (struct playback){ 0 };
+}

@@ -1,0 +1,33 @@
+/* Running one scenario in a process of its own, and what the command learns from a job's end. */
+#ifndef HARNESS_SCENARIO_PLAYBACK_H
+#define HARNESS_SCENARIO_PLAYBACK_H
+
+#include "harness/runner/runner.h"
+#include "harness/scenario/stage/stage.h"
+
+struct playback {
+    struct objections objections;
+    char *unjudged; /* Why the scenario does not apply, or NULL. */
+    char *broken;   /* What went wrong on our side, or NULL. */
+    char *output;   /* The subject's, or Valgrind's. */
+    bool aborted;   /* abort_fb ended it, as it may. */
+    uint64_t calls;
+    uint64_t faults_fired;
+    unsigned refusals;
+    uint8_t *outcomes; /* An enum outcome for each step of the completed scenario. */
+};
+
+/* For a job that has played `completed` last, and left this report. */
+struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
+                                  const struct scenario *completed);
+
+/*
+ * Waits for it, and for all other jobs. A timeout of 0 is the runner's; with any other there is
+ * no time to prove a leak, and one is taken as known.
+ */
+struct playback playback_run(struct runner *runner, const struct subject *subject,
+                             const struct scenario *scenario, enum setting setting, double timeout);
+
+void playback_free(struct playback *playback);
+
+#endif

@@ -1,0 +1,306 @@
+#include "harness/scenario/search/finding.h"
+
+#include "harness/base/memory.h"
+#include "harness/scenario/emit/emit.h"
+#include "harness/scenario/format/format.h"
+#include "harness/scenario/legality.h"
+#include "harness/scenario/search/shrink.h"
+#include "harness/shim/launch/fault_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RUNS_IF_STEADY = 3, RUNS_IF_RACY = 20, TRIES_IF_RACY = 8 };
+
+/* Candidates for a hang get little time. The last of them is confirmed with the whole limit. */
+#define HANG_SECONDS 0.4
+
+struct examination {
+    struct finding *finding;
+    const struct laboratory *laboratory;
+    unsigned line; /* Of the step that was objected to. */
+    unsigned tries;
+    double timeout;
+    uint8_t *outcomes; /* Of the last run that showed it. */
+};
+
+static unsigned line_of(const struct scenario *scenario, size_t step)
+{
+    return step < scenario->count ? scenario->steps[step].line : 0;
+}
+
+/* The rule may change as circumstances fall away, as long as the same step goes wrong. */
+static const struct objection *find_again(const struct examination *examination,
+                                          const struct scenario *scenario,
+                                          const struct objections *objections)
+{
+    const struct objection *sought = &examination->finding->objection;
+    const struct objection *found = NULL;
+
+    for (const struct objection *at = objections->items; at < objections->items + objections->count;
+         at++) {
+        const bool same_step =
+            at->symptom == SYMPTOM_LEAK ||
+            (examination->line != 0 && line_of(scenario, at->step) == examination->line);
+
+        if (at->symptom == sought->symptom && same_step)
+            return at;
+        if (objections_alike(at, sought))
+            found = at;
+    }
+    return found;
+}
+
+/* If it shows, the finding takes the objection as this scenario draws it. */
+static bool shows_once(struct examination *examination, const struct scenario *scenario,
+                       enum setting setting)
+{
+    struct finding *finding = examination->finding;
+    struct playback playback =
+        playback_run(examination->laboratory->runner, examination->laboratory->subject, scenario,
+                     setting, examination->timeout);
+    const struct objection *found = find_again(examination, scenario, &playback.objections);
+
+    if (found != NULL) {
+        finding->objection = *found;
+        examination->line = line_of(scenario, found->step);
+        free(finding->output);
+        free(examination->outcomes);
+        finding->output = playback.output;
+        examination->outcomes = playback.outcomes;
+        playback.output = NULL;
+        playback.outcomes = NULL;
+    }
+    playback_free(&playback);
+    return found != NULL;
+}
+
+static bool shows_in(struct examination *examination, const struct scenario *scenario,
+                     enum setting setting)
+{
+    for (unsigned try = 0; try < examination->tries && !runner_interrupted(); try++)
+        if (shows_once(examination, scenario, setting))
+            return true;
+    return false;
+}
+
+static bool still_shows(const struct scenario *candidate, void *context)
+{
+    struct examination *examination = context;
+
+    return shows_in(examination, candidate, examination->finding->setting);
+}
+
+static void count_recurrences(struct examination *examination)
+{
+    struct finding *finding = examination->finding;
+    const enum symptom symptom = finding->objection.symptom;
+    const bool is_slow = symptom == SYMPTOM_HUNG || symptom == SYMPTOM_LEAK;
+    const unsigned most = is_slow ? RUNS_IF_STEADY : RUNS_IF_RACY;
+    const unsigned least = is_slow                                                ? 1
+                           : scenario_uses(&finding->scenario, ACTION_CONCURRENT) ? RUNS_IF_RACY
+                                                                                  : RUNS_IF_STEADY;
+
+    finding->runs = finding->recurrences = 0;
+    while (finding->runs < (finding->recurrences == finding->runs ? least : most) &&
+           !runner_interrupted()) {
+        finding->recurrences += shows_once(examination, &finding->scenario, finding->setting);
+        finding->runs++;
+    }
+}
+
+/* Prefers the setting that most machines are in. */
+static void choose_setting(struct examination *examination)
+{
+    static const enum setting by_preference[] = { SETTING_NO_HBW, SETTING_HBW, SETTING_NO_MEMKIND };
+    struct finding *finding = examination->finding;
+    const struct objection original = finding->objection;
+    unsigned showing = 0;
+
+    for (size_t i = 0; i < COUNT_OF(by_preference) && !finding->scenario.limits_hbw; i++)
+        if (shows_in(examination, &finding->scenario, by_preference[i]) && showing++ == 0)
+            finding->setting = by_preference[i];
+    finding->objection = original;
+    finding->scenario.has_setting = showing < SETTING_COUNT;
+    finding->scenario.setting = finding->setting;
+}
+
+/* A step that runs more than once, or races, has no one outcome to write down. */
+static bool history_is_fixed(const struct scenario *scenario, size_t step)
+{
+    for (size_t i = 0; i < step; i++)
+        if ((scenario->steps[i].action == ACTION_REPEAT ||
+             scenario->steps[i].action == ACTION_CONCURRENT) &&
+            matching_end(scenario->steps, i) > step)
+            return false;
+    return true;
+}
+
+static void write_expectations(struct finding *finding, const uint8_t *outcomes)
+{
+    const struct objection *objection = &finding->objection;
+    struct scenario *scenario = &finding->scenario;
+
+    if (objection->step >= scenario->count ||
+        !action_is_request(scenario->steps[objection->step].action) ||
+        (objection->from_history && !history_is_fixed(scenario, objection->step)))
+        return;
+
+    struct expectation *expectation = &scenario->steps[objection->step].expectation;
+    if (objection->symptom == SYMPTOM_MISALIGNED)
+        expectation->alignment = objection->alignment;
+    else if (objection->symptom == SYMPTOM_SERVED)
+        expectation->outcome = OUTCOME_NULL;
+    else if (objection->symptom == SYMPTOM_REFUSED || objection->from_history)
+        expectation->outcome = OUTCOME_BLOCK;
+
+    for (size_t i = 0; i < objection->step && objection->from_history; i++)
+        if (action_is_request(scenario->steps[i].action) && history_is_fixed(scenario, i))
+            scenario->steps[i].expectation = (struct expectation){ outcomes[i], true, 0 };
+}
+
+/* Nothing after the objection has had a part in it, unless a loop or another thread came round. */
+static void cut_tail(struct finding *finding)
+{
+    struct scenario head = finding->scenario;
+
+    if (finding->objection.step >= head.count ||
+        !history_is_fixed(&head, finding->objection.step) ||
+        action_opens(head.steps[finding->objection.step].action))
+        return;
+    head.count = finding->objection.step + 1;
+    finding->scenario = scenario_repaired(&head);
+    scenario_free(&head);
+}
+
+void finding_examine(struct finding *finding, const struct laboratory *laboratory, double deadline)
+{
+    struct examination examination = { finding, laboratory, 0, 1, 0, NULL };
+    const enum symptom symptom = finding->objection.symptom;
+
+    cut_tail(finding);
+    finding->scenario.has_setting = true;
+    finding->scenario.setting = finding->setting;
+    scenario_renumber(&finding->scenario);
+    examination.line = line_of(&finding->scenario, finding->objection.step);
+
+    /* With a time limit of its own, a playback also takes a leak as known, and is quick. */
+    if (symptom == SYMPTOM_HUNG || symptom == SYMPTOM_LEAK)
+        examination.timeout = symptom == SYMPTOM_HUNG ? HANG_SECONDS : 25 * HANG_SECONDS;
+    count_recurrences(&examination);
+    if (finding->recurrences > 0) {
+        examination.tries = finding->recurrences == finding->runs ? 1 : TRIES_IF_RACY;
+        scenario_shrink(&finding->scenario, still_shows, &examination, deadline);
+        choose_setting(&examination);
+        scenario_rename(&finding->scenario);
+        scenario_renumber(&finding->scenario);
+        examination.line = line_of(&finding->scenario, finding->objection.step);
+        examination.timeout = 0;
+        count_recurrences(&examination);
+    }
+    if (finding->recurrences > 0)
+        write_expectations(finding, examination.outcomes);
+    free(examination.outcomes);
+}
+
+enum failure symptom_failure(enum symptom symptom)
+{
+    return symptom == SYMPTOM_DIED   ? FAILURE_CRASH
+           : symptom == SYMPTOM_HUNG ? FAILURE_HANG
+           : symptom == SYMPTOM_LEAK ? FAILURE_LEAK
+                                     : FAILURE_WRONG_RESULT;
+}
+
+static char *describe_step(const struct finding *finding)
+{
+    struct scenario completed = scenario_completed(&finding->scenario);
+    struct text text = { 0 };
+
+    if (finding->objection.step < completed.count) {
+        struct step step = completed.steps[finding->objection.step];
+
+        step.expectation = (struct expectation){ 0 };
+        if (step.line != 0)
+            text_printf(&text, "line %u: ", step.line);
+        else
+            text_add(&text, "tidying up: ");
+        step_print(&text, &completed, &step);
+    }
+    scenario_free(&completed);
+    return text.bytes;
+}
+
+static char *describe_faults(const struct scenario *scenario)
+{
+    struct text text = { 0 };
+
+    if (scenario->limits_hbw)
+        text_printf(&text, "%zu bytes of HBW", scenario->hbw_capacity);
+    for (size_t i = 0; i < scenario->count; i++) {
+        if (scenario->steps[i].action == ACTION_FAIL) {
+            char *fault = fault_format(&scenario->steps[i].fault);
+
+            text_printf(&text, "%s%s from line %u", text.length > 0 ? ", " : "", fault,
+                        scenario->steps[i].line);
+            free(fault);
+        }
+    }
+    return text.bytes;
+}
+
+static char *describe_observation(const struct finding *finding)
+{
+    const bool is_racy =
+        finding->recurrences < finding->runs ||
+        (finding->runs > 0 && scenario_uses(&finding->scenario, ACTION_CONCURRENT));
+
+    if (!is_racy)
+        return xstrdup(finding->objection.observed);
+    return format_string("%s; it recurred in %u of %u runs", finding->objection.observed,
+                         finding->recurrences, finding->runs);
+}
+
+/* A program on its own cannot see into the back end. */
+static bool shows_in_plain_c(enum symptom symptom)
+{
+    return symptom != SYMPTOM_LEAK && symptom != SYMPTOM_BAD_RELEASE && symptom != SYMPTOM_MEMCHECK;
+}
+
+struct result finding_result(const struct finding *finding, const char *case_name)
+{
+    static const struct rule of_expectations = { .id = RULE_OF_EXPECTATIONS, .class = RULE_ROBUST };
+    const struct objection *objection = &finding->objection;
+    const struct rule *rule = rule_find(objection->rule);
+    struct result result = result_for(case_name, rule != NULL ? rule : &of_expectations);
+    struct text scenario = { 0 };
+
+    result.verdict = VERDICT_FAIL;
+    result.failure = symptom_failure(objection->symptom);
+    result.setting = xstrdup(setting_name(finding->setting));
+    result.fault = describe_faults(&finding->scenario);
+    result.expected = xstrdup(objection->expected);
+    result.observed = describe_observation(finding);
+    result.where = describe_step(finding);
+    result.output = xstrdup(finding->output);
+    scenario_print(&scenario, &finding->scenario, objection->rule);
+    result.scenario = text_take(&scenario);
+    if (shows_in_plain_c(objection->symptom)) {
+        char *about = format_string("%s. Expected: %s.", objection->rule, objection->expected);
+
+        result.program = scenario_emit_c(&finding->scenario, about);
+        free(about);
+    }
+    if (rule == NULL && strcmp(objection->rule, RULE_OF_EXPECTATIONS) != 0) {
+        result.verdict = VERDICT_BROKEN;
+        result.failure = FAILURE_NONE;
+        result.reason = format_string("the model names an unknown rule, %s", objection->rule);
+    }
+    return result;
+}
+
+void finding_free(struct finding *finding)
+{
+    scenario_free(&finding->scenario);
+    free(finding->output);
+    *finding = (struct finding){ 0 };
+}

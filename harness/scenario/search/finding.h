@@ -1,0 +1,38 @@
+/* One objection, followed up: confirmed in a process of its own, shrunk, and made a result. */
+#ifndef HARNESS_SCENARIO_SEARCH_FINDING_H
+#define HARNESS_SCENARIO_SEARCH_FINDING_H
+
+#include "harness/report/results.h"
+#include "harness/scenario/playback.h"
+
+struct finding {
+    struct scenario scenario;
+    enum setting setting;
+    struct objection objection;
+    char *output; /* Or NULL. */
+
+    /* How often it recurred, of how many fresh processes; both 0 until it has been examined. */
+    unsigned recurrences;
+    unsigned runs;
+};
+
+/* Where findings are examined. */
+struct laboratory {
+    struct runner *runner;
+    const struct subject *subject;
+};
+
+/*
+ * Confirms it, shrinks it until the deadline, and finds the settings in which it shows. What the
+ * objection rests on is written into the scenario, so that its C program checks it as well.
+ */
+void finding_examine(struct finding *finding, const struct laboratory *laboratory, double deadline);
+
+/* A failure, with the scenario and its C program. The replay command is the caller's to add. */
+struct result finding_result(const struct finding *finding, const char *case_name);
+
+enum failure symptom_failure(enum symptom symptom);
+
+void finding_free(struct finding *finding);
+
+#endif

@@ -1,0 +1,37 @@
+/* Fails each back-end call of a workload in turn: once, from then on, and with one of the next. */
+#ifndef HARNESS_SCENARIO_SEARCH_SWEEP_H
+#define HARNESS_SCENARIO_SEARCH_SWEEP_H
+
+#include "harness/scenario/search/casebook.h"
+#include "harness/scenario/search/workloads.h"
+
+/* One workload in one setting. Fill in the first part; it has to stay put until the jobs end. */
+struct sweep {
+    struct casebook *casebook;
+    const struct workload *workload;
+    enum setting setting;
+    const char *name;
+    size_t order;
+
+    uint64_t points; /* Runs in which the faults fired. */
+    bool refused;    /* The subject would not create an allocator of the workload. */
+    bool objected;
+    bool finished;
+    char *unjudged;
+    char *broken;
+
+    /* Private. */
+    uint64_t first;
+    unsigned deaths_in_a_row;
+    bool leak_is_known;
+};
+
+/* Submits the first job. Others follow, until the runner is drained. */
+void sweep_submit(struct sweep *sweep);
+
+/* The completed scenario for a point. Number 0 has no fault; then come POINTS_PER_CALL a call. */
+struct scenario sweep_point(const struct scenario *workload, uint64_t number);
+
+enum { POINTS_PER_CALL = 4 };
+
+#endif

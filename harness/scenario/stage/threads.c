@@ -1,0 +1,176 @@
+/* Walks through a scenario, and gets each call made by its thread. */
+#include "harness/scenario/stage/inside.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NO_MORE_TURNS SIZE_MAX
+
+struct region {
+    struct stage *stage;
+    size_t first;
+    size_t end;
+    unsigned size;
+    bool concurrent;
+    atomic_uint arrived;
+};
+
+static void wait_for(sem_t *semaphore)
+{
+    TEMP_FAILURE_RETRY(sem_wait(semaphore));
+}
+
+static void take_turns(struct actor *actor)
+{
+    for (wait_for(&actor->turn); actor->step != NO_MORE_TURNS; wait_for(&actor->turn)) {
+        actor_perform(actor, actor->step);
+        sem_post(&actor->done);
+    }
+}
+
+static void give_turn(struct actor *actor, size_t index)
+{
+    actor->step = index;
+    sem_post(&actor->turn);
+    if (index != NO_MORE_TURNS)
+        wait_for(&actor->done);
+}
+
+static void *run_posix_thread(void *argument)
+{
+    struct actor *actor = argument;
+
+    actor_arrive(actor);
+    sem_post(&actor->done);
+    take_turns(actor);
+    return NULL;
+}
+
+static void start_posix_thread(struct actor *actor, size_t index)
+{
+    const unsigned circle = ++actor->stage->circles_drawn;
+
+    actor->circles = (struct circles){ circle, circle, circle };
+    actor->step = index;
+
+    const int error = pthread_create(&actor->thread, NULL, run_posix_thread, actor);
+    if (error != 0)
+        stage_give_up(actor->stage, "cannot start a thread: %s", strerror(error));
+    actor->running = true;
+    wait_for(&actor->done);
+}
+
+static void end_posix_thread(struct actor *actor, size_t index)
+{
+    actor_note(actor, index, "alloc.lifetime");
+    give_turn(actor, NO_MORE_TURNS);
+    pthread_join(actor->thread, NULL);
+    actor->running = false;
+    model_exit_thread(&actor->stage->model, actor->place);
+}
+
+static void change_faults(struct stage *stage, const struct step *step)
+{
+    if (step->action == ACTION_HEAL)
+        stage->shim->disarm_all();
+    else if (!stage->shim->arm(&step->fault))
+        stage_give_up(stage, "the fault of line %u cannot be armed", step->line);
+    stage->faults_armed = step->action == ACTION_FAIL || stage->scenario->limits_hbw;
+}
+
+static void play_region(struct actor *opener, size_t opening, size_t end);
+
+/* `walker` is the first thread of its team, or any member of a concurrent region. */
+static void walk(struct actor *walker, size_t first, size_t end)
+{
+    struct stage *stage = walker->stage;
+    const struct step *steps = stage->scenario->steps;
+    const unsigned base = walker->place < PLACE_FIRST_MEMBER ? 0 : PLACE_FIRST_MEMBER;
+
+    for (size_t index = first; index < end; index++) {
+        const struct step *step = &steps[index];
+        struct actor *actor = &stage->actors[base + step->thread];
+
+        if (action_opens(step->action)) {
+            const size_t opening = index;
+
+            index = matching_end(steps, opening);
+            if (action_is_region(step->action))
+                play_region(walker, opening, index);
+            for (size_t round = 0; step->action == ACTION_REPEAT && round < step->count; round++)
+                walk(walker, opening + 1, index);
+        } else if (step->action == ACTION_EXIT) {
+            end_posix_thread(actor, index);
+        } else if (!action_is_call(step->action)) {
+            change_faults(stage, step);
+        } else if (actor == walker) {
+            actor_perform(actor, index);
+        } else if (!stage->model.concurrent) {
+            if (base == 0 && !actor->running)
+                start_posix_thread(actor, index);
+            give_turn(actor, index);
+        }
+    }
+}
+
+static void run_member(void *argument)
+{
+    struct region *region = argument;
+    struct stage *stage = region->stage;
+    const unsigned number = (unsigned)stage->api->omp_get_thread_num();
+    const unsigned size = (unsigned)stage->api->omp_get_num_threads();
+    struct actor *members = &stage->actors[PLACE_FIRST_MEMBER];
+
+    if (size != region->size) {
+        if (number == 0)
+            stage_give_up(stage, "a team of %u was asked for, and one of %u given", region->size,
+                          size);
+        return;
+    }
+
+    /* Threads wake up far apart, and would hardly overlap without this. */
+    region->arrived++;
+    while (region->concurrent && region->arrived < size)
+        sched_yield();
+
+    if (region->concurrent || number == 0)
+        walk(&members[number], region->first, region->end);
+    else
+        take_turns(&members[number]);
+    for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
+        give_turn(&members[other], NO_MORE_TURNS);
+}
+
+static void play_region(struct actor *opener, size_t opening, size_t end)
+{
+    struct stage *stage = opener->stage;
+    const struct step *step = &stage->scenario->steps[opening];
+    const unsigned team = ++stage->circles_drawn;
+    struct region region = {
+        stage, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0
+    };
+
+    if (!api_has_teams(stage->api))
+        stage_give_up(stage, "the subject offers no way to open a parallel region");
+    for (unsigned member = 0; member < region.size; member++)
+        stage->actors[PLACE_FIRST_MEMBER + member].circles =
+            (struct circles){ opener->circles.group, team, ++stage->circles_drawn };
+
+    actor_note(opener, opening, region.concurrent ? "sync.concurrent" : "alloc.usable");
+    model_open_region(&stage->model, region.concurrent);
+    api_parallel(stage->api, region.size, run_member, &region);
+    model_close_region(&stage->model);
+}
+
+void stage_play_once(struct stage *stage)
+{
+    model_start(&stage->model, &stage->report->objections);
+    walk(&stage->actors[0], 0, stage->scenario->count);
+    for (unsigned place = 0; place < PLACE_COUNT; place++) {
+        stage->report->calls += stage->actors[place].calls - stage->actors[place].calls_reported;
+        stage->actors[place].calls_reported = stage->actors[place].calls;
+    }
+}

@@ -1,0 +1,171 @@
+/* The steps that release what a repeat, a region, a thread or a whole scenario must not leave. */
+#include "harness/scenario/legality.h"
+
+#include "harness/base/memory.h"
+
+#include <stdlib.h>
+
+/* Whether a thing has to be gone before `closing`. A confined one is tied to its place. */
+static bool is_due(const struct legality *state, const struct step *closing,
+                   const struct tenure *tenure, enum reach reach)
+{
+    if (!tenure->live || closing == NULL)
+        return tenure->live;
+    if (closing->action == ACTION_EXIT)
+        return reach != REACH_ALL && tenure->place == closing->thread;
+    if (state->frames[state->depth - 1].action == ACTION_REPEAT)
+        return tenure->repeats == state->repeats;
+    return reach >= REACH_TEAM && tenure->place >= PLACE_FIRST_MEMBER;
+}
+
+/* Finds a thread that can take the step, preferring the first. */
+static bool assign_thread(const struct legality *state, struct step *step)
+{
+    for (step->thread = 0; step->thread < SCENARIO_THREADS_MAX; step->thread++)
+        if (legality_check(state, step) == NULL)
+            return true;
+    return false;
+}
+
+static bool owes_free(const struct legality *state, const struct step *closing, struct step *owed)
+{
+    for (unsigned slot = 0; slot < state->block_limit; slot++) {
+        const struct known_block *block = &state->blocks[slot];
+
+        if (is_due(state, closing, &block->tenure, block->terms.reach)) {
+            *owed = (struct step){ .action = ACTION_FREE, .block = slot };
+            return assign_thread(state, owed);
+        }
+    }
+    return false;
+}
+
+static bool allocator_is_due(const struct legality *state, const struct step *closing,
+                             unsigned slot)
+{
+    const struct known_allocator *allocator = &state->allocators[slot];
+
+    return slot >= SLOT_FIRST_CREATED && is_due(state, closing, &allocator->tenure,
+                                                allocator->is_private ? REACH_THREAD : REACH_ALL);
+}
+
+static bool owes_default(const struct legality *state, const struct step *closing,
+                         struct step *owed)
+{
+    for (unsigned thread = 0; thread < (state->team ? state->team : SCENARIO_THREADS_MAX);
+         thread++) {
+        const unsigned slot = state->defaults[legality_place(state, thread)];
+
+        if (closing ? allocator_is_due(state, closing, slot) : slot != SLOT_DEFAULT_MEM) {
+            *owed = (struct step){ .action = ACTION_SET_DEFAULT,
+                                   .thread = thread,
+                                   .allocator = SLOT_DEFAULT_MEM };
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool owes_destroy(const struct legality *state, const struct step *closing,
+                         struct step *owed)
+{
+    for (unsigned slot = SLOT_FIRST_CREATED; slot < ALLOCATOR_SLOTS; slot++) {
+        if (allocator_is_due(state, closing, slot)) {
+            *owed = (struct step){ .action = ACTION_DESTROY, .allocator = slot };
+            if (assign_thread(state, owed))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool owes_heal(const struct legality *state, const struct step *closing, struct step *owed)
+{
+    const struct frame *frame = state->depth > 0 ? &state->frames[state->depth - 1] : NULL;
+    const bool due = closing == NULL ? state->faults > 0
+                                     : frame != NULL && frame->action == ACTION_REPEAT &&
+                                           state->faults > frame->faults;
+
+    if (due)
+        *owed = (struct step){ .action = ACTION_HEAL };
+    return due;
+}
+
+static bool owes_exit(const struct legality *state, struct step *owed)
+{
+    for (unsigned thread = 1; thread < SCENARIO_THREADS_MAX; thread++) {
+        if (state->running[thread]) {
+            *owed = (struct step){ .action = ACTION_EXIT, .thread = thread };
+            return true;
+        }
+    }
+    return false;
+}
+
+bool legality_owed(const struct legality *state, const struct step *closing, struct step *owed)
+{
+    static const struct step end = { .action = ACTION_END };
+
+    if (closing == NULL && state->depth > 0) {
+        if (!legality_owed(state, &end, owed))
+            *owed = end;
+        return true;
+    }
+    return owes_free(state, closing, owed) || owes_default(state, closing, owed) ||
+           owes_destroy(state, closing, owed) || owes_heal(state, closing, owed) ||
+           (closing == NULL && owes_exit(state, owed));
+}
+
+static void pay(struct legality *state, struct scenario *scenario, const struct step *closing)
+{
+    struct step owed;
+
+    while (legality_owed(state, closing, &owed)) {
+        legality_apply(state, &owed);
+        scenario_add(scenario, &owed);
+    }
+}
+
+bool legality_append(struct legality *state, struct scenario *scenario, const struct step *step)
+{
+    if (step->action == ACTION_END
+            ? state->depth > 0
+            : step->action == ACTION_EXIT && state->depth == 0 && step->thread != 0)
+        pay(state, scenario, step);
+    if (legality_check(state, step) != NULL)
+        return false;
+    legality_apply(state, step);
+    scenario_add(scenario, step);
+    return true;
+}
+
+void legality_finish(struct legality *state, struct scenario *scenario)
+{
+    pay(state, scenario, NULL);
+}
+
+static struct scenario rebuilt(const struct scenario *scenario, bool tidy_up)
+{
+    struct legality *state = xcalloc(1, sizeof *state);
+    struct scenario result = scenario_copy_setup(scenario);
+
+    legality_start(state);
+    for (size_t i = 0; i < scenario->count; i++)
+        legality_append(state, &result, &scenario->steps[i]);
+    while (state->depth > 0)
+        legality_append(state, &result, &(struct step){ .action = ACTION_END });
+    if (tidy_up)
+        legality_finish(state, &result);
+    free(state);
+    return result;
+}
+
+struct scenario scenario_repaired(const struct scenario *scenario)
+{
+    return rebuilt(scenario, false);
+}
+
+struct scenario scenario_completed(const struct scenario *scenario)
+{
+    return rebuilt(scenario, true);
+}
