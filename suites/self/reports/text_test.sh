@@ -38,6 +38,12 @@ test_findings_outside_the_catalogue_are_grouped_by_symptom() {
     same "$(grep -E '^FAIL|likewise' stdout | xargs)" 'FAIL p/1 likewise p/3 FAIL p/2'
 }
 
+test_each_scenario_is_shown() {
+    one r.json 'a pool.limit fail "scenario": "first"' 'b pool.limit fail "scenario": "second"'
+    run 1 "$OMPACT" report r.json
+    has stdout 'scenario +second'
+}
+
 test_the_summary_keeps_broken_rules_defects_and_skips_apart() {
     results r.json "$(mixed libx.so)"
     run 1 "$OMPACT" report r.json
