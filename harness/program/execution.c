@@ -23,14 +23,15 @@ static _Noreturn void abandon(struct execution *execution, enum exit_status stat
 /* LD_PRELOAD splits at spaces and colons, and the loader then goes on without the library. */
 static void preload_subject(struct strings *environment, struct execution *execution)
 {
+    static const char link_name[] = "ompact-subject.so";
     const char *path = execution->plan->subject->path;
-    char *link = format_string("%s/%s", execution->scratch, basename(path));
+    char *link = format_string("%s/%s", execution->scratch, link_name);
 
     if (strpbrk(path, " :") == NULL) {
         environment_prepend(environment, "LD_PRELOAD", path);
     } else if (symlink(path, link) == 0) {
         environment_prepend(environment, "LD_LIBRARY_PATH", execution->scratch);
-        environment_prepend(environment, "LD_PRELOAD", basename(path));
+        environment_prepend(environment, "LD_PRELOAD", link_name);
     } else {
         abandon(execution, EXIT_HARNESS_BROKE,
                 format_string("cannot make %s: %s", link, strerror(errno)));

@@ -92,8 +92,9 @@ const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id)
 }
 
 static void add_site(struct trial *trial, const struct record *record,
-                     const struct record_site *site)
+                     const struct record_site *site, bool has_fault)
 {
+    const struct record_process *process = record_at(record, site->process);
     const struct trial_site *known = trial_find_site(trial, site->id);
     size_t index = known != NULL ? (size_t)(known - trial->sites) : trial->site_count;
 
@@ -105,10 +106,10 @@ static void add_site(struct trial *trial, const struct record *record,
             .location = locate(record, &site->stack),
         };
     trial->sites[index].calls += site->calls;
-    trial->sites[index].leaked += site->leaked;
+    trial->sites[index].leaked += has_fault && process->bailed_out ? site->lost : site->leaked;
 }
 
-static void read_sites(struct trial *trial, const struct record *record, bool only_leaks)
+static void read_sites(struct trial *trial, const struct record *record, bool has_fault)
 {
     record_ref *newest_first = NULL;
     size_t count = 0;
@@ -119,11 +120,11 @@ static void read_sites(struct trial *trial, const struct record *record, bool on
         const struct record_process *process = record_at(record, site->process);
 
         trial->leaks_known &= process->exited;
-        if (!only_leaks || (site->leaked > 0 && !process->bailed_out))
+        if (!has_fault || site->leaked > 0)
             *APPEND(newest_first, count) = record_ref_of(record, site);
     }
     while (count > 0)
-        add_site(trial, record, record_at(record, newest_first[--count]));
+        add_site(trial, record, record_at(record, newest_first[--count]), has_fault);
     free(newest_first);
 }
 

@@ -75,6 +75,7 @@ struct record_site {
     _Atomic uint64_t fell_back_bytes;
     _Atomic uint64_t leaked;
     _Atomic uint64_t leaked_bytes;
+    _Atomic uint64_t lost; /* Of the leaked, those that even bailing out does not excuse. */
 
     _Atomic uint64_t spilled_bytes; /* Over the whole run. */
     uint64_t held;                  /* In HBW now. */

@@ -9,6 +9,10 @@
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/session.h"
 
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 /* A block's tag is its site, whose offset leaves the low bits free. */
 enum { TAG_FELL_BACK = 1, TAG_IN_HBW = 2, TAG_FLAGS = TAG_FELL_BACK | TAG_IN_HBW };
 
@@ -51,9 +55,12 @@ struct request_type requests_type_of_block(const struct block *block)
 static void note_runtime(void)
 {
     struct origin origin = origin_of((uintptr_t)shim_find_next("omp_alloc"));
+    char path[PATH_MAX] = "none";
 
+    if (origin.module != NULL && realpath(origin.module, path) == NULL)
+        snprintf(path, sizeof(path), "%s", origin.module);
     record_lock(session.record);
-    session.process->runtime = record_intern(session.record, origin.module ? origin.module : "");
+    session.process->runtime = record_intern(session.record, path);
     record_unlock(session.record);
 }
 

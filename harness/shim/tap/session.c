@@ -6,12 +6,14 @@
 #include "harness/shim/core/shim.h"
 #include "harness/shim/record/rank.h"
 #include "harness/shim/tap/leaks.h"
+#include "harness/shim/tap/lost.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/requests.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 struct session session;
@@ -94,8 +96,10 @@ static void at_exit(int status, void *unused)
     if (status == 0)
         session.process->signal = 0; /* It recovered, then. */
     capacity_finish();
-    if (session.run->finds_leaks)
+    if (session.run->finds_leaks) {
         leaks_record();
+        lost_record();
+    }
     session.process->exited = true;
     shim_quiet_end();
 }
@@ -103,8 +107,15 @@ static void at_exit(int status, void *unused)
 /* Returning from main does not come this way. */
 EXPORTED void exit(int status)
 {
-    if (status != 0 && may_finish())
+    ucontext_t registers = { 0 }; /* They may hold the callers' only pointers to their blocks. */
+
+    if (status != 0 && may_finish()) {
         session.process->bailed_out = true;
+        getcontext(&registers);
+        shim_quiet_begin();
+        lost_note_exit(__builtin_return_address(0), &registers);
+        shim_quiet_end();
+    }
     NEXT(exit)(status);
     __builtin_unreachable();
 }

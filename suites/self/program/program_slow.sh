@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Real Open MPI, kept to this machine; hangs; and the cost of many live blocks.
+# shellcheck source=suites/self/program/common.sh
+source "$(dirname "$0")/common.sh"
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+readonly MPIRUN=(mpirun --oversubscribe --host localhost:4 --mca plm isolated --mca pml ob1
+    --mca btl 'self,vader' --mca oob_tcp_if_include lo)
+
+ranks() {
+    built "$APPS/mpi_ranks.c" mpicc -lmemkind
+}
+
+test_field_report_ranks_that_fit_only_alone() {
+    need mpicc
+    run 0 "$OMPACT" run --hbw 64M -- "${MPIRUN[@]}" -n 2 "$(ranks)"
+    has stdout solved
+    run 137 "$OMPACT" run --hbw 64M --output r.json -- "${MPIRUN[@]}" -n 4 "$(ranks)"
+    holds r.json ".nodes[0] | (.holders | length) == 3 and .peak == 64 * $MIB
+        and (.exhaustion.where | endswith(\"$(line_of "$APPS/mpi_ranks.c" memkind_malloc)\"))"
+    run 0 "$OMPACT" run --output r.json -- "${MPIRUN[@]}" -n 4 "$(ranks)"
+    holds r.json "(.nodes[0].enough | $(about 96)) and [.processes[].rank] == [0, 1, 2, 3]"
+}
+
+test_under_mpirun_ranks_share_the_node_and_their_reports_merge() {
+    need mpicc
+    run 0 "${MPIRUN[@]}" -n 4 "$OMPACT" run --hbw 64M --when-full spill --output r.json -- "$(ranks)"
+    run 0 "$OMPACT" report r.{0,1,2,3}.json --format json
+    holds stdout "(.nodes | length) == 1 and (.nodes[0].enough | $(about 96))
+        and .sites[0].calls == 4 and (.sites[0].spilled_bytes | $(about 32))"
+
+    rm r.*.json
+    run 137 "${MPIRUN[@]}" -n 4 "$OMPACT" run --hbw 64M --output r.json -- "$(ranks)"
+    run 0 "$OMPACT" report r.*.json
+    has stdout 'ran out at .*mpi_ranks.c.*SIGKILL'
+}
+
+test_a_hang_is_found_and_ended() {
+    need_openmp "${CC:-cc}"
+    run 1 "$OMPACT" sweep --output r.json -- \
+        "$(built "$PROGRAMS/handling.c" "${CC:-cc}" -fopenmp -lmemkind)" hang
+    holds r.json '[.subjects[0].results[].failure] == ["hang"]'
+}
+
+# The calls that ask the kernel about pages, while so many untouched blocks are allocated.
+searches_for() {
+    strace -f -e trace=pread64 -o trace "$OMPACT" run --hbw 1G -- "$(steps_program)" take "$1" 64 free 2>/dev/null
+    grep -c pread64 trace
+}
+
+test_looking_for_touched_pages_grows_no_faster_than_the_blocks() {
+    need strace
+    local few many
+    few=$(searches_for 1000)
+    many=$(searches_for 10000)
+    ((many < 15 * few)) || fail "$few reads for 1,000 blocks, but $many for 10,000"
+}
+
+run_tests
