@@ -44,7 +44,8 @@ static char *describe_new_leaks(const struct sweeper *sweeper, const struct poin
     for (size_t i = 0; i < trial->site_count && sweeper->control.leaks_known; i++) {
         const struct trial_site *site = &trial->sites[i];
         const struct trial_site *usual = trial_find_site(&sweeper->control, site->id);
-        bool is_new = usual != NULL ? site->leaked > usual->leaked : site->leaked > 0 && point->site->leaked == 0;
+        bool is_new = usual != NULL ? site->leaked > usual->leaked
+                                    : site->leaked > 0 && point->site->leaked == 0;
 
         if (is_new && !strings_contain(&places, site->location.where))
             strings_add(&places, site->location.where);

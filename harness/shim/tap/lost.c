@@ -63,8 +63,9 @@ static int by_address(const void *a, const void *b)
     const struct suspect *first = a;
     const struct suspect *second = b;
 
-    return first->address + first->size <= second->address ? -1
-           : first->address >= second->address + second->size;
+    return first->address + first->size <= second->address
+               ? -1
+               : first->address >= second->address + second->size;
 }
 
 static void search(uintptr_t start, size_t size)
@@ -82,7 +83,8 @@ static void search(uintptr_t start, size_t size)
 static void search_block(const struct block *block, void *unused)
 {
     (void)unused;
-    if (block->flags == BLOCK_OBSERVED && block->source != SOURCE_MMAP && block->source != SOURCE_GPU)
+    if (block->flags == BLOCK_OBSERVED && block->source != SOURCE_MMAP &&
+        block->source != SOURCE_GPU)
         search(block->address, block->size);
 }
 
@@ -100,7 +102,8 @@ static void search_static_data(void)
 
 void lost_record(void)
 {
-    uintptr_t stack_top = getauxval(AT_RANDOM); /* The kernel puts these bytes above main's frame. */
+    uintptr_t stack_top =
+        getauxval(AT_RANDOM); /* The kernel puts these bytes above main's frame. */
 
     if (exit_frame == 0 || stack_top < exit_frame)
         return;

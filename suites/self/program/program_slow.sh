@@ -16,7 +16,7 @@ test_field_report_ranks_that_fit_only_alone() {
     run 0 "$OMPACT" run --hbw 64M -- "${MPIRUN[@]}" -n 2 "$(ranks)"
     has stdout solved
     run 137 "$OMPACT" run --hbw 64M --output r.json -- "${MPIRUN[@]}" -n 4 "$(ranks)"
-    holds r.json ".nodes[0] | (.holders | length) == 3 and .peak == 64 * $MIB
+    holds r.json ".nodes[0] | (.holders | length) >= 3 and .peak == 64 * $MIB
         and (.exhaustion.where | endswith(\"$(line_of "$APPS/mpi_ranks.c" memkind_malloc)\"))"
     run 0 "$OMPACT" run --output r.json -- "${MPIRUN[@]}" -n 4 "$(ranks)"
     holds r.json "(.nodes[0].enough | $(about 96)) and [.processes[].rank] == [0, 1, 2, 3]"

@@ -120,7 +120,7 @@ test_no_process_core_file_or_scratch_is_left() {
     TMPDIR=$SCRATCH/temporary run 1 "$OMPACT" sweep -- \
         sh -c 'setsid sleep 600 & echo $! >>../strays; "$0"' "$(built "$APPS/careless.c" "${CC:-cc}" -fopenmp)"
     same "$(find . ../temporary -mindepth 1)" ''
-    same "$(ps -o pid= -p "$(paste -sd, ../strays)")" ''
+    run 1 ps -p "$(paste -sd, ../strays)"
 }
 
 run_tests

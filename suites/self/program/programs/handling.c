@@ -1,4 +1,5 @@
-/* Ways of meeting NULL, good and bad. The argument chooses one; the comments mark lines for tests. */
+/* Ways of meeting NULL, good and bad. The argument chooses one; the comments mark lines for tests.
+ */
 #include <memkind.h>
 #include <omp.h>
 #include <stdbool.h>
@@ -66,7 +67,7 @@ static void malloc_leak(void)
 
     if (block == NULL)
         return;
-    name[0] = 1;
+    *(volatile char *)name = 1;
     put(block);
     free(name);
 }
@@ -157,13 +158,17 @@ static void threads(void)
 
 int main(int argc, char **argv)
 {
-#define WAY(name) { #name, name }
+#define WAY(name)   \
+    {               \
+#name, name \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = { WAY(million),      WAY(loop_leak),   WAY(third_call), WAY(bad_fallback),
-                 WAY(malloc_leak),  WAY(hang),        WAY(gives_up),   WAY(leaks_and_gives_up), WAY(holds_and_gives_up),
-                 WAY(always_leaks), WAY(cannot_fail), WAY(threads) };
+    } ways[] = { WAY(million),      WAY(loop_leak),          WAY(third_call),
+                 WAY(bad_fallback), WAY(malloc_leak),        WAY(hang),
+                 WAY(gives_up),     WAY(leaks_and_gives_up), WAY(holds_and_gives_up),
+                 WAY(always_leaks), WAY(cannot_fail),        WAY(threads) };
 
     for (size_t i = 0; argc > 1 && i < sizeof(ways) / sizeof(ways[0]); i++) {
         if (strcmp(argv[1], ways[i].name) == 0)

@@ -12,10 +12,9 @@
  *     verify             prints what hbw_verify_memory_region says of the first and last block
  *     bind SIZE          prefers HBW for a mapping, touches it, and prints whether all got there
  *     fork | wait        the child does the steps up to `wait` and exits; the parent skips them
- *     stop               the child stays as it is, making no call, until the parent ends or slays it
- *     slay               kills that child
- *     exec               the rest is done by a new image
- *     say WORD | pause
+ *     stop               the child stays as it is, making no call, until the parent ends or slays
+ * it slay               kills that child exec               the rest is done by a new image say
+ * WORD | pause
  */
 #include <dlfcn.h>
 #include <fcntl.h>
