@@ -1,0 +1,49 @@
+/* The case API: all that suites/conformance includes. steps.h explains each step. */
+#ifndef HARNESS_CASE_CASE_H
+#define HARNESS_CASE_CASE_H
+
+#include "harness/base/number.h"
+#include "harness/base/random.h"
+#include "harness/case/definition.h"
+#include "harness/case/steps.h"
+
+/* Notes the line for the report, in case this step is the last. */
+#define HERE(step) (case_is_at(__FILE__, __LINE__), step)
+
+#define NULL_HANDLE case_predefined(ALLOCATOR_NULL)
+#define DEFAULT_MEM case_predefined(ALLOCATOR_DEFAULT)
+
+#define create(...) HERE(case_create(TRAITS(__VA_ARGS__)))
+#define create_from(traits) HERE(case_create(traits))
+#define create_on(space, ...) HERE(case_create_on(space, TRAITS(__VA_ARGS__)))
+#define try_create(space, traits) HERE(case_try_create(space, traits, 0))
+#define create_twin(...) HERE(case_create_twin(__VA_ARGS__))
+#define destroy(...) HERE(case_destroy(__VA_ARGS__))
+#define set_default(...) HERE(case_set_default(__VA_ARGS__))
+#define get_default() HERE(case_get_default())
+
+#define request(...) HERE(case_request(__VA_ARGS__))
+#define request_by(...) HERE(case_request_by(__VA_ARGS__))
+#define resize(...) HERE(case_resize(__VA_ARGS__))
+#define release(...) HERE(case_release(__VA_ARGS__))
+#define release_with(...) HERE(case_release_with(__VA_ARGS__))
+#define fill(block) HERE(case_fill(block, SIZE_MAX))
+#define fill_ends(block) HERE(case_fill(block, 256))
+
+#define in_team(...) HERE(case_in_team(__VA_ARGS__))
+#define race(...) HERE(case_race(__VA_ARGS__))
+
+#define REQUIRE_SERVED(...) HERE(case_require_served(__VA_ARGS__))
+
+#define EXPECT(...) HERE(case_expect(__VA_ARGS__))
+#define EXPECT_CREATED(...) HERE(case_expect_created(__VA_ARGS__))
+#define EXPECT_DEFAULT(...) HERE(case_expect_default(__VA_ARGS__))
+#define EXPECT_SERVED(...) HERE(case_expect_served(__VA_ARGS__))
+#define EXPECT_REFUSED(...) HERE(case_expect_refused(__VA_ARGS__))
+#define EXPECT_ABORT(request, why) (case_expect_abort(why), (void)(request))
+#define EXPECT_ALIGNED(...) HERE(case_expect_aligned(__VA_ARGS__))
+#define EXPECT_INTACT(...) HERE(case_expect_intact(__VA_ARGS__))
+#define EXPECT_ZEROED(...) HERE(case_expect_zeroed(__VA_ARGS__))
+#define EXPECT_BACKED(...) HERE(case_expect_backed(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * What a case declares about itself.
+ *
+ * A case is planned once per routine and setting. Its body then runs once per trial: for each
+ * variation that it allows, and each of its own points.
+ */
+#ifndef HARNESS_CASE_DEFINITION_H
+#define HARNESS_CASE_DEFINITION_H
+
+#include "harness/shim/setting.h"
+#include "harness/subject/api.h"
+
+/* A set of routines, or of settings. */
+#define ONLY(member) (UINT32_C(1) << (member))
+
+#define ALIGNED_ROUTINES (ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_ALIGNED_CALLOC))
+#define ZEROING_ROUTINES (ONLY(ROUTINE_CALLOC) | ONLY(ROUTINE_ALIGNED_CALLOC))
+#define EVERY_ROUTINE \
+    (ONLY(ROUTINE_ALLOC) | ALIGNED_ROUTINES | ZEROING_ROUTINES | ONLY(ROUTINE_REALLOC))
+#define EVERY_SETTING (ONLY(SETTING_COUNT) - 1)
+
+/* What may be changed around a case without changing what it expects. */
+enum vary {
+    VARY_SOURCE = 1 << 0,  /* The space, pinning and partition. */
+    VARY_TRAITS = 1 << 1,  /* The other traits, as far as threads can share the allocator. */
+    VARY_SCOPE = 1 << 2,   /* Traits that tie it to one thread or group. */
+    VARY_HISTORY = 1 << 3, /* Each allocator has failed a request before. */
+    VARY_HANDLE = 1 << 4,  /* Requests go through the null handle and the default allocator. */
+    VARY_THREAD = 1 << 5,  /* All of it happens on a thread other than the initial one. */
+
+    VARY_SHARED = VARY_SOURCE | VARY_TRAITS | VARY_HISTORY,
+    VARY_BUT_HANDLE = VARY_SHARED | VARY_SCOPE | VARY_THREAD,
+    VARY_ALL = VARY_BUT_HANDLE | VARY_HANDLE,
+};
+
+/* Every case watches for these. Each is put down to a rule of its own, unless the case claims it. */
+enum watch {
+    WATCH_CREATION = 1 << 0, /* A death in omp_init_allocator. */
+    WATCH_OVERLAP = 1 << 1,
+    WATCH_ROOM = 1 << 2,    /* An emptied pool that has less room than a new one. */
+    WATCH_GROWTH = 1 << 3,  /* Memory that is lost in every round. */
+    WATCH_RELEASE = 1 << 4, /* A bad release to the back end. */
+    WATCH_BLOCKS = WATCH_OVERLAP | WATCH_ROOM | WATCH_GROWTH | WATCH_RELEASE,
+};
+
+struct variable_value {
+    char text[256];
+};
+
+struct test_case {
+    const char *name;
+    const char *file;
+    unsigned line;
+    void (*run)(unsigned point);
+
+    const char *rule;
+    uint32_t routines; /* What request() calls, in turn. By default omp_alloc. */
+    uint32_t needs;    /* Routines without which the case is left out. */
+    uint32_t settings; /* By default those that can matter, going by `vary`. */
+    unsigned vary;
+    unsigned points; /* By default one. */
+    unsigned thin;   /* Of the varied trials run one in so many: each routine takes other ones. */
+    unsigned claims; /* From enum watch. */
+    bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
+
+    /* OMP_ALLOCATOR for a point, each of which then has a process of its own. */
+    struct variable_value (*variable)(unsigned point);
+
+    /* A file of suites/reproducers, for a case that its recorded steps cannot show. */
+    const char *reproducer;
+};
+
+void case_register(const struct test_case *test);
+
+/* In order of file and line, which is the same in the command and in its workers. */
+size_t case_count(void);
+const struct test_case *case_at(size_t index);
+size_t case_index(const struct test_case *test);
+
+/* CASE(name, .rule = "pool.limit", ...) { ... } defines a case; its body sees `point`. */
+#define CASE(name_, ...)                                                                      \
+    static void name_##_case(unsigned point);                                                 \
+    __attribute__((constructor)) static void register_##name_##_case(void)                    \
+    {                                                                                         \
+        static const struct test_case test = {                                                \
+            .name = #name_, .file = __FILE__, .line = __LINE__, .run = name_##_case, __VA_ARGS__ \
+        };                                                                                    \
+        case_register(&test);                                                                 \
+    }                                                                                         \
+    static void name_##_case(__attribute__((unused)) unsigned point)
+
+#endif

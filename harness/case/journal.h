@@ -1,0 +1,123 @@
+/*
+ * What a case's job keeps in its shared area: the steps of the current trial, and how it went.
+ * It is written ahead of each step, so that it still tells the story after a crash or a hang.
+ */
+#ifndef HARNESS_CASE_JOURNAL_H
+#define HARNESS_CASE_JOURNAL_H
+
+#include "harness/case/traits.h"
+#include "harness/report/results.h"
+
+#include <limits.h>
+
+enum {
+    /* The id of a predefined allocator is its enum constant; those of created ones follow. */
+    FIRST_CREATED_ID = CONSTANT_COUNT,
+    ALLOCATOR_IDS = FIRST_CREATED_ID + 320,
+    BLOCK_IDS = 1024,
+    NO_BLOCK = BLOCK_IDS,
+    STEPS_MAX = 2048,
+    PATTERN_PERIOD = 251,
+};
+
+#define NO_TRIAL UINT_MAX
+#define JOURNAL_MAGIC UINT64_C(0x6f6d706163746a31)
+
+enum step_kind {
+    STEP_OTHER,       /* journal.calling says what. */
+    STEP_TRAIT,       /* trait: one of those for the next STEP_CREATE. */
+    STEP_CREATE,      /* allocator, space, count */
+    STEP_DESTROY,     /* allocator */
+    STEP_SET_DEFAULT, /* allocator */
+    STEP_GET_DEFAULT, /* allocator: where the handle is kept. */
+    STEP_REQUEST,     /* routine, block, other_block, allocator, other_allocator, the sizes */
+    STEP_FREE,        /* block, allocator */
+    STEP_FILL,        /* block, size, count: how many bytes at each end. */
+    STEP_TEAM,        /* count: threads. */
+    STEP_TURN,        /* count: the thread that takes the next steps. */
+    STEP_TEAM_END,
+    STEP_TASK,
+    STEP_TASK_END,
+
+    /* Expectations. Only the one under way is kept. */
+    EXPECT_STEP_SERVED,
+    EXPECT_STEP_REFUSED,
+    EXPECT_STEP_ABORTS,
+    EXPECT_STEP_CREATED, /* allocator */
+    EXPECT_STEP_DEFAULT, /* allocator */
+    EXPECT_STEP_ALIGNED, /* block, alignment */
+    EXPECT_STEP_INTACT,  /* block, size and count as filled, limit */
+    EXPECT_STEP_ZEROED,  /* block, size */
+    EXPECT_STEP_BACKED,  /* block, size */
+    EXPECT_STEP_APART,   /* block, size, other_block, limit: the other's size. */
+    EXPECT_STEP_STEADY,  /* size: bytes lost per round. */
+    STEP_KIND_COUNT
+};
+
+/* It has no padding, so that steps can be compared as bytes. */
+struct step {
+    enum step_kind kind;
+    enum routine routine;
+    enum constant space;
+    unsigned served; /* Whether a request or a creation succeeded. */
+    unsigned block;
+    unsigned other_block;
+    unsigned allocator;
+    unsigned other_allocator;
+    size_t size;
+    size_t count;
+    size_t alignment;
+    size_t limit;
+    struct trait trait;
+};
+
+enum activity { ACTIVITY_OURS, ACTIVITY_CALLING, ACTIVITY_TOUCHING, ACTIVITY_COUNT };
+
+enum outcome {
+    OUTCOME_UNDER_WAY,
+    OUTCOME_DONE, /* With this process: next_trial may need another. */
+    OUTCOME_FAILED,
+    OUTCOME_BROKEN,
+    OUTCOME_COUNT
+};
+
+struct assignment {
+    size_t case_index;
+    enum routine routine;
+    unsigned first_trial;
+    unsigned watching; /* From enum watch. */
+    uint64_t seed;
+};
+
+struct journal {
+    struct assignment assignment;
+    uint64_t magic;
+
+    unsigned trial;
+    unsigned next_trial;
+    unsigned judged;   /* Trials of this process. */
+    unsigned unjudged; /* Those that could not be judged; `reason` is for the first. */
+    enum outcome outcome;
+    enum activity activity;
+    enum failure failure;
+    unsigned watch; /* What was found, if the case did not ask for it. */
+
+    struct step call;  /* The one under way, or the one that `expectation` is about. */
+    struct step check; /* The expectation under way, or STEP_OTHER. */
+
+    unsigned line;
+    char file[96];
+    char calling[128];
+    char given[192];
+    char fault[128];
+    char expectation[320];
+    char observed[320];
+    char reason[256];
+    char notes[1024];
+    char rule[48]; /* The one to blame for `watch`. */
+
+    unsigned step_count; /* Past STEPS_MAX, the later ones are missing. */
+    struct step steps[STEPS_MAX];
+};
+
+#endif

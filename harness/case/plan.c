@@ -1,0 +1,78 @@
+/* Which cases there are for a subject, and their names. */
+#include "harness/base/memory.h"
+#include "harness/case/definition.h"
+#include "harness/case/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t settings_of(const struct test_case *test)
+{
+    if (test->settings)
+        return test->settings;
+    /* Whether there is HBW can matter only to the spaces other than the default one. */
+    return test->vary & VARY_SOURCE ? EVERY_SETTING : EVERY_SETTING & ~ONLY(SETTING_NO_HBW);
+}
+
+/* A routine that the subject exports is judged by the rules of its own version. */
+static bool applies(const struct test_case *test, const struct rule *rule, enum routine routine,
+                    const struct subject *subject)
+{
+    enum spec_level level = subject->level;
+
+    for (enum routine used = 0; used < ROUTINE_COUNT; used++) {
+        if (used != routine && !(test->needs & ONLY(used)))
+            continue;
+        if (!subject->has[used])
+            return false;
+        if (routine_since(used) > level)
+            level = routine_since(used);
+    }
+    return rule->since <= level || test->robust_before_its_level;
+}
+
+static char *name_of(const struct test_case *test, enum routine routine, enum setting setting)
+{
+    const char *slash = strrchr(test->file, '/');
+    const char *topic = slash ? slash + 1 : test->file;
+    struct text name = { 0 };
+
+    text_printf(&name, "%.*s/%s", (int)strcspn(topic, "."), topic, test->name);
+    if (test->routines & ~ONLY(routine))
+        text_printf(&name, "/%s", routine_name(routine));
+    text_printf(&name, "@%s", setting_name(setting));
+    return text_take(&name);
+}
+
+size_t suite_plan(const struct subject *subject, struct planned_case **cases)
+{
+    size_t count = 0;
+
+    *cases = NULL;
+    for (size_t i = 0; i < case_count(); i++) {
+        const struct test_case *test = case_at(i);
+        const struct rule *rule = rule_find(test->rule);
+        const uint32_t routines = test->routines ? test->routines : ONLY(ROUTINE_ALLOC);
+
+        if (!rule)
+            give_up(EXIT_HARNESS_BROKE, "%s:%u: there is no rule %s", test->file, test->line,
+                    test->rule);
+        for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+            if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
+                continue;
+            for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+                if (settings_of(test) & ONLY(setting))
+                    *APPEND(*cases, count) = (struct planned_case){
+                        name_of(test, routine, setting), rule, test, setting, routine,
+                    };
+        }
+    }
+    return count;
+}
+
+void suite_free_plan(struct planned_case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(cases[i].name);
+    free(cases);
+}

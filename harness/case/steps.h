@@ -1,0 +1,159 @@
+/*
+ * What a case can do and expect. Cases call these through the short names of case.h.
+ *
+ * One thread at a time uses them. None returns when an expectation fails, which ends the case, or
+ * when a requirement is not met, which ends the trial unjudged. What a trial leaves is freed,
+ * destroyed and checked for balance. A `why` completes "..., because ".
+ */
+#ifndef HARNESS_CASE_STEPS_H
+#define HARNESS_CASE_STEPS_H
+
+#include "harness/base/status.h"
+#include "harness/case/traits.h"
+#include "harness/shim/control.h"
+
+struct allocator;
+struct block;
+
+/* The trial. */
+
+void case_is_at(const char *file, unsigned line);
+enum routine case_routine(void);
+bool case_under_valgrind(void);
+
+/* The same for every run of a trial with the same --seed. */
+uint64_t case_seed(void);
+
+/* Says what the recorded steps do not. */
+PRINTF_LIKE(1, 2) void case_given(const char *format, ...);
+PRINTF_LIKE(1, 2) void case_note(const char *format, ...);
+PRINTF_LIKE(1, 2) _Noreturn void case_skip(const char *format, ...);
+PRINTF_LIKE(3, 4) void case_expect(bool holds, const char *expected, const char *observed, ...);
+
+/* Steps between the two, which must leave nothing behind, stay out of the report. */
+unsigned case_begin_aside(void);
+void case_end_aside(unsigned mark);
+
+/* Makes the closing balance check repeat the trial at least that often. */
+void case_balance_over(unsigned rounds);
+
+/* Allocators. */
+
+/* A handle from OMP_ALLOCATORS. */
+struct allocator *case_predefined(enum constant name);
+
+/* With the trial's space, and those of its traits that are not given. Requires a handle. */
+struct allocator *case_create(struct traits traits);
+
+/* Just as given, telling the subject of all but the last `hidden` traits. NULL if refused. */
+struct allocator *case_try_create(enum constant space, struct traits traits, size_t hidden);
+
+/* The same, but it requires a handle. */
+struct allocator *case_create_on(enum constant space, struct traits traits);
+struct allocator *case_create_twin(const struct allocator *allocator);
+void case_destroy(struct allocator *allocator);
+
+/* Changes the array that the allocator was created from. */
+void case_overwrite_traits(struct allocator *allocator, struct traits traits);
+
+void case_set_default(struct allocator *allocator);
+struct allocator *case_get_default(void);
+
+uintptr_t case_allocator_id(const struct allocator *allocator);
+uintptr_t case_handle(const struct allocator *allocator);
+
+/* Its alignment trait, which may be the trial's; or 1. */
+size_t case_alignment_of(const struct allocator *allocator);
+
+void case_expect_created(const struct allocator *allocator, const char *why);
+void case_expect_default(struct allocator *allocator, const char *why);
+
+/* Blocks. A refused request gives NULL. */
+
+struct call {
+    enum routine routine;
+    size_t alignment; /* For the aligned routines. */
+    size_t count;     /* For the zeroing routines. */
+    size_t size;
+};
+
+/* Legal arguments with which the case's routine asks for `size` bytes in all. */
+struct call case_call_for(size_t size);
+
+/* By the case's routine. omp_realloc brings a small block over from omp_default_mem_alloc. */
+struct block *case_request(struct allocator *allocator, size_t size);
+struct block *case_request_by(struct allocator *allocator, struct call call);
+
+/* omp_realloc. On success the result is `block` itself, unless that was NULL. */
+struct block *case_resize(struct block *block, size_t size, struct allocator *to,
+                          struct allocator *from);
+
+/* Does nothing for NULL. */
+void case_release(struct block *block);
+
+/* omp_free with exactly these arguments. */
+void case_release_with(struct block *block, struct allocator *allocator);
+
+/* Writes a pattern over that many bytes at each end, unless the block may be constant memory. */
+void case_fill(struct block *block, size_t edge);
+
+void *case_address(const struct block *block);
+
+/* These three are about the latest request. */
+struct block *case_require_served(struct block *block);
+struct block *case_expect_served(struct block *block, const char *why);
+void case_expect_refused(struct block *block, const char *why);
+
+/* The next request has to end the process. */
+void case_expect_abort(const char *why);
+
+void case_expect_aligned(const struct block *block, size_t alignment, const char *why);
+void case_expect_intact(const struct block *block, const char *why);
+void case_expect_zeroed(const struct block *block);
+
+/* Where the ledger knows what the block was cut from, it must end inside that. */
+void case_expect_backed(const struct block *block);
+
+/* Faults. They are armed during each request and creation, until case_relent. */
+
+void case_starve(const char *pattern, enum fault_when when, uint64_t call);
+
+/* Whether the fault fired. */
+bool case_relent(void);
+
+/* False if the ledger does not know where the block came from. */
+bool case_source_of(const struct block *block, struct held_block *source);
+
+/* Threads. Without team entry points, POSIX threads stand in. */
+
+typedef void case_body(void *argument);
+
+void case_require_real_teams(void);
+
+/* Runs body as thread 0 of a new team, whose other threads wait for their turn. */
+void case_in_team(unsigned threads, case_body *body, void *argument);
+
+/* That thread of the innermost team takes the following steps. */
+void case_turn_to(unsigned thread);
+
+/* Each runs body elsewhere, and waits for it. */
+void case_on_second_thread(case_body *body, void *argument);
+void case_on_passing_thread(case_body *body, void *argument); /* Then the POSIX thread exits. */
+void case_in_task(case_body *body, void *argument);           /* An undeferred one. */
+
+/* Runs body on all threads at once, and keeps interrupting them. It may use only what follows. */
+void case_race(unsigned threads, void (*body)(unsigned thread, void *argument), void *argument);
+void *case_race_request(const struct allocator *allocator, size_t size);
+void case_race_release(void *address, const struct allocator *allocator);
+void case_race_barrier(void);
+
+/* Other routines: case_calling("omp_x(1)")->omp_x(1), and then case_returned(). */
+
+PRINTF_LIKE(1, 2) const struct omp_api *case_calling(const char *format, ...);
+void case_returned(void);
+
+/* Requires that the subject has the constant. */
+uintptr_t case_constant(enum constant name);
+enum spec_level case_level(void);
+
+#endif

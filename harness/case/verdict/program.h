@@ -1,0 +1,15 @@
+/* The plain C program that goes with a failure. */
+#ifndef HARNESS_CASE_VERDICT_PROGRAM_H
+#define HARNESS_CASE_VERDICT_PROGRAM_H
+
+#include "harness/case/definition.h"
+#include "harness/case/journal.h"
+
+/*
+ * It needs only omp.h and POSIX, and exits with a status other than 0 where the failure recurs.
+ * NULL if that takes an injected fault or the ledger. The caller frees it.
+ */
+char *program_for(const struct result *result, const struct test_case *test,
+                  const struct journal *journal, const char *variable);
+
+#endif

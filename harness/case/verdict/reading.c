@@ -1,0 +1,147 @@
+#include "harness/case/verdict/reading.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/case/verdict/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
+
+static bool is_sound(const struct step *step)
+{
+    const struct trait *trait = &step->trait;
+
+    return (unsigned)step->kind < STEP_KIND_COUNT && (unsigned)step->routine < ROUTINE_COUNT &&
+           (unsigned)step->space < CONSTANT_COUNT && step->block <= NO_BLOCK &&
+           step->other_block <= NO_BLOCK && step->allocator < ALLOCATOR_IDS &&
+           step->other_allocator < ALLOCATOR_IDS && (unsigned)trait->form < TRAIT_FORM_COUNT &&
+           (unsigned)trait->key < CONSTANT_COUNT &&
+           (trait->form == TRAIT_NUMBER || trait->value < ALLOCATOR_IDS);
+}
+
+struct journal *journal_read(const void *area, const struct assignment *assignment)
+{
+    const struct journal *shared = area;
+    const size_t count = shared->step_count < STEPS_MAX ? shared->step_count : STEPS_MAX;
+    struct journal *journal = xreallocarray(NULL, 1, sizeof *journal);
+    bool sound;
+
+    memcpy(journal, shared, offsetof(struct journal, steps) + count * sizeof(struct step));
+    sound = journal->magic == JOURNAL_MAGIC && (unsigned)journal->outcome < OUTCOME_COUNT &&
+            (unsigned)journal->activity < ACTIVITY_COUNT &&
+            (unsigned)journal->failure <= FAILURE_LEAK &&
+            journal->trial >= assignment->first_trial && journal->next_trial > journal->trial &&
+            is_sound(&journal->call) && is_sound(&journal->check);
+    for (size_t i = 0; sound && i < count; i++)
+        sound = is_sound(&journal->steps[i]);
+    if (!sound) {
+        free(journal);
+        return NULL;
+    }
+    TERMINATE(journal->file);
+    TERMINATE(journal->calling);
+    TERMINATE(journal->given);
+    TERMINATE(journal->fault);
+    TERMINATE(journal->expectation);
+    TERMINATE(journal->observed);
+    TERMINATE(journal->reason);
+    TERMINATE(journal->notes);
+    TERMINATE(journal->rule);
+    return journal;
+}
+
+bool journal_blames_subject(const struct journal *journal, const struct job_end *end)
+{
+    return journal->outcome == OUTCOME_UNDER_WAY && end->how != JOB_RETURNED &&
+           journal->activity != ACTIVITY_OURS;
+}
+
+bool journal_died_as_expected(const struct journal *journal, const struct job_end *end)
+{
+    return journal_blames_subject(journal, end) && end->how != JOB_TIMED_OUT &&
+           journal->check.kind == EXPECT_STEP_ABORTS;
+}
+
+static char *call_of(const struct journal *journal)
+{
+    struct text call = { 0 };
+
+    if (journal->call.kind == STEP_OTHER)
+        text_add(&call, journal->calling);
+    else
+        describe_call(&call, &journal->call, 0);
+    return text_take(&call);
+}
+
+static void explain_expectation(const struct journal *journal, const char *call,
+                                struct result *result)
+{
+    const enum step_kind kind = journal->check.kind;
+
+    result->failure = journal->failure == FAILURE_LEAK ? FAILURE_LEAK : FAILURE_WRONG_RESULT;
+    result->expected = kind == STEP_OTHER || kind == EXPECT_STEP_STEADY
+                           ? xstrdup(journal->expectation)
+                           : format_string("%s %s", call, journal->expectation);
+    result->observed = xstrdup(journal->observed);
+}
+
+static void explain_death(const struct journal *journal, const struct job_end *end,
+                          const char *call, struct result *result)
+{
+    char *ending = job_end_describe(end);
+
+    result->failure = end->how == JOB_TIMED_OUT ? FAILURE_HANG : FAILURE_CRASH;
+    if (journal->activity == ACTIVITY_TOUCHING) {
+        result->expected = format_string("the block from %s can be used", call);
+        result->observed = format_string("the process %s on touching it", ending);
+    } else {
+        result->expected = format_string(
+            "%s %s", call, journal->check.kind == EXPECT_STEP_ABORTS ? "ends the program" : "returns");
+        result->observed = format_string("the process %s in %s", ending, call);
+    }
+    free(ending);
+}
+
+static void explain_memcheck(const struct job_end *end, struct result *result)
+{
+    result->failure = end->memcheck_errors > 0 ? FAILURE_WRONG_RESULT : FAILURE_LEAK;
+    result->expected = xstrdup("Valgrind finds no error and no leak");
+    result->observed = format_string("%u errors, and %s lost", end->memcheck_errors,
+                                     size_text(end->memcheck_leaked_bytes).text);
+}
+
+static char *unless_empty(const char *string)
+{
+    return string && string[0] ? xstrdup(string) : NULL;
+}
+
+void journal_explain(const struct journal *journal, const struct job_end *end,
+                     const char *variable, struct result *result)
+{
+    char *call = call_of(journal);
+    struct text given = { 0 };
+
+    result->verdict = VERDICT_FAIL;
+    result->where = format_string("%s:%u", journal->file, journal->line);
+    result->output = unless_empty(end->memcheck_log[0] ? end->memcheck_log : end->output);
+    if (variable)
+        text_printf(&given, "OMP_ALLOCATOR=\"%s\"", variable);
+
+    if (journal->outcome == OUTCOME_FAILED)
+        explain_expectation(journal, call, result);
+    else if (journal->outcome == OUTCOME_UNDER_WAY)
+        explain_death(journal, end, call, result);
+    else
+        explain_memcheck(end, result);
+
+    /* Valgrind speaks of the whole process, and the journal only of its last trial. */
+    if (journal->outcome != OUTCOME_DONE) {
+        describe_set_up(&given, journal);
+        result->fault = unless_empty(journal->fault);
+    }
+    result->given = unless_empty(text_string(&given));
+    text_free(&given);
+    free(call);
+}

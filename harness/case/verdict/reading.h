@@ -1,0 +1,21 @@
+/* What one ended job says about its case. */
+#ifndef HARNESS_CASE_VERDICT_READING_H
+#define HARNESS_CASE_VERDICT_READING_H
+
+#include "harness/case/journal.h"
+#include "harness/runner/runner.h"
+
+/* A copy that is safe to read, to be freed; or NULL if the subject has written over the area. */
+struct journal *journal_read(const void *area, const struct assignment *assignment);
+
+/* Whether the job died, or hung, inside the subject or on one of its blocks. */
+bool journal_blames_subject(const struct journal *journal, const struct job_end *end);
+
+/* Whether it died in a call that had to end it. */
+bool journal_died_as_expected(const struct journal *journal, const struct job_end *end);
+
+/* Fills in how the trial failed, was ended, or displeased Valgrind; but not the program. */
+void journal_explain(const struct journal *journal, const struct job_end *end,
+                     const char *variable, struct result *result);
+
+#endif

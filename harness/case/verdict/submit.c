@@ -1,0 +1,273 @@
+/*
+ * From a planned case to its result. A case may take several processes: when one ends for a
+ * reason that says nothing against the case's rule, the next goes on with the remaining trials.
+ */
+#include "harness/base/memory.h"
+#include "harness/case/definition.h"
+#include "harness/case/suite.h"
+#include "harness/case/verdict/program.h"
+#include "harness/case/verdict/reading.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How many processes a case may lose to other rules' defects. */
+enum { SETBACKS_MAX = 6 };
+
+struct inquiry {
+    struct runner *runner;
+    const struct subject *subject;
+    struct planned_case planned;
+    struct assignment assignment;
+    struct variable_value variable;
+    case_judged *judged;
+    void *context;
+
+    unsigned trials_judged;
+    unsigned trials_unjudged;
+    unsigned setbacks;
+    char *reason; /* Why the first unjudged trial was. */
+    struct strings notes;
+    struct result other_rule; /* The first failure that was put down to another rule. */
+};
+
+static void submit_job(struct inquiry *inquiry);
+
+static struct result blank_result(const struct inquiry *inquiry, const struct rule *rule)
+{
+    struct result result = result_for(inquiry->planned.name, rule);
+
+    if (!result.setting)
+        result.setting = xstrdup(setting_name(inquiry->planned.setting));
+    if (inquiry->planned.test->robust_before_its_level && rule->since > inquiry->subject->level)
+        result.strength = STRENGTH_ROBUST;
+    return result;
+}
+
+static void conclude(struct inquiry *inquiry, struct result result)
+{
+    if (result.verdict == VERDICT_FAIL && result.strength == STRENGTH_INFO) {
+        result.verdict = VERDICT_NOTE;
+        result.failure = FAILURE_NONE;
+    }
+    inquiry->judged(&result, inquiry->context);
+    result_free(&inquiry->other_rule);
+    strings_free(&inquiry->notes);
+    free(inquiry->reason);
+    free(inquiry->planned.name);
+    free(inquiry);
+}
+
+static void conclude_unjudged(struct inquiry *inquiry, enum verdict verdict, const char *reason)
+{
+    struct result result = blank_result(inquiry, inquiry->planned.rule);
+
+    result.verdict = verdict;
+    result.reason = xstrdup(reason);
+    conclude(inquiry, result);
+}
+
+static void conclude_held(struct inquiry *inquiry)
+{
+    struct result result = blank_result(inquiry, inquiry->planned.rule);
+    struct text observed = { 0 };
+
+    result.verdict = rule_can_fail(inquiry->planned.rule) ? VERDICT_PASS : VERDICT_NOTE;
+    if (result.verdict == VERDICT_PASS) {
+        text_printf(&observed, "held in %u %s", inquiry->trials_judged,
+                    inquiry->trials_judged == 1 ? "trial" : "trials");
+        if (inquiry->trials_unjudged > 0)
+            text_printf(&observed, "; %u more could not be judged (%s)", inquiry->trials_unjudged,
+                        inquiry->reason);
+    }
+    for (size_t i = 0; i < inquiry->notes.count; i++)
+        text_printf(&observed, "%s%s", observed.length ? "; " : "", inquiry->notes.items[i]);
+    result.observed = text_take(&observed);
+    conclude(inquiry, result);
+}
+
+static void conclude_all_trials(struct inquiry *inquiry)
+{
+    const struct result other_rule = inquiry->other_rule;
+
+    inquiry->other_rule = (struct result){ 0 };
+    if (other_rule.case_name)
+        conclude(inquiry, other_rule);
+    else if (inquiry->trials_judged > 0)
+        conclude_held(inquiry);
+    else if (inquiry->reason)
+        conclude_unjudged(inquiry, VERDICT_SKIP, inquiry->reason);
+    else
+        conclude_unjudged(inquiry, VERDICT_BROKEN, "the case checked nothing");
+}
+
+static void add_note(struct inquiry *inquiry, const char *note)
+{
+    if (note[0] && !strings_contain(&inquiry->notes, note))
+        strings_add(&inquiry->notes, note);
+}
+
+static void add_unjudged(struct inquiry *inquiry, unsigned trials, const char *reason)
+{
+    inquiry->trials_unjudged += trials;
+    if (trials > 0 && !inquiry->reason)
+        inquiry->reason = xstrdup(reason);
+}
+
+static struct result failure_of(const struct inquiry *inquiry, const struct rule *rule,
+                                const struct journal *journal, const struct job_end *end)
+{
+    const struct test_case *test = inquiry->planned.test;
+    const char *variable = test->variable ? inquiry->variable.text : NULL;
+    struct result result = blank_result(inquiry, rule);
+
+    journal_explain(journal, end, variable, &result);
+    if (journal->outcome != OUTCOME_DONE)
+        result.program = program_for(&result, test, journal, variable);
+    return result;
+}
+
+static void note_creation_death(struct inquiry *inquiry, const struct job_end *end)
+{
+    char *ending = job_end_describe(end);
+    char *reason =
+        format_string("the process %s in omp_init_allocator: see init.refuse-cleanly", ending);
+
+    add_unjudged(inquiry, 1, reason);
+    inquiry->setbacks++;
+    free(reason);
+    free(ending);
+}
+
+static void conclude_broken(struct inquiry *inquiry, const struct journal *journal,
+                            const struct job_end *end)
+{
+    char *ending = job_end_describe(end);
+    char *reason = format_string("%s:%u: %s", journal->file, journal->line,
+                                 journal->outcome == OUTCOME_BROKEN ? journal->reason : ending);
+
+    conclude_unjudged(inquiry, VERDICT_BROKEN, reason);
+    free(reason);
+    free(ending);
+}
+
+/* False once the case is concluded. */
+static bool take_in(struct inquiry *inquiry, const struct journal *journal,
+                    const struct job_end *end)
+{
+    const bool died = journal_blames_subject(journal, end);
+    const struct rule *other_rule = journal->watch ? rule_find(journal->rule) : NULL;
+
+    inquiry->trials_judged += journal->judged;
+    add_unjudged(inquiry, journal->unjudged, journal->reason);
+    add_note(inquiry, journal->notes);
+
+    if (journal_died_as_expected(journal, end)) {
+        inquiry->trials_judged++;
+        if (end->how == JOB_SIGNALLED && end->code == SIGSEGV)
+            add_note(inquiry, "the program was ended by SIGSEGV, which looks like an accident");
+    } else if (died && journal->call.kind == STEP_CREATE &&
+               !(inquiry->planned.test->claims & WATCH_CREATION)) {
+        note_creation_death(inquiry, end);
+    } else if (journal->outcome == OUTCOME_FAILED && other_rule &&
+               other_rule != inquiry->planned.rule) {
+        if (!inquiry->other_rule.case_name)
+            inquiry->other_rule = failure_of(inquiry, other_rule, journal, end);
+        /* The same trial once more, so that the case can come to its own finding. */
+        inquiry->assignment.watching &= ~journal->watch;
+        inquiry->assignment.first_trial = journal->trial;
+        inquiry->setbacks++;
+        return true;
+    } else if (died || journal->outcome == OUTCOME_FAILED ||
+               (journal->outcome == OUTCOME_DONE &&
+                (end->memcheck_errors > 0 || end->memcheck_leaked_bytes > 0))) {
+        conclude(inquiry, failure_of(inquiry, inquiry->planned.rule, journal, end));
+        return false;
+    } else if (journal->outcome != OUTCOME_DONE) {
+        conclude_broken(inquiry, journal, end);
+        return false;
+    }
+    inquiry->assignment.first_trial = journal->next_trial;
+    return true;
+}
+
+static void conclude_overwritten(struct inquiry *inquiry, const struct job_end *end)
+{
+    struct result result = blank_result(inquiry, inquiry->planned.rule);
+
+    result.verdict = VERDICT_FAIL;
+    result.failure = FAILURE_CRASH;
+    result.expected = xstrdup("the subject and its blocks keep to their own memory");
+    result.observed = xstrdup("the harness's record of the case was overwritten");
+    result.output = xstrdup(end->output);
+    conclude(inquiry, result);
+}
+
+static void job_finished(const struct job_end *end, void *context)
+{
+    struct inquiry *inquiry = context;
+    struct journal *journal;
+
+    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
+        conclude_unjudged(inquiry, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP,
+                          end->output);
+        return;
+    }
+    journal = journal_read(end->area, &inquiry->assignment);
+    if (!journal) {
+        conclude_overwritten(inquiry, end);
+        return;
+    }
+    if (take_in(inquiry, journal, end)) {
+        if (inquiry->assignment.first_trial == NO_TRIAL || inquiry->setbacks > SETBACKS_MAX)
+            conclude_all_trials(inquiry);
+        else
+            submit_job(inquiry);
+    }
+    free(journal);
+}
+
+static void submit_job(struct inquiry *inquiry)
+{
+    const struct test_case *test = inquiry->planned.test;
+    char *variable = NULL;
+
+    if (test->variable) {
+        inquiry->variable = test->variable(inquiry->assignment.first_trial);
+        variable = format_string("OMP_ALLOCATOR=%s", inquiry->variable.text);
+    }
+    runner_submit(inquiry->runner, &(struct job){
+                                       .subject = inquiry->subject,
+                                       .setting = inquiry->planned.setting,
+                                       .task = "conformance",
+                                       .input = &inquiry->assignment,
+                                       .input_size = sizeof inquiry->assignment,
+                                       .area_size = sizeof(struct journal),
+                                       .variable = variable,
+                                       .finished = job_finished,
+                                       .context = inquiry,
+                                   });
+    free(variable);
+}
+
+void suite_submit(struct runner *runner, const struct subject *subject,
+                  const struct planned_case *planned, uint64_t seed, case_judged *judged,
+                  void *context)
+{
+    struct inquiry *inquiry = xcalloc(1, sizeof *inquiry);
+
+    *inquiry = (struct inquiry){
+        .runner = runner,
+        .subject = subject,
+        .planned = *planned,
+        .assignment = { .case_index = case_index(planned->test),
+                        .routine = planned->variant,
+                        .watching = WATCH_BLOCKS,
+                        .seed = seed },
+        .judged = judged,
+        .context = context,
+    };
+    inquiry->planned.name = xstrdup(planned->name);
+    submit_job(inquiry);
+}

@@ -1,0 +1,161 @@
+/* The end of every trial: all is given back, and nothing may be missing then. */
+#include "harness/case/worker/trial.h"
+
+#include "harness/base/number.h"
+
+/*
+ * A cache stops growing, however large it is, so growth counts as a leak only past these amounts.
+ * A trial that is too slow to get there leaves the question to the cases on leaks.
+ */
+enum { LEAK_BLOCKS = 2048, LEAK_ROUNDS = 15, USUAL_STEPS = 60000, CLAIMED_STEPS = 2000000 };
+#define LEAK_BYTES (192 * MIB)
+
+#define LARGEST_POOL_TO_CHECK (256 * KIB)
+
+void case_balance_over(unsigned rounds)
+{
+    trial.balance_rounds = rounds;
+}
+
+static bool serves(struct allocator *allocator, size_t size)
+{
+    const struct call call = { .routine = ROUTINE_ALLOC, .size = size };
+    struct block *block = case_request_by(allocator, call);
+
+    case_release(block);
+    return block;
+}
+
+static void check_room(struct allocator *allocator)
+{
+    const struct trait *pool = traits_find(&allocator->traits, KEY_POOL_SIZE);
+    const struct trait *fallback = traits_find(&allocator->traits, KEY_FALLBACK);
+    const unsigned mark = case_begin_aside();
+    struct call call = { .routine = ROUTINE_ALLOC };
+    struct allocator *twin;
+
+    if (!pool || pool->form != TRAIT_NUMBER || pool->value < KIB ||
+        pool->value > LARGEST_POOL_TO_CHECK || !fallback || fallback->value != VALUE_NULL_FB)
+        return;
+    call.size = pool->value / 4 * 3;
+    if (!serves(allocator, call.size) &&
+        (twin = case_try_create(allocator->space, allocator->traits, 0))) {
+        const bool fits = serves(twin, call.size);
+
+        case_destroy(twin);
+        if (fits) {
+            record_watch(WATCH_ROOM, trial.system_refused ? "pool.failure-no-charge" : "pool.reclaim");
+            case_release(case_expect_served(case_request_by(allocator, call),
+                                            "all its blocks are freed, and a new twin serves that"));
+            trial.journal->watch = 0;
+        }
+    }
+    case_end_aside(mark);
+}
+
+static void check_releases(void)
+{
+    static const char *const names[] = {
+        [MISUSE_DOUBLE_FREE] = "a block was released twice",
+        [MISUSE_UNKNOWN_POINTER] = "a pointer that the back end never gave was released",
+        [MISUSE_WRONG_KIND] = "a block was released to another kind than it came from",
+    };
+    struct misuse misuse;
+
+    if (!record_is_watching(WATCH_RELEASE) || trial.worker->shim->misuses(&misuse) == 0)
+        return;
+    record_watch(WATCH_RELEASE, "free.same-kind");
+    case_expect(false, "each block goes back once, to the back end and the kind that served it",
+                "%s (obtained as %s, released as %s)", names[misuse.kind],
+                misuse.obtained_as ? misuse.obtained_as : "unknown",
+                misuse.released_as ? misuse.released_as : "unknown");
+}
+
+void balance_clear_up(bool completed)
+{
+    struct allocator *allocator;
+
+    blocks_release_all();
+    while ((allocator = allocators_newest())) {
+        if (completed && record_is_watching(WATCH_ROOM))
+            check_room(allocator);
+        case_destroy(allocator);
+    }
+    allocators_restore_default();
+    allocators_forget();
+    check_releases();
+}
+
+static struct holdings all_holdings(void)
+{
+    struct holdings all = { 0 };
+
+    for (enum backend backend = 0; backend < BACKEND_COUNT; backend++) {
+        const struct holdings held = trial.worker->shim->holdings(backend);
+
+        all.blocks += held.blocks;
+        all.bytes += held.bytes;
+    }
+    return all;
+}
+
+static _Noreturn void report_leak(size_t bytes_per_round)
+{
+    record_watch(WATCH_GROWTH, trial.obtained_blocks ? "free.returns-storage" : "destroy.releases");
+    trial.journal->failure = FAILURE_LEAK;
+    record_expectation(&(struct step){ .kind = EXPECT_STEP_STEADY, .size = bytes_per_round }, NULL);
+    record_failure("what the subject holds stops growing when the same steps are repeated",
+                   "each round frees and destroys all that it made",
+                   "it grows without end, by about %s a round", size_text(bytes_per_round).text);
+}
+
+static bool run_rounds(unsigned rounds, unsigned first_step)
+{
+    for (unsigned round = 0; round < rounds; round++) {
+        trial.journal->step_count = first_step;
+        if (!trial_run_round())
+            return false;
+    }
+    return true;
+}
+
+/* Ever longer stretches of rounds, until one of them adds nothing. */
+static void follow_growth(unsigned first_step)
+{
+    const uint64_t allowance = trial.test->claims & WATCH_GROWTH ? CLAIMED_STEPS : USUAL_STEPS;
+    const uint64_t last_step = trial.steps_taken + allowance;
+    const struct holdings start = all_holdings();
+    struct holdings before = start;
+
+    for (unsigned rounds = trial.balance_rounds; trial.steps_taken < last_step; rounds *= 2) {
+        if (!run_rounds(rounds, first_step))
+            return;
+
+        const struct holdings now = all_holdings();
+
+        if (now.bytes <= before.bytes)
+            return;
+        if (rounds > LEAK_ROUNDS / 2 &&
+            (before.blocks >= start.blocks + LEAK_BLOCKS / 2 || before.bytes >= start.bytes + LEAK_BYTES / 2) &&
+            now.bytes - before.bytes >= (before.bytes - start.bytes) / 4 * 3)
+            report_leak((now.bytes - before.bytes + rounds - 1) / rounds);
+        before = now;
+    }
+}
+
+bool balance_run_trial(void)
+{
+    const unsigned first_step = trial.journal->step_count;
+    const struct holdings before = all_holdings();
+
+    trial.balance_rounds = 1;
+    trial.holdings_unsteady = trial.obtained_blocks = false;
+    if (!trial_run_round())
+        return false;
+    if (record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady && !trial.test->variable &&
+        (trial.balance_rounds > 1 || all_holdings().bytes > before.bytes))
+        follow_growth(first_step);
+    if (trial.test->claims & (WATCH_GROWTH | WATCH_RELEASE))
+        record_held();
+    return true;
+}

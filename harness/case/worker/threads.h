@@ -1,0 +1,13 @@
+#ifndef HARNESS_CASE_WORKER_THREADS_H
+#define HARNESS_CASE_WORKER_THREADS_H
+
+#include "harness/case/worker/trial.h"
+
+enum { THREADS_MAX = 8 };
+
+typedef void thread_body(unsigned thread, void *argument);
+
+/* Runs body on exactly that many threads, the caller being thread 0, or ends the trial. */
+void threads_run(unsigned threads, thread_body *body, void *argument);
+
+#endif
