@@ -61,6 +61,8 @@ struct allocator *case_get_default(void);
 
 uintptr_t case_allocator_id(const struct allocator *allocator);
 uintptr_t case_handle(const struct allocator *allocator);
+enum constant case_space_of(const struct allocator *allocator);
+struct traits case_traits_of(const struct allocator *allocator);
 
 /* Its alignment trait, which may be the trial's; or 1. */
 size_t case_alignment_of(const struct allocator *allocator);
@@ -112,7 +114,10 @@ void case_expect_intact(const struct block *block, const char *why);
 void case_expect_zeroed(const struct block *block);
 
 /* Where the ledger knows what the block was cut from, it must end inside that. */
-void case_expect_backed(const struct block *block);
+void case_expect_backed(struct block *block);
+
+/* What case_expect_backed found the block in must not have gone back to the back end. */
+void case_expect_still_held(const struct block *block, const char *why);
 
 /* Faults. They are armed during each request and creation, until case_relent. */
 
@@ -128,6 +133,7 @@ bool case_source_of(const struct block *block, struct held_block *source);
 
 typedef void case_body(void *argument);
 
+bool case_has_real_teams(void);
 void case_require_real_teams(void);
 
 /* Runs body as thread 0 of a new team, whose other threads wait for their turn. */

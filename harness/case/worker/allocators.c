@@ -35,6 +35,16 @@ uintptr_t case_handle(const struct allocator *allocator)
     return allocator->handle;
 }
 
+enum constant case_space_of(const struct allocator *allocator)
+{
+    return allocator->space;
+}
+
+struct traits case_traits_of(const struct allocator *allocator)
+{
+    return allocator->traits;
+}
+
 size_t case_alignment_of(const struct allocator *allocator)
 {
     const struct trait *trait = traits_find(&allocator->traits, KEY_ALIGNMENT);

@@ -133,13 +133,14 @@ bool case_source_of(const struct block *block, struct held_block *source)
     return trial.worker->shim->find_block(block->address, source);
 }
 
-void case_expect_backed(const struct block *block)
+void case_expect_backed(struct block *block)
 {
     struct held_block source;
     size_t room;
 
+    block->in_ledger = case_source_of(block, &source);
     /* Neighbouring mappings may lawfully be used as one. */
-    if (!case_source_of(block, &source) || source.backend == BACKEND_MMAP)
+    if (!block->in_ledger || source.backend == BACKEND_MMAP)
         return;
     room = source.address + source.size - (uintptr_t)block->address;
     record_expectation(
@@ -149,5 +150,19 @@ void case_expect_backed(const struct block *block)
         record_failure("returns as many bytes as were asked for", NULL,
                        "what the subject took from its back end ends %zu bytes early",
                        block->size - room);
+    record_held();
+}
+
+void case_expect_still_held(const struct block *block, const char *why)
+{
+    struct held_block source;
+
+    if (!block->in_ledger)
+        return;
+    record_expectation(&(struct step){ .kind = EXPECT_STEP_BACKED, .block = block->id },
+                       &block->request);
+    if (!case_source_of(block, &source))
+        record_failure("gives a block that stays allocated", why,
+                       "the subject has given its memory back to the back end");
     record_held();
 }

@@ -87,6 +87,11 @@ void threads_run(unsigned threads, thread_body *body, void *argument)
     run_crew((struct crew){ threads, body, argument, false }, api_has_teams(trial.api));
 }
 
+bool case_has_real_teams(void)
+{
+    return api_has_teams(trial.api);
+}
+
 void case_require_real_teams(void)
 {
     if (!api_has_teams(trial.api))

@@ -54,6 +54,7 @@ struct block {
     size_t size;
     struct allocator *asked;
     bool constant;
+    bool in_ledger;
     struct step request;
     struct step filling;
     size_t kept; /* How many of the filled bytes every resize has had to keep. */

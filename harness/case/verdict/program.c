@@ -1,0 +1,199 @@
+/* The frame of a program: its heading, the helpers that its steps use, and main. */
+#include "harness/case/verdict/program.h"
+
+#include "harness/base/escape.h"
+#include "harness/base/file.h"
+#include "harness/base/number.h"
+#include "harness/base/path.h"
+#include "harness/case/verdict/statements.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 4000000 };
+#define LEAK_TO_SHOW (64 * MIB)
+
+/* Each is written out if its name comes up later in the program. */
+static const struct {
+    const char *name;
+    const char *code;
+} helpers[] = {
+    { "fill(", "static void fill(int n, size_t from, size_t to)\n"
+               "{\n"
+               "    for (size_t i = from; i < to; i++)\n"
+               "        b[n][i] = 1 + (i + 17 * n) % 251;\n"
+               "}\n" },
+    { "changed(", "static int changed(int n, size_t from, size_t to)\n"
+                  "{\n"
+                  "    while (from < to && b[n][from] == 1 + (from + 17 * n) % 251)\n"
+                  "        from++;\n"
+                  "    return from < to;\n"
+                  "}\n" },
+    { "created(", "static omp_allocator_handle_t created(omp_allocator_handle_t handle)\n"
+                  "{\n"
+                  "    if (handle == omp_null_allocator)\n"
+                  "        stop(0, \"not shown: this runtime refuses an allocator\");\n"
+                  "    return handle;\n"
+                  "}\n" },
+    { "served(", "static void *served(void *block)\n"
+                 "{\n"
+                 "    if (!block)\n"
+                 "        stop(0, \"not shown: this runtime refuses an earlier request\");\n"
+                 "    return block;\n"
+                 "}\n" },
+    { "refused(", "static void refused(void *block)\n"
+                  "{\n"
+                  "    if (block)\n"
+                  "        stop(0, \"not shown: this runtime serves an earlier request\");\n"
+                  "}\n" },
+    { "mapped_bytes(", "static long mapped_bytes(void)\n"
+                       "{\n"
+                       "    FILE *file = fopen(\"/proc/self/statm\", \"r\");\n"
+                       "    long pages = 0;\n\n"
+                       "    if (!file || fscanf(file, \"%ld\", &pages) != 1)\n"
+                       "        stop(0, \"not shown: /proc/self/statm cannot be read\");\n"
+                       "    fclose(file);\n"
+                       "    return pages * sysconf(_SC_PAGESIZE);\n"
+                       "}\n" },
+};
+
+static void add_heading(struct text *program, const struct result *result)
+{
+    text_add(program, "/*\n * Rule:     ");
+    text_add_c_comment(program, result->rule);
+    text_add(program, "\n * Expected: ");
+    text_add_c_comment(program, result->expected);
+    text_add(program, "\n * Observed: ");
+    text_add_c_comment(program, result->observed);
+    text_add(program, "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n */\n");
+}
+
+static void add_leak_loop(struct text *main, size_t bytes_per_round)
+{
+    size_t rounds = LEAK_TO_SHOW / (bytes_per_round ? bytes_per_round : 1) + 16;
+
+    if (rounds > LEAK_ROUNDS_MAX)
+        rounds = LEAK_ROUNDS_MAX;
+    text_printf(main,
+                "    long before = 0;\n\n"
+                "    for (long round = -%zu; round < %zu; round++) {\n"
+                "        if (round == 0)\n"
+                "            before = mapped_bytes();\n"
+                "        steps();\n"
+                "    }\n"
+                "    if (mapped_bytes() - before > %zu)\n"
+                "        stop(1, \"FAILED: the process keeps growing\");\n",
+                rounds, rounds, rounds * bytes_per_round / 2);
+}
+
+static void add_main(struct text *main, const struct result *result, const struct journal *journal,
+                     const char *variable)
+{
+    text_printf(main, "int main(%s)\n{\n", variable ? "int argc, char **argv" : "void");
+    if (variable) {
+        text_add(main, "    if (argc == 1) {\n        setenv(\"OMP_ALLOCATOR\", ");
+        text_add_c_literal(main, variable);
+        text_add(main, ", 1);\n"
+                       "        execl(\"/proc/self/exe\", argv[0], \"again\", (char *)NULL);\n"
+                       "        stop(0, \"not shown: the program cannot restart itself\");\n"
+                       "    }\n");
+    }
+    if (journal->check.kind == EXPECT_STEP_STEADY) {
+        add_leak_loop(main, journal->check.size);
+    } else if (journal->check.kind == EXPECT_STEP_ABORTS) {
+        text_printf(main,
+                    "    int status = 0;\n\n"
+                    "    if (fork() == 0) {\n"
+                    "        alarm(%d);\n"
+                    "        steps();\n"
+                    "        _exit(42);\n"
+                    "    }\n"
+                    "    wait(&status);\n"
+                    "    if (WIFEXITED(status) ? WEXITSTATUS(status) == 42 : WTERMSIG(status) == SIGALRM)\n"
+                    "        stop(1, \"FAILED: the last call did not end the program\");\n",
+                    HANG_SECONDS);
+    } else {
+        if (result->failure == FAILURE_HANG)
+            text_printf(main, "    alarm(%d);\n", HANG_SECONDS);
+        text_add(main, "    steps();\n");
+    }
+    text_add(main, "    stop(0, \"ok\");\n}\n");
+}
+
+static void add_preamble(struct text *program, const struct statements *statements, const char *rest)
+{
+    text_add(program, "#define _POSIX_C_SOURCE 200809L\n#include <omp.h>\n#include <stdint.h>\n"
+                      "#include <stdio.h>\n#include <stdlib.h>\n");
+    if (strstr(rest, "fork()"))
+        text_add(program, "#include <signal.h>\n#include <sys/wait.h>\n");
+    text_add(program, "#include <unistd.h>\n\n");
+    if (statements->allocators > 0)
+        text_printf(program, "static omp_allocator_handle_t a[%u];\n", statements->allocators);
+    if (statements->blocks > 0)
+        text_printf(program, "static unsigned char *volatile b[%u];\n", statements->blocks);
+    text_add(program, "\nstatic void stop(int status, const char *message)\n"
+                      "{\n    fprintf(stderr, \"%s\\n\", message);\n    _exit(status);\n}\n");
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (strstr(rest, helpers[i].name))
+            text_printf(program, "\n%s", helpers[i].code);
+}
+
+static bool add_recorded(struct text *program, const struct result *result,
+                         const struct journal *journal, const char *variable)
+{
+    struct statements statements;
+    struct text rest = { 0 };
+
+    if (!statements_write(journal, &statements))
+        return false;
+    text_printf(&rest, "\nstatic void steps(void)\n{\n%s}\n\n", text_string(&statements.code));
+    add_main(&rest, result, journal, variable);
+    add_preamble(program, &statements, text_string(&rest));
+    text_add(program, text_string(&rest));
+    text_free(&rest);
+    text_free(&statements.code);
+    return true;
+}
+
+static bool add_reproducer(struct text *program, const char *name, enum routine routine)
+{
+    static const char *const requests[ROUTINE_COUNT] = {
+        [ROUTINE_ALIGNED_ALLOC] = "omp_aligned_alloc(8, size, allocator)",
+        [ROUTINE_CALLOC] = "omp_calloc(1, size, allocator)",
+        [ROUTINE_ALIGNED_CALLOC] = "omp_aligned_calloc(8, 1, size, allocator)",
+        [ROUTINE_REALLOC] = "omp_realloc(NULL, size, allocator, omp_null_allocator)",
+    };
+    char *relative = format_string("lib/ompact/reproducers/%s", name);
+    char *path = path_in_tree(relative);
+    struct text code = { 0 };
+    char *error = NULL;
+    const bool found = file_read(path, MIB, &code, &error);
+
+    if ((unsigned)routine < ROUTINE_COUNT && requests[routine])
+        text_printf(program, "#define REQUEST(size, allocator) %s\n", requests[routine]);
+    text_add(program, text_string(&code));
+    text_free(&code);
+    free(error);
+    free(path);
+    free(relative);
+    return found;
+}
+
+char *program_for(const struct result *result, const struct test_case *test,
+                  const struct journal *journal, const char *variable)
+{
+    struct text program = { 0 };
+    bool written;
+
+    if (journal->fault[0])
+        return NULL;
+    add_heading(&program, result);
+    if (test->reproducer && !journal->watch)
+        written = add_reproducer(&program, test->reproducer, journal->assignment.routine);
+    else
+        written = !test->reproducer && add_recorded(&program, result, journal, variable);
+    if (written)
+        return text_take(&program);
+    text_free(&program);
+    return NULL;
+}

@@ -1,0 +1,125 @@
+/* The alignment trait, and the alignment that every block has. */
+#include "suites/conformance/common.h"
+
+/* Enough blocks that they cannot all be aligned by chance. */
+static void expect_all_aligned(struct allocator *allocator, size_t alignment, const char *why)
+{
+    static const size_t sizes[] = { 32, 100, 33, 1000, 4097, 255, 64, 9001 };
+    const size_t count = alignment <= 64 ? 24 : alignment <= 4096 ? 8 : 3;
+
+    for (size_t i = 0; i < count; i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, sizes[i % COUNT_OF(sizes)])), alignment, why);
+}
+
+CASE(every_power_of_two, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .points = 23)
+{
+    const size_t alignment = (size_t)1 << point;
+    struct allocator *allocator = create(ALIGNMENT(alignment), NULL_FB);
+
+    if (alignment > 64 * KIB && ONLY(case_routine()) & ZEROING_ROUTINES && point != 17)
+        return; /* Some subjects clear the padding too. */
+    expect_all_aligned(allocator, alignment, "that is the allocator's alignment trait");
+    for (size_t size = 1; size < 32 && alignment <= 4096; size += 6)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, size)), alignment,
+                       "the trait holds for the smallest blocks too");
+}
+
+CASE(under_other_traits, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .points = 4, .thin = 3)
+{
+    static const size_t alignments[] = { 32, 512, 4096, 32 * KIB };
+    const struct traits pools = TRAITS(NO_TRAIT, POOL(4 * MIB));
+
+    expect_all_aligned(create(ALIGNMENT(alignments[point]), NULL_FB, pools.at[point % 2]),
+                       alignments[point], "that is the allocator's alignment trait");
+}
+
+CASE(under_every_pair_of_traits, .rule = "alignment.trait", .points = COMBINATION_COUNT)
+{
+    struct allocator *allocator = create_combination(point, ALIGNMENT(1024), NULL_FB);
+
+    for (int i = 0; i < 2; i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, 100)), 1024, "that is its alignment trait");
+}
+
+CASE(of_large_blocks, .rule = "alignment.trait", .points = 3,
+     .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
+{
+    static const size_t sizes[] = { 200 * KIB + 1, 3 * MIB, 4 * GIB + 64 };
+    struct allocator *allocator = create(ALIGNMENT(64 * KIB), NULL_FB);
+
+    if (sizes[point] > GIB && case_under_valgrind())
+        return;
+    for (int i = 0; i < 2; i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, sizes[point])), 64 * KIB,
+                       "that is the allocator's alignment trait");
+}
+
+CASE(with_a_fallback_behind, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .points = 3)
+{
+    const struct traits fallbacks[] = { TRAITS(DEFAULT_MEM_FB), TRAITS(ABORT_FB),
+                                        TRAITS(FALLS_TO(create(ALIGNMENT(16)))) };
+
+    expect_all_aligned(create(ALIGNMENT(2048), NULL_FB), 1, "every address is");
+    expect_all_aligned(create(ALIGNMENT(2048), fallbacks[point].at[0], fallbacks[point].at[1]), 2048,
+                       "a twin with null_fb serves these itself");
+}
+
+CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = 4, .thin = 3)
+{
+    static const unsigned hops[] = { 1, 2, 3, 6 };
+    const size_t alignment = point == 1 ? 32 * KIB : 4096;
+    struct allocator *last = create(ALIGNMENT(alignment), NULL_FB);
+    struct block *control = REQUIRE_SERVED(request(last, 100));
+
+    if ((uintptr_t)case_address(control) % alignment != 0)
+        case_skip("the trait does not hold even for direct requests: see alignment.trait");
+    expect_all_aligned(chain_to(last, hops[point]), alignment,
+                       "that is the trait of the allocator that serves it");
+    expect_all_aligned(create(TINY_POOL, ALIGNMENT(32), FALLS_TO(last)), alignment,
+                       "that is the trait of the allocator that serves it");
+}
+
+CASE(of_the_first_allocator, .rule = "alignment.through-fallback", .points = 2)
+{
+    struct allocator *allocator = point == 0
+                                      ? create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB)
+                                      : create(TINY_POOL, ALIGNMENT(4096), FALLS_TO(create(NULL_FB)));
+    bool kept = true;
+
+    for (size_t size = 100; size < 900; size += 100)
+        kept &= (uintptr_t)case_address(REQUIRE_SERVED(request(allocator, size))) % 4096 == 0;
+    case_note("%s: %s", point == 0 ? "default_mem_fb" : "allocator_fb", kept ? "kept" : "dropped");
+}
+
+static void expect_malloc_alignment(struct block *block)
+{
+    EXPECT_ALIGNED(block, MALLOC_ALIGNMENT, "malloc has to align that strictly");
+}
+
+CASE(as_malloc_by_every_route, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 5)
+{
+    survey(route(point), expect_malloc_alignment);
+}
+
+CASE(as_malloc_when_predefined, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
+{
+    survey(nth_predefined(point), expect_malloc_alignment);
+}
+
+CASE(as_malloc_despite_a_small_trait, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
+     .points = 5)
+{
+    survey(create(ALIGNMENT((size_t)1 << point)), expect_malloc_alignment);
+    survey(create(ALIGNMENT((size_t)1 << point), TINY_POOL), expect_malloc_alignment);
+}
+
+CASE(as_malloc_at_every_size, .rule = "alloc.malloc-alignment", .points = 16)
+{
+    for (size_t size = 32 + 16 * point; size < 48 + 16 * point; size++)
+        expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, size)));
+    expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, ((size_t)256 << point) + 8)));
+}

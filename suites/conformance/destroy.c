@@ -1,0 +1,99 @@
+/* omp_destroy_allocator. */
+#include "suites/conformance/common.h"
+
+CASE(null_handle_does_nothing, .rule = "destroy.null", .vary = VARY_THREAD, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    destroy(NULL_HANDLE);
+    EXPECT_SERVES(DEFAULT_MEM, MODEST, "destroying omp_null_allocator does nothing");
+
+    /* Here it does not stand for the default allocator. */
+    struct allocator *pool = create_pool();
+    struct block *block = REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+
+    fill_ends(block);
+    set_default(pool);
+    if (case_handle(get_default()) != case_handle(pool))
+        case_skip("the default allocator cannot be set: see icv.set-get");
+    destroy(NULL_HANDLE);
+    create(NO_TRAIT); /* It would take the place of a freed record. */
+    EXPECT_DEFAULT(pool, "destroying omp_null_allocator does nothing");
+    EXPECT_INTACT(block, "nothing was destroyed");
+    EXPECT_REFUSES(pool, MOST_OF_POOL, "its pool is as full as before");
+    release(block);
+    EXPECT_SERVES(pool, MOST_OF_POOL, "nothing was destroyed");
+}
+
+CASE(gives_back_each_kind, .rule = "destroy.releases", .vary = VARY_ALL, .points = ROUTE_COUNT + 1,
+     .thin = 2, .claims = WATCH_GROWTH)
+{
+    case_balance_over(4);
+    if (point < ROUTE_COUNT) {
+        route(point);
+        return;
+    }
+    /* A subject may spend something on an allocator only once it is used. */
+    struct allocator *pool = create_pool();
+
+    release(request(pool, MODEST));
+    release(request(pool, POOL_BYTES + 64));
+}
+
+CASE(gives_back_in_the_long_run, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+{
+    case_balance_over(case_under_valgrind() ? 4 : 256);
+    for (int i = 0; i < 16; i++)
+        destroy(create(NO_TRAIT));
+}
+
+CASE(leaves_its_fallback_alone, .rule = "destroy.isolated", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *shared = create_pool();
+    struct allocator *sibling = chain_to(shared, 1 + point);
+    struct allocator *doomed = chain_to(point == 0 ? shared : sibling, 1);
+    struct block *block = REQUIRE_SERVED(request(shared, MOST_OF_POOL));
+
+    fill_ends(block);
+    release(request(doomed, MODEST));
+    if (serves(sibling, MOST_OF_POOL))
+        case_skip("a request gets past the pool of fb_data: see fallback.allocator");
+    destroy(doomed);
+    for (int i = 0; i < 3; i++) /* These would take the place of freed records and blocks. */
+        fill_ends(request(create(NO_TRAIT), MOST_OF_POOL));
+
+    EXPECT_INTACT(block, "its own allocator is still there");
+    EXPECT_REFUSES(shared, MOST_OF_POOL, "its pool is as full as before");
+    EXPECT_REFUSES(sibling, MOST_OF_POOL, "its fallback is as full as before");
+    release(block);
+    EXPECT_SERVES(shared, MOST_OF_POOL, "only an allocator that fell back to it was destroyed");
+}
+
+CASE(leaves_its_twin_alone, .rule = "destroy.isolated", .vary = VARY_ALL, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *older = create_pool(), *survivor = create_pool(), *newer = create_pool();
+    struct block *block = REQUIRE_SERVED(request(survivor, MOST_OF_POOL));
+
+    fill_ends(block);
+    release(request(older, MODEST));
+    destroy(older);
+    destroy(newer);
+    fill_ends(request(create(NO_TRAIT), MOST_OF_POOL));
+    EXPECT_INTACT(block, "its own allocator is still there");
+    EXPECT_REFUSES(survivor, MOST_OF_POOL, "its pool is as full as before");
+    release(block);
+    EXPECT_SERVES(survivor, MOST_OF_POOL, "only its twins were destroyed");
+}
+
+CASE(leaves_predefined_fallback_alone, .rule = "destroy.isolated", .points = PREDEFINED_COUNT,
+     .claims = WATCH_BLOCKS)
+{
+    struct block *block = REQUIRE_SERVED(request(nth_predefined(point), MODEST));
+
+    fill(block);
+    destroy(chain_to(nth_predefined(point), 1));
+    EXPECT_SERVES(nth_predefined(point), MODEST, "it did before");
+    EXPECT_INTACT(block, "its own allocator is still there");
+}

@@ -1,0 +1,168 @@
+/* omp_free. */
+#include "suites/conformance/common.h"
+
+CASE(null_handle_finds_the_owner, .rule = "free.null-allocator", .routines = EVERY_ROUTINE,
+     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *owner = create_pool(), *bystander = create_pool();
+
+    REQUIRE_SERVED(request(bystander, MOST_OF_POOL));
+    struct block *block = REQUIRE_SERVED(request(owner, MOST_OF_POOL));
+
+    if (point == 0)
+        set_default(bystander);
+    release_with(block, NULL_HANDLE);
+    EXPECT_SERVES(owner, MOST_OF_POOL, "the block that filled its pool is freed");
+    EXPECT_REFUSES(bystander, MOST_OF_POOL, "the freed block was not one of its own");
+}
+
+static void expect_room_after_fallback(unsigned hops, bool by_name)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *last = create_pool(), *first = chain_to(last, hops);
+
+    if (!by_name) {
+        release_with(REQUIRE_SERVED(request(last, MOST_OF_POOL)), NULL_HANDLE);
+        REQUIRE_SERVES(last, MOST_OF_POOL);
+    }
+    release_with(REQUIRE_SERVED(request(first, MOST_OF_POOL)), by_name ? first : NULL_HANDLE);
+    EXPECT_SERVES(last, MOST_OF_POOL, "the block that it served as a fallback is freed");
+}
+
+CASE(after_one_hop, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
+{
+    expect_room_after_fallback(1, point == 0);
+}
+
+CASE(after_several_hops, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .points = 6, .thin = 11, .claims = WATCH_BLOCKS)
+{
+    static const unsigned hops[] = { 2, 3, 7 };
+
+    expect_room_after_fallback(hops[point / 2], point % 2 == 0);
+}
+
+CASE(after_default_memory, .rule = "free.after-fallback", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .thin = 2, .claims = WATCH_RELEASE)
+{
+    struct allocator *allocator = create(TINY_POOL, DEFAULT_MEM_FB);
+
+    release_with(REQUIRE_SERVED(request(allocator, MODEST)), allocator);
+    release_with(REQUIRE_SERVED(request(allocator, MODEST)), NULL_HANDLE);
+    EXPECT_SERVES(allocator, MODEST, "it did before");
+}
+
+CASE(null_pointer_does_nothing, .rule = "free.null", .vary = VARY_BUT_HANDLE, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *pool = create_pool();
+    struct block *block = REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+
+    fill_ends(block);
+    release_with(NULL, NULL_HANDLE);
+    for (unsigned i = 0; i < PREDEFINED_COUNT; i++)
+        release_with(NULL, nth_predefined(i));
+    release_with(NULL, create(ABORT_FB));
+    release_with(NULL, pool);
+    EXPECT_INTACT(block, "freeing NULL does nothing");
+    EXPECT_REFUSES(pool, MOST_OF_POOL, "freeing NULL gives no room back");
+}
+
+/* The judging is the balance check's, which repeats the trial and watches the ledger. */
+static void obtain_and_free(struct allocator *allocator, size_t size)
+{
+    struct block *block = REQUIRE_SERVED(request(allocator, size));
+    struct held_block source;
+
+    if (!case_source_of(block, &source))
+        case_skip("not observable: the block does not come from a back end that the ledger sees");
+    release(block);
+    release_with(REQUIRE_SERVED(request(allocator, size + 1)), NULL_HANDLE);
+}
+
+CASE(storage_returns_by_every_route, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 5, .claims = WATCH_GROWTH)
+{
+    struct allocator *allocator = route(point);
+
+    case_balance_over(2);
+    obtain_and_free(allocator, 64);
+    obtain_and_free(allocator, 9000);
+    release(request(allocator, IMPOSSIBLE));
+}
+
+CASE(storage_returns_when_predefined, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .claims = WATCH_GROWTH)
+{
+    case_balance_over(2);
+    obtain_and_free(nth_predefined(point), 64);
+    obtain_and_free(nth_predefined(point), 9000);
+}
+
+/* A subject with a heap of its own shows a leak only once that has to grow. */
+CASE(storage_returns_in_the_long_run, .rule = "free.returns-storage", .points = 6,
+     .claims = WATCH_GROWTH)
+{
+    static const size_t sizes[] = { 60 * KIB, 2 * MIB };
+    struct allocator *allocator = point < 2 ? DEFAULT_MEM : route(point < 4 ? 2 : 6);
+
+    case_balance_over(point % 2 || case_under_valgrind() ? 4 : 64);
+    obtain_and_free(allocator, sizes[point % 2]);
+}
+
+CASE(storage_returns_after_refusals, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+     .vary = VARY_SOURCE | VARY_SCOPE, .points = 4, .thin = 5, .claims = WATCH_GROWTH)
+{
+    struct allocator *allocator = point % 2 ? create(POOL(MIB), DEFAULT_MEM_FB) : create_pool();
+
+    case_balance_over(2);
+    obtain_and_free(allocator, MODEST);
+    release(request(allocator, point % 2 ? MODEST : POOL_BYTES + 64));
+    /* A request that takes two steps must undo the first when the second fails. */
+    case_starve("memory", FAULT_AT_CALL, 1 + point / 2);
+    release(request(allocator, 9000));
+}
+
+static void free_blocks_of_memkind(struct allocator *allocator)
+{
+    struct block *named = REQUIRE_SERVED(request(allocator, 9000));
+    struct block *unnamed = REQUIRE_SERVED(request(allocator, 100));
+    struct held_block source;
+
+    if (!case_source_of(named, &source) || source.backend != BACKEND_MEMKIND)
+        case_skip("not observable: the block does not come from memkind");
+    release(named);
+    release_with(unnamed, NULL_HANDLE);
+}
+
+CASE(to_the_kind_that_served, .rule = "free.same-kind", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_RELEASE,
+     .settings = ONLY(SETTING_NO_HBW) | ONLY(SETTING_HBW))
+{
+    free_blocks_of_memkind(route(point));
+}
+
+CASE(to_the_kind_of_another_space, .rule = "free.same-kind", .routines = EVERY_ROUTINE,
+     .points = SPACE_COUNT * PREDEFINED_COUNT, .claims = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
+{
+    struct allocator *last = nth_predefined(point / SPACE_COUNT);
+
+    free_blocks_of_memkind(last);
+    free_blocks_of_memkind(create_on(nth_space(point % SPACE_COUNT), TINY_POOL, FALLS_TO(last)));
+}
+
+CASE(to_the_kind_that_stood_in, .rule = "free.same-kind", .routines = EVERY_ROUTINE, .points = 2,
+     .claims = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
+{
+    struct allocator *allocator =
+        point == 0 ? create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB) : case_predefined(ALLOCATOR_HIGH_BW);
+
+    starve("memkind/hbw*");
+    struct block *block = request(allocator, 9000);
+
+    if (!case_relent())
+        case_skip("not injectable: high-bandwidth memory does not come from memkind");
+    release(block);
+}

@@ -1,0 +1,174 @@
+/* The default allocator: def-allocator-var, which belongs to the implicit task. */
+#include "suites/conformance/common.h"
+
+enum { TEAM_SIZE = 3 };
+
+CASE(initial_value, .rule = "icv.initial")
+{
+    const uintptr_t handle = case_handle(get_default());
+    const char *name = "not a predefined allocator";
+
+    for (enum constant known = ALLOCATOR_NULL; known <= ALLOCATOR_THREAD; known++)
+        if (handle == case_constant(known))
+            name = constant_name(known);
+    case_note("%s", name);
+}
+
+CASE(getter_returns_what_was_set, .rule = "icv.set-get", .points = PREDEFINED_COUNT + 2,
+     .vary = VARY_THREAD, .settings = EVERY_SETTING)
+{
+    struct allocator *chosen =
+        point < PREDEFINED_COUNT ? nth_predefined(point) : route(2 * (point - PREDEFINED_COUNT));
+    struct allocator *other = create(NO_TRAIT);
+
+    set_default(chosen);
+    EXPECT_DEFAULT(chosen, "it was set last");
+    release(request(NULL_HANDLE, MODEST));
+    release(request(NULL_HANDLE, IMPOSSIBLE));
+    destroy(create(NO_TRAIT));
+    EXPECT_DEFAULT(chosen, "only the setter changes it");
+    set_default(other);
+    EXPECT_DEFAULT(other, "it was set last");
+    set_default(chosen);
+    EXPECT_DEFAULT(chosen, "it was set last");
+}
+
+/* Requires that the setter works at all. */
+static struct allocator *choose(struct allocator *allocator)
+{
+    set_default(allocator);
+    if (case_handle(get_default()) != case_handle(allocator))
+        case_skip("the getter does not return what was set: see icv.set-get");
+    return allocator;
+}
+
+struct region {
+    unsigned threads;
+    struct allocator *inherited;
+    struct allocator *own[TEAM_SIZE];
+};
+
+static struct region region_of(unsigned threads, struct allocator *inherited)
+{
+    case_require_real_teams();
+    return (struct region){
+        threads, inherited, { case_predefined(ALLOCATOR_LOW_LAT), create(NO_TRAIT), create_pool() }
+    };
+}
+
+static void expect_inherited(void *argument)
+{
+    const struct region *region = argument;
+
+    for (unsigned thread = 0; thread < region->threads; thread++) {
+        case_turn_to(thread);
+        EXPECT_DEFAULT(region->inherited, "the task that opened the region had it");
+    }
+}
+
+static void set_on_every_thread(void *argument)
+{
+    const struct region *region = argument;
+
+    for (unsigned thread = 0; thread < region->threads; thread++) {
+        case_turn_to(thread);
+        set_default(region->own[thread]);
+    }
+}
+
+CASE(regions_inherit, .rule = "icv.inherit", .points = 2, .vary = VARY_THREAD)
+{
+    struct region region = region_of(point == 0 ? TEAM_SIZE : 1, NULL);
+    struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP), DEFAULT_MEM };
+
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        region.inherited = choose(values[i]);
+        in_team(region.threads, expect_inherited, &region);
+        /* The same threads serve the next region, which must not see this. */
+        in_team(region.threads, set_on_every_thread, &region);
+    }
+}
+
+static void set_and_nest(void *argument)
+{
+    struct region *region = argument;
+
+    region->inherited = choose(region->own[1]);
+    in_team(region->threads, expect_inherited, region);
+}
+
+CASE(nested_regions_inherit, .rule = "icv.inherit", .points = 2)
+{
+    struct region region = region_of(2, NULL);
+
+    choose(case_predefined(ALLOCATOR_LARGE_CAP));
+    if (point == 0)
+        in_team(2, set_and_nest, &region);
+    else
+        case_on_second_thread(set_and_nest, &region);
+}
+
+static void expect_inherited_traits(void *argument)
+{
+    (void)argument;
+    EXPECT_REFUSES(NULL_HANDLE, MODEST, "the default allocator that this task inherited is too small");
+}
+
+CASE(requests_use_the_inherited, .rule = "icv.inherit")
+{
+    case_require_real_teams();
+    choose(create(TINY_POOL, NULL_FB));
+    if (serves(NULL_HANDLE, MODEST))
+        case_skip("the default allocator's traits do not act anyway: see alloc.null-allocator");
+    case_on_second_thread(expect_inherited_traits, NULL);
+}
+
+static void set_and_read_back(void *argument)
+{
+    const struct region *region = argument;
+
+    for (unsigned thread = 0; thread < region->threads; thread++) {
+        case_turn_to(thread);
+        choose(region->own[thread]);
+    }
+    for (unsigned thread = 0; thread < region->threads; thread++) {
+        case_turn_to(thread);
+        EXPECT_DEFAULT(region->own[thread], "the other threads set copies of their own");
+    }
+}
+
+CASE(each_implicit_task_has_a_copy, .rule = "icv.per-implicit-task", .vary = VARY_THREAD)
+{
+    struct region region = region_of(TEAM_SIZE, NULL);
+
+    choose(DEFAULT_MEM);
+    in_team(region.threads, set_and_read_back, &region);
+}
+
+CASE(outer_value_returns, .rule = "icv.outer-unchanged", .points = 4, .vary = VARY_THREAD)
+{
+    struct region region = region_of(point % 2 ? 1 : TEAM_SIZE, NULL);
+    struct allocator *outer = choose(point < 2 ? create(NO_TRAIT) : DEFAULT_MEM);
+
+    in_team(region.threads, set_on_every_thread, &region);
+    EXPECT_DEFAULT(outer, "the changes were made by the region's own tasks");
+}
+
+static void read_and_set(void *argument)
+{
+    const struct region *region = argument;
+
+    EXPECT_DEFAULT(region->inherited, "an explicit task sees the value of its implicit task");
+    set_default(region->own[1]);
+    EXPECT_DEFAULT(region->own[1], "it was set last");
+}
+
+CASE(explicit_tasks_have_no_copy, .rule = "icv.explicit-task", .vary = VARY_THREAD)
+{
+    struct region region = region_of(1, NULL);
+
+    choose(region.own[1]);
+    region.inherited = choose(case_predefined(ALLOCATOR_LARGE_CAP));
+    case_in_task(read_and_set, &region);
+    EXPECT_DEFAULT(region.own[1], "the explicit task set the value of this implicit task");
+}

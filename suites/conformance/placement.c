@@ -1,0 +1,73 @@
+/* The traits that say where memory lies: pinned, partition and part_size. */
+#include "suites/conformance/common.h"
+
+CASE(pinned_block_stays, .rule = "pinned.stays", .routines = EVERY_ROUTINE, .points = 2,
+     .vary = VARY_ALL, .thin = 5, .claims = WATCH_BLOCKS | WATCH_CREATION)
+{
+    const size_t size = point == 0 ? 100 : 9001;
+
+    REQUIRE_SERVES(create(NO_TRAIT), size);
+    REQUIRE_SERVES(create(TINY_POOL), size);
+    struct allocator *pinned = create(PINNED);
+    struct block *blocks[4];
+
+    /* Neighbours share pages, which freeing one of them must not take from the others. */
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        blocks[i] = EXPECT_SERVED(request(pinned, size), "default memory stands behind it");
+        EXPECT_BACKED(blocks[i]);
+        fill(blocks[i]);
+    }
+    release(blocks[0]);
+    release(blocks[2]);
+    fill(request(pinned, size));
+    EXPECT_INTACT(blocks[1], "it has not been freed");
+    EXPECT_INTACT(blocks[3], "it has not been freed");
+}
+
+static const enum constant partitions[] = { VALUE_ENVIRONMENT, VALUE_NEAREST, VALUE_BLOCKED,
+                                            VALUE_INTERLEAVED };
+
+CASE(partitioned_block_is_whole, .rule = "partition.usable", .routines = EVERY_ROUTINE,
+     .points = COUNT_OF(partitions), .vary = VARY_SOURCE, .thin = 5, .claims = WATCH_BLOCKS)
+{
+    const size_t size = MOST_OF_POOL + 123;
+
+    REQUIRE_WORKING_POOLS();
+    struct block *control = REQUIRE_SERVED(request(create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048)), size));
+
+    if ((uintptr_t)case_address(control) % 2048 != 0)
+        case_skip("the alignment trait does not hold anyway: see alignment.trait");
+    release(control);
+    struct allocator *pool = create(NAMED(KEY_PARTITION, partitions[point]), POOL(POOL_BYTES),
+                                    NULL_FB, ALIGNMENT(2048));
+    struct block *block = REQUIRE_SERVED(request(pool, size));
+
+    EXPECT_ALIGNED(block, 2048, "partitioning does not lift the alignment trait");
+    EXPECT_BACKED(block);
+    fill(block);
+    EXPECT_REFUSES(pool, size, "partitioning does not lift the pool's limit");
+    fill(request(pool, 4097));
+    EXPECT_INTACT(block, "it is one contiguous block");
+}
+
+CASE(partitions_accepted, .rule = "partition.placement", .points = COUNT_OF(partitions))
+{
+    struct allocator *allocator =
+        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, partitions[point]), NULL_FB));
+
+    note_source(constant_name(partitions[point]), allocator);
+}
+
+CASE(part_size, .rule = "trait.part-size", .points = 3)
+{
+    static const size_t sizes[] = { 1, 8 * KIB, 2 * MIB };
+    struct allocator *allocator =
+        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
+                                         NUMBER(KEY_PART_SIZE, sizes[point]), NULL_FB));
+    struct block *block = allocator ? request(allocator, 64 * KIB + 1) : NULL;
+
+    fill(block);
+    if (block)
+        EXPECT_INTACT(block, "nothing else wrote to it");
+    case_note("%zu: %s", sizes[point], block ? "usable" : allocator ? "NULL" : "refused");
+}

@@ -1,0 +1,68 @@
+/* The five memory spaces and the eight predefined allocators. */
+#include "suites/conformance/common.h"
+
+CASE(each_is_legal, .rule = "space.predefined", .points = SPACE_COUNT, .settings = EVERY_SETTING,
+     .vary = VARY_THREAD, .claims = WATCH_CREATION)
+{
+    struct allocator *allocator = try_create(nth_space(point), TRAITS(NO_TRAIT));
+
+    if (nth_space(point) == SPACE_DEFAULT)
+        EXPECT_CREATED(allocator, "the default space cannot be refused");
+    if (allocator)
+        release(request(allocator, MODEST));
+    EXPECT_SURVIVAL();
+}
+
+CASE(storage, .rule = "space.storage", .points = SPACE_COUNT, .settings = EVERY_SETTING)
+{
+    note_source(constant_name(nth_space(point)), try_create(nth_space(point), TRAITS(NULL_FB)));
+}
+
+CASE(behind_scoped_allocators, .rule = "predefined.scoped-space", .points = 3)
+{
+    const enum constant name = ALLOCATOR_CGROUP + point;
+
+    note_source(constant_name(name), case_predefined(name));
+}
+
+CASE(predefined_deliver, .rule = "predefined.usable", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
+{
+    static const size_t sizes[] = { 64, 1, 4097, 70000 };
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        /* Nothing else would speak up if the default allocator itself gave nothing at all. */
+        if (sizes[i] > 64)
+            REQUIRE_SERVES(DEFAULT_MEM, sizes[i]);
+        EXPECT_SERVES(nth_predefined(point), sizes[i],
+                      "a predefined allocator falls back to default memory, which has room");
+    }
+}
+
+CASE(predefined_end_in_null, .rule = "predefined.failure-null", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
+{
+    EXPECT_REFUSES(nth_predefined(point), IMPOSSIBLE, "no machine has that much");
+}
+
+CASE(predefined_survive_starvation, .rule = "predefined.failure-null", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT)
+{
+    const size_t size = starvable_size(create(NULL_FB), "memory");
+
+    release(request(nth_predefined(point), 64));
+    starve("memory");
+    struct block *block = request(nth_predefined(point), size);
+    if (!case_relent())
+        case_skip("not injectable: the request never reached a back end");
+    fill_ends(block);
+    EXPECT_SURVIVAL();
+}
+
+CASE(null_handle_is_zero, .rule = "predefined.null-handle", .settings = ONLY(SETTING_NO_MEMKIND),
+     .reproducer = "null_handle.c")
+{
+    const uintptr_t handle = case_constant(ALLOCATOR_NULL);
+
+    EXPECT(handle == 0, "omp_null_allocator is 0", "it is %ju", (uintmax_t)handle);
+}
