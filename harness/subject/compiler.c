@@ -43,6 +43,15 @@ static const struct family *family_of(const char *name)
     return NULL;
 }
 
+const char *language_ending(enum language language)
+{
+    static const char *const endings[] = {
+        [LANGUAGE_C] = ".c", [LANGUAGE_CXX] = ".cpp", [LANGUAGE_FORTRAN] = ".f90"
+    };
+
+    return endings[language];
+}
+
 bool compiler_recognised(const char *name)
 {
     return family_of(name) != NULL;
@@ -66,13 +75,12 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
                            : "#ifdef __cplusplus\nextern \"C\"\n#endif\n"
                              "int omp_get_max_threads(void);\n"
                              "int main(void) { return omp_get_max_threads(); }\n";
-    static const char *const endings[] = { "c", "cpp", "f90" };
     struct strings command = { 0 };
     struct strings environment = environment_copy();
     char *error = NULL;
 
     strings_add(&command, name);
-    strings_printf(&command, "%s/main.%s", scratch, endings[language]);
+    strings_printf(&command, "%s/main%s", scratch, language_ending(language));
     strings_add(&command, "-fopenmp");
     strings_add(&command, "-Wl,--trace-symbol=omp_get_max_threads");
     strings_add(&command, "-o");

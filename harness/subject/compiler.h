@@ -6,6 +6,9 @@
 
 enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN };
 
+/* ".c" */
+const char *language_ending(enum language language);
+
 /* Goes by the name, since an unknown program must not be run to find out. */
 bool compiler_recognised(const char *name);
 enum language compiler_language(const char *name);

@@ -130,7 +130,9 @@ static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct librar
         if (name == NULL)
             continue;
         if (symbol.st_shndx == SHN_UNDEF) {
-            library->imports_openmp |= starts_with(name, "omp_");
+            if (starts_with(name, "omp_") || starts_with(name, "GOMP_") ||
+                starts_with(name, "__kmpc_"))
+                strings_add(&library->imports, name);
             continue;
         }
         makes_teams |= strcmp(name, "GOMP_parallel") == 0;
@@ -184,4 +186,5 @@ void library_file_free(struct library_file *library)
 {
     free(library->version);
     free(library->build_id);
+    strings_free(&library->imports);
 }

@@ -2,12 +2,12 @@
 #ifndef HARNESS_SUBJECT_LIBRARY_FILE_H
 #define HARNESS_SUBJECT_LIBRARY_FILE_H
 
-#include <stdbool.h>
+#include "harness/base/text.h"
 
 struct library_file {
-    char *version;  /* Or NULL. */
-    char *build_id; /* Or NULL. */
-    bool imports_openmp;
+    char *version;          /* Or NULL. */
+    char *build_id;         /* Or NULL. */
+    struct strings imports; /* The OpenMP routines and entry points that it calls elsewhere. */
     bool can_be_host; /* It makes teams, and keeps a default allocator for each implicit task. */
 };
 

@@ -27,19 +27,15 @@ static const void *library_defining(const void *address)
     return address && dladdr1(address, &info, &library, RTLD_DL_LINKMAP) ? library : NULL;
 }
 
-/*
- * dlsym also searches a library's dependencies. An allocator that links a runtime for its threads
- * must not be credited with that runtime's newer routines, which know nothing of its handles.
- */
-static bool belongs_to_subject(void *subject, const void *address)
+bool api_owns(const struct omp_api *api, const void *routine)
 {
-    const void *owner = library_defining(address);
+    const void *owner = library_defining(routine);
     void *self = NULL;
 
-    dlinfo(subject, RTLD_DI_LINKMAP, &self);
-    return owner == self || (owner == library_defining(dlsym(subject, "omp_init_allocator")) &&
-                             owner == library_defining(dlsym(subject, "omp_alloc")) &&
-                             owner == library_defining(dlsym(subject, "omp_free")));
+    dlinfo(api->library, RTLD_DI_LINKMAP, &self);
+    return owner == self || (owner == library_defining(api_symbol(api, "omp_init_allocator")) &&
+                             owner == library_defining(api_symbol(api, "omp_alloc")) &&
+                             owner == library_defining(api_symbol(api, "omp_free")));
 }
 
 void api_find_routines(const struct omp_api *api, bool has[ROUTINE_COUNT])
@@ -48,8 +44,7 @@ void api_find_routines(const struct omp_api *api, bool has[ROUTINE_COUNT])
         const void *address = api_symbol(api, routine_name(routine));
         const enum spec_level since = routine_since(routine);
 
-        has[routine] =
-            address != NULL && (since == SPEC_5_0 || belongs_to_subject(api->library, address));
+        has[routine] = address != NULL && (since == SPEC_5_0 || api_owns(api, address));
     }
 }
 

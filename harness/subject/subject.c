@@ -34,10 +34,11 @@ bool subject_find(const char *name, struct subject *subject, char **error)
         if (subject->path == NULL)
             give_up(EXIT_BAD_INPUT, "cannot resolve %s: %s", location, strerror(errno));
         subject->name = xstrdup(name);
-        subject->version = library.version;
-        subject->build_id = library.build_id;
-        subject->imports_openmp = library.imports_openmp;
+        subject->version = xstrdup(library.version);
+        subject->build_id = xstrdup(library.build_id);
+        subject->imports_openmp = library.imports.count > 0;
         subject->can_be_host = library.can_be_host;
+        library_file_free(&library);
     }
     free(location);
     return subject->path != NULL;
