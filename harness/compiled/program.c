@@ -104,6 +104,42 @@ static char *link_library(struct program *program, const char *object)
     return NULL;
 }
 
+static struct text read_source(const char *path)
+{
+    struct text content;
+    char *error = NULL;
+
+    if (!file_read_text(path, SOURCE_SIZE_MAX, &content, &error))
+        give_up(EXIT_HARNESS_BROKE, "%s", error);
+    return content;
+}
+
+/* Puts the shared files in place of the lines that include them, so that it stands alone. */
+static char *read_whole_program(const char *path)
+{
+    const int folder_length = (int)(strrchr(path, '/') - path);
+    struct text source = read_source(path);
+    struct text whole = { 0 };
+
+    for (char *rest = source.bytes, *line;
+         (line = strsep(&rest, "\n")) != NULL && (rest || *line);) {
+        const char *name = strstr(line, "include") ? strstr(line, "../") : NULL;
+        if (name == NULL) {
+            text_printf(&whole, "%s\n", line);
+            continue;
+        }
+
+        char *shared_path =
+            format_string("%.*s/%.*s", folder_length, path, (int)strcspn(name, "\"'"), name);
+        struct text shared = read_source(shared_path);
+        text_add(&whole, shared.bytes);
+        text_free(&shared);
+        free(shared_path);
+    }
+    text_free(&source);
+    return text_take(&whole);
+}
+
 void program_build(struct program *program)
 {
     if (program->library != NULL || program->obstacle != NULL)
@@ -113,12 +149,9 @@ void program_build(struct program *program)
         return;
     }
 
-    struct text code = { 0 };
-    char *complaint = NULL;
-    if (!file_read_text(program->source, SOURCE_SIZE_MAX, &code, &complaint))
-        give_up(EXIT_HARNESS_BROKE, "%s", complaint);
-    program->code = text_take(&code);
+    program->code = read_whole_program(program->source);
 
+    char *complaint = NULL;
     char *object = format_string("%s.o", program->stem);
     if (ignores_directive(program, object))
         program->obstacle = format_string("%s ignores the allocate directive", program->compiler);

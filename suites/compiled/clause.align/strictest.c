@@ -1,0 +1,34 @@
+#include "../common.h"
+
+struct wide {
+    char bytes[512];
+} __attribute__((aligned(512)));
+
+int main(void)
+{
+    const omp_allocator_handle_t loose = make_allocator(32, 16 * (size_t)POOL);
+    const omp_allocator_handle_t strict = make_allocator(4096, 16 * (size_t)POOL);
+    char by_clause[24];
+    char by_trait[24];
+    struct wide by_type;
+
+    for (size_t round = 0; round < ROUNDS; round++) {
+        require(omp_alloc(16 + 48 * round, loose) && omp_alloc(16 + 48 * round, strict),
+                "the pools are too small"); /* Shifts the heap. */
+
+#pragma omp parallel num_threads(1) private(by_clause, by_trait, by_type)           \
+    allocate(allocator(loose), align(2048)                                          \
+             : by_clause) allocate(allocator(strict), align(64)                     \
+                                   : by_trait) allocate(allocator(loose), align(64) \
+                                                        : by_type)
+        {
+            expect(is_aligned(by_clause, 2048), "align(2048) wins over a trait of 32",
+                   "the copy is less aligned");
+            expect(is_aligned(by_trait, 4096), "a trait of 4096 wins over align(64)",
+                   "the copy is less aligned");
+            expect(is_aligned(&by_type, 512), "a type's 512 wins over align(64)",
+                   "the copy is less aligned");
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,22 @@
+program main
+  use iso_c_binding
+  use omp_lib
+  implicit none
+  integer(omp_allocator_handle_kind) :: allocator
+  character :: variable(144 * 1024)
+  logical :: has_room
+  integer :: round
+
+  allocator = make_allocator(16)
+  do round = 1, 16
+    !$omp parallel num_threads(1) private(variable) allocate(allocator : variable)
+    variable = 'x'
+    has_room = fits(144, allocator)
+    !$omp end parallel
+    call require(.not. has_room, 'the private copy takes no room from the pool')
+    call expect(fits(144, allocator), 'the pool has its room back when the construct ends', &
+                'it is still taken')
+  end do
+contains
+  include '../common.inc'
+end program
