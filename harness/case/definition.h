@@ -33,7 +33,8 @@ enum vary {
     VARY_ALL = VARY_BUT_HANDLE | VARY_HANDLE,
 };
 
-/* Every case watches for these. Each is put down to a rule of its own, unless the case claims it. */
+/* Every case watches for these. Each is put down to a rule of its own, unless the case claims it.
+ */
 enum watch {
     WATCH_CREATION = 1 << 0, /* A death in omp_init_allocator. */
     WATCH_OVERLAP = 1 << 1,
@@ -78,15 +79,15 @@ const struct test_case *case_at(size_t index);
 size_t case_index(const struct test_case *test);
 
 /* CASE(name, .rule = "pool.limit", ...) { ... } defines a case; its body sees `point`. */
-#define CASE(name_, ...)                                                                      \
-    static void name_##_case(unsigned point);                                                 \
-    __attribute__((constructor)) static void register_##name_##_case(void)                    \
-    {                                                                                         \
-        static const struct test_case test = {                                                \
+#define CASE(name_, ...)                                                                         \
+    static void name_##_case(unsigned point);                                                    \
+    __attribute__((constructor)) static void register_##name_##_case(void)                       \
+    {                                                                                            \
+        static const struct test_case test = {                                                   \
             .name = #name_, .file = __FILE__, .line = __LINE__, .run = name_##_case, __VA_ARGS__ \
-        };                                                                                    \
-        case_register(&test);                                                                 \
-    }                                                                                         \
+        };                                                                                       \
+        case_register(&test);                                                                    \
+    }                                                                                            \
     static void name_##_case(__attribute__((unused)) unsigned point)
 
 #endif

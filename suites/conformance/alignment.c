@@ -8,7 +8,8 @@ static void expect_all_aligned(struct allocator *allocator, size_t alignment, co
     const size_t count = alignment <= 64 ? 24 : alignment <= 4096 ? 8 : 3;
 
     for (size_t i = 0; i < count; i++)
-        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, sizes[i % COUNT_OF(sizes)])), alignment, why);
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, sizes[i % COUNT_OF(sizes)])), alignment,
+                       why);
 }
 
 CASE(every_power_of_two, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .points = 23)
@@ -39,7 +40,8 @@ CASE(under_every_pair_of_traits, .rule = "alignment.trait", .points = COMBINATIO
     struct allocator *allocator = create_combination(point, ALIGNMENT(1024), NULL_FB);
 
     for (int i = 0; i < 2; i++)
-        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, 100)), 1024, "that is its alignment trait");
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, 100)), 1024,
+                       "that is its alignment trait");
 }
 
 CASE(of_large_blocks, .rule = "alignment.trait", .points = 3,
@@ -61,8 +63,8 @@ CASE(with_a_fallback_behind, .rule = "alignment.trait", .routines = EVERY_ROUTIN
                                         TRAITS(FALLS_TO(create(ALIGNMENT(16)))) };
 
     expect_all_aligned(create(ALIGNMENT(2048), NULL_FB), 1, "every address is");
-    expect_all_aligned(create(ALIGNMENT(2048), fallbacks[point].at[0], fallbacks[point].at[1]), 2048,
-                       "a twin with null_fb serves these itself");
+    expect_all_aligned(create(ALIGNMENT(2048), fallbacks[point].at[0], fallbacks[point].at[1]),
+                       2048, "a twin with null_fb serves these itself");
 }
 
 CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY_ROUTINE,
@@ -83,9 +85,9 @@ CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY
 
 CASE(of_the_first_allocator, .rule = "alignment.through-fallback", .points = 2)
 {
-    struct allocator *allocator = point == 0
-                                      ? create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB)
-                                      : create(TINY_POOL, ALIGNMENT(4096), FALLS_TO(create(NULL_FB)));
+    struct allocator *allocator =
+        point == 0 ? create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB)
+                   : create(TINY_POOL, ALIGNMENT(4096), FALLS_TO(create(NULL_FB)));
     bool kept = true;
 
     for (size_t size = 100; size < 900; size += 100)

@@ -195,7 +195,8 @@ CASE(size_near_the_maximum, .rule = "alloc.size-overflow", .routines = EVERY_ROU
     EXPECT_REFUSES(allocator, SIZE_MAX / 2 + 65, "no machine has that much");
 }
 
-CASE(size_near_the_maximum_when_predefined, .rule = "alloc.size-overflow", .points = PREDEFINED_COUNT)
+CASE(size_near_the_maximum_when_predefined, .rule = "alloc.size-overflow",
+     .points = PREDEFINED_COUNT)
 {
     for (size_t gap = 0; gap < 160; gap++)
         EXPECT_REFUSES(nth_predefined(point), SIZE_MAX - gap, "no machine has that much");

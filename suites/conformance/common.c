@@ -118,7 +118,9 @@ struct allocator *create_route(unsigned number)
 
 struct survey survey(struct allocator *allocator, block_check *check)
 {
-    static const size_t sizes[SURVEY_BLOCKS] = { 32, 33, 40, 100, 192, 255, 1000, 4096, 4097, 9001 };
+    static const size_t sizes[SURVEY_BLOCKS] = {
+        32, 33, 40, 100, 192, 255, 1000, 4096, 4097, 9001
+    };
     struct survey survey;
 
     for (size_t i = 0; i < SURVEY_BLOCKS; i++) {
@@ -131,13 +133,20 @@ struct survey survey(struct allocator *allocator, block_check *check)
 struct trait side_trait(unsigned number)
 {
     static const struct trait traits[SIDE_TRAIT_COUNT] = {
-        NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),   NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED),
-        NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED),  NAMED(KEY_SYNC_HINT, VALUE_PRIVATE),
-        NAMED(KEY_ACCESS, VALUE_ALL),            NAMED(KEY_ACCESS, VALUE_CGROUP),
-        NAMED(KEY_ACCESS, VALUE_PTEAM),          NAMED(KEY_ACCESS, VALUE_THREAD),
-        NAMED(KEY_PINNED, VALUE_FALSE),          NAMED(KEY_PINNED, VALUE_TRUE),
-        NAMED(KEY_PARTITION, VALUE_ENVIRONMENT), NAMED(KEY_PARTITION, VALUE_NEAREST),
-        NAMED(KEY_PARTITION, VALUE_BLOCKED),     NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
+        NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
+        NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED),
+        NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED),
+        NAMED(KEY_SYNC_HINT, VALUE_PRIVATE),
+        NAMED(KEY_ACCESS, VALUE_ALL),
+        NAMED(KEY_ACCESS, VALUE_CGROUP),
+        NAMED(KEY_ACCESS, VALUE_PTEAM),
+        NAMED(KEY_ACCESS, VALUE_THREAD),
+        NAMED(KEY_PINNED, VALUE_FALSE),
+        NAMED(KEY_PINNED, VALUE_TRUE),
+        NAMED(KEY_PARTITION, VALUE_ENVIRONMENT),
+        NAMED(KEY_PARTITION, VALUE_NEAREST),
+        NAMED(KEY_PARTITION, VALUE_BLOCKED),
+        NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
     };
 
     return traits[number];

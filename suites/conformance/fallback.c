@@ -71,8 +71,9 @@ CASE(default_mem_fb_delivers_much, .rule = "fallback.default-mem", .points = 2)
 CASE(default_mem_fb_ends_in_null, .rule = "fallback.default-mem-then-null",
      .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 2)
 {
-    struct allocator *allocator = point == 0 ? create(DEFAULT_MEM_FB)
-                                             : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 2 * point - 2);
+    struct allocator *allocator = point == 0
+                                      ? create(DEFAULT_MEM_FB)
+                                      : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 2 * point - 2);
 
     EXPECT_REFUSES(allocator, IMPOSSIBLE, "the second try fails too, and has null_fb");
 }
@@ -80,12 +81,13 @@ CASE(default_mem_fb_ends_in_null, .rule = "fallback.default-mem-then-null",
 CASE(default_mem_fb_ignores_the_default, .rule = "fallback.default-mem-not-icv",
      .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .points = 3, .thin = 2)
 {
-    struct allocator *allocator = point == 2 ? create(TINY_POOL)
-                                             : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 3 * point);
+    struct allocator *allocator =
+        point == 2 ? create(TINY_POOL) : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 3 * point);
 
     REQUIRE_SERVES(allocator, MODEST);
     set_default(create_on(SPACE_DEFAULT, TINY_POOL, NULL_FB));
-    EXPECT_SERVES(allocator, MODEST, "the second try goes to the default space, not the default allocator");
+    EXPECT_SERVES(allocator, MODEST,
+                  "the second try goes to the default space, not the default allocator");
 }
 
 CASE(no_trait_means_default_mem_fb, .rule = "fallback.default-trait", .routines = EVERY_ROUTINE,

@@ -54,7 +54,8 @@ CASE(after_default_memory, .rule = "free.after-fallback", .routines = EVERY_ROUT
     EXPECT_SERVES(allocator, MODEST, "it did before");
 }
 
-CASE(null_pointer_does_nothing, .rule = "free.null", .vary = VARY_BUT_HANDLE, .claims = WATCH_BLOCKS)
+CASE(null_pointer_does_nothing, .rule = "free.null", .vary = VARY_BUT_HANDLE,
+     .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create_pool();
@@ -145,7 +146,8 @@ CASE(to_the_kind_that_served, .rule = "free.same-kind", .routines = EVERY_ROUTIN
 }
 
 CASE(to_the_kind_of_another_space, .rule = "free.same-kind", .routines = EVERY_ROUTINE,
-     .points = SPACE_COUNT * PREDEFINED_COUNT, .claims = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
+     .points = SPACE_COUNT * PREDEFINED_COUNT, .claims = WATCH_RELEASE,
+     .settings = ONLY(SETTING_HBW))
 {
     struct allocator *last = nth_predefined(point / SPACE_COUNT);
 

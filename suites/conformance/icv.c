@@ -79,7 +79,8 @@ static void set_on_every_thread(void *argument)
 CASE(regions_inherit, .rule = "icv.inherit", .points = 2, .vary = VARY_THREAD)
 {
     struct region region = region_of(point == 0 ? TEAM_SIZE : 1, NULL);
-    struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP), DEFAULT_MEM };
+    struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP),
+                                   DEFAULT_MEM };
 
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         region.inherited = choose(values[i]);
@@ -111,7 +112,8 @@ CASE(nested_regions_inherit, .rule = "icv.inherit", .points = 2)
 static void expect_inherited_traits(void *argument)
 {
     (void)argument;
-    EXPECT_REFUSES(NULL_HANDLE, MODEST, "the default allocator that this task inherited is too small");
+    EXPECT_REFUSES(NULL_HANDLE, MODEST,
+                   "the default allocator that this task inherited is too small");
 }
 
 CASE(requests_use_the_inherited, .rule = "icv.inherit")

@@ -38,9 +38,9 @@ CASE(refusals, .rule = "init.may-refuse", .settings = EVERY_SETTING)
 }
 
 static const struct trait main_traits[] = {
-    ALIGNMENT(1),   ALIGNMENT(2),  ALIGNMENT(16),  ALIGNMENT(4096),    ALIGNMENT(2 * MIB),
-    ALIGNMENT(GIB), POOL(1),       POOL(4097),     POOL(8 * GIB),      POOL(SIZE_MAX / 2),
-    NULL_FB,        ABORT_FB,      DEFAULT_MEM_FB, ALLOCATOR_FB,
+    ALIGNMENT(1),   ALIGNMENT(2), ALIGNMENT(16),  ALIGNMENT(4096), ALIGNMENT(2 * MIB),
+    ALIGNMENT(GIB), POOL(1),      POOL(4097),     POOL(8 * GIB),   POOL(SIZE_MAX / 2),
+    NULL_FB,        ABORT_FB,     DEFAULT_MEM_FB, ALLOCATOR_FB,
 };
 
 enum { LEGAL_TRAIT_COUNT = SIDE_TRAIT_COUNT + COUNT_OF(main_traits) };
@@ -95,7 +95,8 @@ static void expect_as_if_left_out(enum constant key)
 {
     const size_t size = key == KEY_POOL_SIZE ? 100 * KIB : MODEST;
 
-    if (case_constant(VALUE_DEFAULT) != UINTPTR_MAX && (key == KEY_ALIGNMENT || key == KEY_POOL_SIZE))
+    if (case_constant(VALUE_DEFAULT) != UINTPTR_MAX &&
+        (key == KEY_ALIGNMENT || key == KEY_POOL_SIZE))
         case_skip("this subject's omp_atv_default is also a legal number of bytes");
     REQUIRE_SERVES(create(NULL_FB), size);
     EXPECT_SERVES(create(NAMED(key, VALUE_DEFAULT), NULL_FB), size,
@@ -124,8 +125,10 @@ CASE(other_default_values, .rule = "init.trait-default", .points = 4, .claims = 
 
 /* Legal, and of no effect on what one thread sees. */
 static const struct trait padding[] = {
-    NAMED(KEY_SYNC_HINT, VALUE_CONTENDED), NAMED(KEY_ACCESS, VALUE_ALL),
-    NAMED(KEY_PINNED, VALUE_FALSE),        NAMED(KEY_PARTITION, VALUE_ENVIRONMENT),
+    NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
+    NAMED(KEY_ACCESS, VALUE_ALL),
+    NAMED(KEY_PINNED, VALUE_FALSE),
+    NAMED(KEY_PARTITION, VALUE_ENVIRONMENT),
     ALIGNMENT(16),
 };
 

@@ -33,13 +33,14 @@ CASE(partitioned_block_is_whole, .rule = "partition.usable", .routines = EVERY_R
     const size_t size = MOST_OF_POOL + 123;
 
     REQUIRE_WORKING_POOLS();
-    struct block *control = REQUIRE_SERVED(request(create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048)), size));
+    struct block *control =
+        REQUIRE_SERVED(request(create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048)), size));
 
     if ((uintptr_t)case_address(control) % 2048 != 0)
         case_skip("the alignment trait does not hold anyway: see alignment.trait");
     release(control);
-    struct allocator *pool = create(NAMED(KEY_PARTITION, partitions[point]), POOL(POOL_BYTES),
-                                    NULL_FB, ALIGNMENT(2048));
+    struct allocator *pool =
+        create(NAMED(KEY_PARTITION, partitions[point]), POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
     struct block *block = REQUIRE_SERVED(request(pool, size));
 
     EXPECT_ALIGNED(block, 2048, "partitioning does not lift the alignment trait");

@@ -1,11 +1,13 @@
 /* The pool_size trait on one thread. */
 #include "suites/conformance/common.h"
 
-CASE(limit, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3, .thin = 2)
+CASE(limit, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3,
+     .thin = 2)
 {
     static const size_t sizes[] = { MOST_OF_POOL, 4097, 16 * KIB + 64 };
     struct allocator *pool = create_pool();
-    const size_t held = EXPECT_EXHAUSTION(pool, sizes[point], POOL_BYTES, "the pool would overflow");
+    const size_t held =
+        EXPECT_EXHAUSTION(pool, sizes[point], POOL_BYTES, "the pool would overflow");
 
     /* Whatever the subject makes of the rest, it is not more than the rest. */
     EXPECT_REFUSES(pool, POOL_BYTES - held + 1, "the pool would overflow by a byte");
@@ -73,10 +75,11 @@ CASE(quarter_fits, .rule = "pool.usable", .routines = EVERY_ROUTINE, .vary = VAR
     EXPECT_SERVES(create(POOL(MIB), NULL_FB), 256 * KIB, "that is a quarter of an empty pool");
 }
 
-CASE(small_request_fits_any_large_pool, .rule = "pool.usable", .routines = EVERY_ROUTINE, .points = 7)
+CASE(small_request_fits_any_large_pool, .rule = "pool.usable", .routines = EVERY_ROUTINE,
+     .points = 7)
 {
-    static const size_t pools[] = { MIB,           2 * GIB,    4 * GIB,     4 * GIB + 64,
-                                    (size_t)1 << 40, IMPOSSIBLE, SIZE_MAX - 1 };
+    static const size_t pools[] = { MIB,        2 * GIB,     4 * GIB, 4 * GIB + 64, (size_t)1 << 40,
+                                    IMPOSSIBLE, SIZE_MAX - 1 };
     struct allocator *pool = create(POOL(pools[point]), NULL_FB);
 
     REQUIRE_SERVES(DEFAULT_MEM, 16 * KIB);
@@ -235,5 +238,6 @@ CASE(fallback_blocks_give_no_credit, .rule = "pool.fallback-no-credit", .routine
         if (block)
             release_with(block, point % 2 || point / 2 ? NULL_HANDLE : first);
     }
-    EXPECT_EXHAUSTION(first, 8 * KIB, POOL_BYTES * 3 / 2 - 16 * KIB, "the two pools would overflow");
+    EXPECT_EXHAUSTION(first, 8 * KIB, POOL_BYTES * 3 / 2 - 16 * KIB,
+                      "the two pools would overflow");
 }

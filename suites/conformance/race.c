@@ -15,7 +15,8 @@ struct contest {
 
 static struct contest contest_on(struct allocator *allocator, int rounds)
 {
-    return (struct contest){ .allocator = allocator, .rounds = case_under_valgrind() ? 20 : rounds };
+    return (struct contest){ .allocator = allocator,
+                             .rounds = case_under_valgrind() ? 20 : rounds };
 }
 
 static void tag_and_verify(unsigned thread, void *argument)
@@ -196,5 +197,6 @@ CASE(refusals_do_not_crowd_out, .rule = "pool.usable", .reproducer = "crowded_ou
     REQUIRE_SERVES(contest.allocator, 64);
     case_given("two threads keep asking it for 2 MiB, and are refused");
     race(RACERS, ask_for_little_or_too_much, &contest);
-    EXPECT(contest.refusals == 0, "a third thread gets 64 bytes, because the pool is empty", "NULL");
+    EXPECT(contest.refusals == 0, "a third thread gets 64 bytes, because the pool is empty",
+           "NULL");
 }

@@ -83,8 +83,8 @@ CASE(scope_uses_a_block, .rule = "access.scoped", .routines = EVERY_ROUTINE, .po
 {
     static const enum constant values[] = { VALUE_CGROUP, VALUE_PTEAM, VALUE_THREAD };
     const unsigned scope = point % 3;
-    struct allocator *allocator = point < 3 ? create(ACCESS(values[scope]))
-                                            : case_predefined(ALLOCATOR_CGROUP + scope);
+    struct allocator *allocator =
+        point < 3 ? create(ACCESS(values[scope])) : case_predefined(ALLOCATOR_CGROUP + scope);
 
     require_room_for_three(point < 3 ? DEFAULT_MEM : allocator);
     use_alone(allocator);
@@ -222,7 +222,8 @@ static void free_what_another_obtained(void *pool)
         case_turn_to(threads[i][1]);
         release_with(block, i < 2 ? pool : NULL_HANDLE);
         case_turn_to(threads[i][0]);
-        EXPECT_SERVES(pool, MOST_OF_POOL, "another thread has freed the block that filled the pool");
+        EXPECT_SERVES(pool, MOST_OF_POOL,
+                      "another thread has freed the block that filled the pool");
     }
 }
 

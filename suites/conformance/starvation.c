@@ -17,11 +17,13 @@ static void require_failure_at_impossible_size(void)
         case_skip("a null_fb twin does not fail");
 }
 
-CASE(impossible_size_aborts, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE, .points = 2)
+CASE(impossible_size_aborts, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+     .points = 2)
 {
     require_failure_at_impossible_size();
-    EXPECT_ABORT(request(point == 0 ? create(ABORT_FB) : create(POOL(4 * IMPOSSIBLE), ABORT_FB), IMPOSSIBLE),
-                 "the system refuses, under abort_fb");
+    EXPECT_ABORT(
+        request(point == 0 ? create(ABORT_FB) : create(POOL(4 * IMPOSSIBLE), ABORT_FB), IMPOSSIBLE),
+        "the system refuses, under abort_fb");
 }
 
 CASE(impossible_size_is_passed_on, .rule = "fallback.system-failure")
@@ -87,17 +89,20 @@ static size_t size_that_only_it_lacks(const char *pattern, struct allocator *oth
 }
 
 CASE(one_source_dry, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE | VARY_TRAITS, .points = SOURCE_COUNT, .claims = WATCH_GROWTH | WATCH_RELEASE,
+     .vary = VARY_SOURCE | VARY_TRAITS, .points = SOURCE_COUNT,
+     .claims = WATCH_GROWTH | WATCH_RELEASE,
      .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
 {
     struct allocator *plain = create_on(SPACE_DEFAULT, NULL_FB);
     const size_t size = size_that_only_it_lacks(source_pattern(point), plain);
     struct allocator *allocators[] = { create(DEFAULT_MEM_FB), create(POOL(MIB)),
-                                       create(FALLS_TO(plain)), create(POOL(MIB), FALLS_TO(plain)) };
+                                       create(FALLS_TO(plain)),
+                                       create(POOL(MIB), FALLS_TO(plain)) };
 
     starve(source_pattern(point));
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
-        EXPECT_SERVES(allocators[i], size, "its fallback has memory, though its own source has none");
+        EXPECT_SERVES(allocators[i], size,
+                      "its fallback has memory, though its own source has none");
 }
 
 CASE(predefined_source_dry, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,

@@ -65,7 +65,8 @@ static void add_heading(struct text *program, const struct result *result)
     text_add_c_comment(program, result->expected);
     text_add(program, "\n * Observed: ");
     text_add_c_comment(program, result->observed);
-    text_add(program, "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n */\n");
+    text_add(program,
+             "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n */\n");
 }
 
 static void add_leak_loop(struct text *main, size_t bytes_per_round)
@@ -101,17 +102,18 @@ static void add_main(struct text *main, const struct result *result, const struc
     if (journal->check.kind == EXPECT_STEP_STEADY) {
         add_leak_loop(main, journal->check.size);
     } else if (journal->check.kind == EXPECT_STEP_ABORTS) {
-        text_printf(main,
-                    "    int status = 0;\n\n"
-                    "    if (fork() == 0) {\n"
-                    "        alarm(%d);\n"
-                    "        steps();\n"
-                    "        _exit(42);\n"
-                    "    }\n"
-                    "    wait(&status);\n"
-                    "    if (WIFEXITED(status) ? WEXITSTATUS(status) == 42 : WTERMSIG(status) == SIGALRM)\n"
-                    "        stop(1, \"FAILED: the last call did not end the program\");\n",
-                    HANG_SECONDS);
+        text_printf(
+            main,
+            "    int status = 0;\n\n"
+            "    if (fork() == 0) {\n"
+            "        alarm(%d);\n"
+            "        steps();\n"
+            "        _exit(42);\n"
+            "    }\n"
+            "    wait(&status);\n"
+            "    if (WIFEXITED(status) ? WEXITSTATUS(status) == 42 : WTERMSIG(status) == SIGALRM)\n"
+            "        stop(1, \"FAILED: the last call did not end the program\");\n",
+            HANG_SECONDS);
     } else {
         if (result->failure == FAILURE_HANG)
             text_printf(main, "    alarm(%d);\n", HANG_SECONDS);
@@ -120,7 +122,8 @@ static void add_main(struct text *main, const struct result *result, const struc
     text_add(main, "    stop(0, \"ok\");\n}\n");
 }
 
-static void add_preamble(struct text *program, const struct statements *statements, const char *rest)
+static void add_preamble(struct text *program, const struct statements *statements,
+                         const char *rest)
 {
     text_add(program, "#define _POSIX_C_SOURCE 200809L\n#include <omp.h>\n#include <stdint.h>\n"
                       "#include <stdio.h>\n#include <stdlib.h>\n");

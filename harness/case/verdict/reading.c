@@ -98,7 +98,8 @@ static void explain_death(const struct journal *journal, const struct job_end *e
         result->observed = format_string("the process %s on touching it", ending);
     } else {
         result->expected = format_string(
-            "%s %s", call, journal->check.kind == EXPECT_STEP_ABORTS ? "ends the program" : "returns");
+            "%s %s", call,
+            journal->check.kind == EXPECT_STEP_ABORTS ? "ends the program" : "returns");
         result->observed = format_string("the process %s in %s", ending, call);
     }
     free(ending);
@@ -117,8 +118,8 @@ static char *unless_empty(const char *string)
     return string && string[0] ? xstrdup(string) : NULL;
 }
 
-void journal_explain(const struct journal *journal, const struct job_end *end,
-                     const char *variable, struct result *result)
+void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
+                     struct result *result)
 {
     char *call = call_of(journal);
     struct text given = { 0 };

@@ -15,7 +15,7 @@ bool journal_blames_subject(const struct journal *journal, const struct job_end 
 bool journal_died_as_expected(const struct journal *journal, const struct job_end *end);
 
 /* Fills in how the trial failed, was ended, or displeased Valgrind; but not the program. */
-void journal_explain(const struct journal *journal, const struct job_end *end,
-                     const char *variable, struct result *result);
+void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
+                     struct result *result);
 
 #endif

@@ -58,8 +58,9 @@ static void add_creation(struct writer *writer, size_t index)
 
     while (first > 0 && writer->steps[first - 1].kind == STEP_TRAIT)
         first--;
-    add_line(writer, "%s = %somp_init_allocator(%s, %zu, %s", describe_allocator(step->allocator).text,
-             guarded ? "created(" : "", constant_name(step->space), step->count,
+    add_line(writer, "%s = %somp_init_allocator(%s, %zu, %s",
+             describe_allocator(step->allocator).text, guarded ? "created(" : "",
+             constant_name(step->space), step->count,
              first < index ? "(omp_alloctrait_t[]){"
              : guarded     ? "NULL));"
                            : "NULL);");
@@ -242,7 +243,8 @@ static void add_check(struct writer *writer, const struct step *check, const str
         add_line(writer, "if (zeros < %zu)", check->size);
         break;
     case EXPECT_STEP_APART:
-        add_line(writer, "if ((uintptr_t)b[%u] < (uintptr_t)b[%u] + %zu &&", n, other, check->limit);
+        add_line(writer, "if ((uintptr_t)b[%u] < (uintptr_t)b[%u] + %zu &&", n, other,
+                 check->limit);
         add_line(writer, "    (uintptr_t)b[%u] < (uintptr_t)b[%u] + %zu)", other, n, check->size);
         break;
     default:

@@ -166,7 +166,8 @@ struct allocator *case_create_on(enum constant space, struct traits traits)
     for (size_t i = 0; i < TRAITS_MAX; i++)
         if (traits.at[i].form != TRAIT_ABSENT)
             snprintf(keys + strlen(keys), sizeof keys - strlen(keys), "%s%s",
-                     keys[0] ? ", " : " with ", constant_name(traits.at[i].key) + strlen("omp_atk_"));
+                     keys[0] ? ", " : " with ",
+                     constant_name(traits.at[i].key) + strlen("omp_atk_"));
     case_skip("allocator refused: %s%s", constant_name(space), keys);
 }
 
@@ -237,7 +238,8 @@ void case_set_default(struct allocator *allocator)
 {
     /* With OMP_ALLOCATOR there is one trial, and the setter may be meant to come first. */
     if (!first_default)
-        first_default = trial.test->variable ? case_predefined(ALLOCATOR_DEFAULT) : case_get_default();
+        first_default =
+            trial.test->variable ? case_predefined(ALLOCATOR_DEFAULT) : case_get_default();
     record_call(&(struct step){ .kind = STEP_SET_DEFAULT, .allocator = allocator->id },
                 call_set_default, allocator);
     latest_default = allocator;

@@ -44,9 +44,11 @@ static void check_room(struct allocator *allocator)
 
         case_destroy(twin);
         if (fits) {
-            record_watch(WATCH_ROOM, trial.system_refused ? "pool.failure-no-charge" : "pool.reclaim");
-            case_release(case_expect_served(case_request_by(allocator, call),
-                                            "all its blocks are freed, and a new twin serves that"));
+            record_watch(WATCH_ROOM,
+                         trial.system_refused ? "pool.failure-no-charge" : "pool.reclaim");
+            case_release(
+                case_expect_served(case_request_by(allocator, call),
+                                   "all its blocks are freed, and a new twin serves that"));
             trial.journal->watch = 0;
         }
     }
@@ -136,7 +138,8 @@ static void follow_growth(unsigned first_step)
         if (now.bytes <= before.bytes)
             return;
         if (rounds > LEAK_ROUNDS / 2 &&
-            (before.blocks >= start.blocks + LEAK_BLOCKS / 2 || before.bytes >= start.bytes + LEAK_BYTES / 2) &&
+            (before.blocks >= start.blocks + LEAK_BLOCKS / 2 ||
+             before.bytes >= start.bytes + LEAK_BYTES / 2) &&
             now.bytes - before.bytes >= (before.bytes - start.bytes) / 4 * 3)
             report_leak((now.bytes - before.bytes + rounds - 1) / rounds);
         before = now;

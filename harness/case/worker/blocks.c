@@ -35,7 +35,8 @@ static struct block *unused_block(void)
 struct call case_call_for(size_t size)
 {
     const size_t lowest_bit = size & -size;
-    const size_t unit = lowest_bit != 0 && lowest_bit < USUAL_ALIGNMENT ? lowest_bit : USUAL_ALIGNMENT;
+    const size_t unit =
+        lowest_bit != 0 && lowest_bit < USUAL_ALIGNMENT ? lowest_bit : USUAL_ALIGNMENT;
     const enum routine routine = case_routine();
 
     if (ONLY(routine) & ZEROING_ROUTINES)
@@ -109,7 +110,8 @@ static size_t total_of(struct call call)
 {
     size_t total = call.size;
 
-    if (ONLY(call.routine) & ZEROING_ROUTINES && __builtin_mul_overflow(call.count, call.size, &total))
+    if (ONLY(call.routine) & ZEROING_ROUTINES &&
+        __builtin_mul_overflow(call.count, call.size, &total))
         return SIZE_MAX;
     return total;
 }

@@ -66,9 +66,10 @@ void case_fill(struct block *block, size_t edge)
     if (!block || block->constant)
         return;
     block->kept = block->size;
-    block->filling = (struct step){
-        .kind = STEP_FILL, .block = block->id, .size = block->size, .count = smaller(edge, block->size)
-    };
+    block->filling = (struct step){ .kind = STEP_FILL,
+                                    .block = block->id,
+                                    .size = block->size,
+                                    .count = smaller(edge, block->size) };
     trial.journal->call = block->request;
     record_touch(&block->filling, pass_over_ends, &(struct pass){ block, true, SIZE_MAX });
 }

@@ -26,7 +26,7 @@ struct trial {
     unsigned point;
     unsigned nesting;        /* Teams, tasks and threads that the body is inside of. */
     unsigned balance_rounds; /* From case_balance_over. */
-    bool holdings_unsteady; /* New threads or a race: what the subject keeps may lawfully grow. */
+    bool holdings_unsteady;  /* New threads or a race: what the subject keeps may lawfully grow. */
     bool system_refused;     /* A request met a fault, or the end of the address space. */
     bool obtained_blocks;
     uint64_t steps_taken;
