@@ -134,7 +134,7 @@ static enum exit_status list_cases_of(const struct check_settings *settings,
 
     struct plan plan = plan_make(&subject, compiled);
     const enum exit_status status = list_cases(settings, &plan);
-    plan_free(&plan);
+    check_plan_free(&plan);
     subject_free(&subject);
     return status;
 }
@@ -175,7 +175,7 @@ static enum exit_status judge(struct check_settings *settings, const struct stri
             entry->unjudged = format_string(
                 "the chosen cases need routines or rules that %s does not have at OpenMP %s",
                 entry->name, entry->spec);
-        plan_free(&plan);
+        check_plan_free(&plan);
     }
     results.interrupted = runner_interrupted() != 0;
     runner_destroy(run.runner);
@@ -206,7 +206,7 @@ static int run_check(int argc, char **argv)
     else
         status = list_cases(&settings, &all);
 
-    plan_free(&all);
+    check_plan_free(&all);
     compiled_close(&compiled);
     selection_free(&settings.selection);
     strings_free(&settings.compilers);

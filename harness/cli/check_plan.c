@@ -11,7 +11,7 @@ struct plan plan_make(const struct subject *subject, const struct compiled_suite
     return plan;
 }
 
-void plan_free(struct plan *plan)
+void check_plan_free(struct plan *plan)
 {
     suite_free_plan(plan->direct, plan->direct_count);
     for (size_t i = 0; i < plan->count - plan->direct_count; i++)

@@ -13,7 +13,7 @@ struct plan {
 };
 
 struct plan plan_make(const struct subject *subject, const struct compiled_suite *compiled);
-void plan_free(struct plan *plan);
+void check_plan_free(struct plan *plan);
 
 const char *plan_name(const struct plan *plan, size_t index);
 const struct rule *plan_rule(const struct plan *plan, size_t index);
