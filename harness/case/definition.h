@@ -55,9 +55,10 @@ struct test_case {
     void (*run)(unsigned point);
 
     const char *rule;
-    uint32_t routines; /* What request() calls, in turn. By default omp_alloc. */
-    uint32_t needs;    /* Routines without which the case is left out. */
-    uint32_t settings; /* By default those that can matter, going by `vary`. */
+    enum spec_level since; /* For a case that needs a later level than its rule does. */
+    uint32_t routines;     /* What request() calls, in turn. By default omp_alloc. */
+    uint32_t needs;        /* Routines without which the case is left out. */
+    uint32_t settings;     /* By default those that can matter, going by `vary`. */
     unsigned vary;
     unsigned points; /* By default one. */
     unsigned thin;   /* Of the varied trials run one in so many: each routine takes other ones. */

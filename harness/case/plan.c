@@ -28,7 +28,7 @@ static bool applies(const struct test_case *test, const struct rule *rule, enum 
         if (routine_since(used) > level)
             level = routine_since(used);
     }
-    return rule->since <= level || test->robust_before_its_level;
+    return test->since <= level && (rule->since <= level || test->robust_before_its_level);
 }
 
 static char *name_of(const struct test_case *test, enum routine routine, enum setting setting)

@@ -28,6 +28,7 @@ uint64_t case_seed(void);
 PRINTF_LIKE(1, 2) void case_given(const char *format, ...);
 PRINTF_LIKE(1, 2) void case_note(const char *format, ...);
 PRINTF_LIKE(1, 2) _Noreturn void case_skip(const char *format, ...);
+_Noreturn void case_skip_all(const char *reason); /* This trial and all later ones. */
 PRINTF_LIKE(3, 4) void case_expect(bool holds, const char *expected, const char *observed, ...);
 
 /* Steps between the two, which must leave nothing behind, stay out of the report. */
@@ -92,6 +93,7 @@ struct block *case_resize(struct block *block, size_t size, struct allocator *to
 
 /* Does nothing for NULL. */
 void case_release(struct block *block);
+void case_release_all(void);
 
 /* omp_free with exactly these arguments. */
 void case_release_with(struct block *block, struct allocator *allocator);

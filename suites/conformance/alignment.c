@@ -75,7 +75,7 @@ CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY
     struct allocator *last = create(ALIGNMENT(alignment), NULL_FB);
     struct block *control = REQUIRE_SERVED(request(last, 100));
 
-    if ((uintptr_t)case_address(control) % alignment != 0)
+    if (!is_aligned(control, alignment))
         case_skip("the trait does not hold even for direct requests: see alignment.trait");
     expect_all_aligned(chain_to(last, hops[point]), alignment,
                        "that is the trait of the allocator that serves it");
@@ -91,7 +91,7 @@ CASE(of_the_first_allocator, .rule = "alignment.through-fallback", .points = 2)
     bool kept = true;
 
     for (size_t size = 100; size < 900; size += 100)
-        kept &= (uintptr_t)case_address(REQUIRE_SERVED(request(allocator, size))) % 4096 == 0;
+        kept &= is_aligned(REQUIRE_SERVED(request(allocator, size)), 4096);
     case_note("%s: %s", point == 0 ? "default_mem_fb" : "allocator_fb", kept ? "kept" : "dropped");
 }
 

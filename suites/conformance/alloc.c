@@ -126,7 +126,7 @@ CASE(null_handle_has_the_defaults_traits, .rule = "alloc.null-allocator", .routi
     struct allocator *chosen = chain_to(pool, point);
     struct block *block = REQUIRE_SERVED(request(chosen, MOST_OF_POOL));
 
-    if ((uintptr_t)case_address(block) % 2048 != 0 || serves(pool, MOST_OF_POOL))
+    if (!is_aligned(block, 2048) || serves(pool, MOST_OF_POOL))
         case_skip("the traits do not act even when the allocator is named");
     release(block);
     REQUIRE_SERVES(pool, MOST_OF_POOL);

@@ -211,3 +211,11 @@ void note_source(const char *name, struct allocator *allocator)
     else
         case_note("%s: the subject's own memory", name);
 }
+
+const char *name_of_allocator(uintptr_t handle)
+{
+    for (enum constant known = ALLOCATOR_NULL; known <= ALLOCATOR_THREAD; known++)
+        if (handle == case_constant(known))
+            return constant_name(known);
+    return "an allocator that is not predefined";
+}

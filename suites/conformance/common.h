@@ -28,6 +28,9 @@ void require_serves(struct allocator *allocator, size_t size);
 void expect_serves(struct allocator *allocator, size_t size, const char *why);
 void expect_refuses(struct allocator *allocator, size_t size, const char *why);
 
+/* For control steps. */
+#define is_aligned(block, alignment) ((uintptr_t)case_address(block) % (alignment) == 0)
+
 /* For a rule that only asks the calls so far to have returned. */
 #define EXPECT_SURVIVAL() EXPECT(true, "the calls return", "they did")
 
@@ -85,5 +88,7 @@ size_t find_starvable_size(const struct allocator *allocator, const char *patter
 
 /* Records which back end serves the allocator, which is NULL if it was refused. */
 void note_source(const char *name, struct allocator *allocator);
+
+const char *name_of_allocator(uintptr_t handle);
 
 #endif

@@ -5,13 +5,7 @@ enum { TEAM_SIZE = 3 };
 
 CASE(initial_value, .rule = "icv.initial")
 {
-    const uintptr_t handle = case_handle(get_default());
-    const char *name = "not a predefined allocator";
-
-    for (enum constant known = ALLOCATOR_NULL; known <= ALLOCATOR_THREAD; known++)
-        if (handle == case_constant(known))
-            name = constant_name(known);
-    case_note("%s", name);
+    case_note("%s", name_of_allocator(case_handle(get_default())));
 }
 
 CASE(getter_returns_what_was_set, .rule = "icv.set-get", .points = PREDEFINED_COUNT + 2,

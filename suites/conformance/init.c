@@ -255,7 +255,7 @@ CASE(handle_outlives_its_thread, .rule = "init.any-thread", .routines = EVERY_RO
 
     REQUIRE_WORKING_POOLS();
     create_for_later(&allocator);
-    if ((uintptr_t)case_address(REQUIRE_SERVED(request(allocator, MOST_OF_POOL))) % 1024 != 0)
+    if (!is_aligned(REQUIRE_SERVED(request(allocator, MOST_OF_POOL)), 1024))
         case_skip("the alignment trait does not hold even on one thread: see alignment.trait");
     if (point == 0) {
         create_for_later(&allocator);
@@ -280,7 +280,7 @@ CASE(trait_array_can_be_reused, .rule = "init.traits-copied", .vary = VARY_ALL &
     case_given("its trait array overwritten after the call");
     EXPECT_REFUSES(allocator, POOL_BYTES + 64, "the traits at the time of the call count");
     for (int i = 0; i < 3; i++) {
-        if ((uintptr_t)case_address(REQUIRE_SERVED(request(control, MODEST))) % 4096 != 0)
+        if (!is_aligned(REQUIRE_SERVED(request(control, MODEST)), 4096))
             case_skip("the alignment trait does not hold anyway: see alignment.trait");
         EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, MODEST)), 4096,
                        "the traits at the time of the call count");

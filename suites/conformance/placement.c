@@ -36,7 +36,7 @@ CASE(partitioned_block_is_whole, .rule = "partition.usable", .routines = EVERY_R
     struct block *control =
         REQUIRE_SERVED(request(create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048)), size));
 
-    if ((uintptr_t)case_address(control) % 2048 != 0)
+    if (!is_aligned(control, 2048))
         case_skip("the alignment trait does not hold anyway: see alignment.trait");
     release(control);
     struct allocator *pool =

@@ -77,7 +77,7 @@ void balance_clear_up(bool completed)
 {
     struct allocator *allocator;
 
-    blocks_release_all();
+    case_release_all();
     while ((allocator = allocators_newest())) {
         if (completed && record_is_watching(WATCH_ROOM))
             check_room(allocator);

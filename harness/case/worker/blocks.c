@@ -37,7 +37,8 @@ struct call case_call_for(size_t size)
     const size_t lowest_bit = size & -size;
     const size_t unit =
         lowest_bit != 0 && lowest_bit < USUAL_ALIGNMENT ? lowest_bit : USUAL_ALIGNMENT;
-    const enum routine routine = case_routine();
+    const enum routine routine =
+        ONLY(case_routine()) & EVERY_ROUTINE ? case_routine() : ROUTINE_ALLOC;
 
     if (ONLY(routine) & ZEROING_ROUTINES)
         return (struct call){ routine, unit, size / unit, unit };
@@ -257,7 +258,7 @@ void case_release(struct block *block)
                           block->asked->hops > 1 ? case_predefined(ALLOCATOR_NULL) : block->asked);
 }
 
-void blocks_release_all(void)
+void case_release_all(void)
 {
     for (unsigned id = 0; id < ids_used; id++)
         if (blocks[id].address)

@@ -56,6 +56,12 @@ void case_skip(const char *format, ...)
     worker_finish();
 }
 
+void case_skip_all(const char *reason)
+{
+    trial.journal->next_trial = NO_TRIAL;
+    case_skip("%s", reason);
+}
+
 static bool run_body(void)
 {
     if (setjmp(abandon) != 0)

@@ -106,7 +106,6 @@ struct allocator *allocators_newest(void);
 bool allocators_default_is_constant(void);
 void allocators_restore_default(void);
 void allocators_forget(void);
-void blocks_release_all(void);
 
 /* The bare call, which nothing records. */
 void *blocks_call(struct call call, uintptr_t handle);

@@ -1,0 +1,97 @@
+/* The alignment argument of omp_aligned_alloc and omp_aligned_calloc. */
+#include "suites/conformance/common.h"
+
+/* Enough blocks that they cannot all be aligned by chance. */
+static void expect_aligned_requests(struct allocator *allocator, size_t argument, size_t expected,
+                                    const char *why)
+{
+    const size_t count = expected <= 64 ? 16 : expected <= 4096 ? 6 : 2;
+    const size_t unit = argument < 32 ? 32 : argument;
+
+    for (size_t i = 0; i < count; i++) {
+        const size_t multiple = 1 + i % 3;
+        struct call call = { case_routine(), argument, 1, unit * multiple };
+
+        if (case_routine() == ROUTINE_ALIGNED_CALLOC)
+            call = (struct call){ case_routine(), argument, multiple, unit };
+        EXPECT_ALIGNED(REQUIRE_SERVED(request_by(allocator, call)), expected, why);
+    }
+}
+
+static void expect_argument_to_hold(struct allocator *allocator, size_t alignment)
+{
+    expect_aligned_requests(allocator, alignment, alignment, "that is the alignment argument");
+}
+
+CASE(every_power_of_two, .rule = "aligned.argument", .points = 23,
+     .routines = ONLY(ROUTINE_ALIGNED_ALLOC))
+{
+    expect_argument_to_hold(create(NULL_FB), (size_t)1 << point);
+    expect_argument_to_hold(DEFAULT_MEM, (size_t)1 << point);
+}
+
+CASE(under_every_trait, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES, .vary = VARY_ALL,
+     .points = 3, .thin = 2)
+{
+    static const size_t alignments[] = { 32, 1024, 16 * KIB };
+
+    expect_argument_to_hold(route(point % 2), alignments[point]);
+}
+
+CASE(when_predefined, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES,
+     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
+{
+    expect_argument_to_hold(nth_predefined(point), 1024);
+}
+
+CASE(strictest_wins, .rule = "aligned.max", .routines = ALIGNED_ROUTINES, .points = 6 * 6)
+{
+    static const size_t alignments[] = { 1, 8, 32, 256, 4096, 32 * KIB };
+    const size_t argument = alignments[point % 6], trait = alignments[point / 6];
+    const size_t stricter = argument > trait ? argument : trait;
+    struct allocator *allocator = create(ALIGNMENT(trait), NULL_FB);
+
+    if (stricter < MALLOC_ALIGNMENT) {
+        /* A subject whose plain blocks lack it too is for alloc.malloc-alignment to report. */
+        for (size_t size = 32; size < 96; size += 8)
+            if (!is_aligned(
+                    REQUIRE_SERVED(request_by(
+                        allocator, (struct call){ .routine = ROUTINE_ALLOC, .size = size })),
+                    MALLOC_ALIGNMENT))
+                case_skip("omp_alloc lacks malloc's alignment too: see alloc.malloc-alignment");
+    }
+    expect_aligned_requests(allocator, argument,
+                            stricter > MALLOC_ALIGNMENT ? stricter : MALLOC_ALIGNMENT,
+                            "that is the strictest of the argument, the trait and malloc's");
+}
+
+CASE(trait_wins_in_the_fallback, .rule = "aligned.max", .routines = ALIGNED_ROUTINES,
+     .vary = VARY_ALL, .points = 2, .thin = 2)
+{
+    expect_aligned_requests(chain_to(create(ALIGNMENT(2048), NULL_FB), 2 * point), 64, 2048,
+                            "the serving allocator's trait is stricter than the argument");
+}
+
+CASE(through_every_fallback, .rule = "aligned.through-fallback", .routines = ALIGNED_ROUTINES,
+     .vary = VARY_ALL, .points = ROUTE_COUNT - 2, .thin = 3)
+{
+    const size_t alignment = point % 2 ? 4096 : 16 * KIB;
+    struct block *control =
+        request_by(create(NULL_FB), (struct call){ case_routine(), alignment, 1, alignment });
+
+    if (control && !is_aligned(control, alignment))
+        case_skip("the argument does not hold even without a fallback: see aligned.argument");
+    expect_argument_to_hold(route(2 + point), alignment);
+}
+
+CASE(through_a_dry_source, .rule = "aligned.through-fallback", .routines = ALIGNED_ROUTINES,
+     .settings = ONLY(SETTING_HBW), .points = 2)
+{
+    struct allocator *allocator =
+        point == 0 ? create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB) : case_predefined(ALLOCATOR_HIGH_BW);
+
+    starve("memkind/hbw*");
+    expect_argument_to_hold(allocator, 4096);
+    if (!case_relent())
+        case_skip("not injectable: high-bandwidth memory does not come from memkind");
+}

@@ -1,0 +1,189 @@
+/* What OpenMP 6.0 adds on devices and memory spaces, as far as the host alone can show it. */
+#include "suites/conformance/common.h"
+
+enum { RETRIEVALS = 5, RESOURCES_MAX = 64 };
+
+#define RETRIEVE_SPACES                                                         \
+    (ONLY(ROUTINE_DEVICE_MEMSPACE) | ONLY(ROUTINE_DEVICE_AND_HOST_MEMSPACE) |   \
+     ONLY(ROUTINE_DEVICES_MEMSPACE) | ONLY(ROUTINE_DEVICES_AND_HOST_MEMSPACE) | \
+     ONLY(ROUTINE_DEVICES_ALL_MEMSPACE))
+#define RETRIEVE_ALLOCATORS (RETRIEVE_SPACES << RETRIEVALS)
+
+/* The host's number is the count of the other devices. */
+static int host_device(void)
+{
+    const struct omp_api *api = case_calling("omp_get_initial_device()");
+    const int device = api->omp_get_initial_device ? api->omp_get_initial_device()
+                       : api->omp_get_num_devices  ? api->omp_get_num_devices()
+                                                   : 0;
+
+    case_returned();
+    return device;
+}
+
+static uintptr_t retrieve(enum routine routine)
+{
+    const int host = host_device();
+    const uintptr_t space = case_constant(SPACE_DEFAULT);
+    const struct omp_api *api =
+        case_calling("%s, for the host and the default space", routine_name(routine));
+    const bool spaces = ONLY(routine) & RETRIEVE_SPACES;
+    uintptr_t result;
+
+    switch (spaces ? routine : routine - RETRIEVALS) {
+    case ROUTINE_DEVICE_MEMSPACE:
+        result =
+            (spaces ? api->omp_get_device_memspace : api->omp_get_device_allocator)(host, space);
+        break;
+    case ROUTINE_DEVICE_AND_HOST_MEMSPACE:
+        result = (spaces ? api->omp_get_device_and_host_memspace
+                         : api->omp_get_device_and_host_allocator)(host, space);
+        break;
+    case ROUTINE_DEVICES_MEMSPACE:
+        result = (spaces ? api->omp_get_devices_memspace : api->omp_get_devices_allocator)(1, &host,
+                                                                                           space);
+        break;
+    case ROUTINE_DEVICES_AND_HOST_MEMSPACE:
+        result = (spaces ? api->omp_get_devices_and_host_memspace
+                         : api->omp_get_devices_and_host_allocator)(1, &host, space);
+        break;
+    default:
+        result = (spaces ? api->omp_get_devices_all_memspace
+                         : api->omp_get_devices_all_allocator)(space);
+    }
+    case_returned();
+    return result;
+}
+
+/* The subject may refuse the space, but whatever it serves from it the host can use. */
+static void use_space(uintptr_t space)
+{
+    const struct omp_api *api =
+        case_calling("omp_init_allocator or omp_alloc, on the space that was returned");
+    const uintptr_t allocator = api->omp_init_allocator(space, 0, NULL);
+
+    if (allocator != case_constant(ALLOCATOR_NULL)) {
+        volatile char *block = api->omp_alloc(MODEST, allocator);
+
+        if (block) {
+            block[0] = block[MODEST - 1] = 1;
+            api->omp_free((void *)block, allocator);
+        }
+        api->omp_destroy_allocator(allocator);
+    }
+    case_returned();
+}
+
+CASE(retrieved_space_is_legal, .rule = "memspace.retrieve", .routines = RETRIEVE_SPACES,
+     .reproducer = "retrieved_space.c")
+{
+    const uintptr_t space = retrieve(case_routine());
+
+    if (space == case_constant(SPACE_NULL))
+        case_note("gives omp_null_mem_space");
+    else
+        use_space(space);
+    EXPECT_SURVIVAL();
+}
+
+CASE(retrieved_allocator, .rule = "allocator.retrieve", .routines = RETRIEVE_ALLOCATORS,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    case_note("gives %s", name_of_allocator(retrieve(case_routine())));
+}
+
+static int resources_of(uintptr_t space)
+{
+    const int count =
+        case_calling("omp_get_memspace_num_resources")->omp_get_memspace_num_resources(space);
+
+    case_returned();
+    return count;
+}
+
+CASE(default_space_has_resources, .rule = "memspace.num-resources",
+     .needs = ONLY(ROUTINE_NUM_RESOURCES), .reproducer = "num_resources.c")
+{
+    const int count = resources_of(case_constant(SPACE_DEFAULT));
+
+    EXPECT(count >= 1, "omp_get_memspace_num_resources(omp_default_mem_space) is at least 1", "%d",
+           count);
+}
+
+CASE(default_space_has_a_page_size, .rule = "memspace.pagesize", .needs = ONLY(ROUTINE_PAGESIZE),
+     .reproducer = "page_size.c")
+{
+    const size_t size = case_calling("omp_get_memspace_pagesize")
+                            ->omp_get_memspace_pagesize(case_constant(SPACE_DEFAULT));
+
+    case_returned();
+    EXPECT(size > 0 && size <= PTRDIFF_MAX,
+           "omp_get_memspace_pagesize(omp_default_mem_space) is a positive size", "%td",
+           (ptrdiff_t)size);
+}
+
+static uintptr_t part_of_default_space(int count, const int *resources)
+{
+    const uintptr_t space =
+        case_calling("omp_get_submemspace(omp_default_mem_space, %d, ...)", count)
+            ->omp_get_submemspace(case_constant(SPACE_DEFAULT), count, resources);
+
+    case_returned();
+    return space;
+}
+
+CASE(no_resources_make_no_space, .rule = "submemspace.empty", .needs = ONLY(ROUTINE_SUBMEMSPACE),
+     .reproducer = "empty_submemspace.c")
+{
+    const uintptr_t space = part_of_default_space(0, &(int){ 0 });
+
+    EXPECT(space == case_constant(SPACE_NULL),
+           "omp_get_submemspace(omp_default_mem_space, 0, ...) returns omp_null_mem_space", "%s",
+           space == case_constant(SPACE_DEFAULT) ? "omp_default_mem_space" : "another space");
+}
+
+CASE(subspace_has_the_listed_resources, .rule = "submemspace.subset", .reproducer = "submemspace.c",
+     .needs = ONLY(ROUTINE_SUBMEMSPACE) | ONLY(ROUTINE_NUM_RESOURCES))
+{
+    const int all = resources_of(case_constant(SPACE_DEFAULT));
+    int resources[RESOURCES_MAX];
+    bool any = false;
+
+    for (int count = 1; count <= all && count <= RESOURCES_MAX; count++) {
+        resources[count - 1] = all - count;
+
+        const uintptr_t space = part_of_default_space(count, resources);
+
+        if (space == case_constant(SPACE_NULL))
+            continue;
+        const int found = resources_of(space);
+
+        EXPECT(found == count, "a space made of some resources has that many", "%d for %d", found,
+               count);
+        use_space(space);
+        any = true;
+    }
+    if (!any)
+        case_skip("the subject makes no space of any resources");
+}
+
+CASE(device_traits, .rule = "trait.device-traits", .points = 7, .routines = EVERY_ROUTINE,
+     .claims = WATCH_CREATION)
+{
+    const uintptr_t host = (uintptr_t)host_device();
+    const struct traits all =
+        TRAITS(NUMBER(KEY_PIN_DEVICE, host), NUMBER(KEY_PREFERRED_DEVICE, host),
+               NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL),
+               NAMED(KEY_TARGET_ACCESS, VALUE_SINGLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_DEVICE));
+    struct traits traits =
+        point < 6 ? TRAITS(all.at[point]) : TRAITS(all.at[0], all.at[1], all.at[2], all.at[3]);
+
+    if (traits_find(&traits, KEY_PIN_DEVICE))
+        traits_add(&traits, (struct trait)PINNED);
+    struct allocator *allocator = try_create(SPACE_DEFAULT, traits);
+
+    REQUIRE_SERVES(create(TINY_POOL), MODEST);
+    if (allocator)
+        EXPECT_SERVES(allocator, MODEST, "an allocator that was created works, or falls back");
+    EXPECT_SURVIVAL();
+}

@@ -1,0 +1,388 @@
+/* omp_realloc. request() obtains the first block with omp_alloc here. */
+#include "suites/conformance/common.h"
+
+#define REALLOC .needs = ONLY(ROUTINE_REALLOC)
+
+#define QUARTER (POOL_BYTES / 4)
+
+static struct block *filled_block(struct allocator *allocator, size_t size)
+{
+    struct block *block = REQUIRE_SERVED(request(allocator, size));
+
+    fill(block);
+    return block;
+}
+
+static void expect_contents_to_move(struct block *block, size_t size, struct allocator *to,
+                                    struct allocator *from)
+{
+    REQUIRE_SERVED(resize(block, size, to, from));
+    EXPECT_BACKED(block);
+    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    fill(block);
+}
+
+CASE(keeps_contents_in_place, .rule = "realloc.contents", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_OVERLAP)
+{
+    static const size_t sizes[] = { 101, 104, 3000, 2999, 2999, 9001, 33, 1, 4096 };
+    struct allocator *allocator = route(point);
+    struct block *block = filled_block(allocator, 100), *neighbour = filled_block(allocator, 100);
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        expect_contents_to_move(block, sizes[i], allocator, allocator);
+    EXPECT_INTACT(neighbour, "only another block was resized");
+}
+
+CASE(keeps_contents_between_allocators, .rule = "realloc.contents", REALLOC, .points = 11 * 11,
+     .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
+{
+    struct allocator *ends[2];
+
+    for (unsigned i = 0; i < 2; i++) {
+        const unsigned kind = i == 0 ? point % 11 : point / 11;
+
+        ends[i] = kind < PREDEFINED_COUNT ? nth_predefined(kind)
+                  : kind == 8             ? create(ALIGNMENT(4096))
+                  : kind == 9             ? create(POOL(2000)) /* In and out of the fallback. */
+                                          : create(PINNED);
+    }
+    struct block *block = filled_block(ends[0], 1001);
+
+    expect_contents_to_move(block, 5003, ends[1], ends[0]);
+    expect_contents_to_move(block, 5003, ends[0], ends[1]);
+    expect_contents_to_move(block, 777, ends[1], ends[0]);
+}
+
+CASE(keeps_contents_of_aligned_blocks, .rule = "realloc.contents", REALLOC, .points = 2,
+     .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_BUT_HANDLE, .claims = WATCH_OVERLAP)
+{
+    struct allocator *allocator = route(point);
+    struct block *block =
+        REQUIRE_SERVED(request_by(allocator, (struct call){ case_routine(), 1024, 1, 2048 }));
+
+    fill(block);
+    expect_contents_to_move(block, 9001, allocator, allocator);
+    expect_contents_to_move(block, 100, allocator, allocator);
+}
+
+CASE(keeps_contents_of_large_blocks, .rule = "realloc.contents", REALLOC, .points = 2)
+{
+    const size_t size = point == 0 ? 200 * KIB + 1 : 4 * GIB + 16;
+    struct block *block;
+
+    if (size > GIB && case_under_valgrind())
+        return;
+    /* Only a few pages of gigabytes may be copied, so such a block only comes and goes. */
+    block = filled_block(DEFAULT_MEM, point == 0 ? size : 4000);
+    REQUIRE_SERVED(resize(block, 2 * size - 16, DEFAULT_MEM, DEFAULT_MEM));
+    EXPECT_BACKED(block);
+    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    if (point == 1) {
+        release(block);
+        block = REQUIRE_SERVED(request(DEFAULT_MEM, size));
+        HERE(case_fill(block, 4000));
+    }
+    expect_contents_to_move(block, 4000, create(NO_TRAIT), DEFAULT_MEM);
+}
+
+CASE(null_pointer_allocates, .rule = "realloc.null-ptr", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 4, .thin = 2)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
+    struct allocator *to = point % 2 ? NULL_HANDLE : pool;
+    struct allocator *from = point / 2 ? NULL_HANDLE : DEFAULT_MEM;
+
+    if (to == NULL_HANDLE)
+        set_default(pool);
+    struct block *block = REQUIRE_SERVED(request(to, MOST_OF_POOL));
+
+    if (!is_aligned(block, 2048) || serves(pool, MOST_OF_POOL))
+        case_skip("the traits do not act on omp_alloc either");
+    release(block);
+    block = EXPECT_SERVED(resize(NULL, MOST_OF_POOL, to, from), "omp_alloc is served that much");
+    EXPECT_ALIGNED(block, 2048, "omp_alloc aligns that strictly");
+    fill_ends(block);
+    EXPECT_REFUSED(resize(NULL, MOST_OF_POOL, to, from), "the first block fills the pool");
+}
+
+CASE(size_zero_frees, .rule = "realloc.zero-size", REALLOC, .vary = VARY_BUT_HANDLE, .points = 6,
+     .thin = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, point / 3);
+    struct allocator *tos[] = { asked, NULL_HANDLE, create(ABORT_FB) };
+    struct block *block = REQUIRE_SERVED(request(asked, MOST_OF_POOL));
+
+    EXPECT_REFUSED(resize(block, 0, tos[point % 3], point % 3 == 1 ? NULL_HANDLE : asked),
+                   "the size is 0");
+    EXPECT_SERVES(pool, MOST_OF_POOL, "resizing to 0 has freed the block that filled its pool");
+}
+
+static void expect_failure_to_keep(struct allocator *owner, struct allocator *to, size_t size)
+{
+    struct block *block = REQUIRE_SERVED(request(owner, MOST_OF_POOL));
+
+    fill_ends(block);
+    if (resize(block, size, to, owner))
+        case_skip("the request did not fail: see realloc.fallback");
+    case_relent();
+    fill_ends(request(DEFAULT_MEM, MOST_OF_POOL)); /* It would take a freed block's place. */
+    EXPECT_REFUSES(owner, MOST_OF_POOL, "the block that could not be resized still fills the pool");
+    EXPECT_INTACT(block, "a failed resize leaves the block as it was");
+    release(block);
+    EXPECT_SERVES(owner, MOST_OF_POOL, "the block that filled its pool is freed");
+}
+
+CASE(failure_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 6, .thin = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *owner = chain_to(create_pool(), point / 3);
+
+    if (point % 3 == 0)
+        expect_failure_to_keep(owner, owner, POOL_BYTES + 64);
+    else if (point % 3 == 1)
+        expect_failure_to_keep(owner, create(TINY_POOL, NULL_FB), MODEST);
+    else
+        expect_failure_to_keep(owner, create(DEFAULT_MEM_FB), IMPOSSIBLE);
+}
+
+CASE(starved_resize_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = VARY_SOURCE,
+     .points = 2, .claims = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
+{
+    const size_t size = starvable_size(create(NULL_FB), "memory");
+    struct allocator *owner = point == 0 ? create(NULL_FB) : create(POOL(16 * MIB), NULL_FB);
+    struct block *block = filled_block(owner, MODEST);
+
+    EXPECT_BACKED(block);
+    starve("memory");
+    if (resize(block, 2 * size, owner, owner) || !case_relent())
+        case_skip("not injectable: the request did not fail");
+    EXPECT_STILL_HELD(block, "the resize failed");
+    fill(request(owner, MODEST));
+    EXPECT_INTACT(block, "a failed resize leaves the block as it was");
+}
+
+CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, point);
+    const size_t fit = tight_fit(pool);
+    struct block *control = REQUIRE_SERVED(request(asked, 8 * KIB));
+
+    REQUIRE_SERVES(asked, 8 * KIB);
+    release(control);
+    struct block *block = REQUIRE_SERVED(request(asked, 4 * KIB));
+
+    for (int round = 0; round < 10; round++) {
+        EXPECT_SERVED(resize(block, 6 * KIB, asked, asked), "two such blocks fit the pool");
+        EXPECT_SERVED(resize(block, 4 * KIB + 1, asked, asked), "two such blocks fit the pool");
+        EXPECT_SERVED(resize(block, 4 * KIB + 1, asked, asked), "two such blocks fit the pool");
+    }
+    release(block);
+    EXPECT_SERVES(pool, fit, "it fits a new pool, and every block is freed");
+}
+
+CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_GROWTH | WATCH_RELEASE)
+{
+    struct allocator *allocator = route(point);
+    struct block *block = REQUIRE_SERVED(request(allocator, 100));
+
+    case_balance_over(2);
+    REQUIRE_SERVED(resize(block, 9000, allocator, allocator));
+    REQUIRE_SERVED(resize(block, 200, allocator, allocator));
+    REQUIRE_SERVED(resize(block, 300, DEFAULT_MEM, allocator));
+}
+
+CASE(resized_block_is_charged, .rule = "pool.limit", REALLOC, .vary = VARY_BUT_HANDLE, .points = 2)
+{
+    struct allocator *pool = create_pool();
+    struct block *block = REQUIRE_SERVED(request(pool, point == 0 ? MODEST : 20 * KIB));
+
+    for (int round = 0; round < 4; round++) {
+        REQUIRE_SERVED(resize(block, 8 * KIB, pool, pool));
+        REQUIRE_SERVED(resize(block, QUARTER, pool, pool));
+    }
+    EXPECT_REFUSES(pool, POOL_BYTES - QUARTER + 1, "the pool would overflow by a byte");
+    REQUIRE_SERVED(request(pool, QUARTER));
+    EXPECT_REFUSED(resize(block, POOL_BYTES - QUARTER + 1, pool, pool),
+                   "the pool would overflow by a byte");
+}
+
+CASE(failed_resizes_cost_nothing, .rule = "pool.failure-no-charge", REALLOC, .points = 2,
+     .vary = VARY_BUT_HANDLE & ~VARY_HISTORY, .claims = WATCH_ROOM)
+{
+    struct allocator *pool = point == 0 ? create_pool() : create(POOL(2 * IMPOSSIBLE), NULL_FB);
+    const size_t fit = point == 0 ? tight_fit(pool) : 64 * KIB;
+
+    REQUIRE_SERVES(pool, fit);
+    struct block *block = REQUIRE_SERVED(request(pool, MODEST));
+
+    for (int round = 0; round < 8; round++)
+        if (resize(block, point == 0 ? POOL_BYTES + 64 : IMPOSSIBLE - 24 * KIB, pool, pool))
+            case_skip("the request did not fail: see realloc.fallback");
+    release(block);
+    EXPECT_SERVES(pool, fit, "it fitted before, and the failed requests hold nothing");
+}
+
+static void expect_move_between_pools(size_t new_size, bool name_the_owner)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *old = create_pool(), *new = create_pool(), *bystander = create_pool();
+    struct block *block = REQUIRE_SERVED(request(old, MOST_OF_POOL));
+
+    REQUIRE_SERVED(request(bystander, MOST_OF_POOL));
+    set_default(bystander);
+    EXPECT_SERVED(resize(block, new_size, new, name_the_owner ? old : NULL_HANDLE),
+                  "the new pool is empty");
+    EXPECT_SERVES(old, MOST_OF_POOL, "the block has left its pool");
+    EXPECT_REFUSES(new, MOST_OF_POOL, "the block has come into its pool");
+    EXPECT_REFUSES(bystander, MOST_OF_POOL, "the default allocator had no part in it");
+}
+
+static const size_t moved_sizes[] = { MOST_OF_POOL, MOST_OF_POOL - 64, 28 * KIB,
+                                      MOST_OF_POOL + 64 };
+
+CASE(moves_to_the_other_allocator, .rule = "realloc.other-allocator", REALLOC,
+     .vary = VARY_BUT_HANDLE, .points = COUNT_OF(moved_sizes), .thin = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_SERVES(create_pool(), moved_sizes[point]);
+    expect_move_between_pools(moved_sizes[point], true);
+}
+
+CASE(null_handle_finds_the_owner, .rule = "realloc.null-free-allocator", REALLOC,
+     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
+{
+    expect_move_between_pools(moved_sizes[2 * point], false);
+}
+
+CASE(null_handle_finds_the_fallback, .rule = "realloc.null-free-allocator", REALLOC, .points = 2,
+     .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *last = create_pool();
+    struct block *block = REQUIRE_SERVED(request(chain_to(last, 1 + 2 * point), MOST_OF_POOL));
+
+    REQUIRE_SERVED(resize(block, MODEST, DEFAULT_MEM, NULL_HANDLE));
+    EXPECT_SERVES(last, MOST_OF_POOL, "the block that it served as a fallback has moved away");
+}
+
+static struct block *block_of_another_allocator(struct allocator *owner)
+{
+    REQUIRE_WORKING_POOLS();
+    struct block *block = REQUIRE_SERVED(request(owner, MODEST));
+
+    if (!is_aligned(block, case_alignment_of(owner)))
+        case_skip("the alignment trait does not hold anyway: see alignment.trait");
+    set_default(DEFAULT_MEM);
+    return block;
+}
+
+CASE(null_handle_keeps_the_alignment, .rule = "realloc.null-allocator", REALLOC,
+     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
+{
+    struct allocator *owner = create(POOL(MIB), NULL_FB, ALIGNMENT(4096));
+    struct block *block = block_of_another_allocator(owner);
+
+    for (size_t size = 2000; size < 9000; size += 3000)
+        EXPECT_ALIGNED(
+            REQUIRE_SERVED(resize(block, size, NULL_HANDLE, point == 0 ? owner : NULL_HANDLE)),
+            4096, "the null handle stands for the block's own allocator");
+}
+
+CASE(null_handle_keeps_the_pool, .rule = "realloc.null-allocator", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 2, .thin = 2)
+{
+    struct allocator *owner = create_pool();
+    struct allocator *from = point == 0 ? owner : NULL_HANDLE;
+    struct block *block = block_of_another_allocator(owner);
+
+    EXPECT_REFUSED(resize(block, POOL_BYTES + 64, NULL_HANDLE, from),
+                   "the null handle stands for the block's own allocator, whose pool is smaller");
+    REQUIRE_SERVED(resize(block, 28 * KIB, NULL_HANDLE, from));
+    EXPECT_REFUSES(owner, MOST_OF_POOL, "the resized block is still in its pool");
+}
+
+CASE(meets_the_new_trait, .rule = "realloc.alignment", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 4, .thin = 2)
+{
+    static const size_t sizes[] = { 1000, 992, 100, 5000 };
+    struct allocator *loose = create(NO_TRAIT), *strict = create(ALIGNMENT(2048), NULL_FB);
+
+    if (!is_aligned(REQUIRE_SERVED(request(strict, 100)), 2048))
+        case_skip("the trait does not hold for omp_alloc either: see alignment.trait");
+    for (int i = 0; i < 3; i++) {
+        struct block *block = REQUIRE_SERVED(request(loose, 1000));
+
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[point], strict, loose)), 2048,
+                       "that is the new allocator's trait");
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[3 - point] * 2, strict, strict)), 2048,
+                       "that is the allocator's trait");
+    }
+}
+
+CASE(meets_mallocs_alignment, .rule = "realloc.alignment", REALLOC, .points = 3)
+{
+    struct allocator *allocator = point == 0 ? DEFAULT_MEM : route(point);
+
+    for (size_t size = 40; size < 200; size += 24) {
+        struct block *block = REQUIRE_SERVED(request(allocator, size));
+
+        if (!is_aligned(block, MALLOC_ALIGNMENT))
+            case_skip("omp_alloc is misaligned too: see alloc.malloc-alignment");
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, 3 * size, allocator, allocator)),
+                       MALLOC_ALIGNMENT, "malloc has to align that strictly");
+    }
+}
+
+CASE(growth_follows_the_fallback, .rule = "realloc.fallback", REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 6, .thin = 2)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *next = create_pool();
+    struct allocator *to = point % 3 == 0   ? create(POOL(QUARTER), NULL_FB)
+                           : point % 3 == 1 ? create(POOL(QUARTER), DEFAULT_MEM_FB)
+                                            : create(POOL(QUARTER), FALLS_TO(next));
+    /* The old allocator is the same one, or one whose fallback would end otherwise. */
+    struct allocator *from = point < 3    ? to
+                             : point == 3 ? create(DEFAULT_MEM_FB)
+                                          : create(ABORT_FB);
+
+    if (serves(to, MOST_OF_POOL) != (point % 3 != 0))
+        case_skip("omp_alloc does not follow that fallback either");
+    struct block *block = REQUIRE_SERVED(request(from, MODEST));
+    struct block *grown = resize(block, MOST_OF_POOL, to, from);
+
+    if (point % 3 == 0)
+        EXPECT_REFUSED(grown, "the new allocator's pool is too small, and it has null_fb");
+    else
+        fill_ends(EXPECT_SERVED(grown, "the new allocator's fallback has room"));
+    if (point % 3 == 2)
+        EXPECT_REFUSES(next, MOST_OF_POOL, "the block that it served as a fallback fills its pool");
+}
+
+CASE(growth_aborts, .rule = "realloc.fallback", REALLOC, .points = 2)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *to = create(POOL(POOL_BYTES), ABORT_FB);
+    struct allocator *from = point == 0 ? to : create(NULL_FB);
+    struct block *block = REQUIRE_SERVED(request(from, MODEST));
+
+    EXPECT_ABORT(resize(block, POOL_BYTES + 64, to, from),
+                 "the new allocator fails, under abort_fb");
+}
+
+CASE(room_for_both_blocks, .rule = "realloc.pool-peak", REALLOC)
+{
+    struct allocator *pool = create(POOL(100000), NULL_FB);
+
+    REQUIRE_SERVES(pool, 70000);
+    case_note("growing from 60%% to 70%% of a pool %s",
+              resize(REQUIRE_SERVED(request(pool, 60000)), 70000, pool, pool)
+                  ? "succeeds: only the new block counts"
+                  : "gives NULL: both blocks count");
+}
