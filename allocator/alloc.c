@@ -24,6 +24,32 @@ static _Noreturn void give_up(const struct request *request, enum outcome why, c
 }
 
 /* The walk ends: fb_data is older than its allocator, and omp_default_mem_alloc has null_fb. */
+static void *fall_back(struct allocator *allocator, struct request *request, enum outcome why,
+                       enum alloc_option option)
+{
+    for (;;) {
+        const enum fallback fallback = allocator->traits.fallback;
+
+        if (fallback == FALLBACK_ABORT)
+            give_up(request, why, "the fallback is abort_fb");
+        if (fallback == FALLBACK_NULL && option == ALLOC_NEVER_NULL)
+            give_up(request, why, "a variable cannot be left without storage");
+        if (fallback == FALLBACK_NULL)
+            return NULL;
+
+        allocator = allocator_require(fallback == FALLBACK_ALLOCATOR ? allocator->traits.fb_data
+                                                                     : DEFAULT_MEM_ALLOC,
+                                      "fb_data allocator");
+        /* A hop may tighten the alignment, never relax it. */
+        request->alignment = larger(request->alignment, allocator->traits.alignment);
+
+        const struct attempt attempt = block_create(allocator, request);
+        if (attempt.block != NULL)
+            return attempt.block;
+        why = attempt.outcome;
+    }
+}
+
 void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option)
 {
     if (size == 0)
@@ -31,47 +57,44 @@ void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum a
     if (handle == NULL_ALLOCATOR)
         handle = default_allocator_get();
 
-    struct request request = { size, alignment, option == ALLOC_ZEROED, handle };
-    for (const char *role = "allocator";; role = "fb_data allocator") {
-        struct allocator *allocator = allocator_require(handle, role);
-        void *block = NULL;
+    struct allocator *allocator = allocator_require(handle, "allocator");
+    struct request request = { size, larger(alignment, allocator->traits.alignment),
+                               option == ALLOC_ZEROED, handle };
+    const struct attempt attempt = block_create(allocator, &request);
 
-        /* A hop may tighten the alignment, never relax it. */
-        request.alignment = larger(request.alignment, allocator->traits.alignment);
-        const enum outcome outcome = block_create(allocator, &request, &block);
-        if (outcome == OUTCOME_OK)
-            return block;
+    return attempt.block != NULL ? attempt.block
+                                 : fall_back(allocator, &request, attempt.outcome, option);
+}
 
-        const enum fallback fallback = allocator->traits.fallback;
-        if (fallback == FALLBACK_ABORT)
-            give_up(&request, outcome, "the fallback is abort_fb");
-        if (fallback == FALLBACK_NULL && option == ALLOC_NEVER_NULL)
-            give_up(&request, outcome, "a variable cannot be left without storage");
-        if (fallback == FALLBACK_NULL)
-            return NULL;
-        handle = fallback == FALLBACK_ALLOCATOR ? allocator->traits.fb_data : DEFAULT_MEM_ALLOC;
-    }
+void *alloc_plain(allocator_handle handle, size_t size)
+{
+    if (handle == NULL_ALLOCATOR)
+        handle = default_allocator_get();
+
+    struct allocator *allocator = allocator_find(handle);
+    if (allocator == NULL || size == 0 || !blocks_are_usual(allocator))
+        return alloc_block(handle, size, 1, ALLOC_PLAIN);
+
+    const struct attempt attempt = block_create_usual(allocator, size);
+    if (attempt.block != NULL)
+        return attempt.block;
+    return fall_back(allocator, &(struct request){ size, 1, false, handle }, attempt.outcome,
+                     ALLOC_PLAIN);
 }
 
 void *alloc_resize(void *old, size_t size, allocator_handle handle)
 {
     if (old == NULL)
-        return alloc_block(handle, size, 1, ALLOC_PLAIN);
+        return alloc_plain(handle, size);
 
     size_t old_size = 0;
     allocator_handle old_handle = NULL_ALLOCATOR;
     block_inspect(old, &old_size, &old_handle);
 
-    void *block = alloc_block(handle == NULL_ALLOCATOR ? old_handle : handle, size, 1, ALLOC_PLAIN);
+    void *block = alloc_plain(handle == NULL_ALLOCATOR ? old_handle : handle, size);
     if (block != NULL)
         memcpy(block, old, smaller(size, old_size));
     if (block != NULL || size == 0)
         block_destroy(old);
     return block;
-}
-
-void alloc_free(void *block)
-{
-    if (block != NULL)
-        block_destroy(block);
 }

@@ -15,10 +15,10 @@ enum alloc_option {
 /* NULL for size 0, which is no failure. The alignment is a power of two. */
 void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option);
 
+/* The same with no option or alignment, by a shorter way where there is one. */
+void *alloc_plain(allocator_handle handle, size_t size);
+
 /* omp_realloc. The old block's allocator is read from its descriptor. */
 void *alloc_resize(void *old, size_t size, allocator_handle handle);
-
-/* Does nothing for NULL. */
-void alloc_free(void *block);
 
 #endif

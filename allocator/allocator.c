@@ -1,19 +1,13 @@
 #include "allocator/allocator.h"
 
-#include "allocator/handles.h"
-#include "allocator/message.h"
-
-#include <inttypes.h>
 #include <stdlib.h>
-
-enum { INITIAL_ALLOC = THREAD_MEM_ALLOC + 1, PERMANENT_COUNT };
 
 #define ORDINARY(name) [name] = { .handle = (name), .kind = KIND_DEFAULT }
 #define SPECIAL(name, its_memory) \
     [name] = { .handle = (name), .treatment = TREAT_COMMIT, .space.memory = (its_memory) }
 
 /* The access traits of the last three would matter only to a pool, and they have none. */
-static struct allocator permanent[PERMANENT_COUNT] = {
+struct allocator permanent_allocators[PERMANENT_COUNT] = {
     [DEFAULT_MEM_ALLOC] = { .handle = DEFAULT_MEM_ALLOC,
                             .kind = KIND_DEFAULT,
                             .traits.fallback = FALLBACK_NULL },
@@ -25,23 +19,6 @@ static struct allocator permanent[PERMANENT_COUNT] = {
     ORDINARY(PTEAM_MEM_ALLOC),
     ORDINARY(THREAD_MEM_ALLOC),
 };
-
-struct allocator *allocator_find(allocator_handle handle)
-{
-    if (handle >= PERMANENT_COUNT)
-        return handles_find(handle);
-    return permanent[handle].handle == NULL_ALLOCATOR ? NULL : &permanent[handle];
-}
-
-struct allocator *allocator_require(allocator_handle handle, const char *role)
-{
-    struct allocator *allocator = allocator_find(handle);
-
-    if (allocator == NULL)
-        message_abort("%s %#" PRIxPTR " was destroyed, or was not made by this library", role,
-                      handle);
-    return allocator;
-}
 
 /* Whether the kind, left to itself, would put pages elsewhere than the traits ask. */
 static bool kind_falls_short(const struct allocator *allocator)
@@ -114,7 +91,7 @@ allocator_handle allocator_create(space_handle space, const struct alloctrait *t
 allocator_handle allocator_create_initial(space_handle space, const struct alloctrait *traits,
                                           size_t count)
 {
-    struct allocator *allocator = &permanent[INITIAL_ALLOC];
+    struct allocator *allocator = &permanent_allocators[INITIAL_ALLOC];
 
     if (describe(allocator, space, traits, count))
         allocator->handle = INITIAL_ALLOC;

@@ -2,9 +2,13 @@
 #ifndef ALLOCATOR_ALLOCATOR_H
 #define ALLOCATOR_ALLOCATOR_H
 
+#include "allocator/handles.h"
+#include "allocator/message.h"
 #include "allocator/pool.h"
 #include "allocator/space.h"
 #include "allocator/traits.h"
+
+#include <inttypes.h>
 
 /* What a block's pages need besides being obtained. Most blocks need none of it. */
 enum treatment {
@@ -36,10 +40,29 @@ allocator_handle allocator_create_initial(space_handle space, const struct alloc
 
 void allocator_destroy(allocator_handle handle);
 
+/* By handle: the predefined allocators, and then the one that OMP_ALLOCATOR describes. */
+enum { INITIAL_ALLOC = THREAD_MEM_ALLOC + 1, PERMANENT_COUNT };
+extern __attribute__((visibility("hidden"))) struct allocator permanent_allocators[PERMANENT_COUNT];
+
 /* NULL unless the handle is ours and alive. */
-struct allocator *allocator_find(allocator_handle handle);
+static inline struct allocator *allocator_find(allocator_handle handle)
+{
+    if (handle >= PERMANENT_COUNT)
+        return handles_find(handle);
+
+    struct allocator *allocator = &permanent_allocators[handle];
+    return allocator->handle == NULL_ALLOCATOR ? NULL : allocator;
+}
 
 /* Stops the program where allocator_find gives NULL. `role` is what the handle was used as. */
-struct allocator *allocator_require(allocator_handle handle, const char *role);
+static inline struct allocator *allocator_require(allocator_handle handle, const char *role)
+{
+    struct allocator *allocator = allocator_find(handle);
+
+    if (allocator == NULL)
+        message_abort("%s %#" PRIxPTR " was destroyed, or was not made by this library", role,
+                      handle);
+    return allocator;
+}
 
 #endif

@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,8 +24,7 @@ static const char *const kind_symbols[KIND_COUNT] = {
 struct memkind;
 
 static struct {
-    _Atomic bool tried;
-    bool loaded;
+    _Atomic bool loaded; /* Set last, and then nothing here changes. */
     int (*check_available)(struct memkind *kind);
     void *(*malloc)(struct memkind *kind, size_t size);
     void *(*calloc)(struct memkind *kind, size_t count, size_t size);
@@ -64,15 +62,13 @@ static void try_loading(void)
 {
     memkind.loaded = load();
     dlerror(); /* What we failed to find is not for the program to collect. */
-    atomic_store_explicit(&memkind.tried, true, memory_order_release);
 }
 
-static inline bool has_memkind(void)
+static bool has_memkind(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    if (!atomic_load_explicit(&memkind.tried, memory_order_acquire))
-        pthread_once(&once, try_loading);
+    pthread_once(&once, try_loading);
     return memkind.loaded;
 }
 
@@ -89,12 +85,19 @@ const char *backend_excuse(void)
     return has_memkind() ? "memkind finds no such memory here" : "libmemkind.so.0 cannot be loaded";
 }
 
-void *backend_obtain(enum kind kind, size_t size, bool zeroed)
+__attribute__((noinline)) static void *obtain_any(enum kind kind, size_t size, bool zeroed)
 {
     if (!has_memkind())
         return zeroed ? calloc(1, size) : malloc(size);
     return zeroed ? memkind.calloc(memkind.kinds[kind], 1, size)
                   : memkind.malloc(memkind.kinds[kind], size);
+}
+
+void *backend_obtain(enum kind kind, size_t size, bool zeroed)
+{
+    if (memkind.loaded && !zeroed)
+        return memkind.malloc(memkind.kinds[kind], size);
+    return obtain_any(kind, size, zeroed);
 }
 
 void backend_release(enum kind kind, void *base)

@@ -1,12 +1,14 @@
 #include "allocator/block.h"
 
 #include "allocator/bits.h"
-#include "allocator/memcheck.h"
 #include "allocator/message.h"
 #include "allocator/pages.h"
 
 #include <errno.h>
 #include <sys/mman.h>
+
+/* Compiled into each caller, so that the usual case sheds the tests for all that it never needs. */
+#define SPECIALISED __attribute__((always_inline)) static inline
 
 enum { MALLOC_ALIGNMENT = _Alignof(max_align_t) };
 
@@ -47,40 +49,45 @@ static uint32_t seal_of(const struct descriptor *descriptor)
     return (uint32_t)(sum * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static inline enum outcome obtain(const struct allocator *allocator, const struct request *request,
-                                  struct account *account, void **result)
+static struct attempt failure(enum outcome why)
+{
+    return (struct attempt){ NULL, why };
+}
+
+/* How a block is to be made. */
+struct plan {
+    enum kind kind;
+    unsigned treatment;
+    bool watched;
+};
+
+SPECIALISED struct attempt obtain(const struct allocator *allocator, const struct request *request,
+                                  struct plan plan, struct account *account)
 {
     const size_t size = request->size;
-    const enum kind kind = allocator->kind != KIND_NONE
-                               ? allocator->kind
-                               : space_kind(allocator->space.memory, &allocator->traits);
-    if (kind == KIND_NONE)
-        return OUTCOME_NO_SUCH_MEMORY;
-
-    const unsigned treatment = allocator->treatment == 0 ? 0 : pages_treatment(allocator, size);
     size_t alignment =
         larger(request->alignment, size >= LARGE_BLOCK ? SMALLEST_PAGE : MALLOC_ALIGNMENT);
-    size_t after = memcheck_is_watching ? RED_ZONE : 0;
-    if (treatment & NEEDS_OWN_PAGES) {
+    size_t after = plan.watched ? RED_ZONE : 0;
+    if (plan.treatment & NEEDS_OWN_PAGES) {
         alignment = larger(alignment, page_size());
         after = larger(after, -size % page_size());
     }
 
     size_t span = 0;
     if (__builtin_add_overflow(size, sizeof(struct descriptor) + alignment - 1 + after, &span))
-        return OUTCOME_NO_MEMORY;
-    char *base = backend_obtain(kind, span, request->zeroed);
+        return failure(OUTCOME_NO_MEMORY);
+    char *base = backend_obtain(plan.kind, span, request->zeroed);
     if (base == NULL)
-        return OUTCOME_NO_MEMORY;
+        return failure(OUTCOME_NO_MEMORY);
     char *block =
         base + (round_up((uintptr_t)base + sizeof(struct descriptor), alignment) - (uintptr_t)base);
 
     const enum outcome outcome =
-        treatment == 0 ? OUTCOME_OK : pages_treat(allocator, treatment, block, size);
+        plan.treatment == 0 ? OUTCOME_OK : pages_treat(allocator, plan.treatment, block, size);
     if (outcome != OUTCOME_OK) {
-        pages_restore(treatment, block, size);
-        backend_release(kind, base);
-        return outcome;
+        pages_restore(plan.treatment, block, size);
+        backend_release(plan.kind, base);
+        return failure(outcome);
     }
 
     struct descriptor *descriptor = descriptor_of(block);
@@ -90,31 +97,52 @@ static inline enum outcome obtain(const struct allocator *allocator, const struc
         .account = account,
         .server = allocator->handle,
         .asked = request->asked,
-        .kind = (uint8_t)kind,
-        .treatment = (uint8_t)treatment,
+        .kind = (uint8_t)plan.kind,
+        .treatment = (uint8_t)plan.treatment,
         .state = STATE_LIVE,
     };
     descriptor->seal = seal_of(descriptor);
-    if (memcheck_is_watching)
+    if (plan.watched)
         memcheck_block_made(block, size, sizeof *descriptor, request->zeroed);
-    *result = block;
-    return OUTCOME_OK;
+    return (struct attempt){ block, OUTCOME_OK };
 }
 
-enum outcome block_create(struct allocator *allocator, const struct request *request, void **block)
+SPECIALISED struct attempt charge_and_obtain(struct allocator *allocator,
+                                             const struct request *request, struct plan plan)
 {
     struct account *account = NULL;
-    enum outcome outcome = OUTCOME_OK;
 
-    if (allocator->traits.pool_size != 0)
-        outcome = pool_reserve(&allocator->pool, &allocator->traits, request->size, &account);
-    if (outcome != OUTCOME_OK)
-        return outcome;
+    if (allocator->traits.pool_size != 0) {
+        account = pool_reserve(&allocator->pool, &allocator->traits, request->size);
+        if (account == NULL)
+            return failure(OUTCOME_POOL_FULL);
+    }
 
-    outcome = obtain(allocator, request, account, block);
-    if (outcome != OUTCOME_OK && account != NULL)
+    const struct attempt attempt = obtain(allocator, request, plan, account);
+    if (attempt.block == NULL && account != NULL)
         pool_refund(account, request->size);
-    return outcome;
+    return attempt;
+}
+
+struct attempt block_create(struct allocator *allocator, const struct request *request)
+{
+    const struct plan plan = {
+        .kind = allocator->kind != KIND_NONE
+                    ? allocator->kind
+                    : space_kind(allocator->space.memory, &allocator->traits),
+        .treatment = pages_treatment(allocator, request->size),
+        .watched = memcheck_is_watching,
+    };
+
+    if (plan.kind == KIND_NONE)
+        return failure(OUTCOME_NO_SUCH_MEMORY);
+    return charge_and_obtain(allocator, request, plan);
+}
+
+struct attempt block_create_usual(struct allocator *allocator, size_t size)
+{
+    return charge_and_obtain(allocator, &(struct request){ size, 1, false, allocator->handle },
+                             (struct plan){ .kind = allocator->kind });
 }
 
 static bool is_mapped(void *byte)
@@ -126,17 +154,16 @@ static bool is_mapped(void *byte)
 }
 
 /* Leaves the descriptor open to Memcheck. */
-static inline struct descriptor *validate(void *block)
+static const struct descriptor *validate(void *block)
 {
-    struct descriptor *descriptor = descriptor_of(block);
+    const struct descriptor *descriptor = descriptor_of(block);
 
     if ((uintptr_t)block % MALLOC_ALIGNMENT != 0)
         message_abort("foreign pointer: %p is not a block of this library", block);
-    if ((uintptr_t)block % SMALLEST_PAGE == 0 && !is_mapped(descriptor))
+    if ((uintptr_t)block % SMALLEST_PAGE == 0 && !is_mapped(descriptor_of(block)))
         message_abort("double free or foreign pointer: no memory is mapped before %p", block);
 
-    if (memcheck_is_watching)
-        memcheck_open(descriptor, sizeof *descriptor);
+    memcheck_open(descriptor, sizeof *descriptor);
     if (descriptor->state == STATE_FREED)
         message_abort("double free: %p has been freed already", block);
     if (descriptor->state != STATE_LIVE)
@@ -146,21 +173,41 @@ static inline struct descriptor *validate(void *block)
     return descriptor;
 }
 
+SPECIALISED void release(struct descriptor *descriptor)
+{
+    descriptor->state = STATE_FREED;
+    if (descriptor->account != NULL) {
+        allocator_require(descriptor->server, "the freed block's allocator");
+        pool_refund(descriptor->account, descriptor->size);
+    }
+    backend_release(descriptor->kind, descriptor->base);
+}
+
+__attribute__((noinline)) static void destroy_any(void *block)
+{
+    const struct descriptor *descriptor = validate(block);
+
+    memcheck_block_freed(block, descriptor->size);
+    pages_restore(descriptor->treatment, block, descriptor->size);
+    release(descriptor_of(block));
+}
+
+/* Whether destroy_any would find the block valid, and have nothing to undo. */
+SPECIALISED bool is_usual(void *block)
+{
+    const struct descriptor *descriptor = descriptor_of(block);
+
+    return !memcheck_is_watching && (uintptr_t)block % MALLOC_ALIGNMENT == 0 &&
+           (uintptr_t)block % SMALLEST_PAGE != 0 && descriptor->state == STATE_LIVE &&
+           descriptor->treatment == 0 && descriptor->seal == seal_of(descriptor);
+}
+
 void block_destroy(void *block)
 {
-    struct descriptor *descriptor = validate(block);
-    const struct descriptor was = *descriptor;
-
-    if (memcheck_is_watching)
-        memcheck_block_freed(block, was.size, sizeof was);
-    descriptor->state = STATE_FREED;
-    if (was.treatment != 0)
-        pages_restore(was.treatment, block, was.size);
-    backend_release(was.kind, was.base);
-    if (was.account != NULL) {
-        allocator_require(was.server, "the freed block's allocator");
-        pool_refund(was.account, was.size);
-    }
+    if (is_usual(block))
+        release(descriptor_of(block));
+    else
+        destroy_any(block);
 }
 
 void block_inspect(void *block, size_t *size, allocator_handle *asked)
@@ -169,6 +216,5 @@ void block_inspect(void *block, size_t *size, allocator_handle *asked)
 
     *size = descriptor->size;
     *asked = descriptor->asked;
-    if (memcheck_is_watching)
-        memcheck_close(descriptor, sizeof *descriptor);
+    memcheck_close(descriptor, sizeof *descriptor);
 }

@@ -3,36 +3,15 @@
 #include "allocator/allocator.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { SHELF_SLOTS = 1 << 12, SHELVES = 1 << 12, SLOTS = SHELVES * SHELF_SLOTS };
-
-struct slot {
-    _Atomic allocator_handle handle; /* NULL_ALLOCATOR while vacant. */
-    union {
-        struct allocator *allocator;
-        size_t next_vacant;
-    };
-};
-
-/* Shelves never move and are never freed, which is what lets readers go without the lock. */
 static struct slot first_shelf[SHELF_SLOTS];
-static struct slot *_Atomic shelves[SHELVES] = { first_shelf };
+struct slot *_Atomic shelves[SHELVES] = { first_shelf };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t first_vacant; /* The list of vacated slots ends in the first one never used. */
 static size_t ever_used;
 static uintptr_t serial;
-
-/* NULL if its shelf does not exist. */
-static struct slot *slot_of(allocator_handle handle)
-{
-    const size_t index = handle % SLOTS;
-    struct slot *shelf = atomic_load_explicit(&shelves[index / SHELF_SLOTS], memory_order_acquire);
-
-    return shelf == NULL ? NULL : &shelf[index % SHELF_SLOTS];
-}
 
 static bool open_new_slot(void)
 {
@@ -70,13 +49,4 @@ void handles_remove(allocator_handle handle)
     slot->next_vacant = first_vacant;
     first_vacant = handle % SLOTS;
     pthread_mutex_unlock(&lock);
-}
-
-struct allocator *handles_find(allocator_handle handle)
-{
-    const struct slot *slot = slot_of(handle);
-
-    if (slot == NULL || atomic_load_explicit(&slot->handle, memory_order_acquire) != handle)
-        return NULL;
-    return slot->allocator;
 }

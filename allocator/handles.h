@@ -8,7 +8,9 @@
 
 #include "allocator/abi.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 struct allocator;
 
@@ -19,7 +21,36 @@ struct allocator;
 bool handles_add(struct allocator *allocator);
 void handles_remove(allocator_handle handle);
 
+enum { SHELF_SLOTS = 1 << 12, SHELVES = 1 << 12, SLOTS = SHELVES * SHELF_SLOTS };
+
+struct slot {
+    _Atomic allocator_handle handle; /* NULL_ALLOCATOR while vacant. */
+    union {
+        struct allocator *allocator;
+        size_t next_vacant;
+    };
+};
+
+/* Shelves never move and are never freed, which is what lets readers go without the lock. */
+extern __attribute__((visibility("hidden"))) struct slot *_Atomic shelves[SHELVES];
+
+/* NULL if its shelf does not exist. */
+static inline struct slot *slot_of(allocator_handle handle)
+{
+    const size_t index = handle % SLOTS;
+    struct slot *shelf = atomic_load_explicit(&shelves[index / SHELF_SLOTS], memory_order_acquire);
+
+    return shelf == NULL ? NULL : &shelf[index % SHELF_SLOTS];
+}
+
 /* NULL unless the handle is live. */
-struct allocator *handles_find(allocator_handle handle);
+static inline struct allocator *handles_find(allocator_handle handle)
+{
+    const struct slot *slot = slot_of(handle);
+
+    if (slot == NULL || atomic_load_explicit(&slot->handle, memory_order_acquire) != handle)
+        return NULL;
+    return slot->allocator;
+}
 
 #endif

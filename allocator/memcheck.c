@@ -21,10 +21,11 @@ void memcheck_block_made(void *block, size_t size, size_t descriptor_size, bool 
         memcheck_open(block, size);
 }
 
-void memcheck_block_freed(void *block, size_t size, size_t descriptor_size)
+void memcheck_block_freed(void *block, size_t size)
 {
     VALGRIND_MEMPOOL_FREE(MEMPOOL, block);
-    VALGRIND_MAKE_MEM_UNDEFINED((char *)block - descriptor_size, descriptor_size + size + RED_ZONE);
+    VALGRIND_MAKE_MEM_UNDEFINED(block, size + RED_ZONE);
+    memcheck_open((char *)block - RED_ZONE, RED_ZONE); /* The descriptor's end, closed just now. */
 }
 
 void memcheck_open(const void *start, size_t size)

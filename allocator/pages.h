@@ -3,6 +3,7 @@
 #define ALLOCATOR_PAGES_H
 
 #include "allocator/allocator.h"
+#include "allocator/outcome.h"
 
 /*
  * Locks and policies belong to pages and do not nest. A block that gets either has to start on a

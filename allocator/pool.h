@@ -6,7 +6,6 @@
 #ifndef ALLOCATOR_POOL_H
 #define ALLOCATOR_POOL_H
 
-#include "allocator/outcome.h"
 #include "allocator/traits.h"
 
 #include <pthread.h>
@@ -31,9 +30,34 @@ struct pool {
 void pool_init(struct pool *pool);
 void pool_destroy(struct pool *pool);
 
-/* Charges all of size to the caller's account, or charges nothing. */
-enum outcome pool_reserve(struct pool *pool, const struct traits *traits, size_t size,
-                          struct account **charged);
+/* libfiu's test of a fault point. Null unless the process has loaded libfiu. */
+__attribute__((weak, visibility("default"))) int fiu_fail(const char *point);
+
+static inline bool account_charge(struct account *account, size_t limit, size_t size)
+{
+    size_t used = atomic_load_explicit(&account->used, memory_order_relaxed);
+
+    do {
+        if (size > limit - used)
+            return false;
+    } while (!atomic_compare_exchange_weak_explicit(&account->used, &used, used + size,
+                                                    memory_order_relaxed, memory_order_relaxed));
+    return true;
+}
+
+/* pool_reserve, for any access but ACCESS_ALL. */
+struct account *pool_reserve_for_group(struct pool *pool, const struct traits *traits, size_t size);
+
+/* Charges all of size to the caller's account and returns that, or charges nothing: NULL. */
+static inline struct account *pool_reserve(struct pool *pool, const struct traits *traits,
+                                           size_t size)
+{
+    if (fiu_fail != NULL && fiu_fail("pool") != 0)
+        return NULL;
+    if (traits->access != ACCESS_ALL)
+        return pool_reserve_for_group(pool, traits, size);
+    return account_charge(&pool->first, traits->pool_size, size) ? &pool->first : NULL;
+}
 
 static inline void pool_refund(struct account *charged, size_t size)
 {

@@ -2,6 +2,7 @@
 #include "allocator/alloc.h"
 #include "allocator/allocator.h"
 #include "allocator/bits.h"
+#include "allocator/block.h"
 #include "allocator/default_allocator.h"
 #include "allocator/entry/entry.h"
 #include "allocator/message.h"
@@ -44,7 +45,7 @@ static size_t array_size(size_t count, size_t size)
 
 void *omp_alloc(size_t size, allocator_handle allocator)
 {
-    return alloc_block(allocator, size, 1, ALLOC_PLAIN);
+    return alloc_plain(allocator, size);
 }
 
 void *omp_aligned_alloc(size_t alignment, size_t size, allocator_handle allocator)
@@ -73,5 +74,6 @@ void *omp_realloc(void *block, size_t size, allocator_handle allocator, allocato
 void omp_free(void *block, allocator_handle owner)
 {
     (void)owner;
-    alloc_free(block);
+    if (block != NULL)
+        block_destroy(block);
 }

@@ -1,0 +1,17 @@
+# `make bench` runs every NAME.c and NAME.sh of this folder, one at a time. BENCHES=PATH... picks.
+
+.PHONY: bench
+
+BENCH_PROGRAMS := $(patsubst suites/%.c,$(BUILD)/%,$(wildcard suites/bench/*.c))
+BENCHES ?= $(sort $(wildcard suites/bench/*.c suites/bench/*.sh))
+
+$(BUILD)/bench/%: $(BUILD)/obj/suites/bench/%.o $(BUILD)/obj/command.a
+	$(call link,$(COMMAND_LIBS))
+
+# Built with the tests, so that they cannot rot.
+TEST_PRODUCTS += $(BENCH_PROGRAMS)
+
+bench: test-products
+	@status=0; for bench in $(patsubst suites/%.c,$(BUILD)/%,$(BENCHES)); do \
+	    BUILD='$(BUILD)' CC='$(CC)' $$bench || status=1; echo; \
+	done; exit $$status
