@@ -15,16 +15,16 @@ void GOMP_free(void *block, allocator_handle owner)
     omp_free(block, owner);
 }
 
-/* Clang does not pass the type's alignment here, but a type's size is a multiple of it. */
 void *__kmpc_alloc(int thread, size_t size, allocator_handle allocator)
 {
-    return __kmpc_aligned_alloc(thread, smaller(size & -size, STRICTEST_GUESS), size, allocator);
+    return __kmpc_aligned_alloc(thread, 1, size, allocator);
 }
 
+/* Clang leaves the type's own alignment out, but a type's size is a multiple of it. */
 void *__kmpc_aligned_alloc(int thread, size_t alignment, size_t size, allocator_handle allocator)
 {
     (void)thread;
-    return GOMP_alloc(alignment, size, allocator);
+    return GOMP_alloc(larger(alignment, smaller(size & -size, STRICTEST_GUESS)), size, allocator);
 }
 
 void *__kmpc_calloc(int thread, size_t count, size_t size, allocator_handle allocator)

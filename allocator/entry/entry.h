@@ -53,7 +53,6 @@ int omp_mempartition_set_part(struct partition *partition, size_t index, int res
 void *omp_mempartition_get_user_data(const struct partition *partition);
 
 /* compilers.c: what GCC and Clang emit for the allocate directive and clause */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are Clang's.
 void *GOMP_alloc(size_t alignment, size_t size, allocator_handle allocator);
 void GOMP_free(void *block, allocator_handle owner);
 void *__kmpc_alloc(int thread, size_t size, allocator_handle allocator);
@@ -65,7 +64,6 @@ void __kmpc_free(int thread, void *block, allocator_handle owner);
 allocator_handle __kmpc_init_allocator(int thread, space_handle space, int count,
                                        const struct alloctrait *traits);
 void __kmpc_destroy_allocator(int thread, allocator_handle allocator);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 /* fortran.c: the routines that omp_lib does not bind to their C names */
 allocator_handle omp_init_allocator_(const space_handle *space, const int32_t *count,

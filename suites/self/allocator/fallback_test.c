@@ -70,14 +70,14 @@ UNIT_TEST(the_compilers_entry_points_allocate_and_free)
     load_reference();
     const allocator_handle pool = ref.__kmpc_init_allocator(0, DEFAULT_MEM_SPACE, 2, traits);
     void *by_gcc = ref.GOMP_alloc(512, 512, pool);
-    void *aligned = ref.__kmpc_aligned_alloc(0, 1024, 1024, pool);
+    void *aligned = ref.__kmpc_aligned_alloc(0, 1024, 1000, pool);
     void *guessed = ref.__kmpc_alloc(0, 3 * 256, pool);
     void *zeroed = ref.__kmpc_calloc(0, 10, 10, pool);
 
     CU_ASSERT(is_aligned(by_gcc, 512) && is_aligned(aligned, 1024) && is_aligned(guessed, 256));
     CU_ASSERT(is_filled(zeroed, 100, 0));
     zeroed = ref.__kmpc_realloc(0, zeroed, 200, pool, pool);
-    CU_ASSERT(is_filled(zeroed, 100, 0) && has_room(pool, (1 << 16) - 512 - 1024 - 768 - 200));
+    CU_ASSERT(is_filled(zeroed, 100, 0) && has_room(pool, (1 << 16) - 512 - 1000 - 768 - 200));
     ref.GOMP_free(by_gcc, pool);
     ref.__kmpc_free(0, aligned, pool);
     ref.__kmpc_free(0, guessed, pool);

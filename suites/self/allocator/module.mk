@@ -12,10 +12,15 @@ $(BUILD)/tests/allocator/libhost.so: $(call objects,suites/self/allocator/simula
 
 ALLOCATOR_UNIT_TESTS := $(patsubst suites/self/%.c,$(BUILD)/tests/%, \
                                    $(wildcard suites/self/allocator/*_test.c))
-$(ALLOCATOR_UNIT_TESTS): $(call objects,suites/self/allocator/fixture.c)
 
-ALLOCATOR_TEST_PRODUCTS := $(ALLOCATOR_UNIT_TESTS) $(BUILD)/tests/allocator/libsimulated.so \
-                           $(BUILD)/tests/allocator/libhost.so
-TEST_PRODUCTS += $(ALLOCATOR_TEST_PRODUCTS)
+# They need nothing of the harness, so a build under a sanitizer is quick.
+$(ALLOCATOR_UNIT_TESTS): $(BUILD)/tests/%: \
+        $(call objects,suites/self/%.c suites/self/unit.c suites/self/allocator/fixture.c)
+	$(call link,-lcunit -ldl)
+
+.PHONY: allocator-test-products
+allocator-test-products: $(ALLOCATOR_UNIT_TESTS) $(BUILD)/tests/allocator/libsimulated.so \
+                         $(BUILD)/tests/allocator/libhost.so
+TEST_PRODUCTS += allocator-test-products
 
 $(BUILD)/lint/suites/self/allocator/programs/%: LINT_FLAGS += -fopenmp -Iallocator/include
