@@ -87,7 +87,9 @@ UNIT_TEST(each_thread_has_its_own_count_under_every_hint)
         ref.omp_free(others[1], pool);
         CU_ASSERT(has_room(pool, 70));
         ref.omp_free(mine, pool);
+        machine->mutex_calls = 0;
         CU_ASSERT(has_room(pool, 100));
+        CU_ASSERT((machine->mutex_calls == 0) == (hint == ATV_SERIALIZED));
         ref.omp_destroy_allocator(pool);
         CU_ASSERT(machine->libc_blocks == 0);
     }

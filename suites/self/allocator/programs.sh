@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For the tests that put the reference under real programs.
 # shellcheck source=suites/self/lib.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+declare -F run_tests >/dev/null || source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 export PROGRAMS=$ROOT/suites/self/allocator/programs
 export REFERENCE=$BUILD/lib/libompact-ref.so

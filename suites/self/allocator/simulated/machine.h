@@ -41,6 +41,7 @@ struct machine {
     /* What tests read. */
     _Atomic long libc_blocks;
     long memkind_blocks, locked_pages, pages_queried, mbind_calls, move_calls;
+    _Atomic long mutex_calls;
     struct heap_block last;
     struct page_policy (*policy_of)(const void *address);
     int (*node_of)(const void *address);
