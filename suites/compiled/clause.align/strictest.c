@@ -16,11 +16,12 @@ int main(void)
         require(omp_alloc(16 + 48 * round, loose) && omp_alloc(16 + 48 * round, strict),
                 "the pools are too small"); /* Shifts the heap. */
 
-#pragma omp parallel num_threads(1) private(by_clause, by_trait, by_type)           \
-    allocate(allocator(loose), align(2048)                                          \
-             : by_clause) allocate(allocator(strict), align(64)                     \
-                                   : by_trait) allocate(allocator(loose), align(64) \
-                                                        : by_type)
+        // clang-format off
+#pragma omp parallel num_threads(1) private(by_clause, by_trait, by_type) \
+    allocate(allocator(loose), align(2048) : by_clause)                   \
+    allocate(allocator(strict), align(64) : by_trait)                     \
+    allocate(allocator(loose), align(64) : by_type)
+        // clang-format on
         {
             expect(is_aligned(by_clause, 2048), "align(2048) wins over a trait of 32",
                    "the copy is less aligned");
