@@ -1,0 +1,128 @@
+#!/usr/bin/env bash
+# Naming a subject, and each way in which that can go wrong.
+# shellcheck source=suites/self/lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+REFERENCE=$BUILD/lib/libompact-ref.so
+
+# refused STATUS MESSAGE ARGUMENT...
+refused() {
+    run "$1" "$OMPACT" check "${@:3}"
+    cat stdout stderr | tr -s ' \n' ' ' >said
+    has said "$2"
+}
+
+judged() {
+    run 0 "$OMPACT" check "$@" --filter destroy.null --output out.json
+}
+
+# library NAME CODE [FLAG...]
+library() {
+    "${CC:-cc}" -shared -fPIC -o "$1" -x c - -x none "${@:3}" <<<"$2"
+}
+
+test_a_missing_file() {
+    refused 2 'cannot read ./absent.so: No such file' ./absent.so
+    refused 2 "unknown subject 'refrence'" refrence
+    refused 2 "cannot find the compiler 'gcc-999'" gcc-999
+}
+
+test_a_file_that_is_no_library() {
+    echo text >notes.so
+    : >empty.so
+    mkfifo pipe.so
+    ar rc archive.a notes.so
+    head -c 6000 "$REFERENCE" >cut.so
+    refused 2 'no ELF file' notes.so
+    refused 2 'no ELF file' empty.so
+    refused 2 'a device or pipe' pipe.so
+    refused 2 'static archive' archive.a
+    refused 2 'ends too early' cut.so
+    refused 2 'is a folder' .
+    refused 2 'is a program' "$OMPACT"
+    refused 2 'is an object file' "$BUILD/obj/harness/cli/main.o"
+}
+
+test_another_architecture() {
+    cp "$REFERENCE" foreign.so
+    printf '\x15' | dd of=foreign.so bs=1 seek=18 conv=notrunc status=none
+    refused 2 'another architecture: 64-bit POWER' foreign.so
+}
+
+test_a_missing_dependency() {
+    library libvendor.so 'int helper(void) { return 1; }'
+    library subject.so 'int helper(void); int f(void) { return helper(); }' -L. -lvendor
+    rm libvendor.so
+    refused 2 'depends on libvendor.so, which was not found' subject.so
+}
+
+test_a_library_without_the_5_0_routines() {
+    library draft.so 'void omp_alloc(void) {} void omp_free(void) {}'
+    refused 77 'does not have the OpenMP 5.0 allocator routines: it lacks omp_init_allocator' draft.so
+    judged draft.so reference
+    holds out.json '.subjects[0].unjudged and (.subjects[1].results | length > 0)'
+}
+
+test_a_compiler_means_the_runtime_that_it_links() {
+    need gcc
+    judged gcc
+    holds out.json '.subjects[0] | .name == "gcc" and (.path | test("libgomp")) and .build_id and .version and (.host | not)'
+}
+
+test_a_compiler_without_openmp() {
+    printf '#!/bin/sh\necho no such option; exit 1\n' >vendor-cc
+    chmod +x vendor-cc
+    refused 2 'cannot link an OpenMP program.*no such option' ./vendor-cc
+}
+
+test_no_compiler_is_needed_to_run() {
+    PATH=/nonexistent "$OMPACT" check reference --filter 'icv.*' --output out.json >stdout
+    holds out.json '.subjects[0] | .host and any(.results[]; .rule == "icv.inherit" and .verdict == "pass")'
+}
+
+test_with_no_subject_the_machines_runtimes_are_found() {
+    judged
+    holds out.json '.subjects[0].name == "reference" and any(.subjects[]; .path | test("libgomp"))'
+    holds out.json '[.subjects[].path] | length == (unique | length)'
+}
+
+test_the_host_can_be_chosen() {
+    need clang
+    judged reference --host clang
+    holds out.json '.subjects[0].host | test("libomp")'
+    refused 2 'reference cannot be a host' reference --host reference
+}
+
+test_a_path_with_spaces_and_quotes() {
+    mkdir "it's a: folder"
+    cp "$REFERENCE" "it's a: folder/lib one.so"
+    judged "it's a: folder/lib one.so"
+    PATH=$BUILD/bin:$PATH run 0 bash -c "$(jq -r '.subjects[0].results[0].replay' out.json)"
+}
+
+test_a_dependencys_routines_are_not_the_subjects() {
+    need gcc
+    gcc -shared -fPIC -D_GNU_SOURCE -o linked.so "$ROOT/suites/self/runner/unruly.c" -Wl,--no-as-needed -lgomp
+    judged linked.so
+    holds out.json '.subjects[0] | .spec == "5.0" and (.missing | index("omp_calloc")) and (.host | not)'
+}
+
+test_the_level_follows_the_routines_or_the_option() {
+    judged reference
+    holds out.json '.subjects[0].spec == "6.0"'
+    judged reference --spec 5.0
+    holds out.json '.subjects[0].spec == "5.0"'
+    refused 77 'does not have at OpenMP 5.0' reference --spec 5.0 --filter calloc.zeroed
+}
+
+test_a_header_gives_the_numbers() {
+    need gcc
+    sed 's/$/\r/' "$(gcc -print-file-name=include/omp.h)" >omp.h
+    judged gcc --header omp.h
+    sed -i '/omp_atv_null_fb/d' omp.h
+    refused 2 'omp.h: it gives no value for omp_atv_null_fb' gcc --header omp.h
+    refused 2 'cannot read absent.h' gcc --header absent.h
+    refused 2 'describes one subject' gcc reference --header omp.h
+}
+
+run_tests
