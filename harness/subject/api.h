@@ -176,10 +176,8 @@ struct omp_api {
     bool has[ROUTINE_COUNT];
     const char *path;
     void *library; /* From dlopen. */
-// NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be parenthesised.
 #define AS_ROUTINE_FIELD(ours, name, since, result, parameters) result(*name) parameters;
 #define AS_SUPPORT_FIELD(name, result, parameters) result(*name) parameters;
-    // NOLINTEND(bugprone-macro-parentheses)
     OMP_ROUTINES(AS_ROUTINE_FIELD)
     OMP_SUPPORT(AS_SUPPORT_FIELD)
 };

@@ -126,7 +126,6 @@ static bool read_word(struct reader *reader, uintptr_t *value)
     return known != NULL && !known->conflicting;
 }
 
-// NOLINTBEGIN(misc-no-recursion): bounded by C_NESTING_MAX.
 static bool read_expression(struct reader *reader, uintptr_t *value);
 
 static bool read_operand(struct reader *reader, uintptr_t *value)
@@ -179,7 +178,6 @@ static bool read_expression(struct reader *reader, uintptr_t *value)
     *value <<= shift;
     return true;
 }
-// NOLINTEND(misc-no-recursion)
 
 /* An expression counts only if all of it was understood. */
 static bool read_value(struct reader *reader, uintptr_t *value)

@@ -16,7 +16,7 @@
 enum { VERSION_MAX = 80 };
 
 /* The linker's name for our own file header. */
-extern const ElfW(Ehdr) __ehdr_start; // NOLINT(bugprone-reserved-identifier)
+extern const ElfW(Ehdr) __ehdr_start;
 
 static const char *machine_name(unsigned machine)
 {

@@ -26,7 +26,6 @@ bool api_has_teams(const struct omp_api *api)
            api->omp_get_num_threads;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the runtime prescribes the signature.
 static void run_outlined(int *global_thread, int *bound_thread, void *shared)
 {
     const struct region *region = shared;

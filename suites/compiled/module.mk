@@ -7,5 +7,3 @@ $(BUILD)/lib/ompact/compiled/%: suites/compiled/%
 	$(Q)cp $< $@
 
 PRODUCTS += $(patsubst suites/%,$(BUILD)/lib/ompact/%,$(COMPILED_SOURCES))
-
-$(BUILD)/lint/suites/compiled/%: LINT_FLAGS += -fopenmp -fopenmp-version=51
