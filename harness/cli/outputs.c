@@ -3,6 +3,7 @@
 #include "harness/base/file.h"
 #include "harness/report/layout.h"
 #include "harness/report/writers.h"
+#include "harness/runner/runner.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -260,5 +261,7 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
     strings_free(&outputs->files);
     baseline_free(&outputs->baseline);
     baseline_free(&outputs->rewritten);
+    if (runner_interrupted())
+        return EXIT_SIGNALLED + runner_interrupted();
     return written ? results_exit_status(results) : EXIT_HARNESS_BROKE;
 }

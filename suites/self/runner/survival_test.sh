@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 UNRULY_SUBJECT=$BUILD/tests/unruly.so
-ONE_CASE=$("$OMPACT" check --list --filter destroy.null | head -n 1)
+ONE_CASE=$("$OMPACT" check --list --filter init.default-empty | head -n 1)
 
 prepare() {
     mkdir tmp
@@ -115,7 +115,7 @@ wait_until() {
 interrupt() {
     local status=0
     prepare hang
-    "$OMPACT" check "$UNRULY_SUBJECT" --filter predefined.null-handle --filter destroy.null \
+    "$OMPACT" check "$UNRULY_SUBJECT" --filter env.predefined --filter "$ONE_CASE" \
         --jobs 1 --timeout 600 --output out.json >stdout 2>stderr &
     wait_until test -s processes
     kill "-$1" $!
@@ -126,7 +126,7 @@ interrupt() {
 test_ctrl_c_keeps_what_was_judged() {
     interrupt INT 130
     nothing_is_left
-    holds out.json '.interrupted'
+    holds out.json '.interrupted and (.subjects[0].results | length > 0)'
 }
 
 test_being_killed_outright_still_ends_the_subject() {

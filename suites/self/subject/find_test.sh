@@ -13,7 +13,7 @@ refused() {
 }
 
 judged() {
-    run 0 "$OMPACT" check "$@" --filter destroy.null --output out.json
+    run 0 "$OMPACT" check "$@" --filter predefined.null-handle --output out.json
 }
 
 # library NAME CODE [FLAG...]
