@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 
 #define HEADER_SIZE_MAX MIB
 
@@ -18,6 +19,7 @@ struct symbols {
     bool has[ROUTINE_COUNT];
     bool has_teams;
     bool has_kmpc_alloc;
+    bool starts_threads;
     struct profile exported;
 };
 
@@ -34,6 +36,7 @@ WORKER_TASK(symbols)
     api_find_routines(worker->api, symbols->has);
     symbols->has_teams = api_has_teams(worker->api);
     symbols->has_kmpc_alloc = api_symbol(worker->api, "__kmpc_alloc") != NULL;
+    symbols->starts_threads = !__libc_single_threaded;
     symbols->exported = profile_exported(worker->api);
 }
 
@@ -214,6 +217,7 @@ enum exit_status probe_subject(struct runner *runner, const char *name,
     if (!loaded)
         return EXIT_BAD_INPUT;
     memcpy(subject->has, contact.symbols.has, sizeof subject->has);
+    subject->starts_threads = contact.symbols.starts_threads;
     if (!has_5_0_routines(subject, error))
         return EXIT_NOTHING_JUDGED;
 

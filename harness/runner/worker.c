@@ -20,7 +20,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <valgrind/valgrind.h>
 
 enum { READS_AFTER_END = 32, POLL_MILLISECONDS_MAX = 1000 };
 
@@ -190,17 +189,6 @@ static int take_over_signals(void)
     return signalfd(-1, &watched, SFD_NONBLOCK);
 }
 
-/*
- * A subject is normally loaded after the fork, since nothing says that it survives one. Valgrind
- * takes so long over each library that it is worth trying here.
- */
-static void load_ahead(const struct assignment *assignment)
-{
-    if (assignment->host_path != NULL)
-        dlopen(assignment->host_path, RTLD_NOW | RTLD_GLOBAL);
-    dlopen(assignment->path, RTLD_NOW | RTLD_LOCAL);
-}
-
 int worker_main(int argc, char **argv)
 {
     const struct server server = {
@@ -217,8 +205,6 @@ int worker_main(int argc, char **argv)
     leftovers_forbid_core_files();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     server.assignment.shim->warm_up();
-    if (RUNNING_ON_VALGRIND)
-        load_ahead(&server.assignment);
 
     struct job_request request;
     struct job_reply reply;

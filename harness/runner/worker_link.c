@@ -40,14 +40,20 @@ struct strings worker_environment(void)
 }
 
 /*
- * In real use a subject with a host comes before it in the search for symbols, which dlopen cannot
- * arrange. LD_PRELOAD has no way to quote a path.
+ * A subject is normally loaded after the fork. There are two reasons to load it before: in real use
+ * it precedes its host in the search for symbols, which dlopen cannot arrange; and Valgrind takes
+ * long over each library. But threads do not survive a fork, and LD_PRELOAD cannot quote a path.
  */
-static void preload_before_host(struct strings *environment, const struct subject *subject)
+static void preload_if_useful(struct strings *environment, const struct subject *subject,
+                              bool valgrind)
 {
-    if (strpbrk(subject->path, " :") != NULL || strpbrk(subject->host_path, " :") != NULL)
+    const char *host = subject->host_path;
+
+    if ((host == NULL && !valgrind) || subject->starts_threads || strpbrk(subject->path, " :") ||
+        (host != NULL && strpbrk(host, " :")))
         return;
-    environment_prepend(environment, "LD_PRELOAD", subject->host_path);
+    if (host != NULL)
+        environment_prepend(environment, "LD_PRELOAD", host);
     environment_prepend(environment, "LD_PRELOAD", subject->path);
 }
 
@@ -123,8 +129,8 @@ static bool start(struct worker_link *link, const struct worker_site *site, cons
 
     if (job->variable != NULL)
         strings_add(&environment, job->variable);
-    if (job->subject->host_path != NULL && !job->first_contact)
-        preload_before_host(&environment, job->subject);
+    if (!job->first_contact)
+        preload_if_useful(&environment, job->subject, site->valgrind);
 
     const bool available =
         shim_add_to_environment(&environment, job->setting, site->scratch, error);
