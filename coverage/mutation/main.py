@@ -17,6 +17,7 @@ from mutants import Mutant, mutants_of
 from trial import Killer, Workshop
 
 REQUIRED_PERCENT = 95
+SHARDS = 8  # `ompact check` does not stop at a failure, so it is run in parts.
 EQUIVALENTS = Path("coverage/mutation/equivalent.txt")
 TESTS = Path("suites/self/allocator")
 SURVIVED, UNCOMPILABLE = "survived", "did not compile"
@@ -52,7 +53,10 @@ def choose_killers(by: str, build: Path) -> list[Killer]:
         for test in sorted(TESTS.glob("*_test.sh"))
     ]
     command = [str(build / "bin/ompact"), "check", "{library}", "--jobs", "1", "--timeout", "10"]
-    check = [Killer("ompact check", command, 300, simulated=False)]
+    check = [
+        Killer("ompact check", [*command, "--shard", f"{shard}/{SHARDS}"], 120, simulated=False)
+        for shard in range(1, SHARDS + 1)
+    ]
     return {"tests": tests, "check": check, "both": tests + check}[by]
 
 

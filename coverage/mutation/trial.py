@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mutants import Mutant
 
-# What marks a failure in the TAP of a unit test, a test script and `ompact check` alike.
+# Tests write TAP, so there is no need to wait for the rest once one has failed.
 FAILURE = re.compile(rb"not ok")
 
 # A mutant may loop without end. The limits are for each process.

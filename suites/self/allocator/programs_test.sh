@@ -87,6 +87,13 @@ test_it_works_on_libc_and_says_what_it_refuses() {
     same "$(<stderr)" "ompact-ref: omp_high_bw_mem_space is refused: libmemkind.so.0 cannot be loaded"
 }
 
+test_it_follows_each_fallback_when_emulated_hbw_runs_out() {
+    need_openmp gcc
+    link_with_reference gcc "$PROGRAMS/exhaust.c" -o exhaust
+    run 0 "$OMPACT" run --hbw 8M -- ./exhaust
+    same "$(<stdout)" 'NULL after 7 MiB'
+}
+
 test_it_exports_only_openmp_names_and_needs_only_libc() {
     nm --dynamic --defined-only "$REFERENCE" >symbols
     has symbols ' R omp_default_mem_space$'

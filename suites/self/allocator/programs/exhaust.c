@@ -1,15 +1,17 @@
-/* Runs high-bandwidth memory, which must be node 1 and under 100 MiB, dry under each fallback. */
+/* Runs high-bandwidth memory, which must be one node of under 100 MiB, dry under each fallback. */
 #include "expect.h"
 
+#include <linux/mempolicy.h>
 #include <omp.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, BLOCKS = 100, PAGE = 4096, PAGES = MIB / PAGE, FAST_NODE = 1 };
+enum { MIB = 1 << 20, BLOCKS = 100, PAGE = 4096, PAGES = MIB / PAGE };
 
 static char *blocks[BLOCKS];
+static int fast_node;
 
 static omp_allocator_handle_t fast(omp_uintptr_t fallback, omp_uintptr_t partition,
                                    omp_allocator_handle_t other)
@@ -21,6 +23,17 @@ static omp_allocator_handle_t fast(omp_uintptr_t fallback, omp_uintptr_t partiti
 
     EXPECT(allocator != omp_null_allocator);
     return allocator;
+}
+
+static int find_fast_node(void)
+{
+    void *block = omp_alloc(1, omp_high_bw_mem_alloc);
+    unsigned long mask[16] = { 0 };
+
+    EXPECT(syscall(SYS_get_mempolicy, NULL, mask, 1024L, block, (long)MPOL_F_ADDR) == 0);
+    EXPECT(mask[0] > 1);
+    omp_free(block, omp_high_bw_mem_alloc);
+    return __builtin_ctzl(mask[0]);
 }
 
 static size_t count_fast_pages(char *block, size_t count)
@@ -35,7 +48,7 @@ static size_t count_fast_pages(char *block, size_t count)
     }
     EXPECT(syscall(SYS_move_pages, 0L, count, pages, NULL, nodes, 0L) == 0);
     for (size_t i = 0; i < count; i++)
-        on_node += nodes[i] == FAST_NODE;
+        on_node += nodes[i] == fast_node;
     return on_node;
 }
 
@@ -115,6 +128,7 @@ int main(void)
                                   { omp_atk_fallback, omp_atv_null_fb } };
     const omp_allocator_handle_t spare = omp_init_allocator(omp_default_mem_space, 2, traits);
 
+    fast_node = find_fast_node();
     aborts();
     const size_t capacity = ends_in_null(omp_atv_environment);
     falls_back(omp_high_bw_mem_alloc, capacity, 3);
