@@ -60,9 +60,10 @@ struct test_case {
     uint32_t needs;        /* Routines without which the case is left out. */
     uint32_t settings;     /* By default those that can matter, going by `vary`. */
     unsigned vary;
-    unsigned points; /* By default one. */
-    unsigned thin;   /* Of the varied trials run one in so many: each routine takes other ones. */
-    unsigned claims; /* From enum watch. */
+    unsigned points;   /* By default one. */
+    unsigned thin;     /* Of the varied trials run one in so many: each routine takes other ones. */
+    unsigned claims;   /* From enum watch. */
+    bool exhausts_hbw; /* If allowed to; nothing else runs meanwhile. */
     bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
 
     /* OMP_ALLOCATOR for a point, each of which then has a process of its own. */

@@ -5,8 +5,8 @@
 #ifndef HARNESS_CASE_JOURNAL_H
 #define HARNESS_CASE_JOURNAL_H
 
+#include "harness/case/suite.h"
 #include "harness/case/traits.h"
-#include "harness/report/results.h"
 
 #include <limits.h>
 
@@ -86,7 +86,7 @@ struct assignment {
     enum routine routine;
     unsigned first_trial;
     unsigned watching; /* From enum watch. */
-    uint64_t seed;
+    struct suite_options options;
 };
 
 struct journal {
@@ -113,6 +113,7 @@ struct journal {
     char expectation[320];
     char observed[320];
     char reason[256];
+    char control[128]; /* While control steps are under way, what it means if they go wrong. */
     char notes[1024];
     char rule[48]; /* The one to blame for `watch`. */
 

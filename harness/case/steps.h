@@ -20,6 +20,8 @@ struct block;
 void case_is_at(const char *file, unsigned line);
 enum routine case_routine(void);
 bool case_under_valgrind(void);
+bool case_is_varied(void);
+bool case_may_exhaust_hbw(void);
 
 /* The same for every run of a trial with the same --seed. */
 uint64_t case_seed(void);
@@ -34,6 +36,13 @@ PRINTF_LIKE(3, 4) void case_expect(bool holds, const char *expected, const char 
 /* Steps between the two, which must leave nothing behind, stay out of the report. */
 unsigned case_begin_aside(void);
 void case_end_aside(unsigned mark);
+
+/*
+ * The same for steps that only show whether the trial can be judged. A failure or a death among
+ * them is another rule's business, and leaves the trial unjudged for that reason.
+ */
+unsigned case_begin_control(const char *reason);
+void case_end_control(unsigned mark);
 
 /* Makes the closing balance check repeat the trial at least that often. */
 void case_balance_over(unsigned rounds);

@@ -23,12 +23,17 @@ struct planned_case {
 size_t suite_plan(const struct subject *subject, struct planned_case **cases);
 void suite_free_plan(struct planned_case *cases, size_t count);
 
+struct suite_options {
+    uint64_t seed;
+    bool exhaust_hbw; /* Whether a case may use up the machine's real high-bandwidth memory. */
+};
+
 /* Takes over the result's strings. Its replay command is the caller's to add. */
 typedef void case_judged(struct result *result, void *context);
 
 /* Submits the case's jobs; `judged` is called once when they have ended. */
 void suite_submit(struct runner *runner, const struct subject *subject,
-                  const struct planned_case *planned, uint64_t seed, case_judged *judged,
-                  void *context);
+                  const struct planned_case *planned, const struct suite_options *options,
+                  case_judged *judged, void *context);
 
 #endif

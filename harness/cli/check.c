@@ -2,6 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/cli/check_subject.h"
 #include "harness/cli/outputs.h"
+#include "harness/guest/guest.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ struct check_settings {
     struct strings compilers;
     unsigned repeat;
     bool list;
+    bool exhaust_hbw;
     struct judging judging;
     struct outputs outputs;
 };
@@ -25,6 +27,8 @@ static const struct command_option check_options[] = {
       "name the cases instead of running them; with -v, their rules too" },
     { "repeat", "N", read_positive, FIELD(repeat),
       "run each case N times and keep its worst verdict" },
+    { "exhaust-hbw", NULL, read_flag, FIELD(exhaust_hbw),
+      "use up this machine's real high-bandwidth memory, to note what each subject does then" },
     { "cc", "COMPILER", read_strings, FIELD(compilers),
       "also judge the allocate directive and clause, as this C, C++ or Fortran compiler builds "
       "them; may be repeated" },
@@ -156,6 +160,8 @@ static enum exit_status judge(struct check_settings *settings, const struct stri
     struct results results = { .command = xstrdup("check") };
     struct check_run run = { .judging = &settings->judging,
                              .selection = &settings->selection,
+                             .options = { settings->judging.seed,
+                                          settings->exhaust_hbw || guest_is_inside() },
                              .repeat = settings->repeat,
                              .runner = runner_create(&settings->judging.runner),
                              .results = &results };

@@ -39,11 +39,11 @@ const char *plan_compiler(const struct plan *plan, size_t index)
     return index < plan->direct_count ? NULL : compiled_compiler(compiled_at(plan, index));
 }
 
-void plan_submit(const struct plan *plan, size_t index, struct runner *runner, uint64_t seed,
-                 case_judged *judged, void *context)
+void plan_submit(const struct plan *plan, size_t index, struct runner *runner,
+                 const struct suite_options *options, case_judged *judged, void *context)
 {
     if (index < plan->direct_count)
-        suite_submit(runner, plan->subject, &plan->direct[index], seed, judged, context);
+        suite_submit(runner, plan->subject, &plan->direct[index], options, judged, context);
     else
         compiled_submit(runner, plan->subject, compiled_at(plan, index), judged, context);
 }

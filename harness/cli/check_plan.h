@@ -21,7 +21,7 @@ const struct rule *plan_rule(const struct plan *plan, size_t index);
 /* NULL unless the case is built by one. */
 const char *plan_compiler(const struct plan *plan, size_t index);
 
-void plan_submit(const struct plan *plan, size_t index, struct runner *runner, uint64_t seed,
-                 case_judged *judged, void *context);
+void plan_submit(const struct plan *plan, size_t index, struct runner *runner,
+                 const struct suite_options *options, case_judged *judged, void *context);
 
 #endif

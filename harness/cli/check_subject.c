@@ -112,7 +112,7 @@ void check_subject(struct check_run *run, const struct plan *plan, struct subjec
     for (size_t i = 0; i < count; i++) {
         outcomes[i].progress = &progress;
         for (unsigned round = 0; round < run->repeat && !runner_interrupted(); round++)
-            plan_submit(plan, outcomes[i].index, run->runner, run->judging->seed, note_result,
+            plan_submit(plan, outcomes[i].index, run->runner, &run->options, note_result,
                         &outcomes[i]);
     }
     runner_drain(run->runner);

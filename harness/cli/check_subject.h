@@ -9,6 +9,7 @@
 struct check_run {
     const struct judging *judging;
     const struct selection *selection;
+    struct suite_options options;
     unsigned repeat;
     struct runner *runner;
     struct results *results;

@@ -186,7 +186,8 @@ static void finish_without_worker(struct runner *runner, struct slot *slot)
     char *printed = worker_link_close(slot->link);
     char *why = format_string("the worker died%s%s", *printed ? ": " : "", printed);
 
-    finish(runner, slot, &(struct job_end){ .how = JOB_BROKEN, .output = why });
+    finish(runner, slot,
+           &(struct job_end){ .how = JOB_BROKEN, .output = why, .worker_died = true });
     free(why);
     free(printed);
 }

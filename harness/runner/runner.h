@@ -29,6 +29,7 @@ struct job_end {
     const void *area;   /* As the job left it. The subject may have written over any of it. */
     const char *output; /* The last few KiB of standard output and error. */
     double seconds;
+    bool worker_died; /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 
     /* Under Valgrind, what it found after worker_start_memcheck. */
     unsigned memcheck_errors;

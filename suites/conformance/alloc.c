@@ -201,3 +201,9 @@ CASE(size_near_the_maximum_when_predefined, .rule = "alloc.size-overflow",
     for (size_t gap = 0; gap < 160; gap++)
         EXPECT_REFUSES(nth_predefined(point), SIZE_MAX - gap, "no machine has that much");
 }
+
+CASE(size_near_the_maximum_aborts, .rule = "alloc.size-overflow", .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_HBW))
+{
+    EXPECT_ABORT(request(create(ABORT_FB), SIZE_MAX - 7), "it cannot be served, under abort_fb");
+}

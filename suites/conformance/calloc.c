@@ -183,7 +183,8 @@ CASE(aligned_zero_factor, .rule = "calloc.aligned-zero-size", .vary = VARY_ALL, 
 static const size_t overflows[][2] = {
     { ((size_t)1 << 63) + 1, 2 },  { (size_t)1 << 32, (size_t)1 << 32 }, { 2, (size_t)1 << 63 },
     { ((size_t)1 << 61) + 16, 8 }, { 8, ((size_t)1 << 61) + 16 },        { SIZE_MAX, SIZE_MAX },
-    { SIZE_MAX / 24 + 10, 24 },
+    { SIZE_MAX / 24 + 10, 24 },    { 4 * GIB - 65534, 4 * GIB + 65536 }, /* It wraps to more than
+                                                                            either factor. */
 };
 
 CASE(product_overflows, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES, .vary = VARY_ALL,
@@ -196,4 +197,11 @@ CASE(product_overflows, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES,
     for (size_t i = 0; i < COUNT_OF(overflows); i++)
         EXPECT_REFUSED(request_by(allocator, elements(overflows[i][0], overflows[i][1])),
                        "the product does not fit in size_t");
+}
+
+CASE(overflow_aborts, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES, .points = 2,
+     .settings = ONLY(SETTING_HBW))
+{
+    EXPECT_ABORT(request_by(create(ABORT_FB), elements(overflows[point][0], overflows[point][1])),
+                 "the product does not fit in size_t, under abort_fb");
 }

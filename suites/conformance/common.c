@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define STARVATION_IS_FATAL "a refusal by the system is fatal: see fallback.system-failure"
+
 bool serves(struct allocator *allocator, size_t size)
 {
     struct block *block = case_request(allocator, size);
@@ -31,7 +33,8 @@ void expect_refuses(struct allocator *allocator, size_t size, const char *why)
 
 void require_working_pools(void)
 {
-    const unsigned mark = case_begin_aside();
+    const unsigned mark =
+        case_begin_control("the simplest use of a pool goes wrong: see fallback.null");
     struct allocator *pool = case_create(TRAITS(POOL(POOL_BYTES), NULL_FB));
     struct block *block = case_request(pool, MOST_OF_POOL);
 
@@ -43,7 +46,29 @@ void require_working_pools(void)
     if (!serves(pool, MOST_OF_POOL))
         case_skip("a pool does not recover: see pool.reclaim and fallback.not-sticky");
     case_destroy(pool);
-    case_end_aside(mark);
+    case_end_control(mark);
+}
+
+void require_sound_resizing(void)
+{
+    static const size_t sizes[] = { 8, 300, 100 };
+
+    if (!case_is_varied())
+        return;
+
+    const unsigned mark = case_begin_control(
+        "any resizing goes wrong with these traits: see alloc.disjoint and realloc.contents");
+    struct allocator *allocator = case_create(TRAITS(NO_TRAIT));
+    struct block *block = case_require_served(case_request(allocator, 100));
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        case_resize(block, sizes[i], allocator, allocator);
+        case_request(allocator, 8);
+        case_request(allocator, 40);
+    }
+    case_release_all();
+    case_destroy(allocator);
+    case_end_control(mark);
 }
 
 size_t largest_fit(const struct allocator *pool, size_t pool_size)
@@ -176,22 +201,39 @@ const char *source_pattern(unsigned number)
     return patterns[number];
 }
 
+void require_survivable_starvation(void)
+{
+    if (!case_is_varied())
+        return;
+
+    const unsigned mark = case_begin_control(STARVATION_IS_FATAL);
+    struct allocator *allocator = case_create(TRAITS(NULL_FB));
+
+    serves(allocator, 16 * KIB);
+    starve("memory");
+    serves(allocator, 8 * KIB);
+    case_relent();
+    case_destroy(allocator);
+    case_end_control(mark);
+}
+
 size_t find_starvable_size(const struct allocator *allocator, const char *pattern)
 {
     /* A subject with a heap of its own goes to its back end only for the larger one. */
     static const size_t sizes[] = { 8 * KIB, 1088 * KIB };
     const size_t tries = strcmp(pattern, "memory") == 0 ? COUNT_OF(sizes) : 1;
-    const unsigned mark = case_begin_aside();
+    const unsigned mark = case_begin_control(STARVATION_IS_FATAL);
 
     for (size_t i = 0; i < tries; i++) {
         struct allocator *twin = case_create_twin(allocator);
         bool refused;
 
+        require_serves(twin, 64); /* Setting a source up is not what the fault is meant for. */
         starve(pattern);
         refused = !serves(twin, sizes[i]);
         if (case_relent() && refused) {
             case_destroy(twin);
-            case_end_aside(mark);
+            case_end_control(mark);
             return sizes[i];
         }
     }

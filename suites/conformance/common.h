@@ -38,6 +38,10 @@ void expect_refuses(struct allocator *allocator, size_t size, const char *why);
 #define REQUIRE_WORKING_POOLS() HERE(require_working_pools())
 void require_working_pools(void);
 
+/* Comes first in a case that resizes under traits, but is about something else. */
+#define REQUIRE_SOUND_RESIZING() HERE(require_sound_resizing())
+void require_sound_resizing(void);
+
 /* The largest request, to within 64 bytes, that a new twin of a null_fb pool serves. */
 size_t largest_fit(const struct allocator *pool, size_t pool_size);
 
@@ -81,6 +85,10 @@ const char *source_pattern(unsigned number);
 
 /* Makes those points fail throughout every request, until case_relent. */
 #define starve(pattern) case_starve(pattern, FAULT_FROM_CALL, 1)
+
+/* For cases that inject faults under traits, but are about what happens afterwards. */
+#define REQUIRE_SURVIVABLE_STARVATION() HERE(require_survivable_starvation())
+void require_survivable_starvation(void);
 
 /* A size that the fault makes a twin of this null_fb allocator refuse. Requires one. */
 #define starvable_size(...) HERE(find_starvable_size(__VA_ARGS__))

@@ -136,17 +136,18 @@ CASE(names_a_space, .rule = "env.memspace", .variable = space_name, .points = SP
 
 /* The subject takes the space if the null handle then draws on the same kind as an allocator on it.
  */
-static void expect_source_like(struct allocator *equivalent)
+static void expect_source_like(struct allocator *equivalent, size_t size)
 {
     struct held_block wanted, found;
 
-    if (!case_source_of(REQUIRE_SERVED(request(equivalent, 8 * KIB)), &wanted) || !wanted.kind ||
-        !case_source_of(REQUIRE_SERVED(request(NULL_HANDLE, 8 * KIB)), &found))
+    if (!case_source_of(REQUIRE_SERVED(request(equivalent, size)), &wanted) || !wanted.kind ||
+        !case_source_of(REQUIRE_SERVED(request(NULL_HANDLE, size)), &found))
         case_skip("not observable: that space does not come from memkind");
-    EXPECT(found.kind && strncmp(found.kind, wanted.kind, 3) == 0,
-           "the null handle gives the memory that an allocator created on that space gives",
-           "it came from %s, not from memkind's %s", found.kind ? found.kind : "outside memkind",
-           wanted.kind);
+    EXPECT(
+        found.kind && strncmp(found.kind, wanted.kind, 3) == 0,
+        "the null handle gives the kind of memory that the same allocator gives when it is created",
+        "it came from %s, not from memkind's %s", found.kind ? found.kind : "outside memkind",
+        wanted.kind);
 }
 
 static struct variable_value high_bw_space(unsigned point)
@@ -156,8 +157,9 @@ static struct variable_value high_bw_space(unsigned point)
 
 CASE(space_is_used, .rule = "env.memspace", .variable = high_bw_space, .points = 2, PARSING)
 {
-    expect_source_like(create_on(SPACE_HIGH_BW, point == 0 ? (struct trait)NO_TRAIT
-                                                           : (struct trait)ALIGNMENT(64)));
+    expect_source_like(
+        create_on(SPACE_HIGH_BW, point == 0 ? (struct trait)NO_TRAIT : (struct trait)ALIGNMENT(64)),
+        8 * KIB);
 }
 
 static struct variable_value spell(enum constant space, struct traits traits)
@@ -213,9 +215,11 @@ static void expect_traits_to_act(enum constant space, struct traits traits)
     else
         EXPECT_SERVES(NULL_HANDLE, pool->value + 64,
                       "the fallback that OMP_ALLOCATOR lists has room");
-    if (serves(equivalent, pool->value / 4) && pool->value < GIB)
-        EXPECT_SERVES(NULL_HANDLE, pool->value / 4,
-                      "a created allocator with those traits serves it");
+
+    const size_t fraction = pool->value < GIB ? pool->value / 4 : MIB;
+
+    if (serves(equivalent, fraction))
+        EXPECT_SERVES(NULL_HANDLE, fraction, "a created allocator with those traits serves it");
 }
 
 /* TRAITS_CASE(name, rule, count) { return traits; } makes a case of each list that the body gives.
@@ -371,6 +375,8 @@ CASE(fb_data, .rule = "env.fb-data", .variable = fb_data_value, .points = PREDEF
         case_skip("the subject does not take fb_data from the variable");
     REQUIRE_SERVES(equivalent, POOL_BYTES + 64);
     EXPECT_SERVES(NULL_HANDLE, POOL_BYTES + 64, "the predefined allocator in fb_data has room");
+    if (ALLOCATOR_DEFAULT + point == ALLOCATOR_HIGH_BW)
+        expect_source_like(equivalent, POOL_BYTES + 64);
 }
 
 static const struct {

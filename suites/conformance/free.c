@@ -116,6 +116,7 @@ CASE(storage_returns_in_the_long_run, .rule = "free.returns-storage", .points = 
 CASE(storage_returns_after_refusals, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_SCOPE, .points = 4, .thin = 5, .claims = WATCH_GROWTH)
 {
+    REQUIRE_SURVIVABLE_STARVATION();
     struct allocator *allocator = point % 2 ? create(POOL(MIB), DEFAULT_MEM_FB) : create_pool();
 
     case_balance_over(2);

@@ -20,6 +20,18 @@ CASE(default_space_many_times, .rule = "init.default-empty", .claims = WATCH_CRE
         EXPECT_CREATED(try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT)), "this creation is guaranteed");
 }
 
+CASE(default_space_again_and_again, .rule = "init.default-empty", .claims = WATCH_CREATION,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    for (int i = 0; i < (case_under_valgrind() ? 20 : 1020); i++) {
+        struct allocator *allocator = try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT));
+
+        EXPECT_CREATED(allocator,
+                       "this creation is guaranteed, and the earlier ones are destroyed");
+        destroy(allocator);
+    }
+}
+
 CASE(refusals, .rule = "init.may-refuse", .settings = EVERY_SETTING)
 {
     unsigned spaces = 0, traits = 0;

@@ -209,6 +209,7 @@ CASE(impossible_requests_cost_nothing, .rule = "pool.failure-no-charge", .routin
 CASE(injected_refusals_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_SCOPE, .points = 3, .thin = 2, .claims = WATCH_ROOM | WATCH_GROWTH)
 {
+    REQUIRE_SURVIVABLE_STARVATION();
     const char *pattern = point == 1 ? "mlock" : "memory";
     const size_t size = starvable_size(create(NULL_FB), pattern);
     struct allocator *pool = create(POOL(4 * size), NULL_FB);

@@ -152,6 +152,7 @@ CASE(failure_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = 
 CASE(starved_resize_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = VARY_SOURCE,
      .points = 2, .claims = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
 {
+    REQUIRE_SURVIVABLE_STARVATION();
     const size_t size = starvable_size(create(NULL_FB), "memory");
     struct allocator *owner = point == 0 ? create(NULL_FB) : create(POOL(16 * MIB), NULL_FB);
     struct block *block = filled_block(owner, MODEST);
@@ -168,6 +169,7 @@ CASE(starved_resize_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .
 CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 2, .claims = WATCH_BLOCKS)
 {
+    REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create_pool(), *asked = chain_to(pool, point);
     const size_t fit = tight_fit(pool);
@@ -189,6 +191,7 @@ CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .var
 CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
      .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_GROWTH | WATCH_RELEASE)
 {
+    REQUIRE_SOUND_RESIZING();
     struct allocator *allocator = route(point);
     struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
@@ -200,6 +203,7 @@ CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary =
 
 CASE(resized_block_is_charged, .rule = "pool.limit", REALLOC, .vary = VARY_BUT_HANDLE, .points = 2)
 {
+    REQUIRE_SOUND_RESIZING();
     struct allocator *pool = create_pool();
     struct block *block = REQUIRE_SERVED(request(pool, point == 0 ? MODEST : 20 * KIB));
 
@@ -285,6 +289,7 @@ static struct block *block_of_another_allocator(struct allocator *owner)
 CASE(null_handle_keeps_the_alignment, .rule = "realloc.null-allocator", REALLOC,
      .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
 {
+    REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create(POOL(MIB), NULL_FB, ALIGNMENT(4096));
     struct block *block = block_of_another_allocator(owner);
 
@@ -297,6 +302,7 @@ CASE(null_handle_keeps_the_alignment, .rule = "realloc.null-allocator", REALLOC,
 CASE(null_handle_keeps_the_pool, .rule = "realloc.null-allocator", REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 2, .thin = 2)
 {
+    REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create_pool();
     struct allocator *from = point == 0 ? owner : NULL_HANDLE;
     struct block *block = block_of_another_allocator(owner);
@@ -311,6 +317,7 @@ CASE(meets_the_new_trait, .rule = "realloc.alignment", REALLOC, .vary = VARY_BUT
      .points = 4, .thin = 2)
 {
     static const size_t sizes[] = { 1000, 992, 100, 5000 };
+    REQUIRE_SOUND_RESIZING();
     struct allocator *loose = create(NO_TRAIT), *strict = create(ALIGNMENT(2048), NULL_FB);
 
     if (!is_aligned(REQUIRE_SERVED(request(strict, 100)), 2048))

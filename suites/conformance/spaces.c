@@ -45,20 +45,6 @@ CASE(predefined_end_in_null, .rule = "predefined.failure-null", .routines = EVER
     EXPECT_REFUSES(nth_predefined(point), IMPOSSIBLE, "no machine has that much");
 }
 
-CASE(predefined_survive_starvation, .rule = "predefined.failure-null", .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT)
-{
-    const size_t size = starvable_size(create(NULL_FB), "memory");
-
-    release(request(nth_predefined(point), 64));
-    starve("memory");
-    struct block *block = request(nth_predefined(point), size);
-    if (!case_relent())
-        case_skip("not injectable: the request never reached a back end");
-    fill_ends(block);
-    EXPECT_SURVIVAL();
-}
-
 CASE(null_handle_is_zero, .rule = "predefined.null-handle", .settings = ONLY(SETTING_NO_MEMKIND),
      .reproducer = "null_handle.c")
 {

@@ -56,6 +56,19 @@ CASE(no_memory_at_all, .rule = "fallback.system-failure", .routines = EVERY_ROUT
     EXPECT_SURVIVAL();
 }
 
+/* A subject that serves from what it kept may still need memory for its own records. */
+CASE(no_memory_but_what_was_freed, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE, .vary = VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
+{
+    struct allocator *allocator = create(NULL_FB);
+
+    REQUIRE_SERVES(allocator, 16 * KIB);
+    starve("memory");
+    fill_ends(request(allocator, 8 * KIB));
+    if (!case_relent())
+        case_skip("not injectable: the request never reached a back end");
+    EXPECT_SURVIVAL();
+}
+
 CASE(no_memory_aborts, .rule = "fallback.system-failure", .vary = VARY_SOURCE, .thin = 4,
      .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
 {
@@ -128,6 +141,7 @@ CASE(predefined_source_dry, .rule = "fallback.system-failure", .routines = EVERY
 CASE(recovers_with_the_system, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE, .points = 2, .thin = 2)
 {
+    REQUIRE_SURVIVABLE_STARVATION();
     struct allocator *allocator = create(NULL_FB);
     const size_t size = point == 0 ? 8 * KIB : starvable_size(allocator, "memory");
 
@@ -146,4 +160,18 @@ CASE(predefined_recover, .rule = "fallback.not-sticky", .points = PREDEFINED_COU
     if (request(nth_predefined(point), IMPOSSIBLE))
         case_skip("a request for 2^60 bytes did not fail");
     EXPECT_SERVES(nth_predefined(point), MODEST, "it did before the failure");
+}
+
+CASE(predefined_without_memory, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+     .points = PREDEFINED_COUNT)
+{
+    const size_t size = starvable_size(create(NULL_FB), "memory");
+
+    release(request(nth_predefined(point), 64));
+    starve("memory");
+    struct block *block = request(nth_predefined(point), size);
+    if (!case_relent())
+        case_skip("not injectable: the request never reached a back end");
+    fill_ends(block);
+    EXPECT_SURVIVAL();
 }

@@ -57,16 +57,22 @@ static const struct {
                        "}\n" },
 };
 
-static void add_heading(struct text *program, const struct result *result)
+static void add_heading(struct text *program, const struct result *result, enum setting setting)
 {
+    static const char *const circumstances[SETTING_COUNT] = {
+        [SETTING_NO_MEMKIND] = "where the runtime finds no memkind library",
+        [SETTING_NO_HBW] = "with memkind installed, but no high-bandwidth memory",
+        [SETTING_HBW] = "with memkind and high-bandwidth memory (MEMKIND_HBW_NODES=0 feigns that)",
+    };
+
     text_add(program, "/*\n * Rule:     ");
     text_add_c_comment(program, result->rule);
     text_add(program, "\n * Expected: ");
     text_add_c_comment(program, result->expected);
     text_add(program, "\n * Observed: ");
     text_add_c_comment(program, result->observed);
-    text_add(program,
-             "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n */\n");
+    text_add(program, "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n");
+    text_printf(program, " * It was seen %s.\n */\n", circumstances[setting]);
 }
 
 static void add_leak_loop(struct text *main, size_t bytes_per_round)
@@ -172,7 +178,7 @@ static bool add_reproducer(struct text *program, const char *name, enum routine 
     char *error = NULL;
     const bool found = file_read(path, MIB, &code, &error);
 
-    if ((unsigned)routine < ROUTINE_COUNT && requests[routine])
+    if (requests[routine])
         text_printf(program, "#define REQUEST(size, allocator) %s\n", requests[routine]);
     text_add(program, text_string(&code));
     text_free(&code);
@@ -182,17 +188,18 @@ static bool add_reproducer(struct text *program, const char *name, enum routine 
     return found;
 }
 
-char *program_for(const struct result *result, const struct test_case *test,
+char *program_for(const struct result *result, const struct planned_case *planned,
                   const struct journal *journal, const char *variable)
 {
+    const struct test_case *test = planned->test;
     struct text program = { 0 };
     bool written;
 
     if (journal->fault[0])
         return NULL;
-    add_heading(&program, result);
+    add_heading(&program, result, planned->setting);
     if (test->reproducer && !journal->watch)
-        written = add_reproducer(&program, test->reproducer, journal->assignment.routine);
+        written = add_reproducer(&program, test->reproducer, planned->variant);
     else
         written = !test->reproducer && add_recorded(&program, result, journal, variable);
     if (written)

@@ -9,7 +9,7 @@
  * It needs only omp.h and POSIX, and exits with a status other than 0 where the failure recurs.
  * NULL if that takes an injected fault or the ledger. The caller frees it.
  */
-char *program_for(const struct result *result, const struct test_case *test,
+char *program_for(const struct result *result, const struct planned_case *planned,
                   const struct journal *journal, const char *variable);
 
 #endif

@@ -4,6 +4,7 @@
 #include "harness/base/number.h"
 #include "harness/case/verdict/describe.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +48,24 @@ struct journal *journal_read(const void *area, const struct assignment *assignme
     TERMINATE(journal->expectation);
     TERMINATE(journal->observed);
     TERMINATE(journal->reason);
+    TERMINATE(journal->control);
     TERMINATE(journal->notes);
     TERMINATE(journal->rule);
+    return journal;
+}
+
+struct journal *journal_of_failed_start(const struct test_case *test, unsigned trial)
+{
+    struct journal *journal = xcalloc(1, sizeof *journal);
+
+    journal->trial = trial;
+    journal->next_trial = NO_TRIAL;
+    journal->activity = ACTIVITY_CALLING;
+    journal->line = test->line;
+    snprintf(journal->file, sizeof journal->file, "%s", test->file);
+    snprintf(journal->calling, sizeof journal->calling, "the subject's start-up");
+    journal->steps[journal->step_count++] =
+        (struct step){ .kind = STEP_GET_DEFAULT, .allocator = FIRST_CREATED_ID };
     return journal;
 }
 
@@ -90,7 +107,7 @@ static void explain_expectation(const struct journal *journal, const char *call,
 static void explain_death(const struct journal *journal, const struct job_end *end,
                           const char *call, struct result *result)
 {
-    char *ending = job_end_describe(end);
+    char *ending = end->worker_died ? xstrdup("died") : job_end_describe(end);
 
     result->failure = end->how == JOB_TIMED_OUT ? FAILURE_HANG : FAILURE_CRASH;
     if (journal->activity == ACTIVITY_TOUCHING) {
@@ -126,7 +143,8 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
 
     result->verdict = VERDICT_FAIL;
     result->where = format_string("%s:%u", journal->file, journal->line);
-    result->output = unless_empty(end->memcheck_log[0] ? end->memcheck_log : end->output);
+    result->output =
+        unless_empty(end->memcheck_log && end->memcheck_log[0] ? end->memcheck_log : end->output);
     if (variable)
         text_printf(&given, "OMP_ALLOCATOR=\"%s\"", variable);
 

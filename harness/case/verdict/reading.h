@@ -2,11 +2,15 @@
 #ifndef HARNESS_CASE_VERDICT_READING_H
 #define HARNESS_CASE_VERDICT_READING_H
 
+#include "harness/case/definition.h"
 #include "harness/case/journal.h"
 #include "harness/runner/runner.h"
 
 /* A copy that is safe to read, to be freed; or NULL if the subject has written over the area. */
 struct journal *journal_read(const void *area, const struct assignment *assignment);
+
+/* What the journal would say if the subject did not survive being loaded. Free it. */
+struct journal *journal_of_failed_start(const struct test_case *test, unsigned trial);
 
 /* Whether the job died, or hung, inside the subject or on one of its blocks. */
 bool journal_blames_subject(const struct journal *journal, const struct job_end *end);

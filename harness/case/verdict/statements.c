@@ -167,8 +167,7 @@ static bool repeats_with_stride(const struct step *first, const struct step *lat
     shifted.block += (unsigned)shift;
     if (first->kind == STEP_REQUEST && first->other_block != NO_BLOCK)
         shifted.other_block += (unsigned)shift;
-    return (first->kind == STEP_REQUEST || first->kind == STEP_FREE || first->kind == STEP_FILL) &&
-           memcmp(&shifted, later, sizeof shifted) == 0;
+    return first->kind < STEP_TEAM && memcmp(&shifted, later, sizeof shifted) == 0;
 }
 
 static struct loop loop_with_period(const struct writer *writer, size_t start, size_t period)

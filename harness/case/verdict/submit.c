@@ -15,6 +15,9 @@
 /* How many processes a case may lose to other rules' defects. */
 enum { SETBACKS_MAX = 6 };
 
+/* Touching all of a real node takes its time. */
+enum { EXHAUSTION_SECONDS = 600 };
+
 struct inquiry {
     struct runner *runner;
     const struct subject *subject;
@@ -124,20 +127,14 @@ static struct result failure_of(const struct inquiry *inquiry, const struct rule
 
     journal_explain(journal, end, variable, &result);
     if (journal->outcome != OUTCOME_DONE)
-        result.program = program_for(&result, test, journal, variable);
+        result.program = program_for(&result, &inquiry->planned, journal, variable);
     return result;
 }
 
-static void note_creation_death(struct inquiry *inquiry, const struct job_end *end)
+static void add_setback(struct inquiry *inquiry, const char *reason)
 {
-    char *ending = job_end_describe(end);
-    char *reason =
-        format_string("the process %s in omp_init_allocator: see init.refuse-cleanly", ending);
-
     add_unjudged(inquiry, 1, reason);
     inquiry->setbacks++;
-    free(reason);
-    free(ending);
 }
 
 static void conclude_broken(struct inquiry *inquiry, const struct journal *journal,
@@ -169,7 +166,9 @@ static bool take_in(struct inquiry *inquiry, const struct journal *journal,
             add_note(inquiry, "the program was ended by SIGSEGV, which looks like an accident");
     } else if (died && journal->call.kind == STEP_CREATE &&
                !(inquiry->planned.test->claims & WATCH_CREATION)) {
-        note_creation_death(inquiry, end);
+        add_setback(inquiry, "omp_init_allocator does not return: see init.refuse-cleanly");
+    } else if ((died || journal->outcome == OUTCOME_FAILED) && journal->control[0]) {
+        add_setback(inquiry, journal->control);
     } else if (journal->outcome == OUTCOME_FAILED && other_rule &&
                other_rule != inquiry->planned.rule) {
         if (!inquiry->other_rule.case_name)
@@ -192,8 +191,17 @@ static bool take_in(struct inquiry *inquiry, const struct journal *journal,
     return true;
 }
 
-static void conclude_overwritten(struct inquiry *inquiry, const struct job_end *end)
+static void conclude_without_journal(struct inquiry *inquiry, const struct job_end *end)
 {
+    const struct journal *area = end->area;
+
+    if (area->magic == 0 && area->assignment.watching == inquiry->assignment.watching &&
+        area->line == 0) {
+        conclude_unjudged(inquiry, VERDICT_SKIP,
+                          "the subject does not survive being loaded in this setting");
+        return;
+    }
+
     struct result result = blank_result(inquiry, inquiry->planned.rule);
 
     result.verdict = VERDICT_FAIL;
@@ -204,19 +212,32 @@ static void conclude_overwritten(struct inquiry *inquiry, const struct job_end *
     conclude(inquiry, result);
 }
 
+/* The subject has been loaded before, so only OMP_ALLOCATOR can have made that fatal. */
+static bool died_of_the_variable(const struct inquiry *inquiry, const struct job_end *end)
+{
+    const struct journal *area = end->area;
+
+    if (!inquiry->planned.test->variable || end->how == JOB_UNAVAILABLE)
+        return false;
+    return end->how == JOB_BROKEN ? end->worker_died : area->magic == 0;
+}
+
 static void job_finished(const struct job_end *end, void *context)
 {
     struct inquiry *inquiry = context;
+    const bool failed_start = died_of_the_variable(inquiry, end);
     struct journal *journal;
 
-    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
+    if (!failed_start && (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
         conclude_unjudged(inquiry, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP,
                           end->output);
         return;
     }
-    journal = journal_read(end->area, &inquiry->assignment);
+    journal = failed_start
+                  ? journal_of_failed_start(inquiry->planned.test, inquiry->assignment.first_trial)
+                  : journal_read(end->area, &inquiry->assignment);
     if (!journal) {
-        conclude_overwritten(inquiry, end);
+        conclude_without_journal(inquiry, end);
         return;
     }
     if (take_in(inquiry, journal, end)) {
@@ -245,6 +266,7 @@ static void submit_job(struct inquiry *inquiry)
                                        .input_size = sizeof inquiry->assignment,
                                        .area_size = sizeof(struct journal),
                                        .variable = variable,
+                                       .timeout = test->exhausts_hbw ? EXHAUSTION_SECONDS : 0,
                                        .finished = job_finished,
                                        .context = inquiry,
                                    });
@@ -252,9 +274,10 @@ static void submit_job(struct inquiry *inquiry)
 }
 
 void suite_submit(struct runner *runner, const struct subject *subject,
-                  const struct planned_case *planned, uint64_t seed, case_judged *judged,
-                  void *context)
+                  const struct planned_case *planned, const struct suite_options *options,
+                  case_judged *judged, void *context)
 {
+    const bool alone = planned->test->exhausts_hbw && options->exhaust_hbw;
     struct inquiry *inquiry = xcalloc(1, sizeof *inquiry);
 
     *inquiry = (struct inquiry){
@@ -264,10 +287,14 @@ void suite_submit(struct runner *runner, const struct subject *subject,
         .assignment = { .case_index = case_index(planned->test),
                         .routine = planned->variant,
                         .watching = WATCH_BLOCKS,
-                        .seed = seed },
+                        .options = *options },
         .judged = judged,
         .context = context,
     };
     inquiry->planned.name = xstrdup(planned->name);
+    if (alone)
+        runner_drain(runner);
     submit_job(inquiry);
+    if (alone)
+        runner_drain(runner);
 }

@@ -156,6 +156,7 @@ bool balance_run_trial(void)
     if (!trial_run_round())
         return false;
     if (record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady && !trial.test->variable &&
+        !trial.test->exhausts_hbw &&
         (trial.balance_rounds > 1 || all_holdings().bytes > before.bytes))
         follow_growth(first_step);
     if (trial.test->claims & (WATCH_GROWTH | WATCH_RELEASE))

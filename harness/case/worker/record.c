@@ -72,6 +72,18 @@ void case_end_aside(unsigned mark)
     trial.journal->step_count = mark;
 }
 
+unsigned case_begin_control(const char *reason)
+{
+    SET_TEXT(trial.journal->control, "%s", reason);
+    return case_begin_aside();
+}
+
+void case_end_control(unsigned mark)
+{
+    trial.journal->control[0] = '\0';
+    case_end_aside(mark);
+}
+
 void record_step(const struct step *step)
 {
     struct journal *journal = trial.journal;
@@ -156,6 +168,8 @@ void record_expectation(const struct step *check, const struct step *call)
 void record_held(void)
 {
     trial.journal->check.kind = STEP_OTHER;
+    if (trial.journal->control[0])
+        return;
     if (on_main_thread())
         assert_in_cunit(true);
     else

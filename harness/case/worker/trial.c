@@ -22,6 +22,16 @@ bool case_under_valgrind(void)
     return trial.worker->under_valgrind;
 }
 
+bool case_is_varied(void)
+{
+    return trial.variation->needs != 0;
+}
+
+bool case_may_exhaust_hbw(void)
+{
+    return trial.journal->assignment.options.exhaust_hbw;
+}
+
 enum spec_level case_level(void)
 {
     return trial.api->level;
@@ -29,7 +39,7 @@ enum spec_level case_level(void)
 
 uint64_t case_seed(void)
 {
-    return random_mix(trial.journal->assignment.seed) + trial.journal->trial;
+    return random_mix(trial.journal->assignment.options.seed) + trial.journal->trial;
 }
 
 static void count_unjudged(void)
@@ -47,6 +57,7 @@ void case_skip(const char *format, ...)
     va_end(arguments);
     case_relent();
     trial.journal->check.kind = STEP_OTHER;
+    trial.journal->control[0] = '\0';
     if (trial.nesting == 0)
         longjmp(abandon, 1);
 

@@ -1,0 +1,7 @@
+# Programs that go out with a failure whose recorded steps cannot show it. They ship as source.
+
+$(BUILD)/lib/ompact/reproducers/%: suites/reproducers/%
+	@mkdir -p $(@D)
+	$(Q)cp $< $@
+
+PRODUCTS += $(patsubst suites/%,$(BUILD)/lib/ompact/%,$(wildcard suites/reproducers/*.c))

@@ -1,0 +1,6 @@
+#include <omp.h>
+
+int main(void)
+{
+    return omp_null_allocator != 0;
+}

@@ -1,0 +1,31 @@
+#include <omp.h>
+#include <string.h>
+
+/* For an omp.h that predates OpenMP 6.0. */
+omp_memspace_handle_t omp_get_device_memspace(int, omp_memspace_handle_t);
+omp_memspace_handle_t omp_get_device_and_host_memspace(int, omp_memspace_handle_t);
+omp_memspace_handle_t omp_get_devices_memspace(int, const int *, omp_memspace_handle_t);
+omp_memspace_handle_t omp_get_devices_and_host_memspace(int, const int *, omp_memspace_handle_t);
+omp_memspace_handle_t omp_get_devices_all_memspace(omp_memspace_handle_t);
+
+static void use(omp_memspace_handle_t space)
+{
+    omp_allocator_handle_t allocator =
+        space ? omp_init_allocator(space, 0, NULL) : omp_null_allocator;
+    char *volatile block = allocator != omp_null_allocator ? omp_alloc(1024, allocator) : NULL;
+
+    if (block)
+        memset(block, 1, 1024);
+}
+
+int main(void)
+{
+    const int host = omp_get_initial_device();
+
+    use(omp_get_device_memspace(host, omp_default_mem_space));
+    use(omp_get_device_and_host_memspace(host, omp_default_mem_space));
+    use(omp_get_devices_memspace(1, &host, omp_default_mem_space));
+    use(omp_get_devices_and_host_memspace(1, &host, omp_default_mem_space));
+    use(omp_get_devices_all_memspace(omp_default_mem_space));
+    return 0;
+}
