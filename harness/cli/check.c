@@ -2,6 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/cli/check_subject.h"
 #include "harness/cli/outputs.h"
+#include "harness/cli/vm.h"
 #include "harness/guest/guest.h"
 
 #include <stdlib.h>
@@ -14,6 +15,8 @@ struct check_settings {
     bool exhaust_hbw;
     struct judging judging;
     struct outputs outputs;
+    struct vm vm;
+    size_t hbw;
 };
 
 #define FIELD(member) offsetof(struct check_settings, member)
@@ -40,6 +43,8 @@ static const struct option_group check_groups[] = {
     { judging_options, FIELD(judging) },
     { output_options, FIELD(outputs) },
     { baseline_options, FIELD(outputs) },
+    { vm_options, FIELD(vm) },
+    { vm_hbw_options, FIELD(hbw) },
     { 0 },
 };
 
@@ -197,6 +202,7 @@ static int run_check(int argc, char **argv)
     struct check_settings settings = { .repeat = 1, .judging = JUDGING_DEFAULTS };
     struct operands operands = command_parse(&check_command, argc, argv, &settings);
 
+    vm_enter_to_judge(&settings.vm, settings.hbw);
     for (char **word = operands.program; word != NULL && *word != NULL; word++)
         strings_add(&operands.words, *word);
 

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/cli/progress.h"
+#include "harness/guest/guest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,6 +121,8 @@ void judging_add_replay(struct text *replay, const struct judging *judging, cons
     add_option(replay, "spec", judging->probe.spec ? spec_level_name(judging->probe.spec) : NULL);
     add_option(replay, "header", judging->probe.header);
     add_option(replay, "host", judging->probe.host);
+    if (guest_is_inside())
+        text_add(replay, " --vm");
     if (judging->runner.valgrind)
         text_add(replay, " --valgrind");
     if (judging->runner.timeout > 0)

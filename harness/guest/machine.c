@@ -12,6 +12,8 @@ static const char KERNEL_ARGUMENTS[] =
     "console=ttyS0 quiet panic=-1 "
     /* Pages stay where they were put, and the node can be filled to its last small page. */
     "transparent_hugepage=never numa_balancing=disable "
+    /* Emulation translates code anew for each address that it is loaded at. */
+    "norandmaps "
     /* These only save time. */
     "mitigations=off cryptomgr.notests no_timer_check tsc=reliable rcupdate.rcu_expedited=1 "
     "init_on_alloc=0 audit=0 nowatchdog " INITRAMFS_KERNEL_ARGUMENTS;

@@ -4,6 +4,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
+#include "harness/guest/guest.h"
 #include "harness/runner/interrupt.h"
 #include "harness/runner/worker_link.h"
 
@@ -20,6 +21,7 @@
 enum {
     DEFAULT_TIMEOUT = 10,
     VALGRIND_SLOWDOWN = 10,
+    GUEST_SLOWDOWN = 10,
     DEFAULT_WIDTH_MAX = 32,
     WIDTH_MAX = 96, /* Each slot takes nine of the usual 1024 descriptors. */
     ODD_JOB_LINK = SETTING_COUNT,
@@ -114,7 +116,8 @@ void runner_destroy(struct runner *runner)
 
 static double time_limit_of(const struct runner_options *options, const struct job *job)
 {
-    const double slowdown = options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1;
+    const double slowdown = (options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1) *
+                            (guest_is_inside() ? GUEST_SLOWDOWN : 1);
 
     if (job->timeout > 0)
         return job->timeout * slowdown;

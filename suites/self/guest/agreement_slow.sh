@@ -4,24 +4,41 @@
 # shellcheck source=guest.sh
 source "$(dirname "$0")/guest.sh"
 
-export OUTCOME=$ROOT/suites/self/guest/outcome EXHAUST=$BUILD/tests/exhaust
-readonly REFERENCE=$BUILD/lib/libompact-ref.so
+export EXHAUST=$BUILD/tests/exhaust REFERENCE=$BUILD/lib/libompact-ref.so
+
+# Runs exhaust.c, perhaps under another command, and prints how it ended and after how many MiB:
+# "SIGKILL 108", "null 109", "spill 113" or "fit 0".
+outcome() {
+    local printed status=0
+    printed=$("$@") || status=$?
+    if ((status > 128)); then
+        [[ $printed =~ at\ ([0-9]+)[^a]*$ ]] || true
+        echo "SIG$(kill -l "$status") ${BASH_REMATCH[1]:-0}"
+    elif ((status != 0)); then
+        echo "status-$status 0"
+    elif [[ $printed =~ null\ [0-9]+ || $printed =~ spill\ [0-9]+ ]]; then
+        echo "${BASH_REMATCH[0]}"
+    else
+        echo fit 0
+    fi
+}
+export -f outcome
 
 # measure GUEST_OPTION...: for each line "WHAT [RUNTIME]" of input, writes to `measured` the node's
 # free KiB before, the outcome and its MiB, and that line.
 measure() {
-    in_guest --hbw 96M "$@" -- bash -c '
+    in_guest --hbw 64M --vm-cpus 1 "$@" -- bash -c '
         while read -r what runtime; do
             free=$(awk "/MemFree/ { print \$4 }" /sys/devices/system/node/node1/meminfo)
-            echo "$free $("$OUTCOME" env LD_PRELOAD="$runtime" "$EXHAUST" 110 "$what") $what $runtime"
+            echo "$free $(LD_PRELOAD=$runtime outcome "$EXHAUST" 70 "$what") $what $runtime"
         done' >measured
     cat measured
 }
 
 # emulate KIB WHAT [RUNTIME]: sets $emulated and $emulated_at.
 emulate() {
-    read -r emulated emulated_at < <("$OUTCOME" "$OMPACT" run --hbw "$1K" ${3:+--subject "$3"} \
-        -- "$EXHAUST" 110 "$2" 2>stderr)
+    read -r emulated emulated_at < <(outcome "$OMPACT" run --hbw "$1K" ${3:+--subject "$3"} \
+        -- "$EXHAUST" 70 "$2" 2>stderr)
 }
 
 # agrees OUTCOME...: what the guest must have given, line by line.
@@ -66,26 +83,41 @@ test_the_reference_agrees() {
 test_the_huge_page_kinds_agree_on_the_outcome() {
     need_guest
     local real what
-    printf '%s\n' MEMKIND_{,HBW_,HBW_PREFERRED_}HUGETLB | measure --vm-huge-pages 32M
+    printf '%s\n' MEMKIND_{,HBW_,HBW_PREFERRED_}HUGETLB | measure --vm-huge-pages 16M
     same "$(cut -d' ' -f2 measured | xargs)" 'null SIGBUS null'
     while read -r _ real _ what; do
-        emulate 32768 "$what"
+        emulate 16384 "$what"
         same "$what: $emulated" "$what: $real"
     done <measured
 }
 
 test_the_reference_follows_its_fallback_and_is_never_killed_in_20_runs() {
     need_guest
-    REFERENCE_PATH=$REFERENCE in_guest --hbw 24M -- bash -c '
+    in_guest --hbw 24M --vm-cpus 1 -- bash -c '
         for fallback in null_fb default_mem_fb allocator_fb abort_fb; do
             for ((run = 0; run < 20; run++)); do
-                echo "$fallback $("$OUTCOME" env LD_PRELOAD="$REFERENCE_PATH" "$EXHAUST" 26 $fallback)"
+                echo "$fallback $(LD_PRELOAD=$REFERENCE outcome "$EXHAUST" 20 $fallback)"
             done
         done' >outcomes 2>stderr
     same "$(cut -d' ' -f1,2 outcomes | uniq -c | xargs)" \
         '20 null_fb null 20 default_mem_fb spill 20 allocator_fb spill 20 abort_fb SIGABRT'
     # The node did fill up first.
     run 1 grep -E ' [0-7]$' outcomes
+}
+
+test_run_reports_a_real_kill_with_its_line() {
+    need_guest
+    run 137 "$OMPACT" run --vm --vm-cpus 1 --hbw 32M --output r.json -- "$EXHAUST" 40 MEMKIND_HBW
+    has stdout '^at 10$'
+    holds r.json '.nodes[0] | .real and .exhaustion.outcome == "sigkill"'
+    holds r.json '.nodes[0].exhaustion.where | test("exhaust.c:[0-9]+")'
+}
+
+test_check_judges_on_the_real_node() {
+    need_guest
+    run 0 "$OMPACT" check reference --vm --vm-cpus 1 --hbw 64M --filter 'space.*' --output r.json
+    holds r.json 'any(.subjects[0].results[]; .verdict == "pass")'
+    holds r.json 'all(.subjects[0].results[]; .replay // " --vm" | contains(" --vm"))'
 }
 
 run_tests

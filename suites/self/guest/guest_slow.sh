@@ -10,7 +10,8 @@ start() {
     mkdir temporary
     # Job control, or a background command would ignore SIGINT.
     set -m
-    TMPDIR=$PWD/temporary "$BUILD/tests/in-guest" -- bash -c "$1" >output 2>stderr </dev/null &
+    TMPDIR=$PWD/temporary "$BUILD/tests/in-guest" --vm-cpus 1 -- bash -c "$1" \
+        >output 2>stderr </dev/null &
     runner=$!
     set +m
     exec 3<output

@@ -20,7 +20,7 @@ cat
 echo complaint >/dev/stderr
 exit 42
 EOF
-    WORD=$'two\nlines' run 42 in_guest --hbw 64M -- bash script 'a "b"' '' '$c' <input
+    WORD=$'two\nlines' run 42 in_guest --hbw 64M --vm-cpus 1 -- bash script 'a "b"' '' '$c' <input
 
     cmp input ../stdout
     same "$(<../stderr)" complaint
