@@ -201,6 +201,7 @@ static void remove_block(struct census *census, struct chunk *chunk, struct page
     (void)request;
     if (page->blocks > 0 && --page->blocks == 0) {
         census->changed |= page->state != PAGE_UNTOUCHED;
+        pages_since_look -= page->state == PAGE_UNTOUCHED && pages_since_look > 0;
         page_vacate(&own, chunk, page);
     }
 }

@@ -66,14 +66,34 @@ static void double_step(struct timeline *timeline)
     timeline->step *= 2;
 }
 
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* Reading the clock costs as much as a small allocation, and a step this low would not show. */
+static bool is_too_small_to_show(const struct record *record)
+{
+    enum { LEVELS = 128 };
+    const struct account *last = &record->timeline.last_sampled;
+
+    return distance(last->in_hbw, record->account.in_hbw) +
+               distance(last->elsewhere, record->account.elsewhere) <
+           record->most_wanted / LEVELS;
+}
+
 void account_sample(struct record *record, uint64_t unserved)
 {
     struct timeline *timeline = &record->timeline;
-    uint64_t now = record_now(record);
     uint64_t in_hbw = record->account.in_hbw;
     uint64_t wanted = in_hbw + record->account.elsewhere;
     uint64_t most_wanted = unserved > INT64_MAX - wanted ? INT64_MAX : wanted + unserved;
 
+    if (unserved == 0 && most_wanted <= record->most_wanted && is_too_small_to_show(record))
+        return;
+
+    uint64_t now = record_now(record);
+    timeline->last_sampled = record->account;
     while (now / timeline->step >= TIMELINE_SAMPLES)
         double_step(timeline);
 

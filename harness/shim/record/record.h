@@ -159,6 +159,7 @@ struct sample {
 /* When the run outgrows it, neighbouring samples merge and the step doubles. */
 struct timeline {
     uint64_t step; /* In nanoseconds. */
+    struct account last_sampled;
     struct sample samples[TIMELINE_SAMPLES];
 };
 
