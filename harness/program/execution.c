@@ -86,8 +86,7 @@ static void settle_for_the_dead(const struct execution *execution)
 
     record_lock(record);
     record->cut_short |= WIFSIGNALED(execution->end.status);
-    RECORD_EACH(struct record_process, process, record, record->processes, next)
-    {
+    RECORD_EACH (struct record_process, process, record, record->processes, next) {
         if (!execution_includes(execution, process) || process->ended || !is_gone(process))
             continue;
         if (execution->run->is_real && execution->end.interrupted_by == 0)
@@ -153,8 +152,7 @@ void execution_close(struct execution *execution)
 {
     struct record *record = execution->node.record;
 
-    RECORD_EACH(const struct record_process, process, record, record->processes, next)
-    {
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
         if (execution_includes(execution, process) && is_gone(process))
             leftovers_remove_registration(process->pid);
     }

@@ -14,6 +14,9 @@ struct location {
 struct location locate(const struct record *record, const struct record_stack *stack);
 void location_free(struct location *location);
 
+/* "double free at a.c:9 of the block from a.c:4". The caller frees it. */
+char *describe_misuse(const struct record *record, const struct record_misuse *misuse);
+
 /* "omp_alloc (omp_high_bw_mem_alloc)". The caller frees it. */
 char *describe_request(const struct record_site *site);
 

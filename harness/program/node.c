@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,12 +91,39 @@ static uint64_t job_key(void)
     return hash_text(key, slurm_job != NULL ? slurm_job : "");
 }
 
+/* A launcher that loses patience kills ompact too, and then nobody was the last to leave. */
+static void remove_abandoned(const char *prefix)
+{
+    char *pattern = format_string("%s*", prefix);
+    glob_t found = { 0 };
+
+    glob(pattern, GLOB_NOSORT, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct stat file;
+        int descriptor = open(found.gl_pathv[i], O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+
+        if (descriptor < 0)
+            continue;
+        if (lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_DOOR) && is_alone(descriptor) &&
+            fstat(descriptor, &file) == 0 && file.st_nlink > 0 && file.st_uid == geteuid())
+            unlink(found.gl_pathv[i]);
+        close(descriptor);
+    }
+    globfree(&found);
+    free(pattern);
+}
+
 struct node node_open_for_job(const struct plan *plan)
 {
     /* TMPDIR may be shared between nodes, or differ between ranks. */
     const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+    char *prefix = format_string("%s/ompact-node-%u-", folder, geteuid());
 
-    return open_at(plan, format_string("%s/ompact-%u-%016" PRIx64, folder, geteuid(), job_key()));
+    remove_abandoned(prefix);
+
+    struct node node = open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()));
+    free(prefix);
+    return node;
 }
 
 void node_close(struct node *node)

@@ -58,6 +58,24 @@ static char *describe_new_leaks(const struct sweeper *sweeper, const struct poin
     return text_take(&text);
 }
 
+static void find_symptom(const struct sweeper *sweeper, const struct point *point,
+                         const struct trial *trial, struct result *result)
+{
+    result->failure = trial->failure;
+    for (size_t i = 0; i < trial->misuses.count && result->failure == FAILURE_NONE; i++) {
+        if (!strings_contain(&sweeper->control.misuses, trial->misuses.items[i])) {
+            result->failure = FAILURE_WRONG_RESULT;
+            result->observed = format_string("a %s", trial->misuses.items[i]);
+        }
+    }
+    if (result->failure == FAILURE_NONE) {
+        result->observed = describe_new_leaks(sweeper, point, trial);
+        result->failure = result->observed != NULL ? FAILURE_LEAK : FAILURE_NONE;
+    }
+    if (result->observed == NULL)
+        result->observed = format_string("the program %s", trial->ending);
+}
+
 /* When many requests fail, a leak that one of them causes alone is still that one's. */
 static const char *culprit_of(const struct sweeper *sweeper, const struct point *point,
                               const struct trial *trial, const struct result *result)
@@ -83,13 +101,7 @@ static void judge(const struct sweeper *sweeper, const struct point *point,
         return;
     }
 
-    result->failure = trial->failure;
-    if (result->failure == FAILURE_NONE)
-        result->observed = describe_new_leaks(sweeper, point, trial);
-    if (result->observed != NULL)
-        result->failure = FAILURE_LEAK;
-    else
-        result->observed = format_string("the program %s", trial->ending);
+    find_symptom(sweeper, point, trial, result);
     result->verdict = result->failure == FAILURE_NONE ? VERDICT_PASS : VERDICT_FAIL;
     result->where = xstrdup(culprit_of(sweeper, point, trial, result));
     if (result->verdict == VERDICT_FAIL)
@@ -129,7 +141,8 @@ static struct result describe_point(const struct sweeper *sweeper, const struct 
         .fault =
             format_string("call %" PRIu64 " of %" PRIu64 " from there returned NULL%s", point->call,
                           site->calls, point->persists ? ", as did every request after it" : ""),
-        .expected = xstrdup("the program goes on or exits, with no crash, hang or new leak"),
+        .expected =
+            xstrdup("the program goes on or exits, with no crash, hang, bad free or new leak"),
         .replay = plan_replay(plan),
         .order = sweeper->points_passed,
     };

@@ -66,8 +66,13 @@ static void read_processes(struct trial *trial, const struct execution *executio
     const struct record_process *crashed = NULL;
     const struct record_site *last_failed = NULL;
 
-    RECORD_EACH(const struct record_process, process, record, record->processes, next)
-    {
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
+        RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
+            char *text = describe_misuse(record, misuse);
+
+            strings_add(&trial->misuses, text);
+            free(text);
+        }
         if (process->signal != 0 && (crashed == NULL || process->last_injected != 0))
             crashed = process;
         if (process->last_injected != 0 && (last_failed == NULL || process == crashed))
@@ -115,8 +120,7 @@ static void read_sites(struct trial *trial, const struct record *record, bool ha
     size_t count = 0;
 
     trial->leaks_known = true;
-    RECORD_EACH(const struct record_site, site, record, record->sites, next)
-    {
+    RECORD_EACH (const struct record_site, site, record, record->sites, next) {
         const struct record_process *process = record_at(record, site->process);
 
         trial->leaks_known &= process->exited;
@@ -149,6 +153,7 @@ void trial_free(struct trial *trial)
         location_free(&trial->sites[i].location);
     }
     free(trial->sites);
+    strings_free(&trial->misuses);
     free(trial->ending);
     free(trial->unseen);
     free(trial->output);

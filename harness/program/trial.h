@@ -24,6 +24,7 @@ struct trial {
     char *unseen;         /* Why the program could not be observed, or NULL. */
     char *output;         /* Its last lines, or NULL. */
     char *last_failed;    /* Where the last injected failure was, or NULL if there was none. */
+    struct strings misuses;
     bool leaks_known;
     struct trial_site *sites; /* In the order of their first calls. */
     size_t site_count;

@@ -19,13 +19,11 @@ static struct survey survey_of(const struct execution *execution)
     const struct record *record = execution->node.record;
     struct survey survey = { 0 };
 
-    RECORD_EACH(const struct record_process, process, record, record->processes, next)
-    {
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
         survey.any_process |= execution_includes(execution, process);
         survey.any_hbw_block |= execution_includes(execution, process) && process->reached_hbw;
     }
-    RECORD_EACH(const struct record_site, site, record, record->sites, next)
-    {
+    RECORD_EACH (const struct record_site, site, record, record->sites, next) {
         const struct record_process *process = record_at(record, site->process);
 
         if (!execution_includes(execution, process))

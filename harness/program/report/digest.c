@@ -105,11 +105,13 @@ static void add_holders(struct section *section, const struct node_report *node)
 
     for (size_t i = 0; i < node->holder_count; i++) {
         const struct holder_report *holder = &node->holders[i];
+        char *place = describe_place(holder->where, &holder->stack);
 
         strings_add(&table->cells, size_text(holder->bytes).text);
-        strings_add(&table->cells, or_unknown(holder->where));
+        strings_add(&table->cells, place);
         strings_add(&table->cells, or_unknown(holder->who));
         strings_add(&table->cells, or_unknown(holder->request));
+        free(place);
     }
 }
 

@@ -73,8 +73,7 @@ static int by_bytes(const void *a, const void *b)
 
 static void gather_holders(struct node_report *node, const struct record *record)
 {
-    RECORD_EACH(const struct record_site, site, record, record->sites, next)
-    {
+    RECORD_EACH (const struct record_site, site, record, record->sites, next) {
         uint64_t bytes = account_held_then(record, site);
 
         if (bytes == 0)
@@ -83,10 +82,10 @@ static void gather_holders(struct node_report *node, const struct record *record
         *APPEND(node->holders, node->holder_count) = (struct holder_report){
             .who = describe_process(record, record_at(record, site->process)),
             .request = describe_request(site),
-            .where = xstrdup(location.where),
+            .where = location.where,
+            .stack = location.stack,
             .bytes = bytes,
         };
-        location_free(&location);
     }
     if (node->holder_count > 0)
         qsort(node->holders, node->holder_count, sizeof(*node->holders), by_bytes);
@@ -153,6 +152,18 @@ static void gather_process(struct run_report *report, const struct record *recor
     };
 }
 
+static void gather_misuses(struct run_report *report, const struct record *record,
+                           const struct record_process *process)
+{
+    RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
+        char *text = describe_misuse(record, misuse);
+
+        if (!strings_contain(&report->misuses, text))
+            strings_add(&report->misuses, text);
+        free(text);
+    }
+}
+
 static int by_rank(const void *a, const void *b)
 {
     const struct process_report *first = a;
@@ -216,18 +227,18 @@ struct run_report run_report_gather(const struct execution *execution)
     record_unlock(record);
     *APPEND(report.endings, report.ending_count) = gather_ending(execution, report.nodes[0].id);
 
-    RECORD_EACH(const struct record_process, process, record, record->processes, next)
-    {
-        if (execution_includes(execution, process) &&
-            (process->runtime != 0 || process->reached_hbw || process->peak > 0 ||
-             process->signal != 0))
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
+        if (!execution_includes(execution, process))
+            continue;
+        gather_misuses(&report, record, process);
+        if (process->runtime != 0 || process->reached_hbw || process->peak > 0 ||
+            process->signal != 0)
             gather_process(&report, record, process);
     }
     if (report.process_count > 0)
         qsort(report.processes, report.process_count, sizeof(*report.processes), by_rank);
 
-    RECORD_EACH(const struct record_site, site, record, record->sites, next)
-    {
+    RECORD_EACH (const struct record_site, site, record, record->sites, next) {
         if (execution_includes(execution, record_at(record, site->process)))
             gather_site(&report, record, site);
     }

@@ -107,6 +107,7 @@ bool run_report_absorb(struct run_report *report, struct run_report *other)
 
     add_new(&report->faults, &other->faults);
     add_new(&report->warnings, &other->warnings);
+    add_new(&report->misuses, &other->misuses);
     report->faults_fired += other->faults_fired;
     report->leaks_sought |= other->leaks_sought;
     run_report_fold_sites(report);

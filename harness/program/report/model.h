@@ -33,6 +33,7 @@ struct holder_report {
     char *who;
     char *request;
     char *where;
+    struct strings stack;
     uint64_t bytes;
 };
 
@@ -99,6 +100,7 @@ struct run_report {
     uint64_t faults_fired;
     bool leaks_sought;
     struct strings warnings;
+    struct strings misuses;
     struct ending_report *endings;
     size_t ending_count;
     struct node_report *nodes;

@@ -2,6 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/program/report/digest.h"
+#include "harness/report/layout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,21 +50,20 @@ static int by_bytes(const void *a, const void *b)
     return (first->site > second->site) - (first->site < second->site);
 }
 
-/* With its caller, which is all that tells apart the users of one helper function. */
-static char *describe_place(const struct site_report *site)
+char *describe_place(const char *where, const struct strings *stack)
 {
-    if (site->stack.count < 2)
-        return xstrdup(or_unknown(site->where));
+    if (stack->count < 2)
+        return xstrdup(or_unknown(where));
 
-    const char *caller = site->stack.items[1];
+    const char *caller = stack->items[1];
     const char *function = strstr(caller, " (");
     int length = (int)(function != NULL ? (size_t)(function - caller) : strlen(caller));
-    return format_string("%s from %.*s", or_unknown(site->where), length, caller);
+    return format_string("%s from %.*s", or_unknown(where), length, caller);
 }
 
 static void add_row(struct table *table, const struct listing *listing, const struct row *row)
 {
-    char *place = describe_place(row->site);
+    char *place = describe_place(row->site->where, &row->site->stack);
 
     if (listing->count_heading != NULL)
         strings_printf(&table->cells, "%" PRIu64, row->count);
@@ -124,10 +124,11 @@ void section_add_site_tables(struct section *section, const struct run_report *r
     section->title = xstrdup("Requests");
     section_add_fact(section, "calls",
                      format_string("%" PRIu64 ", of which %" PRIu64 " for HBW", calls, for_hbw));
+    for (size_t i = 0; i < report->misuses.count; i++)
+        section_add_fact(section, "misuse", xstrdup(report->misuses.items[i]));
     if (report->leaks_sought)
-        section_add_fact(
-            section, "leaks",
-            format_string("%" PRIu64 " block%s never freed", leaked, leaked == 1 ? "" : "s"));
+        section_add_fact(section, "leaks",
+                         format_string("%" PRIu64 " block%s never freed", leaked, plural(leaked)));
     for (size_t i = 0; i < COUNT_OF(listings); i++)
         add_listing(section, report, &listings[i]);
 }

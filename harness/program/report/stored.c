@@ -34,7 +34,7 @@ SHAPE(site, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT), MEMBER(site, wh
       MEMBER(site, leaked_bytes, COUNT));
 
 SHAPE(holder, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT), MEMBER(holder, where, TEXT),
-      MEMBER(holder, bytes, COUNT));
+      MEMBER(holder, stack, TEXTS), MEMBER(holder, bytes, COUNT));
 
 SHAPE(exhaustion, MEMBER(exhaustion, outcome, TEXT), MEMBER(exhaustion, seconds, REAL),
       MEMBER(exhaustion, in_use, COUNT), MEMBER(exhaustion, size, COUNT),
@@ -61,9 +61,9 @@ SHAPE(ending, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT), MEMBER(endi
 
 SHAPE(run, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, seed, COUNT),
       MEMBER(run, faults, TEXTS), MEMBER(run, faults_fired, COUNT), MEMBER(run, leaks_sought, FLAG),
-      MEMBER(run, warnings, TEXTS), OBJECTS(run, endings, ending, ending_count),
-      OBJECTS(run, nodes, node, node_count), OBJECTS(run, processes, process, process_count),
-      OBJECTS(run, sites, site, site_count));
+      MEMBER(run, warnings, TEXTS), MEMBER(run, misuses, TEXTS),
+      OBJECTS(run, endings, ending, ending_count), OBJECTS(run, nodes, node, node_count),
+      OBJECTS(run, processes, process, process_count), OBJECTS(run, sites, site, site_count));
 
 void run_report_write_json(struct text *out, const struct run_report *report)
 {

@@ -194,8 +194,7 @@ void census_of_others(struct census *census, enum diligence diligence)
                                                            : errno != EMFILE && errno != ENFILE)
             holder_retire(&other);
     }
-    RECORD_EACH(struct record_process, process, record, record->holders, next_holder)
-    {
+    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
         if (process != census->own.process && process->untouched_pages > 0 &&
             kernel_vital_signs(process->pid, &signs))
             search_if_due(census, &(struct holder){ record, process }, signs.faults, diligence);

@@ -50,8 +50,7 @@ struct chunk *chunk_find(const struct holder *own, uintptr_t address)
 {
     uintptr_t start = chunk_start(address);
 
-    RECORD_EACH(struct chunk, chunk, own->record, *bucket_of(address), next_in_bucket)
-    {
+    RECORD_EACH (struct chunk, chunk, own->record, *bucket_of(address), next_in_bucket) {
         if (chunk->start == start)
             return chunk;
     }
@@ -165,8 +164,7 @@ void holder_bequeath(const struct holder *own, struct record_process *heir)
 {
     struct holder child = { own->record, heir };
 
-    RECORD_EACH(const struct chunk, chunk, own->record, own->process->chunks, next)
-    {
+    RECORD_EACH (const struct chunk, chunk, own->record, own->process->chunks, next) {
         struct chunk *copy = NULL;
 
         for (size_t i = 0; i < CHUNK_PAGES; i++) {
@@ -187,6 +185,6 @@ void holder_inherit(const struct holder *own)
 {
     if (own_buckets_used)
         memset(own_buckets, 0, sizeof(own_buckets));
-    RECORD_EACH(struct chunk, chunk, own->record, own->process->chunks, next)
-    index_chunk(own, chunk);
+    RECORD_EACH (struct chunk, chunk, own->record, own->process->chunks, next)
+        index_chunk(own, chunk);
 }

@@ -85,8 +85,7 @@ static void recount(struct record *record)
 {
     record->account = (struct account){ 0 };
     record->holder_count = 0;
-    RECORD_EACH(const struct record_process, holder, record, record->holders, next_holder)
-    {
+    RECORD_EACH (const struct record_process, holder, record, record->holders, next_holder) {
         record->account.in_hbw += holder->account.in_hbw;
         record->account.elsewhere += holder->account.elsewhere;
         record->account.promised += holder->account.promised;
@@ -121,8 +120,7 @@ void *record_allocate(struct record *record, size_t size)
 
 record_ref record_intern(struct record *record, const char *text)
 {
-    RECORD_EACH(const struct record_string, known, record, record->strings, next)
-    {
+    RECORD_EACH (const struct record_string, known, record, record->strings, next) {
         if (strcmp(known->text, text) == 0)
             return record_ref_of(record, known);
     }

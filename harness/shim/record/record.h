@@ -90,6 +90,14 @@ struct account {
     uint64_t promised;  /* To requests that are under way. */
 };
 
+/* A bad release. */
+struct record_misuse {
+    record_ref next;
+    enum misuse_kind kind;
+    struct record_stack released;
+    struct record_stack obtained; /* Empty if unknown. */
+};
+
 /* One program image: exec starts another. */
 struct record_process {
     record_ref next;
@@ -103,6 +111,7 @@ struct record_process {
     bool bailed_out; /* It called exit itself, with an error status. */
     int signal;      /* That it crashed with, or that exhaustion brought it. */
     struct record_stack crash;
+    record_ref misuses;
     _Atomic record_ref last_injected; /* A site. */
     _Atomic bool reached_hbw; /* Some request came down to an HBW kind or to the HBW node. */
 

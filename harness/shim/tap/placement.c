@@ -3,6 +3,7 @@
  * for all other memory. libnuma makes its system calls through syscall(), so that is all we wrap.
  */
 #include "harness/shim/capacity/capacity.h"
+#include "harness/shim/core/kinds.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/requests.h"
@@ -210,6 +211,17 @@ EXPORTED int numa_max_node(void)
 EXPORTED int numa_num_configured_nodes(void)
 {
     return with_hbw_node(NEXT(numa_num_configured_nodes), __builtin_return_address(0));
+}
+
+EXPORTED ssize_t memkind_get_capacity(memkind_t kind)
+{
+    __typeof__(&memkind_get_capacity) real = NEXT(memkind_get_capacity);
+    ssize_t capacity = real == NULL ? -1 : real(kind);
+
+    if (capacity > 0 && is_emulating() && kind_memory(kind_of(kind)) == MEMORY_HBW &&
+        session.record->capacity <= SSIZE_MAX)
+        return (ssize_t)session.record->capacity;
+    return capacity;
 }
 
 /* memkind's own takes the real node 0 for HBW, as it was told to. */

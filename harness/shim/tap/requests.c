@@ -5,6 +5,7 @@
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 #include "harness/shim/tap/allocators.h"
+#include "harness/shim/tap/misuses.h"
 #include "harness/shim/tap/openmp.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/session.h"
@@ -304,7 +305,7 @@ void requests_start(void)
                                         .after_obtain = after_obtain,
                                         .before_release = before_release,
                                         .after_release = after_release };
-    static struct observer others = { .after_obtain = after_other_obtain };
+    static struct observer others = { .after_obtain = after_other_obtain, .misused = misuses_note };
 
     if (session.run->follows_malloc)
         followed.sources |= 1 << SOURCE_MALLOC;

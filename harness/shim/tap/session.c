@@ -43,8 +43,8 @@ static void enrol(struct record_process *process)
 /* The program that ran exec had our pid, and its memory is gone. */
 static void retire_predecessor(void)
 {
-    RECORD_EACH(struct record_process, holder, session.record, session.record->holders, next_holder)
-    {
+    RECORD_EACH (struct record_process, holder, session.record, session.record->holders,
+                 next_holder) {
         if (holder->pid == getpid()) {
             holder_retire(&(struct holder){ session.record, holder });
             return;

@@ -30,8 +30,7 @@ static struct record_site *add_site(const struct request_type *type,
     struct record *record = session.record;
     record_ref *bucket = &site_buckets[id % SITE_BUCKETS];
 
-    RECORD_EACH(struct record_site, known, record, *bucket, next_in_bucket)
-    {
+    RECORD_EACH (struct record_site, known, record, *bucket, next_in_bucket) {
         if (known->id == id)
             return known;
     }
@@ -111,7 +110,7 @@ struct record_site *site_of_call(const struct request_type *type, const void *ca
 
 struct record_site *site_of_caller(const struct request_type *type, const void *caller)
 {
-    struct trail trail = { .length = 1, .steps = { { .address = (uintptr_t)caller } } };
+    struct trail trail = trail_of_caller(caller);
 
     return site_of_trail(type, &trail);
 }

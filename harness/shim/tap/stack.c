@@ -58,7 +58,7 @@ void trail_take(struct trail *trail, const void *caller)
     *trail = (struct trail){ .repeatable = true };
     _Unwind_Backtrace(take_step, &walk);
     if (trail->length == 0)
-        *trail = (struct trail){ .length = 1, .steps = { { .address = (uintptr_t)caller } } };
+        *trail = trail_of_caller(caller);
 }
 
 void trail_take_interrupted(struct trail *trail)

@@ -19,6 +19,11 @@ struct trail {
 /* Unwinds, which is slow. The trail starts at the frame that `caller` returns to. */
 void trail_take(struct trail *trail, const void *caller);
 
+static inline struct trail trail_of_caller(const void *caller)
+{
+    return (struct trail){ .length = 1, .steps = { { .address = (uintptr_t)caller } } };
+}
+
 /* From a signal handler: it starts at the instruction that was interrupted. */
 void trail_take_interrupted(struct trail *trail);
 

@@ -84,6 +84,11 @@ test_an_outcome_can_be_forced() {
     steps 137 --hbw 8M --when-full kill -- kind HBW_PREFERRED fill 12 1024
 }
 
+test_memkind_tells_the_emulated_capacity() {
+    steps 0 --hbw 8M -- capacity
+    same "$(<stdout)" $((8 * MIB))
+}
+
 test_a_mapping_can_be_bound_to_the_node() {
     steps 0 --hbw 8M -- fill 1 1024 bind 6144 bind 8192 bind 6144
     same "$(xargs <stdout)" 'bound strayed bound'

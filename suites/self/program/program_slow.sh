@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Real Open MPI, kept to this machine; hangs; and the cost of many live blocks.
+# Real Open MPI, kept to this machine; a real browser; threads; hangs; and the cost of many live blocks.
 # shellcheck source=suites/self/program/common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=suites/self/reports/browser.sh
+source "$ROOT/suites/self/reports/browser.sh"
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 readonly MPIRUN=(mpirun --oversubscribe --host localhost:4 --mca plm isolated --mca pml ob1
@@ -33,6 +35,25 @@ test_under_mpirun_ranks_share_the_node_and_their_reports_merge() {
     run 137 "${MPIRUN[@]}" -n 4 "$OMPACT" run --hbw 64M --output r.json -- "$(ranks)"
     run 0 "$OMPACT" report r.*.json
     has stdout 'ran out at .*mpi_ranks.c.*SIGKILL'
+}
+
+test_the_page_draws_its_timeline_in_a_browser() {
+    steps 0 --hbw 8M --output page.html -- kind HBW_PREFERRED fill 12 1024 free say '<b>bold</b>'
+    browser_start
+    browser_open page.html 1200 900
+    browser_holds "/ran out at .*steps.c/.test(\$('h1').innerText) && !\$('b')"
+    browser_holds "Math.abs(\$('path.in-use').getBBox().y - \$('.capacity').getBBox().y) < 1"
+    browser_holds "Math.abs(\$('path.wanted').getBBox().height / \$('path.in-use').getBBox().height - 1.5) < 0.05"
+    browser_open page.html 375 700
+    browser_holds 'document.documentElement.scrollWidth <= 375'
+    browser_saw_no_error
+}
+
+test_threads_that_allocate_while_others_fork_keep_the_books() {
+    run 0 "$OMPACT" run --hbw 16M --leaks --output r.json -- \
+        "$(built "$PROGRAMS/crowd.c" "${CC:-cc}" -pthread -lmemkind)"
+    holds r.json '(.nodes[0] | .exhaustion == null and .peak > 0 and .timeline[-1].in_use < .peak / 64)
+        and ([.sites[].calls] | add) == 4 * 20000 + 40 and all(.sites[]; .leaked == 0)'
 }
 
 test_a_hang_is_found_and_ended() {

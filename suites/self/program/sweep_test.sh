@@ -70,6 +70,15 @@ test_malloc_s_blocks_can_leak_and_its_calls_fail_on_request() {
     has found "^$(line_of "$HANDLING" 'the name'): .*SIGSEGV"
 }
 
+test_a_silent_double_free_on_an_error_path() {
+    local expected
+    expected="double free at .*$(line_of "$HANDLING" 'second free'), of the block from .*$(line_of "$HANDLING" 'twice freed')"
+    sweep 1 double_free
+    has found "$expected"
+    replay 0 "$(jq -r 'first(.. | select(.verdict? == "fail")).replay | sub("run"; "run --format json")' r.json)"
+    has stderr "$expected"
+}
+
 test_a_crash_in_a_parallel_region() {
     sweep 1 threads
     has found "^$(line_of "$HANDLING" "the threads'"): .*SIGSEGV at $(line_of "$HANDLING" 'the use ')"

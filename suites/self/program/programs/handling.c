@@ -60,6 +60,18 @@ static void bad_fallback(void)
     memkind_free(NULL, block);
 }
 
+static void double_free(void)
+{
+    void *first = memkind_malloc(MEMKIND_DEFAULT, SIZE); /* the twice freed */
+    void *second = memkind_malloc(MEMKIND_DEFAULT, SIZE);
+
+    if (second == NULL)
+        memkind_free(MEMKIND_DEFAULT, first);
+    memkind_free(MEMKIND_DEFAULT, second);
+    memkind_free(MEMKIND_DEFAULT, first); /* the second free */
+    kept = NULL;
+}
+
 static void malloc_leak(void)
 {
     char *volatile name = malloc(SIZE); /* the name */
@@ -168,7 +180,8 @@ int main(int argc, char **argv)
     } ways[] = { WAY(million),      WAY(loop_leak),          WAY(third_call),
                  WAY(bad_fallback), WAY(malloc_leak),        WAY(hang),
                  WAY(gives_up),     WAY(leaks_and_gives_up), WAY(holds_and_gives_up),
-                 WAY(always_leaks), WAY(cannot_fail),        WAY(threads) };
+                 WAY(always_leaks), WAY(cannot_fail),        WAY(threads),
+                 WAY(double_free) };
 
     for (size_t i = 0; argc > 1 && i < sizeof(ways) / sizeof(ways[0]); i++) {
         if (strcmp(argv[1], ways[i].name) == 0)

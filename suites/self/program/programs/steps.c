@@ -12,9 +12,11 @@
  *     verify             prints what hbw_verify_memory_region says of the first and last block
  *     bind SIZE          prefers HBW for a mapping, touches it, and prints whether all got there
  *     fork | wait        the child does the steps up to `wait` and exits; the parent skips them
- *     stop               the child stays as it is, making no call, until the parent ends or slays
- * it slay               kills that child exec               the rest is done by a new image say
- * WORD | pause
+ *     stop               the child stays as it is, making no call, and the parent goes on
+ *     slay               kills that child
+ *     exec               the rest is done by a new image
+ *     capacity           prints what memkind says of the kind
+ *     say WORD | pause
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -193,6 +195,8 @@ static void do_step(const char *name)
                hbw_verify_memory_region(blocks[block_count - 1].start, blocks[0].size, 0));
     else if (strcmp(name, "bind") == 0)
         bind_mapping();
+    else if (strcmp(name, "capacity") == 0)
+        printf("%zd\n", memkind_get_capacity(kind));
     else if (strcmp(name, "say") == 0)
         puts(*step++);
     else
