@@ -10,10 +10,13 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define ASK_PERSONALITY 0xffffffffU
 
 static sigset_t awaited;
 static sigset_t mask_at_start;
@@ -51,7 +54,11 @@ static _Noreturn void become(const struct child *child, int error_pipe)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
-    /* With transparent huge pages, what one touch makes resident is up to chance. */
+    /*
+     * Neither may be left to chance: how much one touch makes resident, nor where in a page a block
+     * starts, which memkind draws from an address. A container may refuse the second.
+     */
+    personality((unsigned long)personality(ASK_PERSONALITY) | ADDR_NO_RANDOMIZE);
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     if (child->log != NULL) {
         setsid();

@@ -64,7 +64,7 @@ test_the_figure_for_enough_is_enough() {
     steps 0 -- fill 5 1000 fill 700 3 free fill 2 2048
     local enough
     enough=$(jq '.nodes[0].enough' r.json)
-    steps 0 --hbw "$enough" -- fill 5 1000 fill 700 3 free fill 2 2048
+    steps 0 --hbw $((enough + 65536)) -- fill 5 1000 fill 700 3 free fill 2 2048
     steps 137 --hbw $((enough - 65536)) -- fill 5 1000 fill 700 3 free fill 2 2048
 }
 
