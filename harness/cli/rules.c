@@ -1,9 +1,10 @@
 /* ompact rules: the catalogue, listed or explained. */
 #include "harness/base/memory.h"
-#include "harness/case/suite.h"
+#include "harness/cli/check_plan.h"
 #include "harness/cli/outputs.h"
 #include "harness/report/json.h"
 #include "harness/report/layout.h"
+#include "harness/report/names.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -84,15 +85,33 @@ static bool choose(const struct strings *words, bool *chosen)
 static struct strings *cases_by_rule(void)
 {
     struct strings *names = xcalloc(rule_count(), sizeof *names);
-#if 0
-    struct planned_case *cases = NULL;
-    const size_t count = suite_plan(NULL, &cases);
+    struct compiled_suite compiled = compiled_open(&(struct strings){ 0 });
+    struct plan plan = plan_make(NULL, &compiled);
 
-    for (size_t i = 0; i < count; i++)
-        strings_add(&names[rule_index(cases[i].rule)], cases[i].name);
-    suite_free_plan(cases, count);
-#endif
+    for (size_t i = 0; i < plan.count; i++)
+        strings_add(&names[rule_index(plan_rule(&plan, i))], plan_name(&plan, i));
+    check_plan_free(&plan);
+    compiled_close(&compiled);
     return names;
+}
+
+/* "pool/limit" stands for that case with every routine and in every setting. */
+static void add_case_stems(struct text *list, const struct strings *cases)
+{
+    struct names stems = { 0 };
+
+    for (size_t i = 0; i < cases->count; i++) {
+        const char *name = cases->items[i];
+        const size_t topic = strcspn(name, "/") + 1;
+        char *stem = xstrndup(name, topic + strcspn(name + topic, "/@"));
+
+        names_add(&stems, stem);
+        free(stem);
+    }
+    layout_list(list, &stems.list, stems.list.count);
+    if (cases->count > stems.list.count)
+        text_printf(list, " (%zu with their variants)", cases->count);
+    names_free(&stems);
 }
 
 static void add_explanation(struct text *out, const struct rule *rule, const struct strings *cases)
@@ -108,8 +127,7 @@ static void add_explanation(struct text *out, const struct rule *rule, const str
     struct text list = { 0 };
 
     rule_add_source(&source, rule);
-    for (size_t i = 0; i < cases->count; i++)
-        text_printf(&list, "%s\n", cases->items[i]);
+    add_case_stems(&list, cases);
 
     text_printf(out, "%s%s\n", out->length > 0 ? "\n" : "", rule->id);
     layout_field(out, "says", rule->statement);

@@ -98,7 +98,7 @@ void layout_printf(struct text *out, const char *label, const char *format, ...)
 
 void layout_verbatim(struct text *out, const char *label, const char *value, size_t most)
 {
-    char *clean = printable(value ? value : "");
+    char *clean = printable(value ? value + strspn(value, "\n") : "");
     size_t left = 0;
 
     for (const char *at = clean; *at != '\0'; at++)

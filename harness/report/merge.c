@@ -144,9 +144,19 @@ static int by_unsharded_order(const void *left, const void *right)
     return (one->shard > other->shard) - (one->shard < other->shard);
 }
 
+/* The shards of a sweep meet the same causes, and shrink them to the same scenarios. */
+static bool repeats_a_finding(struct names *findings, const struct result *result)
+{
+    const size_t known = findings->list.count;
+
+    return result->verdict == VERDICT_FAIL && result->scenario != NULL &&
+           names_add(findings, result->scenario) < known;
+}
+
 /* Moves all the run's results into its first piece. */
 static void join_shards(const struct run *run)
 {
+    struct names findings = { 0 };
     struct placed *all = NULL;
     size_t count = 0;
 
@@ -159,8 +169,13 @@ static void join_shards(const struct run *run)
     }
     if (count > 0)
         qsort(all, count, sizeof *all, by_unsharded_order);
-    for (size_t i = 0; i < count; i++)
-        results_add(run->pieces->subject, &all[i].result);
+    for (size_t i = 0; i < count; i++) {
+        if (run->count > 1 && repeats_a_finding(&findings, &all[i].result))
+            result_free(&all[i].result);
+        else
+            results_add(run->pieces->subject, &all[i].result);
+    }
+    names_free(&findings);
     free(all);
 }
 

@@ -27,17 +27,57 @@ struct use {
     bool names_a_case;
 };
 
-char *alias_of(const struct result *result, enum alias alias)
+/* The length of "TOPIC/NAME/" at the start of a name, or 0. */
+static size_t family_length(const char *name)
 {
-    const char *at = strrchr(result->case_name, '@');
-    struct text name = { 0 };
+    const char *first = strchr(name, '/');
+    const char *second = first ? strchr(first + 1, '/') : NULL;
 
-    layout_name(&name, alias <= ALIAS_RULE_IN_SETTING ? result->rule : result->case_name);
-    if (at != NULL && alias == ALIAS_RULE_IN_SETTING)
-        layout_name(&name, at);
-    if (at != NULL && alias == ALIAS_ANY_SETTING)
-        strrchr(name.bytes, '@')[1] = '\0';
-    return text_take(&name);
+    return second ? (size_t)(second + 1 - name) : 0;
+}
+
+char *alias_of(const struct result *result, enum alias alias,
+               void (*add_name)(struct text *, const char *))
+{
+    const char *name = result->case_name;
+    const char *setting = strrchr(name, '@');
+    const bool in_setting = alias == ALIAS_RULE_IN_SETTING || alias == ALIAS_FAMILY_IN_SETTING;
+    size_t before_star = 0;
+    struct text pattern = { 0 };
+
+    if (alias == ALIAS_FAMILY || (alias == ALIAS_FAMILY_IN_SETTING && setting != NULL))
+        before_star = family_length(name);
+    else if (alias == ALIAS_CASE_IN_ANY_SETTING && setting != NULL)
+        before_star = (size_t)(setting + 1 - name);
+
+    if (before_star > 0) {
+        char *start = xstrndup(name, before_star);
+
+        add_name(&pattern, start);
+        text_add(&pattern, "*");
+        free(start);
+    } else if (alias == ALIAS_RULE || (alias == ALIAS_RULE_IN_SETTING && setting != NULL)) {
+        add_name(&pattern, result->rule);
+    } else {
+        add_name(&pattern, name);
+        return text_take(&pattern);
+    }
+    if (in_setting)
+        add_name(&pattern, setting);
+    return text_take(&pattern);
+}
+
+/* Whether looking up a case's aliases finds this pattern whenever it matches the case. */
+static bool is_an_alias(const char *pattern)
+{
+    static const char special[] = "*?[\\";
+    const char *star = strpbrk(pattern, special);
+
+    if (star == NULL || *star != '*' || strpbrk(star + 1, special) != NULL)
+        return star == NULL;
+    if (star > pattern && star == pattern + family_length(pattern))
+        return star[1] == '\0' || star + 1 == strrchr(pattern, '@');
+    return ends_with(pattern, "@*") && strchr(pattern, '/') != NULL;
 }
 
 static char *to_lower_case(char *string)
@@ -61,9 +101,7 @@ static void matcher_add(struct matcher *matcher, size_t line)
     char *key = to_lower_case(xstrdup(matcher->baseline->lines[line].pattern));
     struct line_numbers *list = &matcher->globs;
 
-    if (ends_with(key, "@*"))
-        key[strlen(key) - 1] = '\0';
-    if (strpbrk(key, "*?[\\") == NULL) {
+    if (is_an_alias(key)) {
         const size_t number = names_add(&matcher->keys, key);
 
         if (number == matcher->key_count)
@@ -102,22 +140,16 @@ static struct line_numbers lines_covering(const struct matcher *matcher,
     char *aliases[ALIAS_COUNT];
 
     for (size_t i = ALIAS_COUNT; i-- > 0;) {
-        aliases[i] = to_lower_case(alias_of(result, (enum alias)i));
+        aliases[i] = to_lower_case(alias_of(result, (enum alias)i, layout_name));
         add_lines_of_key(&found, matcher, aliases[i]);
     }
-
-    char *rule_in_any_setting = format_string("%s@", aliases[ALIAS_RULE]);
-    add_lines_of_key(&found, matcher, rule_in_any_setting);
-    free(rule_in_any_setting);
-
     for (size_t g = 0; g < matcher->globs.count; g++) {
         const size_t line = matcher->globs.items[g];
-        bool matches = false;
+        const char *glob = matcher->baseline->lines[line].pattern;
 
-        for (size_t i = 0; i < ALIAS_COUNT && !matches; i++)
-            matches = i != ALIAS_ANY_SETTING && fnmatch(matcher->baseline->lines[line].pattern,
-                                                        aliases[i], FNM_CASEFOLD) == 0;
-        if (matches)
+        if (fnmatch(glob, aliases[ALIAS_CASE], FNM_CASEFOLD) == 0 ||
+            fnmatch(glob, aliases[ALIAS_RULE], FNM_CASEFOLD) == 0 ||
+            fnmatch(glob, aliases[ALIAS_RULE_IN_SETTING], FNM_CASEFOLD) == 0)
             *APPEND(found.items, found.count) = line;
     }
     for (size_t i = 0; i < ALIAS_COUNT; i++)

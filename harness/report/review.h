@@ -4,11 +4,20 @@
 
 #include "harness/report/baseline.h"
 
-/* The names that a case goes by in a baseline, from the widest to its own. */
-enum alias { ALIAS_RULE, ALIAS_RULE_IN_SETTING, ALIAS_ANY_SETTING, ALIAS_CASE, ALIAS_COUNT };
+/* The patterns that --write-baseline has for a case, from the widest to its own name. */
+enum alias {
+    ALIAS_RULE,               /* pool.limit */
+    ALIAS_RULE_IN_SETTING,    /* pool.limit@hbw */
+    ALIAS_FAMILY,             /* pool/full/, then a star */
+    ALIAS_FAMILY_IN_SETTING,  /* The same, then @hbw */
+    ALIAS_CASE_IN_ANY_SETTING,
+    ALIAS_CASE,
+    ALIAS_COUNT,
+};
 
-/* Printable, and the caller's to free. ALIAS_ANY_SETTING ends at the @, where a * would follow. */
-char *alias_of(const struct result *result, enum alias alias);
+/* The caller frees it. A case that has no such alias gives its own name. */
+char *alias_of(const struct result *result, enum alias alias,
+               void (*add_name)(struct text *, const char *));
 
 struct line_numbers {
     size_t *items; /* Indexes into the baseline's lines. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATTERN_WIDTH = 52, REASON_WIDTH = 100 };
+enum { PATTERN_WIDTH = 48, REASON_WIDTH = 140 };
 
 static const char preamble[] =
     "# Failures that ompact is to expect. Each line is a case, a rule or a glob, and a reason.\n"
@@ -34,7 +34,7 @@ struct candidates {
 static struct candidate *candidate_for(struct candidates *candidates, const struct result *result,
                                        enum alias alias)
 {
-    char *name = alias_of(result, alias);
+    char *name = alias_of(result, alias, layout_name);
     char *key = format_string("%d%s", (int)alias, name);
     const size_t number = names_add(&candidates->names, key);
 
@@ -62,9 +62,11 @@ static void weigh(struct candidates *candidates, const struct result *result, bo
     }
 }
 
-/* A pattern that matches this name alone. Frees the name. */
-static void add_pattern(struct text *out, char *name)
+/* A pattern that matches this name alone. */
+static void add_pattern(struct text *out, const char *raw_name)
 {
+    char *name = printable_name(raw_name);
+
     for (const char *at = name; *at != '\0'; at++) {
         const bool special = strchr("*?[]\\ ", *at) != NULL ||
                              (at == name && strchr("#{<=", *at) != NULL) || strcmp(at, ":") == 0;
@@ -74,30 +76,36 @@ static void add_pattern(struct text *out, char *name)
     free(name);
 }
 
-/* Until someone writes a better one, the reason is the start of what was observed. */
-static void add_reason(struct text *out, const struct result *result, const char *inherited)
+/* Until someone writes a better one, the reason is what went wrong, in brief. */
+static char *reason_for(const struct result *result, enum alias alias)
 {
-    if (inherited != NULL) {
-        text_add(out, inherited);
-        return;
-    }
-
+    const char *expected = result->failure == FAILURE_WRONG_RESULT ? result->expected : NULL;
     const char *gist = evidence_gist(result);
-    char *reason = printable_name(*gist != '\0' ? gist : "fails");
-    const bool shortened = strlen(reason) > REASON_WIDTH;
-    size_t length = shortened ? REASON_WIDTH : strlen(reason);
+    struct text reason = { 0 };
 
-    while (shortened && length > 0 && reason[length] != ' ')
-        length--;
-    text_add_bytes(out, reason, length);
-    text_add(out, shortened ? " ..." : "");
-    free(reason);
+    if (alias > ALIAS_RULE_IN_SETTING)
+        text_printf(&reason, "%s: ", result->rule);
+    if (expected != NULL) {
+        const char *why = strstr(expected, ", because");
+
+        text_printf(&reason, "expected %.*s; observed ",
+                    (int)(why ? (size_t)(why - expected) : strlen(expected)), expected);
+    }
+    text_add(&reason, *gist != '\0' ? gist : "fails");
+
+    char *line = printable_name(reason.bytes);
+    if (strlen(line) > REASON_WIDTH) {
+        char *blank = memrchr(line, ' ', REASON_WIDTH - strlen(" ..."));
+
+        memcpy(blank ? blank + 1 : line, "...", sizeof "...");
+    }
+    text_free(&reason);
+    return line;
 }
 
 static void add_entry(struct text *out, struct candidates *candidates, const struct result *result,
                       const char *reason)
 {
-    const size_t start = out->length;
     enum alias alias = 0;
 
     for (; alias < ALIAS_CASE; alias++) {
@@ -109,14 +117,15 @@ static void add_entry(struct text *out, struct candidates *candidates, const str
         if (candidate->written)
             break;
     }
-    text_add(out, alias < ALIAS_CASE ? "all " : "");
-    add_pattern(out, alias_of(result, alias));
-    text_add(out, alias == ALIAS_ANY_SETTING ? "*" : "");
-    do
-        text_add(out, " ");
-    while (out->length - start < PATTERN_WIDTH);
-    add_reason(out, result, reason);
-    text_add(out, "\n");
+
+    const char *keyword = alias < ALIAS_CASE ? "all " : "";
+    char *pattern = alias_of(result, alias, add_pattern);
+    char *described = reason_for(result, alias);
+
+    text_printf(out, "%s%-*s  %s\n", keyword, PATTERN_WIDTH - (int)strlen(keyword), pattern,
+                reason ? reason : described);
+    free(described);
+    free(pattern);
 }
 
 /* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
@@ -187,7 +196,7 @@ static void place_entries(struct text *after, const struct baseline *old,
     struct text *place = &after[old->line_count];
     const size_t section = review->subjects[s].section;
 
-    add_pattern(&heading, printable_name(results->subjects[s].name));
+    add_pattern(&heading, results->subjects[s].name);
     /* A section that is a glob may speak for other subjects too, which do not fail these. */
     if (section > 0 && strcmp(old->lines[section - 1].pattern, text_string(&heading)) == 0)
         place = &after[end_of_section(old, section - 1)];

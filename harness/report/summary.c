@@ -54,15 +54,11 @@ static void add_headline(struct text *out, const struct subject_results *subject
 static void add_identity(struct text *out, const struct subject_results *subject,
                          const struct tally *tally)
 {
-    struct strings facts = { 0 };
     struct text level = { 0 };
 
     layout_field(out, "path", subject->path);
-    if (subject->version != NULL)
-        strings_add(&facts, subject->version);
-    if (subject->build_id != NULL)
-        strings_printf(&facts, "build id %s", subject->build_id);
-    add_list(out, "version", &facts, SIZE_MAX, "");
+    layout_field(out, "version", subject->version);
+    layout_field(out, "build id", subject->build_id);
     layout_field(out, "host", subject->host);
     layout_field(out, "compiler", subject->compiler);
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SIMILAR_CASES_NAMED = 3, GROUPS_PER_RULE = 20 };
+enum { SIMILAR_CASES_NAMED = 2, GROUPS_PER_RULE = 20 };
 
 struct page {
     struct text *out;

@@ -8,11 +8,15 @@ source "$ROOT/suites/self/reports/samples.sh"
 # entries FILE: the lines that matter, with single blanks.
 entries() { grep -Ev '^(#|version|$)' "$1" | tr -s ' ' | paste -sd'|'; }
 
+# patterns FILE: the same without the reasons.
+patterns() { entries <(sed 's/  .*//' "$1"); }
+
 test_a_written_baseline_expects_exactly_those_failures() {
     results r.json "$(mixed libx.so)"
     run 0 "$OMPACT" report r.json --write-baseline b
     has b '^version 1$'
-    same "$(entries b)" 'all pool/limit@* a block|alloc/thread@hbw SIGSEGV'
+    same "$(entries b)" \
+        'all pool/limit@* pool.limit: expected NULL; observed a block|alloc/thread@hbw alloc.lifetime: SIGSEGV'
     run 0 "$OMPACT" report r.json --baseline b
     has stdout '0 new, 3 known, 0 unexpectedly passed'
 
@@ -25,18 +29,21 @@ test_a_written_baseline_expects_exactly_those_failures() {
     sed 's/"verdict": "fail"/"verdict": "pass"/2' r.json >better.json
     run 1 "$OMPACT" report better.json --baseline b
     has stdout '^UNEXPECTED PASS pool/limit@no-hbw'
-    has stdout 'baseline +a block \(b:7\)'
+    has stdout 'baseline +pool.limit.*a block \(b:7\)'
 }
 
 test_lines_are_as_wide_as_is_exact() {
     one r.json 'a/x@1 pool.limit fail' 'a/y@2 pool.limit fail' \
         'b/x@1 pool.race fail' 'b/y@1 pool.race fail' 'b/x@2 pool.race pass' \
-        'c/x@1 pool.reclaim fail' 'c/x@2 pool.reclaim skip' 'c/y@1 pool.reclaim pass'
+        'c/x@1 pool.reclaim fail' 'c/x@2 pool.reclaim skip' 'c/y@1 pool.reclaim pass' \
+        'd/x/f@1 free.null fail' 'd/x/g@2 free.null fail' 'd/y/f@1 free.null fail' \
+        'd/y/g@1 free.null fail' 'd/y/f@2 free.null pass' 'd/z@1 free.null pass'
     run 0 "$OMPACT" report r.json --write-baseline b
-    same "$(entries b)" 'all pool.limit fails|all pool.race@1 fails|c/x@1 fails'
+    same "$(patterns b)" 'all pool.limit|all pool.race@1|c/x@1|all d/x/*|all d/y/*@1'
+    run 0 "$OMPACT" report r.json --baseline b
     HEADER='"filtered": true' one r.json 'a/x@1 pool.limit fail' 'a/y@2 pool.limit fail'
     run 0 "$OMPACT" report r.json --write-baseline partial
-    same "$(entries partial)" 'a/x@1 fails|a/y@2 fails'
+    same "$(patterns partial)" 'a/x@1|a/y@2'
 }
 
 test_a_glob_or_rule_expects_at_least_one_failure() {
@@ -59,6 +66,15 @@ test_a_part_of_a_run_disproves_only_what_it_can() {
     run 1 "$OMPACT" report r.json --baseline b
     echo 'pool/b@hbw why' >b
     run 1 "$OMPACT" report r.json --baseline b
+}
+
+test_a_filter_that_keeps_all_of_a_lines_cases_can_disprove_it() {
+    printf '%s\n' 'destroy.null why' 'destroy.* why' 'pool.limit why' 'gone why' >b
+    run 1 "$OMPACT" check reference --filter destroy.null --baseline b --format json
+    holds stdout '.stale == ["b:4: gone matches no case"] and
+        all(.subjects[0].results[]; .baseline_reason == "why (b:1)")'
+    sed -i 1d b
+    run 0 "$OMPACT" check reference --filter destroy.null --baseline b
 }
 
 test_a_flaky_case_flips_nothing() {
@@ -93,7 +109,7 @@ test_a_baseline_excuses_no_breakage_of_ours() {
 test_each_subject_has_its_section() {
     results r.json "$(subject 'a [1]*' 'x pool.limit fail')" "$(subject b 'x pool.limit pass')"
     run 0 "$OMPACT" report r.json --write-baseline b
-    same "$(entries b)" '[a\ \[1\]\*]|x fails'
+    same "$(patterns b)" '[a\ \[1\]\*]|x'
     run 0 "$OMPACT" report r.json --baseline b
     printf '%s\n' '[/lib/a*] # by path' x >b
     run 0 "$OMPACT" report r.json --baseline b
@@ -107,7 +123,7 @@ test_rewriting_keeps_what_people_wrote() {
     one r.json 'a pool.limit fail' 'b pool.limit pass' 'mended pool.race pass' \
         'same pool.reclaim fail' 'new pool.oversize fail "observed": "a block"'
     run 0 "$OMPACT" report r.json --write-baseline b
-    same "$(entries b)" '[libx.so]|same bug 15|a bug 12|new a block|[other]|theirs bug 16'
+    same "$(entries b)" '[libx.so]|same bug 15|a bug 12|new pool.oversize: a block|[other]|theirs bug 16'
     has b '^# Ask the runtime team'
     has b '^# stale: gone bug 14'
     cp b first

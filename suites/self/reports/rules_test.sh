@@ -22,6 +22,7 @@ test_an_id_is_explained() {
     run 0 "$OMPACT" rules pool.race
     has stdout 'because +The limit has no exception'
     has stdout 'source +OpenMP 5.0, 2.11.2'
+    has stdout "cases +$("$OMPACT" check --list --filter pool.race | sed -n '1s,\([^/]*/[^/@]*\).*,\1,p')"
     run 0 "$OMPACT" rules free.same-kind
     has stdout 'source +not in the specification'
 }

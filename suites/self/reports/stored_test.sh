@@ -29,6 +29,13 @@ test_shards_merge_into_the_unsharded_order() {
     holds stdout '.shard == null and ([.subjects[].results[].case] | add) == "abcde"'
 }
 
+test_a_finding_of_several_shards_is_kept_once() {
+    shard 1.json 1 2 'a pool.limit fail "scenario": "same"' 'b pool.limit fail "scenario": "other"'
+    shard 2.json 2 2 'c pool.limit fail "scenario": "same"'
+    run 1 "$OMPACT" report 1.json 2.json --format json
+    holds stdout '[.subjects[].results[].case] == ["a", "b"]'
+}
+
 test_shards_have_to_be_one_whole_run() {
     shard 1.json 1 3 'a pool.limit pass'
     shard 2.json 2 3 'b pool.limit pass'
