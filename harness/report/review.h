@@ -6,10 +6,10 @@
 
 /* The patterns that --write-baseline has for a case, from the widest to its own name. */
 enum alias {
-    ALIAS_RULE,               /* pool.limit */
-    ALIAS_RULE_IN_SETTING,    /* pool.limit@hbw */
-    ALIAS_FAMILY,             /* pool/full/, then a star */
-    ALIAS_FAMILY_IN_SETTING,  /* The same, then @hbw */
+    ALIAS_RULE,              /* pool.limit */
+    ALIAS_RULE_IN_SETTING,   /* pool.limit@hbw */
+    ALIAS_FAMILY,            /* pool/full/, then a star */
+    ALIAS_FAMILY_IN_SETTING, /* The same, then @hbw */
     ALIAS_CASE_IN_ANY_SETTING,
     ALIAS_CASE,
     ALIAS_COUNT,

@@ -39,8 +39,9 @@ static void fill(void *object, const struct string_field *fields, struct random 
 static char *hostile_name(struct random *random, size_t number, size_t setting)
 {
     char *start = hostile_string(random);
-    char *name = random_below(random, 2) ? format_string("%s/%zu@%zu", start, number, setting)
-                                         : format_string("t/%zu/%zu@%zu", number / 4, number, setting);
+    char *name = random_below(random, 2)
+                     ? format_string("%s/%zu@%zu", start, number, setting)
+                     : format_string("t/%zu/%zu@%zu", number / 4, number, setting);
 
     free(start);
     return name;

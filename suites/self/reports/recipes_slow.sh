@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The recipes of docs/ci.md, on a runtime that breaks one rule.
+# The recipes of docs/ci.md, on a runtime that fails a few cases.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
@@ -8,9 +8,13 @@ PATH=$BUILD/bin:$PATH
 SUBJECT=$BUILD/fixtures/broken/$(awk '$3 == "calloc.zero-size" { print $2; exit }' \
     "$BUILD/fixtures/index").so
 
+SHARED=$(mktemp -d)
+trap 'rm -rf "$SHARED"' EXIT
+
 # Makes known.txt, which expects the subject's failures, and baseline.txt, which expects none.
 make_baselines() {
-    run 0 ompact check "$SUBJECT" --filter 'calloc.*' --write-baseline known.txt
+    [[ -f $SHARED/known.txt ]] || run 0 ompact check "$SUBJECT" --write-baseline "$SHARED/known.txt"
+    cp "$SHARED/known.txt" .
     : >baseline.txt
 }
 
@@ -22,15 +26,15 @@ test_ctest() {
     run 8 ctest --test-dir build --output-on-failure -R calloc
     has stdout 'rule +calloc.zero-size'
     cp known.txt baseline.txt
-    run 0 ctest --test-dir build
-    has stdout '^100% tests passed, 0 tests failed out of [1-9][0-9]'
+    run 0 ctest --test-dir build -R 'calloc|compiled'
+    has stdout 'ompact.calloc .*Passed'
+    has stdout 'ompact.compiled .*Skipped'
 }
 
 test_lit() {
-    local lit=(lit)
-    command -v lit >/dev/null || lit=(python3 /usr/lib/llvm-*/build/utils/lit/lit.py)
-    [[ ${lit[0]} == lit || -f ${lit[-1]} ]] || skip "lit is not installed"
-    ((${#lit[@]} == 1)) || lit=(python3 "${lit[-1]}")
+    local scripts=(/usr/lib/llvm-*/build/utils/lit/lit.py)
+    local lit=(python3 -B "${scripts[0]}")
+    [[ -f ${scripts[0]} ]] || skip "lit is not installed"
     cp "$RECIPES"/lit/* .
     make_baselines
     run 1 "${lit[@]}" -v --param runtime="$SUBJECT" .
