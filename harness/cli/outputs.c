@@ -262,6 +262,6 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
     baseline_free(&outputs->baseline);
     baseline_free(&outputs->rewritten);
     if (runner_interrupted())
-        return EXIT_SIGNALLED + runner_interrupted();
+        return (enum exit_status)(EXIT_SIGNALLED + runner_interrupted());
     return written ? results_exit_status(results) : EXIT_HARNESS_BROKE;
 }
