@@ -49,6 +49,7 @@ enum step_kind {
     EXPECT_STEP_INTACT,  /* block, size and count as filled, limit */
     EXPECT_STEP_ZEROED,  /* block, size */
     EXPECT_STEP_BACKED,  /* block, size */
+    EXPECT_STEP_CLEAN,   /* Under Valgrind. */
     EXPECT_STEP_APART,   /* block, size, other_block, limit: the other's size. */
     EXPECT_STEP_STEADY,  /* size: bytes lost per round. */
     STEP_KIND_COUNT
@@ -85,7 +86,8 @@ struct assignment {
     size_t case_index;
     enum routine routine;
     unsigned first_trial;
-    unsigned watching; /* From enum watch. */
+    unsigned extra_rounds; /* Of each trial, to see whether a loss grows. */
+    unsigned watching;     /* From enum watch. */
     struct suite_options options;
 };
 
@@ -100,7 +102,8 @@ struct journal {
     enum outcome outcome;
     enum activity activity;
     enum failure failure;
-    unsigned watch; /* What was found, if the case did not ask for it. */
+    unsigned obtained_blocks; /* Whether any trial did. */
+    unsigned watch;           /* What was found, if the case did not ask for it. */
 
     struct step call;  /* The one under way, or the one that `expectation` is about. */
     struct step check; /* The expectation under way, or STEP_OTHER. */

@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t settings_of(const struct test_case *test)
+static uint32_t settings_of(const struct test_case *test, enum routine routine)
 {
     if (test->settings)
         return test->settings;
-    /* Whether there is HBW can matter only to the spaces other than the default one. */
-    return test->vary & VARY_SOURCE ? EVERY_SETTING : EVERY_SETTING & ~ONLY(SETTING_NO_HBW);
+    /* A lack of HBW matters only to other spaces, and a subject finds it out in one place. */
+    return test->vary & VARY_SOURCE && !(test->routines & (ONLY(routine) - 1))
+               ? EVERY_SETTING
+               : EVERY_SETTING & ~ONLY(SETTING_NO_HBW);
 }
 
 /* A routine that the subject exports is judged by the rules of its own version. */
@@ -61,7 +63,7 @@ size_t suite_plan(const struct subject *subject, struct planned_case **cases)
             if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
                 continue;
             for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-                if (settings_of(test) & ONLY(setting))
+                if (settings_of(test, routine) & ONLY(setting))
                     *APPEND(*cases, count) = (struct planned_case){
                         name_of(test, routine, setting), rule, test, setting, routine,
                     };

@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* How a value is parsed cannot depend on memkind; which allocators there are can. */
-#define PARSING .settings = ONLY(SETTING_HBW)
+#define PARSING .settings = ONLY(SETTING_NO_MEMKIND)
+#define WITH_HBW .settings = ONLY(SETTING_HBW)
 
 PRINTF_LIKE(1, 2) static struct variable_value value_of(const char *format, ...)
 {
@@ -59,7 +60,7 @@ static struct variable_value other_letter_case(unsigned point)
     return value_of("%s", values[point]);
 }
 
-CASE(letter_case, .rule = "env.case", .variable = other_letter_case, .points = 3, PARSING)
+CASE(letter_case, .rule = "env.case", .variable = other_letter_case, .points = 3, WITH_HBW)
 {
     expect_high_bw_if_plain_name_works(point, "letter case does not matter");
 }
@@ -73,7 +74,7 @@ static struct variable_value padded_name(unsigned point)
     return value_of("%somp_high_bw_mem_alloc%s", pads[point][0], pads[point][1]);
 }
 
-CASE(outer_blanks, .rule = "env.whitespace", .variable = padded_name, .points = 4, PARSING)
+CASE(outer_blanks, .rule = "env.whitespace", .variable = padded_name, .points = 4, WITH_HBW)
 {
     expect_high_bw_if_plain_name_works(point, "blanks around the value do not matter");
 }
@@ -89,7 +90,7 @@ static void expect_unchanged(void *allocator)
     EXPECT_DEFAULT(allocator, "the variable was changed only after the start");
 }
 
-CASE(late_change, .rule = "env.late-change", .variable = high_bw_name, PARSING,
+CASE(late_change, .rule = "env.late-change", .variable = high_bw_name, WITH_HBW,
      .reproducer = "late_change.c")
 {
     release(request(DEFAULT_MEM, MODEST));
@@ -108,7 +109,7 @@ static void expect_chosen(void *allocator)
     EXPECT_DEFAULT(allocator, "the setter replaces what the variable gave");
 }
 
-CASE(setter_overrides, .rule = "env.overridden", .variable = high_bw_name, .points = 2, PARSING)
+CASE(setter_overrides, .rule = "env.overridden", .variable = high_bw_name, .points = 2, WITH_HBW)
 {
     if (point == 1)
         get_default();
@@ -155,7 +156,7 @@ static struct variable_value high_bw_space(unsigned point)
     return value_of("omp_high_bw_mem_space%s", point == 0 ? "" : ":alignment=64");
 }
 
-CASE(space_is_used, .rule = "env.memspace", .variable = high_bw_space, .points = 2, PARSING)
+CASE(space_is_used, .rule = "env.memspace", .variable = high_bw_space, .points = 2, WITH_HBW)
 {
     expect_source_like(
         create_on(SPACE_HIGH_BW, point == 0 ? (struct trait)NO_TRAIT : (struct trait)ALIGNMENT(64)),
@@ -308,7 +309,7 @@ static struct variable_value traits_on_a_space(unsigned point)
 }
 
 CASE(traits_on_other_spaces, .rule = "env.traits", .variable = traits_on_a_space,
-     .points = SPACE_COUNT - 1, PARSING)
+     .points = SPACE_COUNT - 1, WITH_HBW)
 {
     expect_traits_to_act(nth_space(1 + point), visible);
 }
@@ -367,7 +368,8 @@ static struct variable_value fb_data_value(unsigned point)
     return spell(SPACE_DEFAULT, fb_data_traits(point));
 }
 
-CASE(fb_data, .rule = "env.fb-data", .variable = fb_data_value, .points = PREDEFINED_COUNT, PARSING)
+CASE(fb_data, .rule = "env.fb-data", .variable = fb_data_value, .points = PREDEFINED_COUNT,
+     WITH_HBW)
 {
     struct allocator *equivalent = HERE(case_create_on(SPACE_DEFAULT, fb_data_traits(point)));
 

@@ -1,6 +1,8 @@
 /* The pool_size trait on one thread. */
 #include "suites/conformance/common.h"
 
+#include <string.h>
+
 CASE(limit, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3,
      .thin = 2)
 {
@@ -194,14 +196,33 @@ CASE(passing_on_costs_nothing, .rule = "pool.failure-no-charge", .routines = EVE
     EXPECT_SERVES(first, MOST_OF_POOL, "the block that it passed on is not in its own pool");
 }
 
-CASE(impossible_requests_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .thin = 2, .claims = WATCH_ROOM)
+CASE(refusals_in_a_chain_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
+     .claims = WATCH_ROOM)
 {
-    struct allocator *pool = create(POOL(2 * IMPOSSIBLE), NULL_FB);
+    REQUIRE_WORKING_POOLS();
+    struct allocator *last = create_pool();
+    struct allocator *first = create(POOL(POOL_BYTES), FALLS_TO(last));
+    struct block *own = REQUIRE_SERVED(request(first, MOST_OF_POOL));
+    struct block *passed_on = REQUIRE_SERVED(request(first, MOST_OF_POOL));
+
+    for (int round = 0; round < 4; round++)
+        release(request(first, MOST_OF_POOL));
+    release(own);
+    release(passed_on);
+    EXPECT_SERVED(request(last, MOST_OF_POOL),
+                  "it fitted before, and the failed requests hold nothing");
+    EXPECT_SERVED(request(first, MOST_OF_POOL),
+                  "it fitted before, and the failed requests hold nothing");
+}
+
+CASE(impossible_requests_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 5, .claims = WATCH_ROOM)
+{
+    struct allocator *pool = create(POOL(2 * IMPOSSIBLE), NULL_FB), *asked = chain_to(pool, point);
 
     REQUIRE_SERVES(pool, 64 * KIB);
     for (int i = 0; i < 2; i++)
-        if (request(pool, IMPOSSIBLE - 24 * KIB))
+        if (request(asked, IMPOSSIBLE - 24 * KIB))
             case_skip("a request for nearly 2^60 bytes did not fail");
     EXPECT_SERVES(pool, 64 * KIB, "the two failed requests hold nothing");
 }
@@ -241,4 +262,38 @@ CASE(fallback_blocks_give_no_credit, .rule = "pool.fallback-no-credit", .routine
     }
     EXPECT_EXHAUSTION(first, 8 * KIB, POOL_BYTES * 3 / 2 - 16 * KIB,
                       "the two pools would overflow");
+}
+
+static bool is_high_bandwidth(const struct block *block)
+{
+    struct held_block source;
+
+    return case_source_of(block, &source) && source.kind && strncmp(source.kind, "hbw", 3) == 0;
+}
+
+/* Under default_mem_fb, only the kind of memory tells the pool's own blocks from the others. */
+static void expect_high_bandwidth_pool_to_hold(int rounds)
+{
+    struct allocator *pool = create_on(SPACE_HIGH_BW, POOL(POOL_BYTES), DEFAULT_MEM_FB);
+
+    if (!is_high_bandwidth(REQUIRE_SERVED(request(pool, 24 * KIB))) ||
+        is_high_bandwidth(REQUIRE_SERVED(request(create(NO_TRAIT), 24 * KIB))))
+        case_skip("not observable: the two spaces do not differ in their kind of memory");
+    for (int round = 0; round < rounds; round++)
+        release(request(pool, MOST_OF_POOL + 64));
+    EXPECT(!is_high_bandwidth(REQUIRE_SERVED(request(pool, MOST_OF_POOL + 64))),
+           "a request that would overflow the pool gets default memory",
+           "it got high-bandwidth memory, beyond the pool's size");
+}
+
+CASE(limit_under_default_mem_fb, .rule = "pool.limit", .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_HBW))
+{
+    expect_high_bandwidth_pool_to_hold(0);
+}
+
+CASE(default_memory_gives_no_credit, .rule = "pool.fallback-no-credit", .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_HBW))
+{
+    expect_high_bandwidth_pool_to_hold(4);
 }

@@ -79,8 +79,7 @@ CASE(blocks_stay_apart, .rule = "sync.concurrent", .routines = EVERY_ROUTINE, .p
         expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 2), rounds);
 }
 
-CASE(pool_keeps_count, .rule = "sync.concurrent", .points = 3, .claims = WATCH_BLOCKS,
-     .reproducer = "concurrent_requests.c")
+static void expect_pool_to_keep_count(unsigned point)
 {
     const struct traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
                                        NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
@@ -94,6 +93,18 @@ CASE(pool_keeps_count, .rule = "sync.concurrent", .points = 3, .claims = WATCH_B
     expect_orderly_race(pool, 3000);
     EXPECT_SERVES(pool, size, "it fitted before the race, and every block is freed");
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
+}
+
+CASE(pool_keeps_count, .rule = "sync.concurrent", .points = 3, .claims = WATCH_BLOCKS,
+     .reproducer = "concurrent_requests.c")
+{
+    expect_pool_to_keep_count(point);
+}
+
+CASE(racing_frees_all_count, .rule = "pool.reclaim", .claims = WATCH_ROOM,
+     .reproducer = "concurrent_requests.c")
+{
+    expect_pool_to_keep_count(0);
 }
 
 /* `held` grows after a block is obtained and shrinks before it is freed, so it never overstates. */

@@ -139,6 +139,13 @@ CASE(one_pool_for_all, .rule = "pool.shared-all", .vary = VARY_SHARED, .points =
             point == 0 ? create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) : create_pool());
 }
 
+CASE(one_pool_for_serialized_threads, .rule = "pool.shared-all")
+{
+    REQUIRE_WORKING_POOLS();
+    in_team(3, two_threads_ask_for_most,
+            create(POOL(POOL_BYTES), NULL_FB, NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED)));
+}
+
 static void expect_no_room(void *pool)
 {
     EXPECT_REFUSES(pool, MOST_OF_POOL, "the initial thread holds most of the same pool");
@@ -237,6 +244,27 @@ CASE(freed_by_another_thread, .rule = "free.other-thread", .routines = EVERY_ROU
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
     in_team(3, free_what_another_obtained, allocator);
+}
+
+static void obtain_here_and_free_there(void *allocator)
+{
+    for (unsigned thread = 0; thread < 2; thread++) {
+        struct block *blocks[8];
+
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            blocks[i] = REQUIRE_SERVED(request(allocator, i == 0 ? 60 * KIB : 100));
+        case_turn_to(1 - thread);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            release(blocks[i]);
+    }
+}
+
+CASE(storage_returns_from_another_thread, .rule = "free.returns-storage", .points = 2,
+     .claims = WATCH_GROWTH)
+{
+    case_require_real_teams();
+    case_balance_over(2);
+    in_team(2, obtain_here_and_free_there, point == 0 ? DEFAULT_MEM : route(1));
 }
 
 CASE(block_outlives_its_thread, .rule = "alloc.lifetime", .routines = EVERY_ROUTINE, .points = 4,

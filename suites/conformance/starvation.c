@@ -57,7 +57,8 @@ CASE(no_memory_at_all, .rule = "fallback.system-failure", .routines = EVERY_ROUT
 }
 
 /* A subject that serves from what it kept may still need memory for its own records. */
-CASE(no_memory_but_what_was_freed, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE, .vary = VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
+CASE(no_memory_but_what_was_freed, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+     .vary = VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
 {
     struct allocator *allocator = create(NULL_FB);
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LOG_LINES = 30 };
+
 #define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
 
 static bool is_sound(const struct step *step)
@@ -122,12 +124,23 @@ static void explain_death(const struct journal *journal, const struct job_end *e
     free(ending);
 }
 
-static void explain_memcheck(const struct job_end *end, struct result *result)
+static void explain_loss(const struct job_end *end, struct result *result)
 {
-    result->failure = end->memcheck_errors > 0 ? FAILURE_WRONG_RESULT : FAILURE_LEAK;
-    result->expected = xstrdup("Valgrind finds no error and no leak");
-    result->observed = format_string("%u errors, and %s lost", end->memcheck_errors,
+    result->failure = FAILURE_LEAK;
+    result->expected =
+        xstrdup("Valgrind finds no block lost, or none more when the steps are repeated");
+    result->observed = format_string("%s lost, which is more than without the repetition",
                                      size_text(end->memcheck_leaked_bytes).text);
+}
+
+/* The first finding is the one that matters: the others often follow from it. */
+static char *start_of_log(const char *log)
+{
+    const char *end = log;
+
+    for (int lines = 0; *end && lines < LOG_LINES; end++)
+        lines += *end == '\n';
+    return xstrndup(log, (size_t)(end - log));
 }
 
 static char *unless_empty(const char *string)
@@ -144,7 +157,7 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
     result->verdict = VERDICT_FAIL;
     result->where = format_string("%s:%u", journal->file, journal->line);
     result->output =
-        unless_empty(end->memcheck_log && end->memcheck_log[0] ? end->memcheck_log : end->output);
+        end->memcheck_log[0] ? start_of_log(end->memcheck_log) : unless_empty(end->output);
     if (variable)
         text_printf(&given, "OMP_ALLOCATOR=\"%s\"", variable);
 
@@ -153,7 +166,7 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
     else if (journal->outcome == OUTCOME_UNDER_WAY)
         explain_death(journal, end, call, result);
     else
-        explain_memcheck(end, result);
+        explain_loss(end, result);
 
     /* Valgrind speaks of the whole process, and the journal only of its last trial. */
     if (journal->outcome != OUTCOME_DONE) {

@@ -281,7 +281,7 @@ bool statements_write(const struct journal *journal, struct statements *statemen
     struct step *steps;
 
     if (journal->step_count > STEPS_MAX || check == EXPECT_STEP_BACKED ||
-        (check == STEP_OTHER && journal->outcome == OUTCOME_FAILED))
+        check == EXPECT_STEP_CLEAN || (check == STEP_OTHER && journal->outcome == OUTCOME_FAILED))
         return false;
     *statements = (struct statements){ 0 };
     writer.steps = steps = xcalloc(journal->step_count + 1, sizeof *steps);

@@ -15,6 +15,8 @@
 /* How many processes a case may lose to other rules' defects. */
 enum { SETBACKS_MAX = 6 };
 
+enum { EXTRA_ROUNDS = 2 };
+
 /* Touching all of a real node takes its time. */
 enum { EXHAUSTION_SECONDS = 600 };
 
@@ -30,7 +32,8 @@ struct inquiry {
     unsigned trials_judged;
     unsigned trials_unjudged;
     unsigned setbacks;
-    char *reason; /* Why the first unjudged trial was. */
+    size_t lost_bytes; /* By Valgrind's count, while that is being weighed. */
+    char *reason;      /* Why the first unjudged trial was. */
     struct strings notes;
     struct result other_rule; /* The first failure that was put down to another rule. */
 };
@@ -149,16 +152,47 @@ static void conclude_broken(struct inquiry *inquiry, const struct journal *journ
     free(ending);
 }
 
+static void note_other_failure(struct inquiry *inquiry, const struct rule *rule,
+                               const struct journal *journal, const struct job_end *end)
+{
+    if (!inquiry->other_rule.case_name)
+        inquiry->other_rule = failure_of(inquiry, rule, journal, end);
+}
+
+/*
+ * A runtime may lose a few blocks once, to its threads for one. So the job is run again with each
+ * trial repeated, and only a loss that grows accuses. True if that second run is due.
+ */
+static bool weigh_loss(struct inquiry *inquiry, const struct journal *journal,
+                       const struct job_end *end)
+{
+    const size_t before = inquiry->lost_bytes;
+    const char *rule = journal->obtained_blocks ? "free.returns-storage" : "destroy.releases";
+
+    inquiry->lost_bytes = before == 0 ? end->memcheck_leaked_bytes : 0;
+    inquiry->assignment.extra_rounds = inquiry->lost_bytes > 0 ? EXTRA_ROUNDS : 0;
+    if (before > 0 && end->memcheck_leaked_bytes > before)
+        note_other_failure(inquiry,
+                           inquiry->planned.test->claims & WATCH_GROWTH ? inquiry->planned.rule
+                                                                        : rule_find(rule),
+                           journal, end);
+    return inquiry->lost_bytes > 0;
+}
+
 /* False once the case is concluded. */
 static bool take_in(struct inquiry *inquiry, const struct journal *journal,
                     const struct job_end *end)
 {
     const bool died = journal_blames_subject(journal, end);
+    const bool failed = journal->outcome == OUTCOME_FAILED;
     const struct rule *other_rule = journal->watch ? rule_find(journal->rule) : NULL;
 
+    if (journal->outcome == OUTCOME_DONE && weigh_loss(inquiry, journal, end))
+        return true;
     inquiry->trials_judged += journal->judged;
     add_unjudged(inquiry, journal->unjudged, journal->reason);
     add_note(inquiry, journal->notes);
+    inquiry->assignment.first_trial = journal->next_trial;
 
     if (journal_died_as_expected(journal, end)) {
         inquiry->trials_judged++;
@@ -167,27 +201,21 @@ static bool take_in(struct inquiry *inquiry, const struct journal *journal,
     } else if (died && journal->call.kind == STEP_CREATE &&
                !(inquiry->planned.test->claims & WATCH_CREATION)) {
         add_setback(inquiry, "omp_init_allocator does not return: see init.refuse-cleanly");
-    } else if ((died || journal->outcome == OUTCOME_FAILED) && journal->control[0]) {
+    } else if ((died || failed) && journal->control[0]) {
         add_setback(inquiry, journal->control);
-    } else if (journal->outcome == OUTCOME_FAILED && other_rule &&
-               other_rule != inquiry->planned.rule) {
-        if (!inquiry->other_rule.case_name)
-            inquiry->other_rule = failure_of(inquiry, other_rule, journal, end);
+    } else if (failed && other_rule && other_rule != inquiry->planned.rule) {
+        note_other_failure(inquiry, other_rule, journal, end);
         /* The same trial once more, so that the case can come to its own finding. */
         inquiry->assignment.watching &= ~journal->watch;
         inquiry->assignment.first_trial = journal->trial;
         inquiry->setbacks++;
-        return true;
-    } else if (died || journal->outcome == OUTCOME_FAILED ||
-               (journal->outcome == OUTCOME_DONE &&
-                (end->memcheck_errors > 0 || end->memcheck_leaked_bytes > 0))) {
+    } else if (died || failed) {
         conclude(inquiry, failure_of(inquiry, inquiry->planned.rule, journal, end));
         return false;
     } else if (journal->outcome != OUTCOME_DONE) {
         conclude_broken(inquiry, journal, end);
         return false;
     }
-    inquiry->assignment.first_trial = journal->next_trial;
     return true;
 }
 

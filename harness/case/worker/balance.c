@@ -8,6 +8,7 @@
  * A trial that is too slow to get there leaves the question to the cases on leaks.
  */
 enum { LEAK_BLOCKS = 2048, LEAK_ROUNDS = 15, USUAL_STEPS = 60000, CLAIMED_STEPS = 2000000 };
+enum { VALGRIND_STEPS = 200 }; /* It has a leak check of its own. */
 #define LEAK_BYTES (192 * MIB)
 
 #define LARGEST_POOL_TO_CHECK (256 * KIB)
@@ -125,7 +126,8 @@ static bool run_rounds(unsigned rounds, unsigned first_step)
 static void follow_growth(unsigned first_step)
 {
     const uint64_t allowance = trial.test->claims & WATCH_GROWTH ? CLAIMED_STEPS : USUAL_STEPS;
-    const uint64_t last_step = trial.steps_taken + allowance;
+    const uint64_t last_step =
+        trial.steps_taken + (case_under_valgrind() ? VALGRIND_STEPS : allowance);
     const struct holdings start = all_holdings();
     struct holdings before = start;
 
@@ -155,6 +157,9 @@ bool balance_run_trial(void)
     trial.holdings_unsteady = trial.obtained_blocks = false;
     if (!trial_run_round())
         return false;
+    trial.journal->obtained_blocks |= trial.obtained_blocks;
+    if (!trial.holdings_unsteady)
+        run_rounds(trial.journal->assignment.extra_rounds, first_step);
     if (record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady && !trial.test->variable &&
         !trial.test->exhausts_hbw &&
         (trial.balance_rounds > 1 || all_holdings().bytes > before.bytes))

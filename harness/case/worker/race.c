@@ -51,8 +51,13 @@ static void run_racer(unsigned thread, void *argument)
 
     event._sigev_un._tid = gettid();
     interrupting = !case_under_valgrind() && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
+    if (thread == 0)
+        memcheck_begin();
     case_race_barrier();
     race->body(thread, race->argument);
+    case_race_barrier();
+    if (thread == 0)
+        memcheck_end("to the calls");
     if (interrupting) {
         interrupting = false;
         timer_delete(timer);

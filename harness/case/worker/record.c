@@ -113,8 +113,10 @@ void record_call(const struct step *step, case_body *action, void *argument)
     record_step(step);
     trial.journal->call = *step;
     trial.journal->activity = ACTIVITY_CALLING;
+    memcheck_begin();
     threads_run_in_turn(call_under_shim, &(struct subject_call){ action, argument });
     trial.journal->activity = ACTIVITY_OURS;
+    memcheck_end("to the call");
 }
 
 void record_result(bool served)
@@ -136,8 +138,10 @@ void record_touch(const struct step *step, case_body *action, void *argument)
     if (step)
         record_step(step);
     trial.journal->activity = ACTIVITY_TOUCHING;
+    memcheck_begin();
     threads_run_in_turn(action, argument);
     trial.journal->activity = ACTIVITY_OURS;
+    memcheck_end("to using the block");
 }
 
 const struct omp_api *case_calling(const char *format, ...)

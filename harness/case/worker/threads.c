@@ -23,12 +23,23 @@ struct crew {
     thread_body *body;
     void *argument;
     bool too_small;
+    pthread_barrier_t meeting;
 };
 
 struct member {
-    const struct crew *crew;
+    struct crew *crew;
     unsigned thread;
 };
+
+/* While the body runs, no thread is still on its way into the region or already on its way out. */
+static void take_part(struct crew *crew, unsigned thread)
+{
+    if (case_under_valgrind())
+        pthread_barrier_wait(&crew->meeting);
+    crew->body(thread, crew->argument);
+    if (case_under_valgrind())
+        pthread_barrier_wait(&crew->meeting);
+}
 
 static void run_team_member(void *argument)
 {
@@ -36,7 +47,7 @@ static void run_team_member(void *argument)
     const unsigned thread = (unsigned)trial.api->omp_get_thread_num();
 
     if ((unsigned)trial.api->omp_get_num_threads() == crew->threads)
-        crew->body(thread, crew->argument);
+        take_part(crew, thread);
     else if (thread == 0)
         crew->too_small = true;
 }
@@ -45,11 +56,11 @@ static void *run_posix_member(void *argument)
 {
     const struct member *member = argument;
 
-    member->crew->body(member->thread, member->crew->argument);
+    take_part(member->crew, member->thread);
     return NULL;
 }
 
-static void run_posix_crew(const struct crew *crew)
+static void run_posix_crew(struct crew *crew)
 {
     struct member members[THREADS_MAX];
     pthread_t threads[THREADS_MAX];
@@ -59,7 +70,7 @@ static void run_posix_crew(const struct crew *crew)
         if (pthread_create(&threads[i], NULL, run_posix_member, &members[i]) != 0)
             case_skip("no thread could be started");
     }
-    crew->body(0, crew->argument);
+    take_part(crew, 0);
     for (unsigned i = 1; i < crew->threads; i++)
         pthread_join(threads[i], NULL);
     trial.holdings_unsteady = true;
@@ -71,6 +82,7 @@ static void run_crew(struct crew crew, bool as_team)
 
     if (crew.threads > THREADS_MAX)
         record_our_mistake("the case asks for too many threads");
+    pthread_barrier_init(&crew.meeting, NULL, crew.threads);
     trial.nesting++;
     if (as_team)
         api_parallel(trial.api, crew.threads, run_team_member, &crew);
@@ -84,7 +96,8 @@ static void run_crew(struct crew crew, bool as_team)
 
 void threads_run(unsigned threads, thread_body *body, void *argument)
 {
-    run_crew((struct crew){ threads, body, argument, false }, api_has_teams(trial.api));
+    run_crew((struct crew){ .threads = threads, .body = body, .argument = argument },
+             api_has_teams(trial.api));
 }
 
 bool case_has_real_teams(void)
@@ -190,7 +203,7 @@ static void run_elsewhere(struct errand errand, bool as_team)
 {
     open_region(2);
     record_step(&(struct step){ .kind = STEP_TURN, .count = 1 });
-    run_crew((struct crew){ 2, run_if_second, &errand, false }, as_team);
+    run_crew((struct crew){ .threads = 2, .body = run_if_second, .argument = &errand }, as_team);
 }
 
 void case_on_second_thread(case_body *body, void *argument)

@@ -134,6 +134,7 @@ static void warm_up(void)
     if (!trial.test->variable || case_under_valgrind())
         case_release(case_request_by(case_predefined(ALLOCATOR_DEFAULT), call));
     worker_start_memcheck();
+    trial.warm = true;
 }
 
 static void run_trials(void)

@@ -29,6 +29,7 @@ struct trial {
     bool holdings_unsteady;  /* New threads or a race: what the subject keeps may lawfully grow. */
     bool system_refused;     /* A request met a fault, or the end of the address space. */
     bool obtained_blocks;
+    bool warm;
     uint64_t steps_taken;
 };
 
@@ -121,6 +122,12 @@ void faults_suspend(bool suspend);
 /* threads.c */
 
 void threads_run_in_turn(case_body *action, void *argument);
+
+/* memcheck.c */
+
+/* Around a step that is the subject's to answer for, while no other thread runs the subject. */
+void memcheck_begin(void);
+void memcheck_end(const char *during);
 
 /* balance.c */
 
