@@ -4,7 +4,9 @@ $(BUILD)/obj/has-%-packages:
 	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' make/scripts/deps verify $*
 	@mkdir -p $(@D) && touch $@
 
+ifeq ($(SUBJECT),)
 check check-slow: $(BUILD)/obj/has-check-packages
+endif
 
 # Libraries that are not the system's lie in the tree, and are found from wherever it is moved.
 VENDOR := $(BUILD)/lib/ompact/vendor

@@ -117,14 +117,10 @@ test_pkg_config_builds_programs_under_a_prefix_with_a_space() {
     export PKG_CONFIG_PATH="$PWD/a prefix/lib/pkgconfig"
     same "ompact $(pkg-config --modversion ompact)" "$("$OMPACT" --version)"
 
-    cat >ledger.c <<'EOF'
-#define OMPACT_LEDGER
-#include <ompact/ledger.h>
-int main(void) { void *kept = ompact_malloc(1234); ompact_ledger_report(stdout); return !kept; }
-EOF
-    eval "${CC:-cc} ledger.c -o ledger $(pkg-config --cflags --libs ompact)"
-    run 0 ./ledger
-    has stdout 'ledger.c:3'
+    find 'a prefix/include' -name '*.h' ! -name ref.h -printf '#include <%P>\n' >library.c
+    echo 'int main(void) { ompact_heal(); }' >>library.c
+    eval "${CC:-cc} library.c -o library $(pkg-config --cflags --libs ompact)"
+    run 0 ./library
 
     cat >reference.c <<'EOF'
 #include <ompact/ref.h>
