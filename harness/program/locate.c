@@ -1,6 +1,7 @@
 #include "harness/program/locate.h"
 
 #include "harness/base/memory.h"
+#include "harness/report/names.h"
 #include "harness/shim/launch/symbols.h"
 
 #include <inttypes.h>
@@ -20,9 +21,9 @@ static bool is_system_header(const char *file)
 
 static const char *shortened(const char *file)
 {
-    char folder[PATH_MAX];
+    static char folder[PATH_MAX];
 
-    if (getcwd(folder, sizeof(folder)) != NULL && starts_with(file, folder) &&
+    if ((*folder != '\0' || getcwd(folder, sizeof(folder)) != NULL) && starts_with(file, folder) &&
         file[strlen(folder)] == '/')
         file += strlen(folder) + 1;
     return starts_with(file, "./") ? file + 2 : file;
@@ -44,6 +45,31 @@ static void add_frame(struct location *location, const struct source_frame *fram
         free(where);
 }
 
+/* The source frames of one return address. There is always one, though it may be blank. */
+struct lookup {
+    size_t count;
+    struct source_frame frames[INLINED_MAX];
+};
+
+/* Stacks share most of their frames, and libdw is slow. The result holds until the next call. */
+static const struct lookup *look_up(const char *module, uint64_t offset)
+{
+    static struct names addresses;
+    static struct lookup *known;
+    static size_t known_count;
+    char *address = format_string("%s+%" PRIx64, module, offset);
+    size_t number = names_add(&addresses, address);
+
+    if (number == known_count) {
+        struct lookup *lookup = APPEND(known, known_count);
+
+        lookup->count = symbols_look_up(module, offset, lookup->frames, INLINED_MAX);
+        lookup->count += lookup->count == 0;
+    }
+    free(address);
+    return &known[number];
+}
+
 static struct location locate_skipping(const struct record *record,
                                        const struct record_stack *stack, bool skips_headers)
 {
@@ -51,15 +77,14 @@ static struct location locate_skipping(const struct record *record,
 
     for (size_t i = 0; i < stack->depth && i < STACK_DEPTH; i++) {
         const char *module = record_text(record, stack->frames[i].module);
-        struct source_frame frames[INLINED_MAX] = { 0 };
         uint64_t offset = stack->frames[i].offset;
 
         if (module == NULL)
             continue;
-        size_t count = symbols_look_up(module, offset, frames, INLINED_MAX);
-        for (size_t k = 0; k < count || k == 0; k++) {
-            if (!skips_headers || !is_system_header(frames[k].file))
-                add_frame(&location, &frames[k], module, offset);
+        const struct lookup *lookup = look_up(module, offset);
+        for (size_t k = 0; k < lookup->count; k++) {
+            if (!skips_headers || !is_system_header(lookup->frames[k].file))
+                add_frame(&location, &lookup->frames[k], module, offset);
         }
     }
     return location;

@@ -4,20 +4,32 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct survey {
     bool any_process;
     bool any_request_for_hbw;
     bool any_hbw_block;
     bool any_allocator_refused;
-    bool any_end_unseen;      /* Of a process that made requests. */
-    const char *deaf_runtime; /* One that was asked for HBW and never asked memkind. */
+    bool any_end_unseen; /* Of a process that made requests. */
+    uint64_t faults_fired;
+    const char *other_runtime; /* One that served requests although there was a subject. */
+    const char *deaf_runtime;  /* One that was asked for HBW and never asked memkind. */
 };
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
 
 static struct survey survey_of(const struct execution *execution)
 {
     const struct record *record = execution->node.record;
-    struct survey survey = { 0 };
+    struct survey survey = { .faults_fired = execution->run->faults_fired };
 
     RECORD_EACH (const struct record_process, process, record, record->processes, next) {
         survey.any_process |= execution_includes(execution, process);
@@ -28,6 +40,9 @@ static struct survey survey_of(const struct execution *execution)
 
         if (!execution_includes(execution, process))
             continue;
+        if (execution->plan->subject != NULL && process->runtime != 0 &&
+            !is_same_file(execution->plan->subject->path, record_text(record, process->runtime)))
+            survey.other_runtime = record_text(record, process->runtime);
         survey.any_end_unseen |= !process->exited;
         survey.any_request_for_hbw |= site->wants_hbw;
         survey.any_allocator_refused |= strcmp(site->routine, "omp_init_allocator") == 0;
@@ -59,7 +74,7 @@ static void warn_of_hbw(struct strings *warnings, const struct plan *plan, struc
 {
     bool has_hbw = plan->setting == SETTING_HBW;
 
-    if (has_hbw && survey.deaf_runtime != NULL)
+    if (has_hbw && survey.deaf_runtime != NULL && survey.faults_fired == 0)
         strings_printf(
             warnings,
             "The OpenMP runtime %s never asked memkind for HBW, so these requests got "
@@ -96,8 +111,13 @@ struct strings warnings_about(const struct execution *execution)
         free(unseen);
         return warnings;
     }
+    if (survey.other_runtime != NULL)
+        strings_printf(
+            &warnings,
+            "The subject has no omp_alloc or could not be loaded, so the requests went to %s.",
+            survey.other_runtime);
     warn_of_hbw(&warnings, plan, survey);
-    if (plan->faults.count > 0 && execution->run->faults_fired == 0)
+    if (plan->faults.count > 0 && survey.faults_fired == 0)
         strings_add(&warnings, "No fault fired: the program never made the call that --fail names. "
                                "The system's own tools, such as shells, are spared.");
     if (plan->run.finds_leaks && survey.any_end_unseen)

@@ -3,14 +3,14 @@
 # Each figure is the least CPU time of several runs, over all processes and with start-up.
 set -euo pipefail
 
-readonly PAIRS=2000000 LIVE=200000 RUNS=5
+readonly PAIRS=2000000 RUNS=5
 ompact=$(realpath "${BUILD:-build}/bin/ompact")
 source=$(realpath "$(dirname "$0")/programs/allocation_loop.c")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-${CC:-cc} -O2 -g -fopenmp -o loop "$source" -lmemkind
+${CC:-cc} -O1 -g -fopenmp -o loop "$source" -lmemkind
 
 milliseconds() {
     local TIMEFORMAT='%3U %3S' run
@@ -41,13 +41,18 @@ else
     echo 'heaptrack is not installed, so ompact run has no peer'
 fi
 
+# The program's peak, which has the shim's tables in it.
 peak_kib() {
-    "$ompact" run --hbw 1G --leaks --output r.json -- ./loop keep "$1" 2>&1 | sed -n 's/^peak //p'
+    "$ompact" run --hbw 1G --leaks -- ./loop "$@" 2>/dev/null | sed -n 's/^peak //p'
 }
 
-few=$(milliseconds "$ompact" run --hbw 1G --leaks -- ./loop keep $LIVE)
-many=$(milliseconds "$ompact" run --hbw 1G --leaks -- ./loop keep $((LIVE * 10)))
-few_kib=$(peak_kib $LIVE)
-many_kib=$(peak_kib $((LIVE * 10)))
-echo "$LIVE live HBW blocks: $few ms, $few_kib KiB. Ten times as many: $many ms" \
-    "($(ratio "$many" "$few") times), $many_kib KiB ($(ratio "$many_kib" "$few_kib") times)"
+grow() {
+    local few many
+    few=$(milliseconds "$ompact" run --hbw 1G --leaks --output r.json -- ./loop "$1" "$2")
+    many=$(milliseconds "$ompact" run --hbw 1G --leaks --output r.json -- ./loop "$1" "${2}0")
+    echo "ten times $2 $3: $(ratio "$many" "$few") times the $few ms," \
+        "$(ratio "$(peak_kib "$1" "${2}0")" "$(peak_kib "$1" "$2")") times the memory"
+}
+
+grow keep 200000 'live HBW blocks'
+grow stacks 1000 'call stacks in the report'

@@ -1,4 +1,7 @@
-/* allocation_loop malloc|omp|hbw|keep COUNT: blocks of 64 to 176 bytes, freed at once or kept. */
+/*
+ * allocation_loop ROUTE COUNT: blocks of 64 to 176 bytes. Those of malloc, omp and hbw are freed at
+ * once. Those of keep are not, nor those of stacks, where each has a call stack of its own.
+ */
 #include <memkind.h>
 #include <omp.h>
 #include <stdio.h>
@@ -9,6 +12,22 @@ static void *written(void *block)
 {
     *(volatile char *)block = 1;
     return block;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a stack for each path. */
+static __attribute__((noinline)) void descend(size_t path, size_t size)
+{
+    static volatile int side; /* Keeps the calls apart. */
+
+    if (path == 0) {
+        written(memkind_malloc(MEMKIND_HBW, size));
+    } else if (path % 2 == 0) {
+        descend(path / 2, size);
+        side++;
+    } else {
+        descend(path / 2, size);
+        side--;
+    }
 }
 
 int main(int argc, char **argv)
@@ -29,6 +48,8 @@ int main(int argc, char **argv)
             omp_free(written(omp_alloc(size, omp_default_mem_alloc)), omp_default_mem_alloc);
         else if (*route == 'h')
             memkind_free(MEMKIND_HBW, written(memkind_malloc(MEMKIND_HBW, size)));
+        else if (*route == 's')
+            descend(i, size);
         else
             written(memkind_malloc(MEMKIND_HBW, size));
     }

@@ -90,6 +90,13 @@ END
     holds r.json '.warnings | length == 1'
 }
 
+test_a_subject_that_served_nothing_is_named() {
+    need_openmp "${CC:-cc}"
+    echo 'int omp_get_thread_num(void) { return 0; }' | ${CC:-cc} -shared -fPIC -x c -o old.so -
+    run 0 "$OMPACT" run --subject ./old.so -- "$(openmp_app careful)"
+    has stderr 'The subject has no omp_alloc'
+}
+
 test_a_static_program_is_named() {
     echo 'int main(void) { return 4; }' | ${CC:-cc} -static -x c -o alone - || skip 'no static libc'
     run 4 "$OMPACT" run --hbw 1M -- ./alone
