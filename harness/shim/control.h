@@ -17,7 +17,7 @@
  * A pattern is a point, a prefix that ends in a star, or "memory": every point that hands out
  * memory, which leaves out available/KIND and pool. Calls are counted per pattern, from arming.
  */
-enum { FAULT_PATTERN_MAX = 64, FAULTS_ARMED_MAX = 64 };
+enum { FAULT_PATTERN_MAX = 64, FAULTS_ARMED_MAX = 64, WATCHED_RANGES_MAX = 256 };
 
 enum fault_when { FAULT_AT_CALL, FAULT_FROM_CALL, FAULT_BY_CHANCE };
 
@@ -87,6 +87,15 @@ struct shim_control {
      * counts as a failure at its point. SIZE_MAX lifts the limit.
      */
     void (*limit_hbw)(size_t bytes);
+
+    /*
+     * Watches a range for any page of it being unmapped, trimmed off the heap or discarded with
+     * madvise, by any thread. False if there are too many. Call these from one thread.
+     */
+    bool (*watch)(const void *address, size_t size);
+
+    /* Ends the watching, and tells how many of the ranges lost a page. */
+    size_t (*unwatch_all)(void);
 
     /* Does memkind's one-time set-up, which is slow and must not meet a fault. */
     void (*warm_up)(void);

@@ -38,6 +38,11 @@ void observer_add(const struct observer *observer)
     abort();
 }
 
+uint64_t call_next_serial(void)
+{
+    return counter_add(&serials.last, 1);
+}
+
 enum moment { BEFORE_OBTAIN, AFTER_OBTAIN, BEFORE_RELEASE, AFTER_RELEASE };
 
 static void tell_one(const struct observer *observer, enum moment moment, struct call *call)
@@ -185,9 +190,13 @@ static inline void *record(struct call *call, void *result)
         errno = ENOMEM;
 
     call->block.address = (uintptr_t)result;
-    if (call->observed && result != NULL)
-        call->block.serial = counter_add(&serials.last, 1);
+    if ((call->observed || call->label != NULL) && result != NULL)
+        call->block.serial = call_next_serial();
     tell(AFTER_OBTAIN, call);
+    if (call->label != NULL) {
+        call->block.caller = call->label;
+        call->block.flags |= BLOCK_LABELLED;
+    }
     if (result != NULL)
         ledger_add(&call->block);
     return result;
@@ -236,10 +245,26 @@ bool release_begin(struct call *call, const void *pointer)
     return !call->refused;
 }
 
+static inline void let_go(struct call *call)
+{
+    struct block adopted;
+
+    if ((call->old.flags & BLOCK_ADOPTED) != 0)
+        ledger_take(SOURCE_ADOPTED, call->old.address, call->block.caller, &adopted);
+    tell(AFTER_RELEASE, call);
+}
+
 void release_end(struct call *call)
 {
     ascend(call);
-    tell(AFTER_RELEASE, call);
+    let_go(call);
+}
+
+void release_undo(struct call *call)
+{
+    ascend(call);
+    if (call->old_known)
+        ledger_add(&call->old);
 }
 
 /* Resizing to nothing is a release, which cannot fail. */
@@ -264,7 +289,7 @@ void *resize_end(struct call *call, void *result)
 {
     ascend(call);
     if (call->old.address != 0 && (result != NULL || only_releases(call)))
-        tell(AFTER_RELEASE, call);
+        let_go(call);
     else if (call->old_known)
         ledger_add(&call->old);
     return result == NULL && only_releases(call) ? NULL : record(call, result);

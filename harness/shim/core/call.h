@@ -20,6 +20,7 @@ struct call {
     struct block old;    /* What is released or resized, or zeros. Only an address if unknown. */
     uintptr_t allocator; /* The handle, in an OpenMP call. */
     struct call *outer;  /* The OpenMP call that caused this one, or NULL. */
+    const void *label; /* From a ledger macro, to be recorded instead of the caller. */
     enum point point;
     bool injected;  /* A fault point refused it. */
     bool refused;   /* A fault point or an observer did. */
@@ -44,6 +45,9 @@ void *obtain_end(struct call *call, void *result);
 /* False: the release is a misuse and must not be passed on. The pointer is not NULL. */
 bool release_begin(struct call *call, const void *pointer);
 void release_end(struct call *call);
+
+/* Instead of release_end, if the real routine failed and the block stays. */
+void release_undo(struct call *call);
 
 /* For realloc. The pointer may be NULL. A NULL result keeps the old block, unless the size is 0. */
 bool resize_begin(struct call *call, const void *pointer);
@@ -71,6 +75,9 @@ struct observer {
     /* Before the back end gets to see it, and perhaps to abort. Whatever the sources. */
     void (*misused)(const struct misuse *misuse);
 };
+
+/* Above the serial of every block so far. */
+uint64_t call_next_serial(void);
 
 /* Counts a bad release and tells the observers. True if it is still to be passed on. */
 bool misuse_report(const struct misuse *misuse);

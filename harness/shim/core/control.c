@@ -7,6 +7,7 @@
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
+#include "harness/shim/core/watch.h"
 
 enum { LONGEST_USUAL_HEADER = 256 };
 
@@ -119,5 +120,7 @@ const struct shim_control ompact_private_shim_control = {
     .find_block = find_block,
     .misuses = misuse_count,
     .limit_hbw = budget_limit_hbw,
+    .watch = watch_range,
+    .unwatch_all = watch_end_all,
     .warm_up = warm_up,
 };

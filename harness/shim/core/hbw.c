@@ -11,7 +11,9 @@
 
 EXPORTED int hbw_check_available(void)
 {
-    return memkind_check_available(kind_handle(KIND_HBW)) == MEMKIND_SUCCESS ? 0 : ENODEV;
+    memkind_t hbw = kind_handle(KIND_HBW);
+
+    return hbw != NULL && memkind_check_available(hbw) == MEMKIND_SUCCESS ? 0 : ENODEV;
 }
 
 static memkind_t choose_kind(hbw_pagesize_t page_size)

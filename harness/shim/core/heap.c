@@ -2,12 +2,15 @@
  */
 #include "harness/shim/core/heap.h"
 
+#include "harness/shim/core/aside.h"
+#include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define HEAP_CALL(size) CALL(SOURCE_MALLOC, POINT_MALLOC, size)
@@ -40,10 +43,22 @@ static inline bool heap_is_ready(void)
     return next.free != NULL || look_up_heap();
 }
 
+bool heap_was_reached(void)
+{
+    return next.free != NULL;
+}
+
+static void *obtain_aside(struct call *call, size_t alignment)
+{
+    return obtain_end(call, obtain_begin(call) ? aside_obtain(&call->block, alignment) : NULL);
+}
+
 void *heap_malloc(struct call *call)
 {
     if (!heap_is_ready())
         return NULL;
+    if (shim_thread.aside)
+        return obtain_aside(call, 0);
     return obtain_end(call, obtain_begin(call) ? next.malloc(call->block.size) : NULL);
 }
 
@@ -51,22 +66,60 @@ void *heap_calloc(struct call *call)
 {
     if (!heap_is_ready())
         return NULL;
-    return obtain_end(call, obtain_begin(call) ? next.calloc(1, call->block.size) : NULL);
+    if (!shim_thread.aside)
+        return obtain_end(call, obtain_begin(call) ? next.calloc(1, call->block.size) : NULL);
+
+    void *block = obtain_aside(call, 0);
+    return block ? memset(block, 0, call->block.size) : NULL;
 }
 
 void *heap_memalign(struct call *call, size_t alignment)
 {
-    return obtain_end(call,
-                      obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
+    if (shim_thread.aside)
+        return obtain_aside(call, alignment);
+    return obtain_end(call, obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
+}
+
+static inline void give_back(const struct block *old)
+{
+    if (old->flags & BLOCK_ASIDE) {
+        aside_release(old);
+    } else if (shim_thread.aside) {
+        aside_postpone((void *)old->address);
+    } else {
+        next.free((void *)old->address);
+        aside_catch_up(next.free);
+    }
+}
+
+/* From the real heap to the one aside, or back. */
+static void *move_across(struct call *call, void *pointer)
+{
+    const size_t size = call->block.size;
+    void *moved = NULL;
+
+    if (size > 0 || pointer == NULL)
+        moved = shim_thread.aside ? aside_obtain(&call->block, 0) : next.malloc(size);
+    if (moved != NULL && pointer != NULL) {
+        const bool from_aside = call->old.flags & BLOCK_ASIDE;
+        const size_t held = from_aside ? call->old.size : NEXT(malloc_usable_size)(pointer);
+
+        memcpy(moved, pointer, held < size ? held : size);
+    }
+    if (pointer != NULL && (moved != NULL || size == 0))
+        give_back(&call->old);
+    return moved;
 }
 
 void *heap_realloc(struct call *call, void *pointer)
 {
-    const size_t size = call->block.size;
-
     if (!heap_is_ready())
         return NULL;
-    return resize_end(call, resize_begin(call, pointer) ? next.realloc(pointer, size) : NULL);
+    if (!resize_begin(call, pointer))
+        return resize_end(call, NULL);
+    if (shim_thread.aside || (call->old.flags & BLOCK_ASIDE))
+        return resize_end(call, move_across(call, pointer));
+    return resize_end(call, next.realloc(pointer, call->block.size));
 }
 
 void heap_free(struct call *call, void *pointer)
@@ -74,7 +127,7 @@ void heap_free(struct call *call, void *pointer)
     if (pointer == NULL || !heap_is_ready())
         return;
     if (release_begin(call, pointer))
-        next.free(pointer);
+        give_back(&call->old);
     release_end(call);
 }
 
@@ -139,6 +192,8 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     struct call call = HEAP_CALL(size);
 
+    if (shim_thread.aside)
+        return obtain_aside(&call, alignment);
     return obtain_end(&call, obtain_begin(&call) ? NEXT(aligned_alloc)(alignment, size) : NULL);
 }
 
@@ -146,10 +201,25 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
 {
     struct call call = HEAP_CALL(size);
     void *block = NULL;
-    const int error = obtain_begin(&call) ? NEXT(posix_memalign)(&block, alignment, size) : ENOMEM;
+    int error = ENOMEM;
 
+    if (obtain_begin(&call)) {
+        if (!shim_thread.aside)
+            error = NEXT(posix_memalign)(&block, alignment, size);
+        else if ((block = aside_obtain(&call.block, alignment)) != NULL)
+            error = 0;
+    }
     obtain_end(&call, error == 0 ? block : NULL);
     if (error == 0)
         *result = block;
     return error;
+}
+
+EXPORTED size_t malloc_usable_size(void *pointer)
+{
+    struct block block;
+
+    if (ledger_find(SOURCE_MALLOC, (uintptr_t)pointer, &block) && (block.flags & BLOCK_ASIDE))
+        return block.size;
+    return NEXT(malloc_usable_size)(pointer);
 }

@@ -11,6 +11,9 @@ void *heap_memalign(struct call *call, size_t alignment);
 void *heap_realloc(struct call *call, void *pointer);
 void heap_free(struct call *call, void *pointer);
 
+/* Whether any call has come to our malloc, calloc, realloc or free yet. */
+bool heap_was_reached(void);
+
 /* count * size, or on overflow a size that nothing can serve. */
 static inline size_t size_of_array(size_t count, size_t size)
 {

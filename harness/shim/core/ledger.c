@@ -18,6 +18,7 @@ enum {
 
 static struct shard shards[SHARD_COUNT];
 static atomic_bool lost_a_record;
+static atomic_bool has_older_blocks;
 
 /* From before a fork until after it, in the thread that forks: the parent's id. */
 static PER_THREAD pid_t forking_from;
@@ -161,7 +162,17 @@ struct holdings ledger_holdings(enum source source)
     return sum;
 }
 
+bool ledger_has_lost_records(void)
+{
+    return lost_a_record;
+}
+
 bool ledger_is_complete(void)
 {
-    return !lost_a_record;
+    return !lost_a_record && !has_older_blocks;
+}
+
+void ledger_note_older_blocks(void)
+{
+    has_older_blocks = true;
 }

@@ -30,7 +30,11 @@ void ledger_each_mapping(block_visitor *visit, void *context);
 /* Of the observed blocks. */
 struct holdings ledger_holdings(enum source source);
 
-/* False once a record was lost for want of memory: an unknown pointer then proves nothing. */
+/* For want of memory. */
+bool ledger_has_lost_records(void);
+
+/* False if so, or if there are blocks from before our time: an unknown pointer then proves nothing. */
 bool ledger_is_complete(void);
+void ledger_note_older_blocks(void);
 
 #endif

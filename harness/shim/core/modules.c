@@ -62,6 +62,11 @@ bool module_holding(uintptr_t address, struct module *module)
     return address != 0 && dl_iterate_phdr(consider, &search) != 0;
 }
 
+void module_of_shim(struct module *module)
+{
+    module_holding((uintptr_t)module_of_shim, module);
+}
+
 bool loader_contains(const void *address)
 {
     static _Atomic uintptr_t start;

@@ -22,6 +22,9 @@ bool module_at(size_t index, struct module *module);
 
 bool module_holding(uintptr_t address, struct module *module);
 
+/* The library that this code is part of. */
+void module_of_shim(struct module *module);
+
 static inline bool module_contains(const struct module *module, uintptr_t address)
 {
     return address >= module->start && address < module->end;

@@ -6,7 +6,7 @@
 
 enum {
     FIRST_CHUNK_LOG2 = 8,
-    FIRST_BUCKET_COUNT = 1024,
+    FIRST_BUCKETS_LOG2 = 10,
     REMEMBERED_RELEASES = 256, /* So many records wait before reuse, to name double frees. */
 };
 
@@ -75,26 +75,32 @@ static void pack(const struct block *block, struct record *record)
     record->flags = block->flags | RECORD_LIVE;
 }
 
-static uint32_t *bucket_of(const struct shard *shard, uintptr_t address)
+/* The first two chunks of buckets are equally long, so that their total stays a power of two. */
+static unsigned bucket_chunk_of(uint32_t index, uint32_t *first)
+{
+    const uint32_t small = (1U << FIRST_BUCKETS_LOG2) - 1;
+    const unsigned top_bit = 31 - (unsigned)__builtin_clz(index | small);
+
+    *first = (1U << top_bit) & ~small;
+    return top_bit + 1 - FIRST_BUCKETS_LOG2;
+}
+
+static inline uint32_t *bucket_of(const struct shard *shard, uintptr_t address)
 {
     /* The page number spreads page-aligned blocks; the scattering, those that are far apart. */
     const uint64_t scatter = ((address >> 16) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
+    const uint32_t index =
+        (uint32_t)((address >> 4) + (address >> 12) + scatter) & (shard->bucket_count - 1);
+    uint32_t first;
+    const unsigned chunk = bucket_chunk_of(index, &first);
 
-    return &shard
-                ->buckets[((address >> 4) + (address >> 12) + scatter) & (shard->bucket_count - 1)];
+    return &shard->buckets[chunk][index - first];
 }
 
 /* Sources that are released by the same routine share their addresses. */
 static enum source family_of(enum source source)
 {
-    static const uint8_t families[SOURCE_COUNT] = {
-        [SOURCE_MALLOC] = SOURCE_MALLOC,   [SOURCE_NEW] = SOURCE_MALLOC,
-        [SOURCE_MMAP] = SOURCE_MMAP,       [SOURCE_NUMA] = SOURCE_MMAP,
-        [SOURCE_MEMKIND] = SOURCE_MEMKIND, [SOURCE_OPENMP] = SOURCE_OPENMP,
-        [SOURCE_GPU] = SOURCE_GPU,         [SOURCE_ADOPTED] = SOURCE_ADOPTED,
-    };
-
-    return families[source];
+    return source == SOURCE_NEW ? SOURCE_MALLOC : source == SOURCE_NUMA ? SOURCE_MMAP : source;
 }
 
 /* The link that leads to the record, or NULL. */
@@ -161,21 +167,29 @@ static inline void release(struct shard *shard, uint32_t *link, const void *rele
     queue_released(shard, number, record);
 }
 
+static void empty_buckets(struct shard *shard)
+{
+    for (uint32_t end = 1U << FIRST_BUCKETS_LOG2; end != 0 && end <= shard->bucket_count; end *= 2) {
+        uint32_t first;
+        const unsigned chunk = bucket_chunk_of(end - 1, &first);
+
+        memset(shard->buckets[chunk], 0, (end - first) * sizeof(uint32_t));
+    }
+}
+
 /* Without memory for more buckets, the chains just get longer. */
 static void grow_buckets(struct shard *shard)
 {
-    const uint32_t old_count = shard->bucket_count;
-    const uint32_t count = old_count ? old_count * 2 : FIRST_BUCKET_COUNT;
-    uint32_t *old = shard->buckets;
-    uint32_t *buckets = system_take_pages(count * sizeof(*buckets));
+    const uint32_t more = shard->bucket_count ? shard->bucket_count : 1U << FIRST_BUCKETS_LOG2;
+    uint32_t first;
+    const unsigned chunk = bucket_chunk_of(shard->bucket_count, &first);
 
-    if (buckets == NULL)
+    if (chunk + 1 == SHARD_CHUNKS ||
+        (shard->buckets[chunk] = system_take_pages(more * sizeof(uint32_t))) == NULL)
         return;
-    shard->buckets = buckets;
+    empty_buckets(shard);
     atomic_thread_fence(memory_order_release); /* shard_repair trusts the count. */
-    shard->bucket_count = count;
-    if (old != NULL)
-        system_return_pages(old, old_count * sizeof(*old));
+    shard->bucket_count += more;
 
     for (uint32_t number = 1; number <= shard->records; number++) {
         struct record *record = record_at(shard, number);
@@ -283,10 +297,7 @@ size_t shard_copy(const struct shard *shard, uint32_t *cursor, struct block *blo
 
 void shard_repair(struct shard *shard)
 {
-    if (shard->bucket_count == 0)
-        return;
-
-    memset(shard->buckets, 0, shard->bucket_count * sizeof(*shard->buckets));
+    empty_buckets(shard);
     memset(shard->observed, 0, sizeof(shard->observed));
     shard->live = 0;
     shard->oldest_released = 0;

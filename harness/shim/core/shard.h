@@ -20,8 +20,10 @@ struct shard {
     uint32_t oldest_released;
     uint32_t newest_released;
     uint32_t bucket_count;
-    uint32_t *buckets;
-    struct record *chunks[SHARD_CHUNKS]; /* Each is twice as long as the one before. */
+
+    /* Both grow by chunks that double, so the ledger never gives memory back. */
+    uint32_t *buckets[SHARD_CHUNKS];
+    struct record *chunks[SHARD_CHUNKS];
     struct holdings observed[SOURCE_COUNT];
 };
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 PER_THREAD struct shim_thread shim_thread;
 
@@ -16,6 +17,14 @@ extern __attribute__((visibility("hidden")))
 starter *const first_starter[] __asm__("__start_shim_starters");
 extern __attribute__((visibility("hidden")))
 starter *const last_starter[] __asm__("__stop_shim_starters");
+
+enum { SETTLED_MAX = 160 };
+
+static struct {
+    const char *name;
+    void *definition;
+} settled[SETTLED_MAX];
+static size_t settled_count;
 
 static atomic_bool started;
 static PER_THREAD bool starting;
@@ -55,7 +64,7 @@ static void *find_in_any_module(const char *name)
     struct module self;
     struct module module;
 
-    module_holding((uintptr_t)&started, &self);
+    module_of_shim(&self);
     for (size_t index = 1; module_at(index, &module); index++) {
         void *handle = dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
         void *found = handle ? dlsym(handle, name) : NULL;
@@ -69,9 +78,31 @@ static void *find_in_any_module(const char *name)
     return NULL;
 }
 
+static void *find_settled(const char *name)
+{
+    for (size_t i = 0; i < settled_count; i++)
+        if (strcmp(settled[i].name, name) == 0)
+            return settled[i].definition;
+    return NULL;
+}
+
+bool shim_set_next(const char *name, void *definition)
+{
+    if (find_settled(name) != NULL)
+        return find_settled(name) == definition;
+    if (settled_count == SETTLED_MAX)
+        return false;
+    settled[settled_count].name = name;
+    settled[settled_count++].definition = definition;
+    return true;
+}
+
 void *shim_find_next(const char *name)
 {
     const int saved_errno = errno;
+
+    if (find_settled(name) != NULL)
+        return find_settled(name);
 
     shim_quiet_begin();
     void *found = dlsym(RTLD_NEXT, name);

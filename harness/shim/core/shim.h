@@ -18,6 +18,7 @@ struct shim_thread {
     struct call *call; /* The innermost OpenMP call in progress. */
     unsigned entered;  /* Depth of enter(). */
     unsigned quiet;    /* Depth of shim_quiet_begin(). */
+    bool aside; /* A user's callback is running, and must keep off the real heap. */
     uint32_t number;   /* 0 until first needed. */
 };
 
@@ -64,6 +65,10 @@ void shim_start(void);
 
 /* The definition that ours hides, even in a library opened with RTLD_LOCAL; or NULL. Slow. */
 void *shim_find_next(const char *name);
+
+/* Settles what shim_find_next answers for a name that stays. False if it was settled
+ * otherwise already. Only in a SHIM_STARTER. */
+bool shim_set_next(const char *name, void *definition);
 
 static inline void *shim_next(void *_Atomic *cache, const char *name)
 {

@@ -1,18 +1,27 @@
 #include "harness/shim/core/system.h"
 
+#include "harness/shim/core/divert.h"
 #include "harness/shim/core/shim.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 enum { OBSERVERS_MAX = 4 };
 
 static system_observer *_Atomic observers[OBSERVERS_MAX + 1];
 static PER_THREAD bool telling;
+
+/* Once libc's functions lead here, only the kernel is left to pass calls on to. */
+static atomic_bool diverted;
+static long (*kernel)(long number, ...);
 
 void system_observer_add(system_observer *observer)
 {
@@ -43,69 +52,141 @@ static void tell(enum system_event event, const void *address, size_t length)
     telling = true;
     shim_quiet_begin();
     for (size_t i = 0; (observer = observers[i]) != NULL; i++)
-        observer(event, (uintptr_t)address, system_round_to_pages(length));
+        observer(event, (uintptr_t)address, length);
     shim_quiet_end();
     telling = false;
     errno = saved_errno;
 }
 
+/* The kernel refuses an address inside a page, so nothing is going to happen to it. */
+static void tell_of_pages(enum system_event event, const void *address, size_t length)
+{
+    if ((uintptr_t)address == system_round_to_pages((uintptr_t)address))
+        tell(event, address, system_round_to_pages(length));
+}
+
 void *system_mmap(void *address, size_t length, int protection, int flags, int file, long offset)
 {
     if (flags & MAP_FIXED)
-        tell(SYSTEM_UNMAPPING, address, length);
+        tell_of_pages(SYSTEM_UNMAPPING, address, length);
 
-    void *mapped = NEXT(mmap)(address, length, protection, flags, file, offset);
+    void *mapped = diverted ? (void *)kernel(SYS_mmap, address, length, (long)protection, (long)flags,
+                                             (long)file, offset)
+                            : NEXT(mmap)(address, length, protection, flags, file, offset);
     if (mapped != MAP_FAILED)
-        tell(SYSTEM_MAPPED, mapped, length);
+        tell_of_pages(SYSTEM_MAPPED, mapped, length);
     return mapped;
 }
 
 int system_munmap(void *address, size_t length)
 {
-    tell(SYSTEM_UNMAPPING, address, length);
-    return NEXT(munmap)(address, length);
+    tell_of_pages(SYSTEM_UNMAPPING, address, length);
+    return diverted ? (int)kernel(SYS_munmap, address, length) : NEXT(munmap)(address, length);
 }
 
 /* Nobody can tell beforehand whether the range will move, so all of it goes, and comes anew. */
 void *system_mremap(void *address, size_t old_length, size_t length, int flags, void *target)
 {
-    tell(SYSTEM_UNMAPPING, address, old_length);
-    if (flags & MREMAP_FIXED)
-        tell(SYSTEM_UNMAPPING, target, length);
+    target = flags & MREMAP_FIXED ? target : NULL;
+    tell_of_pages(SYSTEM_UNMAPPING, address, old_length);
+    if (target != NULL)
+        tell_of_pages(SYSTEM_UNMAPPING, target, length);
 
-    void *mapped = NEXT(mremap)(address, old_length, length, flags, target);
+    void *mapped = diverted
+                       ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
+                       : NEXT(mremap)(address, old_length, length, flags, target);
     if (mapped != MAP_FAILED)
-        tell(SYSTEM_MAPPED, mapped, length);
+        tell_of_pages(SYSTEM_MAPPED, mapped, length);
     else
-        tell(SYSTEM_MAPPED, address, old_length);
+        tell_of_pages(SYSTEM_MAPPED, address, old_length);
     return mapped;
 }
 
 int system_madvise(void *address, size_t length, int advice)
 {
-    if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
-        tell(SYSTEM_DISCARDING, address, length);
-    return NEXT(madvise)(address, length, advice);
+    enum { DONTNEED_LOCKED = 24 }; /* Older headers lack it. */
+
+    if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE ||
+        advice == DONTNEED_LOCKED)
+        tell_of_pages(SYSTEM_DISCARDING, address, length);
+    return diverted ? (int)kernel(SYS_madvise, address, length, (long)advice)
+                    : NEXT(madvise)(address, length, advice);
 }
 
-static long own_call(long number, void *address, size_t length)
+extern void *libc_break __asm__("__curbrk"); /* What sbrk goes by. */
+
+static int system_brk(char *wanted)
+{
+    char *old = libc_break;
+
+    if (wanted != NULL && wanted < old)
+        tell(SYSTEM_UNMAPPING, wanted, (size_t)(old - wanted));
+
+    char *now = libc_break = (void *)kernel(SYS_brk, wanted);
+    if (old != NULL && now > old)
+        tell(SYSTEM_MAPPED, old, (size_t)(now - old));
+    if (now >= wanted)
+        return 0;
+    errno = ENOMEM;
+    return -1;
+}
+
+static bool all_diverted;
+
+static void divert_libc(void)
+{
+    const struct {
+        const char *name;
+        uintptr_t replacement;
+    } entries[] = {
+        { "mmap", (uintptr_t)system_mmap },     { "munmap", (uintptr_t)system_munmap },
+        { "mremap", (uintptr_t)system_mremap }, { "madvise", (uintptr_t)system_madvise },
+        { "brk", (uintptr_t)system_brk },
+    };
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+
+    /* Valgrind has a heap of its own, and would go on running the code that it translated. */
+    if (libc == NULL || RUNNING_ON_VALGRIND)
+        return;
+    *(void **)&kernel = dlsym(libc, "syscall");
+    diverted = true;
+    all_diverted = true;
+    for (size_t i = 0; all_diverted && i < sizeof(entries) / sizeof(entries[0]); i++)
+        all_diverted = divert_function((uintptr_t)dlsym(libc, entries[i].name), entries[i].replacement);
+}
+
+bool system_hear_inside_libc(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    shim_quiet_begin();
+    pthread_once(&once, divert_libc);
+    shim_quiet_end();
+    return all_diverted;
+}
+
+/* MAP_NORESERVE with MAP_DENYWRITE, which Linux ignores, marks these as ours in a trace. */
+static void *take_pages(uintptr_t hint, size_t length)
 {
     const int saved_errno = errno;
-    const long result = NEXT(syscall)(number, address, length, (long)(PROT_READ | PROT_WRITE),
-                                      (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+    const long pages = NEXT(syscall)(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
+                                     (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
 
     errno = saved_errno;
-    return result;
+    return pages == -1 ? NULL : (void *)pages;
 }
 
 void *system_take_pages(size_t length)
 {
-    const long pages = own_call(SYS_mmap, NULL, length);
-
-    return pages == -1 ? NULL : (void *)pages;
+    return take_pages(0, length);
 }
 
-void system_return_pages(void *pages, size_t length)
+void *system_take_page_at(uintptr_t address)
 {
-    own_call(SYS_munmap, pages, length);
+    void *page = take_pages(address, 1);
+
+    if (page == NULL || (uintptr_t)page == address)
+        return page;
+    NEXT(syscall)(SYS_munmap, page, 1L);
+    return NULL;
 }

@@ -21,15 +21,21 @@ typedef void system_observer(enum system_event event, uintptr_t address, size_t 
 /* For good. There is room for a few. */
 void system_observer_add(system_observer *observer);
 
-/* The system calls, told to the observers. They fail as libc's functions do. */
+/*
+ * libc's calls of its own mmap, munmap, mremap, madvise and brk pass no wrapper. This diverts those
+ * functions' entries so that observers hear of them too, and tells whether that worked.
+ */
+bool system_hear_inside_libc(void);
+
+/* The system calls, told to the observers. They behave as libc's functions do. */
 void *system_mmap(void *address, size_t length, int protection, int flags, int file, long offset);
 int system_munmap(void *address, size_t length);
 void *system_mremap(void *address, size_t old_length, size_t length, int flags, void *target);
 int system_madvise(void *address, size_t length, int advice);
 
-/* Zeroed pages for the shim's own tables, or NULL. Nobody is told, and errno is kept. */
+/* Zeroed pages for the shim's own tables, for good; or NULL. Nobody is told, and errno is kept. */
 void *system_take_pages(size_t length);
-void system_return_pages(void *pages, size_t length);
+void *system_take_page_at(uintptr_t address);
 
 size_t system_round_to_pages(size_t length);
 

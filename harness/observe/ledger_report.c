@@ -1,0 +1,121 @@
+/* The unfreed blocks of the ledger macros, by site. */
+#define OMPACT_LEDGER
+#include "harness/observe/include/ompact/ledger.h"
+
+#include "harness/observe/label.h"
+#include "harness/shim/core/call.h"
+#include "harness/shim/core/ledger.h"
+#include "harness/shim/core/shim.h"
+
+#include <pthread.h>
+#include <string.h>
+
+struct site_total {
+    const struct label *label;
+    struct holdings held;
+};
+
+struct survey {
+    uint64_t first_serial;
+    struct holdings held;
+    struct site_total *sites; /* By the labels' numbers. */
+    size_t site_count;
+};
+
+/* What a child inherits is for its parent to report at exit. */
+static uint64_t first_own_serial;
+
+static void note_fork(void)
+{
+    first_own_serial = call_next_serial();
+}
+
+SHIM_STARTER(leave_inherited_blocks_out)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+static void add_block(const struct block *block, void *context)
+{
+    struct survey *survey = context;
+    const struct label *label = block->caller;
+
+    if (!(block->flags & BLOCK_LABELLED) || block->serial < survey->first_serial)
+        return;
+    survey->held.blocks++;
+    survey->held.bytes += block->size;
+    if (label->number < survey->site_count) {
+        struct site_total *site = &survey->sites[label->number];
+
+        site->label = label;
+        site->held.blocks++;
+        site->held.bytes += block->size;
+    }
+}
+
+static int by_bytes_then_place(const void *one, const void *other)
+{
+    const struct site_total *left = one;
+    const struct site_total *right = other;
+
+    if (left->label == NULL || right->label == NULL)
+        return (left->label == NULL) - (right->label == NULL);
+    if (left->held.bytes != right->held.bytes)
+        return left->held.bytes > right->held.bytes ? -1 : 1;
+
+    const int by_file = strcmp(left->label->file, right->label->file);
+    return by_file != 0 ? by_file : left->label->line - right->label->line;
+}
+
+static void print_holdings(FILE *stream, struct holdings held)
+{
+    fprintf(stream, "%zu byte%s in %zu block%s", held.bytes, held.bytes == 1 ? "" : "s", held.blocks,
+            held.blocks == 1 ? "" : "s");
+}
+
+static void print(FILE *stream, struct survey *survey)
+{
+    if (survey->held.blocks == 0) {
+        fputs("ompact: no unfreed blocks\n", stream);
+        return;
+    }
+    fputs("ompact: not freed: ", stream);
+    print_holdings(stream, survey->held);
+    fputc('\n', stream);
+
+    if (survey->site_count > 0)
+        qsort(survey->sites, survey->site_count, sizeof(*survey->sites), by_bytes_then_place);
+    for (size_t i = 0; i < survey->site_count && survey->sites[i].label != NULL; i++) {
+        fprintf(stream, "  %s:%d: ", survey->sites[i].label->file, survey->sites[i].label->line);
+        print_holdings(stream, survey->sites[i].held);
+        fputc('\n', stream);
+    }
+}
+
+static size_t report(FILE *stream, uint64_t first_serial, bool even_if_none)
+{
+    struct survey survey = { .first_serial = first_serial, .site_count = label_count() };
+
+    shim_quiet_begin();
+    survey.sites = stream ? calloc(survey.site_count + 1, sizeof(*survey.sites)) : NULL;
+    survey.site_count = survey.sites ? survey.site_count : 0;
+    ledger_each(add_block, &survey);
+    if (stream != NULL && (even_if_none || survey.held.blocks > 0))
+        print(stream, &survey);
+    free(survey.sites);
+    shim_quiet_end();
+    return survey.held.blocks;
+}
+
+EXPORTED size_t ompact_ledger_report(FILE *stream)
+{
+    shim_start();
+    return report(stream, 0, true);
+}
+
+/* Whatever uses the macros depends on this library, so its destructors have run by now. */
+__attribute__((destructor)) static void report_at_exit(void)
+{
+    if (label_count() > 0)
+        report(stderr, first_own_serial, false);
+}

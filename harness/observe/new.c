@@ -1,0 +1,148 @@
+/*
+ * C++'s operator new and delete, in all their forms, under the names that the ABI gives them.
+ * They are served from the malloc family here, so that no exception crosses a call in progress.
+ */
+#include "harness/shim/core/heap.h"
+#include "harness/shim/core/modules.h"
+#include "harness/shim/core/shim.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define ALIGNED "St11align_val_t"
+#define NOTHROW "RKSt9nothrow_t"
+
+typedef void new_handler(void);
+
+static new_handler *current_new_handler(void)
+{
+    new_handler *(*get)(void);
+
+    *(void **)&get = shim_find_next("_ZSt15get_new_handlerv");
+    return get ? get() : NULL;
+}
+
+static _Noreturn void throw_bad_alloc(void)
+{
+    void (*throw)(void);
+
+    *(void **)&throw = shim_find_next("_ZSt17__throw_bad_allocv");
+    if (throw != NULL)
+        throw();
+    abort();
+}
+
+static inline void *try_new(size_t size, size_t alignment, const void *caller)
+{
+    struct call call = {
+        .block = { .size = size, .caller = caller, .source = SOURCE_NEW },
+        .point = POINT_MALLOC,
+    };
+
+    return alignment != 0 ? heap_memalign(&call, alignment) : heap_malloc(&call);
+}
+
+static void *new_or_throw(size_t size, size_t alignment, const void *caller)
+{
+    void *block;
+
+    while ((block = try_new(size, alignment, caller)) == NULL) {
+        new_handler *handler = current_new_handler();
+
+        if (handler == NULL)
+            throw_bad_alloc();
+        handler();
+    }
+    return block;
+}
+
+static bool finds_replacement(void)
+{
+    static const char *const replaceable[] = {
+        "_Znwm",         "_Znam",         "_ZdlPv",         "_ZdaPv",
+        "_Znwm" ALIGNED, "_Znam" ALIGNED, "_ZdlPv" ALIGNED, "_ZdaPv" ALIGNED,
+    };
+    struct module self;
+
+    module_of_shim(&self);
+    for (size_t i = 0; i < sizeof(replaceable) / sizeof(replaceable[0]); i++) {
+        const void *first = dlsym(RTLD_DEFAULT, replaceable[i]);
+
+        if (first != NULL && !module_contains(&self, (uintptr_t)first))
+            return true;
+    }
+    return false;
+}
+
+/* If the program has operators of its own, the C++ library knows which form has to call which. */
+static inline bool program_replaces_some(void)
+{
+    static _Atomic enum { UNKNOWN, NO, YES } answer;
+
+    if (answer == UNKNOWN) {
+        shim_quiet_begin();
+        answer = finds_replacement() ? YES : NO;
+        dlerror();
+        shim_quiet_end();
+    }
+    return answer == YES;
+}
+
+#define HIDDEN_FORM(name, symbol)                       \
+    (__extension__({                                    \
+        static void *_Atomic cache;                     \
+        (__typeof__(&(name)))shim_next(&cache, symbol); \
+    }))
+
+#define THROWING_NEW(name, symbol, alignment, parameters, arguments)       \
+    EXPORTED void *name parameters __asm__(symbol);                        \
+    void *name parameters                                                  \
+    {                                                                      \
+        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)  \
+            return HIDDEN_FORM(name, symbol) arguments;                    \
+        return new_or_throw(size, alignment, __builtin_return_address(0)); \
+    }
+
+/* A new-handler may throw, and only the C++ library can catch that. */
+#define NOTHROW_NEW(name, symbol, alignment, parameters, arguments)                        \
+    EXPORTED void *name parameters __asm__(symbol);                                        \
+    void *name parameters                                                                  \
+    {                                                                                      \
+        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)                  \
+            return HIDDEN_FORM(name, symbol) arguments;                                    \
+                                                                                           \
+        void *block = try_new(size, alignment, __builtin_return_address(0));               \
+        return block || !current_new_handler() ? block : HIDDEN_FORM(name, symbol) arguments; \
+    }
+
+#define DELETE(name, symbol, parameters, arguments)                       \
+    EXPORTED void name parameters __asm__(symbol);                        \
+    void name parameters                                                  \
+    {                                                                     \
+        struct call call = CALL(SOURCE_NEW, POINT_NONE, 0);               \
+                                                                          \
+        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL) \
+            HIDDEN_FORM(name, symbol) arguments;                          \
+        else                                                              \
+            heap_free(&call, block);                                      \
+    }
+
+// clang-format off
+#define ALL_FORMS(name, new, delete) \
+    THROWING_NEW(new_##name, new, 0, (size_t size), (size)) \
+    THROWING_NEW(new_aligned_##name, new ALIGNED, align, (size_t size, size_t align), (size, align)) \
+    NOTHROW_NEW(new_nothrow_##name, new NOTHROW, 0, (size_t size, void *tag), (size, tag)) \
+    NOTHROW_NEW(new_aligned_nothrow_##name, new ALIGNED NOTHROW, align, \
+                (size_t size, size_t align, void *tag), (size, align, tag)) \
+    DELETE(delete_##name, delete, (void *block), (block)) \
+    DELETE(delete_sized_##name, delete "m", (void *block, size_t size), (block, size)) \
+    DELETE(delete_nothrow_##name, delete NOTHROW, (void *block, void *tag), (block, tag)) \
+    DELETE(delete_aligned_##name, delete ALIGNED, (void *block, size_t align), (block, align)) \
+    DELETE(delete_sized_aligned_##name, delete "m" ALIGNED, \
+           (void *block, size_t size, size_t align), (block, size, align)) \
+    DELETE(delete_aligned_nothrow_##name, delete ALIGNED NOTHROW, \
+           (void *block, size_t align, void *tag), (block, align, tag))
+// clang-format on
+
+ALL_FORMS(object, "_Znwm", "_ZdlPv")
+ALL_FORMS(array, "_Znam", "_ZdaPv")

@@ -1,0 +1,221 @@
+/* Starting and stopping regions, and counting into them. */
+#include "harness/observe/regions.h"
+
+#include "harness/observe/permanent.h"
+#include "harness/shim/core/atomic.h"
+#include "harness/shim/core/call.h"
+#include "harness/shim/core/shim.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+static void *(*allocate_region)(size_t size) = permanent_allocate;
+static struct region *_Atomic root;
+static bool root_counts;
+
+static PER_THREAD struct region *innermost; /* NULL at the root. */
+static PER_THREAD unsigned failed_starts;   /* Still to be stopped, inside `innermost`. */
+
+/* The columns that a block counts in. Returns how many. */
+static inline size_t columns_of(const struct block *block, bool nested, enum column columns[3])
+{
+    size_t count = 0;
+
+    if (!nested)
+        columns[count++] = COLUMN_TOTAL;
+
+    switch (block->source) {
+    case SOURCE_MEMKIND:
+        columns[count++] = COLUMN_MEMKIND;
+        if ((block->flags & BLOCK_OBSERVED) && block->kind < KIND_COUNT)
+            columns[count++] = COLUMN_KINDS + block->kind;
+        break;
+    case SOURCE_GPU:
+        columns[count++] = COLUMN_GPU;
+        if (block->flags & BLOCK_OBSERVED)
+            columns[count++] = COLUMN_GPU_MEMORIES + block->kind;
+        break;
+    case SOURCE_NEW:
+        columns[count++] = COLUMN_NEW;
+        break;
+    default:
+        columns[count++] = block->source == SOURCE_OPENMP ? COLUMN_OPENMP : COLUMN_MALLOC;
+    }
+    return count;
+}
+
+static inline void tally_obtained(struct tally *tally, const struct block *block)
+{
+    counter_add(&tally->calls, 1);
+    if (block->address == 0) {
+        counter_add(&tally->failures, block->size > 0);
+        return;
+    }
+
+    /* In this order, other threads' calls can only make the peak too low, never too high. */
+    const uint64_t allocated = counter_add(&tally->bytes_allocated, block->size);
+    const uint64_t freed = atomic_load_explicit(&tally->bytes_freed, memory_order_relaxed);
+    uint64_t peak = atomic_load_explicit(&tally->peak_bytes, memory_order_relaxed);
+
+    while (allocated > freed + peak &&
+           !atomic_compare_exchange_weak(&tally->peak_bytes, &peak, allocated - freed))
+        continue;
+}
+
+static inline void tally_released(struct tally *tally, const struct block *block)
+{
+    counter_add(&tally->frees, 1);
+    if (block->flags & BLOCK_OBSERVED)
+        counter_add(&tally->bytes_freed, block->size);
+    else
+        counter_add(&tally->unknown_frees, 1);
+}
+
+static inline void count(const struct block *block, bool nested,
+                         void (*add)(struct tally *tally, const struct block *block))
+{
+    struct region *region = innermost != NULL || !root_counts ? innermost : root;
+    enum column columns[3];
+
+    if (region == NULL)
+        return;
+
+    const size_t column_count = columns_of(block, nested, columns);
+    for (; region != NULL; region = region_at(region, region->parent))
+        for (size_t i = 0; i < column_count; i++)
+            add(&region->tallies[columns[i]], block);
+}
+
+static void count_obtained(struct call *call)
+{
+    count(&call->block, call->outer != NULL, tally_obtained);
+}
+
+static void count_released(const struct call *call)
+{
+    const struct block *old = &call->old;
+
+    count(old, old->flags & BLOCK_OBSERVED ? old->flags & BLOCK_NESTED : call->outer != NULL,
+          tally_released);
+}
+
+static void start_counting(void)
+{
+    static const struct observer observer = {
+        .sources = 1U << SOURCE_MALLOC | 1U << SOURCE_NEW | 1U << SOURCE_MEMKIND |
+                   1U << SOURCE_OPENMP | 1U << SOURCE_GPU,
+        .after_obtain = count_obtained,
+        .after_release = count_released,
+    };
+
+    if (root == NULL)
+        root = permanent_allocate(sizeof(*root) + 1);
+    observer_add(&observer);
+}
+
+static bool ensure_counting(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, start_counting);
+    return root != NULL;
+}
+
+static struct region *make_region(const struct region *parent, const char *name)
+{
+    const size_t length = strlen(name);
+
+    shim_quiet_begin();
+    struct region *region = allocate_region(sizeof(*region) + length + 1);
+    shim_quiet_end();
+    if (region != NULL) {
+        region->parent = parent ? (intptr_t)parent - (intptr_t)region : 0;
+        memcpy(region->name, name, length + 1);
+    }
+    return region;
+}
+
+/* Regions are only ever appended, so threads need no lock to agree on one. */
+static struct region *child_named(struct region *parent, const char *name)
+{
+    struct region *made = NULL;
+    struct region *from = parent;
+
+    for (region_link *link = &parent->first_child;; link = &from->next_sibling) {
+        intptr_t distance = *link;
+
+        if (distance == 0) {
+            made = made ? made : make_region(parent, name);
+            if (made == NULL ||
+                atomic_compare_exchange_strong(link, &distance, (intptr_t)made - (intptr_t)from))
+                return made;
+        }
+        from = region_at(from, distance);
+        if (strcmp(from->name, name) == 0)
+            return from;
+    }
+}
+
+EXPORTED int ompact_region_start(const char *name)
+{
+    const bool named = name != NULL && name[0] != '\0';
+    struct region *region = NULL;
+
+    shim_start();
+    if (named && failed_starts == 0 && ensure_counting())
+        region = child_named(innermost ? innermost : root, name);
+    if (region == NULL) {
+        failed_starts++;
+        errno = named && failed_starts == 1 ? ENOMEM : EINVAL; /* Or inside one that failed. */
+        return -1;
+    }
+    region->visits++;
+    innermost = region;
+    return 0;
+}
+
+EXPORTED int ompact_region_stop(void)
+{
+    if (failed_starts > 0) {
+        failed_starts--;
+    } else if (innermost != NULL) {
+        struct region *parent = region_at(innermost, innermost->parent);
+
+        innermost = parent->parent != 0 ? parent : NULL;
+    } else {
+        errno = EINVAL;
+        return -1;
+    }
+    return 0;
+}
+
+const struct region *regions_root(void)
+{
+    return root;
+}
+
+/* Starts, in the present tree, the regions that lead to one of an earlier tree. */
+static void start_again(const struct region *region)
+{
+    if (region != NULL && region->parent != 0) {
+        start_again(region_at(region, region->parent));
+        ompact_region_start(region->name);
+    }
+}
+
+const struct region *regions_start_over(void *(*allocate)(size_t size))
+{
+    const struct region *before = innermost;
+    const unsigned failed_before = failed_starts;
+
+    allocate_region = allocate ? allocate : permanent_allocate;
+    root = make_region(NULL, "");
+    root_counts = root != NULL;
+    innermost = NULL;
+    failed_starts = 0;
+    ensure_counting();
+    start_again(before);
+    failed_starts += failed_before;
+    return root_counts ? root : NULL;
+}

@@ -1,0 +1,20 @@
+/*
+ * A heap for code that runs where the real one may be locked or half updated: a user's callback
+ * inside free's own munmap. It never waits for a lock, and never gives pages back.
+ */
+#ifndef HARNESS_SHIM_CORE_ASIDE_H
+#define HARNESS_SHIM_CORE_ASIDE_H
+
+#include "harness/shim/core/block.h"
+
+/* Room for block->size bytes, or NULL. Marks the block, for aside_release to go by. */
+void *aside_obtain(struct block *block, size_t alignment);
+void aside_release(const struct block *block);
+
+/* Keeps a block of the real heap until it is safe to free. */
+void aside_postpone(void *pointer);
+
+/* Frees those, if there are any. */
+void aside_catch_up(void (*release)(void *));
+
+#endif
