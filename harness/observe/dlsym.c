@@ -13,26 +13,26 @@
 
 #if defined(__x86_64__)
 #define FIRST_GLIBC "GLIBC_2.2.5"
-#define DLSYM_BODY                                         \
-    "endbr64\n"                                            \
-    "push %rdi; push %rsi; push %rsi\n"                    \
-    ".cfi_adjust_cfa_offset 24\n"                          \
-    "call choose_dlsym\n"                                  \
-    "pop %rsi; pop %rsi; pop %rdi\n"                       \
-    ".cfi_adjust_cfa_offset -24\n"                         \
+#define DLSYM_BODY                      \
+    "endbr64\n"                         \
+    "push %rdi; push %rsi; push %rsi\n" \
+    ".cfi_adjust_cfa_offset 24\n"       \
+    "call choose_dlsym\n"               \
+    "pop %rsi; pop %rsi; pop %rdi\n"    \
+    ".cfi_adjust_cfa_offset -24\n"      \
     "jmp *%rax\n"
 #elif defined(__aarch64__)
 #define FIRST_GLIBC "GLIBC_2.17"
-#define DLSYM_BODY                                         \
-    "hint #34\n" /* bti c */                               \
-    "stp x0, x1, [sp, #-32]!\n"                            \
-    "str x30, [sp, #16]\n"                                 \
+#define DLSYM_BODY                                          \
+    "hint #34\n" /* bti c */                                \
+    "stp x0, x1, [sp, #-32]!\n"                             \
+    "str x30, [sp, #16]\n"                                  \
     ".cfi_adjust_cfa_offset 32\n .cfi_rel_offset x30, 16\n" \
-    "bl choose_dlsym\n"                                    \
-    "mov x16, x0\n"                                        \
-    "ldr x30, [sp, #16]\n"                                 \
-    "ldp x0, x1, [sp], #32\n"                              \
-    ".cfi_adjust_cfa_offset -32\n .cfi_restore x30\n"      \
+    "bl choose_dlsym\n"                                     \
+    "mov x16, x0\n"                                         \
+    "ldr x30, [sp, #16]\n"                                  \
+    "ldp x0, x1, [sp], #32\n"                               \
+    ".cfi_adjust_cfa_offset -32\n .cfi_restore x30\n"       \
     "br x16\n"
 #endif
 

@@ -27,8 +27,12 @@ static int release(struct call *call, void *pointer, int (*real)(void *))
 {
     if (real == NULL)
         return GPU_NO_DRIVER;
-    if (pointer == NULL)
-        return real(pointer); /* Programs do this to make the runtime start. */
+    if (pointer == NULL) { /* Programs do this to make the runtime start. */
+        shim_quiet_begin();
+        const int started = real(pointer);
+        shim_quiet_end();
+        return started;
+    }
 
     shim_start();
     release_begin(call, pointer);
@@ -40,16 +44,16 @@ static int release(struct call *call, void *pointer, int (*real)(void *))
     return status;
 }
 
-#define OBTAINING(name, memory, parameters, arguments)                        \
-    EXPORTED int name parameters;                                             \
-    int name parameters                                                       \
-    {                                                                         \
-        struct call call = CALL(SOURCE_GPU, POINT_NONE, size);                \
-        __typeof__(&name) real = NEXT(name);                                  \
-                                                                              \
-        if (!begin(&call, memory))                                            \
-            return end(&call, result, GPU_OUT_OF_MEMORY);                     \
-        return end(&call, result, real ? real arguments : GPU_NO_DRIVER);     \
+#define OBTAINING(name, memory, parameters, arguments)                    \
+    EXPORTED int name parameters;                                         \
+    int name parameters                                                   \
+    {                                                                     \
+        struct call call = CALL(SOURCE_GPU, POINT_NONE, size);            \
+        __typeof__(&name) real = NEXT(name);                              \
+                                                                          \
+        if (!begin(&call, memory))                                        \
+            return end(&call, result, GPU_OUT_OF_MEMORY);                 \
+        return end(&call, result, real ? real arguments : GPU_NO_DRIVER); \
     }
 
 #define PLAIN(name, memory) OBTAINING(name, memory, (void **result, size_t size), (result, size))

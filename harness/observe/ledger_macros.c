@@ -38,7 +38,8 @@ static void stop_program(const struct ompact_misuse *misuse, void *unused)
     fprintf(stderr, "ompact: %s:%d: %s %p\n", misuse->site.file, misuse->site.line,
             twice ? "double free of" : "free of unknown pointer", misuse->pointer);
     if (misuse->first_freed.file != NULL)
-        fprintf(stderr, "  first freed at %s:%d\n", misuse->first_freed.file, misuse->first_freed.line);
+        fprintf(stderr, "  first freed at %s:%d\n", misuse->first_freed.file,
+                misuse->first_freed.line);
     else if (twice)
         fputs("  first freed by a plain call\n", stderr);
     if (misuse->allocated.file != NULL)
@@ -58,7 +59,8 @@ static void note_if_around(const struct block *block, void *context)
 {
     struct ompact_misuse *misuse = context;
 
-    if ((block->flags & BLOCK_LABELLED) && (uintptr_t)misuse->pointer - block->address < block->size)
+    if ((block->flags & BLOCK_LABELLED) &&
+        (uintptr_t)misuse->pointer - block->address < block->size)
         misuse->allocated = site_of(block->caller);
 }
 
@@ -71,7 +73,8 @@ static void report_misuse(const void *pointer, const char *file, int line)
     if (ledger_find(SOURCE_FREED, (uintptr_t)pointer, &block)) {
         misuse.allocated = site_of(block.caller);
         misuse.first_freed = site_of((const struct label *)(uintptr_t)block.serial);
-    } else if (ledger_recall((uintptr_t)pointer, &block, &releaser) && (block.flags & BLOCK_LABELLED)) {
+    } else if (ledger_recall((uintptr_t)pointer, &block, &releaser) &&
+               (block.flags & BLOCK_LABELLED)) {
         misuse.allocated = site_of(block.caller);
     } else {
         misuse.kind = OMPACT_UNKNOWN_POINTER;

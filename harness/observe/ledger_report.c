@@ -69,8 +69,8 @@ static int by_bytes_then_place(const void *one, const void *other)
 
 static void print_holdings(FILE *stream, struct holdings held)
 {
-    fprintf(stream, "%zu byte%s in %zu block%s", held.bytes, held.bytes == 1 ? "" : "s", held.blocks,
-            held.blocks == 1 ? "" : "s");
+    fprintf(stream, "%zu byte%s in %zu block%s", held.bytes, held.bytes == 1 ? "" : "s",
+            held.blocks, held.blocks == 1 ? "" : "s");
 }
 
 static void print(FILE *stream, struct survey *survey)

@@ -104,14 +104,14 @@ static inline bool program_replaces_some(void)
     }
 
 /* A new-handler may throw, and only the C++ library can catch that. */
-#define NOTHROW_NEW(name, symbol, alignment, parameters, arguments)                        \
-    EXPORTED void *name parameters __asm__(symbol);                                        \
-    void *name parameters                                                                  \
-    {                                                                                      \
-        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)                  \
-            return HIDDEN_FORM(name, symbol) arguments;                                    \
-                                                                                           \
-        void *block = try_new(size, alignment, __builtin_return_address(0));               \
+#define NOTHROW_NEW(name, symbol, alignment, parameters, arguments)                           \
+    EXPORTED void *name parameters __asm__(symbol);                                           \
+    void *name parameters                                                                     \
+    {                                                                                         \
+        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)                     \
+            return HIDDEN_FORM(name, symbol) arguments;                                       \
+                                                                                              \
+        void *block = try_new(size, alignment, __builtin_return_address(0));                  \
         return block || !current_new_handler() ? block : HIDDEN_FORM(name, symbol) arguments; \
     }
 

@@ -69,8 +69,9 @@ static void print_region(FILE *stream, const struct region *region, int indent)
         if (column != COLUMN_TOTAL && usage.calls + usage.frees == 0)
             continue;
         fprintf(stream,
-                "%*s- %s: %" PRIu64 " calls, %" PRIu64 " failed, %" PRIu64 " bytes allocated, %" PRIu64
-                " freed, peak %" PRIu64 ", %" PRIu64 " unknown frees\n",
+                "%*s- %s: %" PRIu64 " calls, %" PRIu64 " failed, %" PRIu64
+                " bytes allocated, %" PRIu64 " freed, peak %" PRIu64 ", %" PRIu64
+                " unknown frees\n",
                 indent + 2, "", column_name(column), usage.calls, usage.failures,
                 usage.bytes_allocated, usage.bytes_freed, usage.peak_bytes, usage.unknown_frees);
     }

@@ -66,7 +66,8 @@ static bool is_wanted(const struct takeover *takeover, const struct dynamic *pro
         return takeover->heap_bypasses_us;
     case FAMILY_NEW:
         return !takeover->heap_is_out_of_reach &&
-               (provides_heap || strstr(path, "/libstdc++") != NULL || strstr(path, "/libc++") != NULL);
+               (provides_heap || strstr(path, "/libstdc++") != NULL ||
+                strstr(path, "/libc++") != NULL);
     case FAMILY_PROVIDER:
         return path[0] != '\0' && dlsym(RTLD_NEXT, name) == NULL;
     default:
@@ -76,7 +77,8 @@ static bool is_wanted(const struct takeover *takeover, const struct dynamic *pro
 
 static void take_from(struct takeover *takeover, const struct dynamic *provider)
 {
-    const bool provides_heap = takeover->heap_bypasses_us && dynamic_function(provider, "malloc") != 0;
+    const bool provides_heap =
+        takeover->heap_bypasses_us && dynamic_function(provider, "malloc") != 0;
     bool changed = false;
 
     /* The executable's calls of its own functions pass through no table. */

@@ -67,13 +67,13 @@ void *aside_obtain(struct block *block, size_t alignment)
     if (piece == NULL)
         errno = ENOMEM;
     block->flags |= BLOCK_ASIDE;
-    block->tag = size_log2;
+    block->kind = (uint8_t)size_log2;
     return piece;
 }
 
 void aside_release(const struct block *block)
 {
-    push(&piles[block->tag], (void *)block->address);
+    push(&piles[block->kind], (void *)block->address);
 }
 
 void aside_postpone(void *pointer)

@@ -20,7 +20,7 @@ struct call {
     struct block old;    /* What is released or resized, or zeros. Only an address if unknown. */
     uintptr_t allocator; /* The handle, in an OpenMP call. */
     struct call *outer;  /* The OpenMP call that caused this one, or NULL. */
-    const void *label; /* From a ledger macro, to be recorded instead of the caller. */
+    const void *label;   /* From a ledger macro, to be recorded instead of the caller. */
     enum point point;
     bool injected;  /* A fault point refused it. */
     bool refused;   /* A fault point or an observer did. */

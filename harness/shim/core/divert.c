@@ -16,7 +16,7 @@
 typedef uint64_t jump_word;
 
 enum { JUMP_REACH = 1 << 30, JUMP_LENGTH = 5, JUMP_OPCODE = 0xe9 };
-static const uint32_t landing_pad = 0xfa1e0ff3;                       /* endbr64 */
+static const uint32_t landing_pad = 0xfa1e0ff3;                        /* endbr64 */
 static const unsigned char relay_code[8] = { 0xff, 0x25, 2, 0, 0, 0 }; /* jmp *2(%rip) */
 
 static jump_word jump(const jump_word *from, uintptr_t to)
@@ -25,7 +25,8 @@ static jump_word jump(const jump_word *from, uintptr_t to)
     jump_word kept;
 
     memcpy(&kept, from, sizeof(kept));
-    return (kept >> (8 * JUMP_LENGTH) << (8 * JUMP_LENGTH)) | (jump_word)distance << 8 | JUMP_OPCODE;
+    return (kept >> (8 * JUMP_LENGTH) << (8 * JUMP_LENGTH)) | (jump_word)distance << 8 |
+           JUMP_OPCODE;
 }
 
 #elif defined(__aarch64__)
@@ -33,7 +34,7 @@ static jump_word jump(const jump_word *from, uintptr_t to)
 typedef uint32_t jump_word;
 
 enum { JUMP_REACH = 1 << 27, JUMP_OPCODE = 0x14000000, JUMP_DISTANCE_MASK = 0x03ffffff };
-static const uint32_t landing_pad = 0xd503245f;                  /* bti c */
+static const uint32_t landing_pad = 0xd503245f;                   /* bti c */
 static const uint32_t relay_code[2] = { 0x58000050, 0xd61f0200 }; /* ldr x16, 8; br x16 */
 
 static jump_word jump(const jump_word *from, uintptr_t to)
@@ -96,7 +97,8 @@ static char *take_page_near(uintptr_t address)
 {
     for (uintptr_t step = 1; step < SEARCH_STEPS; step++) {
         const uintptr_t distance = step * (JUMP_REACH / SEARCH_STEPS);
-        char *page = system_take_page_at(page_of(step % 2 ? address - distance : address + distance));
+        char *page =
+            system_take_page_at(page_of(step % 2 ? address - distance : address + distance));
 
         if (page != NULL)
             return page;

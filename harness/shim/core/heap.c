@@ -77,7 +77,8 @@ void *heap_memalign(struct call *call, size_t alignment)
 {
     if (shim_thread.aside)
         return obtain_aside(call, alignment);
-    return obtain_end(call, obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
+    return obtain_end(call,
+                      obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
 }
 
 static inline void give_back(const struct block *old)

@@ -33,7 +33,8 @@ struct holdings ledger_holdings(enum source source);
 /* For want of memory. */
 bool ledger_has_lost_records(void);
 
-/* False if so, or if there are blocks from before our time: an unknown pointer then proves nothing. */
+/* False if so, or if there are blocks from before our time: an unknown pointer then proves nothing.
+ */
 bool ledger_is_complete(void);
 void ledger_note_older_blocks(void);
 

@@ -169,7 +169,8 @@ static inline void release(struct shard *shard, uint32_t *link, const void *rele
 
 static void empty_buckets(struct shard *shard)
 {
-    for (uint32_t end = 1U << FIRST_BUCKETS_LOG2; end != 0 && end <= shard->bucket_count; end *= 2) {
+    for (uint32_t end = 1U << FIRST_BUCKETS_LOG2; end != 0 && end <= shard->bucket_count;
+         end *= 2) {
         uint32_t first;
         const unsigned chunk = bucket_chunk_of(end - 1, &first);
 

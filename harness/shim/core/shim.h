@@ -18,7 +18,7 @@ struct shim_thread {
     struct call *call; /* The innermost OpenMP call in progress. */
     unsigned entered;  /* Depth of enter(). */
     unsigned quiet;    /* Depth of shim_quiet_begin(). */
-    bool aside; /* A user's callback is running, and must keep off the real heap. */
+    bool aside;        /* A user's callback is running, and must keep off the real heap. */
     uint32_t number;   /* 0 until first needed. */
 };
 

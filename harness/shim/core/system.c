@@ -70,8 +70,8 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
     if (flags & MAP_FIXED)
         tell_of_pages(SYSTEM_UNMAPPING, address, length);
 
-    void *mapped = diverted ? (void *)kernel(SYS_mmap, address, length, (long)protection, (long)flags,
-                                             (long)file, offset)
+    void *mapped = diverted ? (void *)kernel(SYS_mmap, address, length, (long)protection,
+                                             (long)flags, (long)file, offset)
                             : NEXT(mmap)(address, length, protection, flags, file, offset);
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped, length);
@@ -92,9 +92,9 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     if (target != NULL)
         tell_of_pages(SYSTEM_UNMAPPING, target, length);
 
-    void *mapped = diverted
-                       ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
-                       : NEXT(mremap)(address, old_length, length, flags, target);
+    void *mapped =
+        diverted ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
+                 : NEXT(mremap)(address, old_length, length, flags, target);
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped, length);
     else
@@ -152,7 +152,8 @@ static void divert_libc(void)
     diverted = true;
     all_diverted = true;
     for (size_t i = 0; all_diverted && i < sizeof(entries) / sizeof(entries[0]); i++)
-        all_diverted = divert_function((uintptr_t)dlsym(libc, entries[i].name), entries[i].replacement);
+        all_diverted =
+            divert_function((uintptr_t)dlsym(libc, entries[i].name), entries[i].replacement);
 }
 
 bool system_hear_inside_libc(void)
@@ -169,8 +170,9 @@ bool system_hear_inside_libc(void)
 static void *take_pages(uintptr_t hint, size_t length)
 {
     const int saved_errno = errno;
-    const long pages = NEXT(syscall)(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
-                                     (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
+    const long pages =
+        NEXT(syscall)(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
+                      (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
 
     errno = saved_errno;
     return pages == -1 ? NULL : (void *)pages;

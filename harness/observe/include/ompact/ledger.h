@@ -34,8 +34,8 @@ enum ompact_misuse_kind { OMPACT_DOUBLE_FREE, OMPACT_UNKNOWN_POINTER };
 struct ompact_misuse {
     enum ompact_misuse_kind kind;
     const void *pointer;
-    struct ompact_site site;        /* Of the bad call. */
-    struct ompact_site allocated;   /* Of the block that was at the pointer, or that is around it. */
+    struct ompact_site site;      /* Of the bad call. */
+    struct ompact_site allocated; /* Of the block that was at the pointer, or that is around it. */
     struct ompact_site first_freed; /* In a double free. */
 };
 
