@@ -4,7 +4,7 @@ COMMAND_FOLDERS := $(addprefix harness/,base case cli compiled guest program rep
                                         scenario subject) suites/conformance
 COMMAND_SOURCES := $(sort $(shell find $(wildcard $(COMMAND_FOLDERS)) -name '*.c' ! -path '*/init/*')) \
                    $(wildcard harness/shim/record/*.c) $(addprefix harness/shim/capacity/,kernel.c pages.c) \
-                   $(wildcard harness/shim/*.c harness/shim/launch/*.c)
+                   $(wildcard harness/shim/*.c harness/shim/launch/*.c) harness/observe/region_tree.c
 COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm
 
 # Everything but main, for tests to link.

@@ -56,7 +56,8 @@ static void *new_or_throw(size_t size, size_t alignment, const void *caller)
     return block;
 }
 
-static bool finds_replacement(void)
+/* If the program has operators of its own, the C++ library knows which form has to call which. */
+static bool program_replaces_some(void)
 {
     static const char *const replaceable[] = {
         "_Znwm",         "_Znam",         "_ZdlPv",         "_ZdaPv",
@@ -74,57 +75,61 @@ static bool finds_replacement(void)
     return false;
 }
 
-/* If the program has operators of its own, the C++ library knows which form has to call which. */
-static inline bool program_replaces_some(void)
-{
-    static _Atomic enum { UNKNOWN, NO, YES } answer;
+static _Atomic enum { UNDECIDED, SERVE, PASS_ON } course;
 
-    if (answer == UNKNOWN) {
-        shim_quiet_begin();
-        answer = finds_replacement() ? YES : NO;
-        dlerror();
-        shim_quiet_end();
-    }
-    return answer == YES;
+static void decide_course(void)
+{
+    shim_quiet_begin();
+    course = program_replaces_some() ? PASS_ON : SERVE;
+    dlerror();
+    shim_quiet_end();
 }
 
-#define HIDDEN_FORM(name, symbol)                       \
-    (__extension__({                                    \
-        static void *_Atomic cache;                     \
-        (__typeof__(&(name)))shim_next(&cache, symbol); \
-    }))
+/* Not a starter, which might run before takeover.c has put our operators in front. */
+__attribute__((constructor)) static void decide_before_main(void)
+{
+    shim_start();
+    decide_course();
+}
+
+static inline bool passes_on(void)
+{
+    if (course == UNDECIDED)
+        decide_course();
+    return course == PASS_ON;
+}
 
 #define THROWING_NEW(name, symbol, alignment, parameters, arguments)       \
     EXPORTED void *name parameters __asm__(symbol);                        \
     void *name parameters                                                  \
     {                                                                      \
-        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)  \
-            return HIDDEN_FORM(name, symbol) arguments;                    \
+        if (passes_on() && NEXT_NAMED(name, symbol) != NULL)               \
+            return NEXT_NAMED(name, symbol) arguments;                     \
         return new_or_throw(size, alignment, __builtin_return_address(0)); \
     }
 
 /* A new-handler may throw, and only the C++ library can catch that. */
-#define NOTHROW_NEW(name, symbol, alignment, parameters, arguments)                           \
-    EXPORTED void *name parameters __asm__(symbol);                                           \
-    void *name parameters                                                                     \
-    {                                                                                         \
-        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL)                     \
-            return HIDDEN_FORM(name, symbol) arguments;                                       \
-                                                                                              \
-        void *block = try_new(size, alignment, __builtin_return_address(0));                  \
-        return block || !current_new_handler() ? block : HIDDEN_FORM(name, symbol) arguments; \
+#define NOTHROW_NEW(name, symbol, alignment, parameters, arguments)                          \
+    EXPORTED void *name parameters __asm__(symbol);                                          \
+    void *name parameters                                                                    \
+    {                                                                                        \
+        if (passes_on() && NEXT_NAMED(name, symbol) != NULL)                                 \
+            return NEXT_NAMED(name, symbol) arguments;                                       \
+                                                                                             \
+        void *block = try_new(size, alignment, __builtin_return_address(0));                 \
+        return block || !current_new_handler() ? block : NEXT_NAMED(name, symbol) arguments; \
     }
 
-#define DELETE(name, symbol, parameters, arguments)                       \
-    EXPORTED void name parameters __asm__(symbol);                        \
-    void name parameters                                                  \
-    {                                                                     \
-        struct call call = CALL(SOURCE_NEW, POINT_NONE, 0);               \
-                                                                          \
-        if (program_replaces_some() && HIDDEN_FORM(name, symbol) != NULL) \
-            HIDDEN_FORM(name, symbol) arguments;                          \
-        else                                                              \
-            heap_free(&call, block);                                      \
+#define DELETE(name, symbol, parameters, arguments)          \
+    EXPORTED void name parameters __asm__(symbol);           \
+    void name parameters                                     \
+    {                                                        \
+        struct call call = CALL(SOURCE_NEW, POINT_NONE, 0);  \
+                                                             \
+        if (passes_on() && NEXT_NAMED(name, symbol) != NULL) \
+            NEXT_NAMED(name, symbol) arguments;              \
+        else                                                 \
+            heap_free(&call, block);                         \
     }
 
 // clang-format off

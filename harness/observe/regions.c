@@ -4,11 +4,17 @@
 #include "harness/observe/permanent.h"
 #include "harness/shim/core/atomic.h"
 #include "harness/shim/core/call.h"
+#include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+
+enum {
+    COUNTED_SOURCES = 1 << SOURCE_MALLOC | 1 << SOURCE_NEW | 1 << SOURCE_MEMKIND |
+                      1 << SOURCE_OPENMP | 1 << SOURCE_GPU,
+};
 
 static void *(*allocate_region)(size_t size) = permanent_allocate;
 static struct region *_Atomic root;
@@ -103,8 +109,7 @@ static void count_released(const struct call *call)
 static void start_counting(void)
 {
     static const struct observer observer = {
-        .sources = 1U << SOURCE_MALLOC | 1U << SOURCE_NEW | 1U << SOURCE_MEMKIND |
-                   1U << SOURCE_OPENMP | 1U << SOURCE_GPU,
+        .sources = COUNTED_SOURCES,
         .after_obtain = count_obtained,
         .after_release = count_released,
     };
@@ -204,10 +209,18 @@ static void start_again(const struct region *region)
     }
 }
 
+static void count_older(const struct block *block, void *unused)
+{
+    (void)unused;
+    if ((block->flags & BLOCK_OBSERVED) && (COUNTED_SOURCES & 1U << block->source))
+        count(block, block->flags & BLOCK_NESTED, tally_obtained);
+}
+
 const struct region *regions_start_over(void *(*allocate)(size_t size))
 {
     const struct region *before = innermost;
     const unsigned failed_before = failed_starts;
+    const bool is_first = !root_counts;
 
     allocate_region = allocate ? allocate : permanent_allocate;
     root = make_region(NULL, "");
@@ -215,6 +228,8 @@ const struct region *regions_start_over(void *(*allocate)(size_t size))
     innermost = NULL;
     failed_starts = 0;
     ensure_counting();
+    if (is_first)
+        ledger_each(count_older, NULL); /* From constructors that ran before ours. */
     start_again(before);
     failed_starts += failed_before;
     return root_counts ? root : NULL;

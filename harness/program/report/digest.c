@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/program/report/regions.h"
 #include "harness/report/layout.h"
 
 #include <inttypes.h>
@@ -245,6 +246,7 @@ struct digest digest_of(const struct run_report *report)
         *APPEND(digest.sections, digest.section_count) =
             node_section(&report->nodes[i], report->node_count > 1);
     section_add_site_tables(APPEND(digest.sections, digest.section_count), report);
+    section_add_regions(&digest.sections[digest.section_count - 1], report);
     *APPEND(digest.sections, digest.section_count) = run_section(report);
     return digest;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/program/locate.h"
+#include "harness/program/report/regions.h"
 #include "harness/program/warnings.h"
 #include "harness/shim/record/account.h"
 
@@ -209,6 +210,18 @@ static struct ending_report gather_ending(const struct execution *execution, con
     };
 }
 
+/* What wrapper scripts and launchers allocate is left out, unless they are all that ran. */
+static void gather_regions(struct run_report *report, const struct execution *execution, bool tools)
+{
+    const struct record *record = execution->node.record;
+
+    RECORD_EACH(const struct record_process, process, record, record->processes, next)
+    {
+        if (execution_includes(execution, process) && process->is_tool == tools)
+            run_report_add_region_tree(report, record_at(record, process->regions));
+    }
+}
+
 struct run_report run_report_gather(const struct execution *execution)
 {
     const struct plan *plan = execution->plan;
@@ -243,6 +256,9 @@ struct run_report run_report_gather(const struct execution *execution)
             gather_site(&report, record, site);
     }
     run_report_fold_sites(&report);
+    gather_regions(&report, execution, false);
+    if (report.region_count == 0)
+        gather_regions(&report, execution, true);
     report.warnings = warnings_about(execution);
     return report;
 }

@@ -1,6 +1,7 @@
 /* Adding up the sites of several processes, and the reports of several ranks. */
 #include "harness/base/memory.h"
 #include "harness/program/report/model.h"
+#include "harness/program/report/regions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,7 @@ bool run_report_absorb(struct run_report *report, struct run_report *other)
         absorb_node(report, &other->nodes[i]);
     other->ending_count = other->process_count = other->site_count = other->node_count = 0;
 
+    run_report_add_regions(report, other);
     add_new(&report->faults, &other->faults);
     add_new(&report->warnings, &other->warnings);
     add_new(&report->misuses, &other->misuses);

@@ -92,6 +92,27 @@ struct ending_report {
     char *signal;
 };
 
+/* The members of struct ompact_usage. The peak is that of one process. */
+struct source_report {
+    char *source;
+    uint64_t calls;
+    uint64_t failures;
+    uint64_t bytes_allocated;
+    uint64_t frees;
+    uint64_t unknown_frees;
+    uint64_t bytes_freed;
+    uint64_t peak_bytes;
+};
+
+/* Each follows its parent. The first, at depth 0 and with an empty name, is the whole run. */
+struct region_report {
+    char *name;
+    uint64_t depth;
+    uint64_t visits;
+    struct source_report *sources; /* "total" first. */
+    size_t source_count;
+};
+
 struct run_report {
     char *program;
     char *replay;
@@ -109,6 +130,8 @@ struct run_report {
     size_t process_count;
     struct site_report *sites;
     size_t site_count;
+    struct region_report *regions;
+    size_t region_count;
 };
 
 /* Adds up the sites that have one id, and puts the largest first. */

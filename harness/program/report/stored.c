@@ -59,11 +59,20 @@ SHAPE(process, MEMBER(process, who, TEXT), MEMBER(process, pid, COUNT),
 SHAPE(ending, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT), MEMBER(ending, status, COUNT),
       MEMBER(ending, signal, TEXT));
 
+SHAPE(source, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),
+      MEMBER(source, failures, COUNT), MEMBER(source, bytes_allocated, COUNT),
+      MEMBER(source, frees, COUNT), MEMBER(source, unknown_frees, COUNT),
+      MEMBER(source, bytes_freed, COUNT), MEMBER(source, peak_bytes, COUNT));
+
+SHAPE(region, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
+      MEMBER(region, visits, COUNT), OBJECTS(region, sources, source, source_count));
+
 SHAPE(run, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, seed, COUNT),
       MEMBER(run, faults, TEXTS), MEMBER(run, faults_fired, COUNT), MEMBER(run, leaks_sought, FLAG),
       MEMBER(run, warnings, TEXTS), MEMBER(run, misuses, TEXTS),
       OBJECTS(run, endings, ending, ending_count), OBJECTS(run, nodes, node, node_count),
-      OBJECTS(run, processes, process, process_count), OBJECTS(run, sites, site, site_count));
+      OBJECTS(run, processes, process, process_count), OBJECTS(run, sites, site, site_count),
+      OBJECTS(run, regions, region, region_count));
 
 void run_report_write_json(struct text *out, const struct run_report *report)
 {

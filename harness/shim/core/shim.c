@@ -12,11 +12,13 @@ PER_THREAD struct shim_thread shim_thread;
 
 typedef void starter(void);
 
-/* The linker marks the ends of the section that SHIM_STARTER fills. */
-extern __attribute__((visibility("hidden")))
-starter *const first_starter[] __asm__("__start_shim_starters");
-extern __attribute__((visibility("hidden")))
-starter *const last_starter[] __asm__("__stop_shim_starters");
+/* The linker marks the ends of the sections that SHIM_STARTER and NEXT fill. */
+#pragma GCC visibility push(hidden)
+extern starter *const first_starter[] __asm__("__start_shim_starters");
+extern starter *const last_starter[] __asm__("__stop_shim_starters");
+extern struct next_definition first_next[] __asm__("__start_shim_nexts");
+extern struct next_definition last_next[] __asm__("__stop_shim_nexts");
+#pragma GCC visibility pop
 
 enum { SETTLED_MAX = 160 };
 
@@ -29,6 +31,26 @@ static size_t settled_count;
 static atomic_bool started;
 static PER_THREAD bool starting;
 
+static void *find_settled(const char *name)
+{
+    for (size_t i = 0; i < settled_count; i++)
+        if (strcmp(settled[i].name, name) == 0)
+            return settled[i].definition;
+    return NULL;
+}
+
+/* What is missing now may be loaded later, and is looked for when it is first needed. */
+static void look_up_all_nexts(void)
+{
+    for (struct next_definition *next = first_next; next != last_next; next++) {
+        void *found = find_settled(next->name);
+
+        if (next->address == NULL)
+            next->address = found ? found : dlsym(RTLD_NEXT, next->name);
+    }
+    dlerror();
+}
+
 static void run_starters(void)
 {
     const int saved_errno = errno;
@@ -37,6 +59,7 @@ static void run_starters(void)
     shim_quiet_begin();
     for (starter *const *entry = first_starter; entry != last_starter; entry++)
         (*entry)();
+    look_up_all_nexts();
     shim_quiet_end();
     starting = false;
     started = true;
@@ -75,14 +98,6 @@ static void *find_in_any_module(const char *name)
         if (handle != NULL)
             dlclose(handle);
     }
-    return NULL;
-}
-
-static void *find_settled(const char *name)
-{
-    for (size_t i = 0; i < settled_count; i++)
-        if (strcmp(settled[i].name, name) == 0)
-            return settled[i].definition;
     return NULL;
 }
 

@@ -70,20 +70,30 @@ void *shim_find_next(const char *name);
  * otherwise already. Only in a SHIM_STARTER. */
 bool shim_set_next(const char *name, void *definition);
 
-static inline void *shim_next(void *_Atomic *cache, const char *name)
+struct next_definition {
+    void *_Atomic address;
+    const char *name;
+};
+
+static inline void *shim_next(struct next_definition *next)
 {
-    void *found = *cache;
+    void *found = next->address;
 
     if (found == 0)
-        *cache = found = shim_find_next(name);
+        next->address = found = shim_find_next(next->name);
     return found;
 }
 
-/* NEXT(mlock)(address, length): the same, cached and with the function's own type. */
-#define NEXT(function)                                         \
-    (__extension__({                                           \
-        static void *_Atomic cache;                            \
-        (__typeof__(&(function)))shim_next(&cache, #function); \
+/*
+ * NEXT(mlock)(address, length): the same, cached and with the function's own type. All are looked
+ * up at the start, since a look-up would wipe out a message that the program's dlerror is owed.
+ */
+#define NEXT(function) NEXT_NAMED(function, #function)
+#define NEXT_NAMED(function, symbol)                                                             \
+    (__extension__({                                                                             \
+        __attribute__((section("shim_nexts"))) static struct next_definition cache = { 0,        \
+                                                                                       symbol }; \
+        (__typeof__(&(function)))shim_next(&cache);                                              \
     }))
 
 #endif

@@ -84,21 +84,27 @@ int system_munmap(void *address, size_t length)
     return diverted ? (int)kernel(SYS_munmap, address, length) : NEXT(munmap)(address, length);
 }
 
-/* Nobody can tell beforehand whether the range will move, so all of it goes, and comes anew. */
 void *system_mremap(void *address, size_t old_length, size_t length, int flags, void *target)
 {
+    const size_t before = system_round_to_pages(old_length);
+    const size_t after = system_round_to_pages(length);
+
+    /* Nobody can tell beforehand whether it will move. If it may, all of it goes, and comes anew.
+     */
+    const size_t kept = flags & MREMAP_MAYMOVE ? 0 : before < after ? before : after;
+
     target = flags & MREMAP_FIXED ? target : NULL;
-    tell_of_pages(SYSTEM_UNMAPPING, address, old_length);
+    tell_of_pages(SYSTEM_UNMAPPING, (char *)address + kept, before - kept);
     if (target != NULL)
         tell_of_pages(SYSTEM_UNMAPPING, target, length);
 
-    void *mapped =
+    char *mapped =
         diverted ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
                  : NEXT(mremap)(address, old_length, length, flags, target);
     if (mapped != MAP_FAILED)
-        tell_of_pages(SYSTEM_MAPPED, mapped, length);
+        tell_of_pages(SYSTEM_MAPPED, mapped + kept, after - kept);
     else
-        tell_of_pages(SYSTEM_MAPPED, address, old_length);
+        tell_of_pages(SYSTEM_MAPPED, (char *)address + kept, before - kept);
     return mapped;
 }
 

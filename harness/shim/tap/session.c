@@ -1,6 +1,7 @@
 /* Joining the run, and following the process through fork and to its end. */
 #include "harness/shim/tap/session.h"
 
+#include "harness/observe/regions.h"
 #include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
@@ -52,6 +53,25 @@ static void retire_predecessor(void)
     }
 }
 
+static void *room_for_region(size_t size)
+{
+    record_lock(session.record);
+    void *room = record_allocate(session.record, size);
+    record_unlock(session.record);
+    return room;
+}
+
+/* A child must stop counting into its parent's tree, even if the record has no room for its own. */
+static void count_regions(struct record_process *process)
+{
+    const struct region *root = process ? regions_start_over(room_for_region) : NULL;
+
+    if (root != NULL)
+        process->regions = record_ref_of(session.record, root);
+    else
+        regions_start_over(NULL);
+}
+
 static void before_fork(void)
 {
     heir = NULL;
@@ -61,6 +81,8 @@ static void before_fork(void)
     record_lock(session.record);
     heir = new_process(session.process->program);
     record_unlock(session.record);
+    if (heir != NULL)
+        heir->is_tool = session.process->is_tool;
     capacity_before_fork(heir);
     shim_quiet_end();
 }
@@ -77,6 +99,7 @@ static void in_child(void)
             leaks_disown_inherited();
     }
     capacity_in_child(heir);
+    count_regions(heir);
     shim_quiet_end();
 }
 
@@ -133,7 +156,7 @@ EXPORTED void _exit(int status) /* NOLINT(bugprone-reserved-identifier) */
 /* Shells, launchers and the tools of a wrapper script are not what a fault is meant for. */
 static void arm_faults(void)
 {
-    if (origin_is_system(origin_program()) && !origin_has_runtime())
+    if (session.process->is_tool)
         return;
     for (uint32_t i = 0; i < session.run->fault_count; i++)
         fault_arm(&session.run->faults[i]);
@@ -178,6 +201,8 @@ SHIM_STARTER(join_run)
     capacity_start(session.record, process, session.run->is_real);
     pthread_atfork(before_fork, NULL, in_child);
     on_exit(at_exit, NULL);
+    process->is_tool = origin_is_system(program) && !origin_has_runtime();
+    count_regions(process);
     requests_start();
     arm_faults();
 }

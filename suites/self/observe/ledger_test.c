@@ -57,7 +57,7 @@ UNIT_TEST(a_failed_realloc_keeps_its_old_entry)
     CU_ASSERT(ends_with(report(), "block\n  old.c:1: 10 bytes in 1 block\n"));
     block = ompact_realloc_at(block, 5000, "new.c", 2);
     CU_ASSERT(ends_with(report(), "block\n  new.c:2: 5000 bytes in 1 block\n"));
-    CU_ASSERT_PTR_NULL(ompact_realloc(block, 0));
+    ompact_free(ompact_realloc(block, 0)); /* Heaps differ on whether that gives NULL. */
     CU_ASSERT_EQUAL(ompact_ledger_report(NULL), 0);
 }
 

@@ -87,6 +87,31 @@ test_an_openmp_block_counts_once_in_each_runtime() {
     passes ./program
 }
 
+test_run_reports_regions_as_a_tree() {
+    build regions.c "${LIBRARY[@]}"
+    run 137 "$OMPACT" run --output run.json -- sh -c ./program
+    holds run.json '[.regions[] | [.depth, .name, .visits]] ==
+        [[0, "", 0], [1, "solve", 2], [2, "child", 1], [2, "<step>", 3], [1, "write", 1]]'
+    holds run.json '.regions[] | select(.name == "solve").sources |
+        map([.source, .calls, .bytes_allocated]) == [["total", 4, 3050], ["malloc", 4, 3050]]'
+
+    run 0 "$OMPACT" report run.json
+    has stdout ' 3 +0 .* total +\. \. <step>$'
+    run 0 "$OMPACT" report --format html run.json
+    has stdout '&lt;step&gt;'
+
+    run 137 "$OMPACT" run --output other.json -- ./program
+    run 0 "$OMPACT" report --output both.json run.json other.json
+    holds both.json '.regions | length == 5 and any(.name == "<step>" and .sources[0].calls == 6)'
+}
+
+test_run_counts_the_sources_of_a_program_that_knows_nothing_of_it() {
+    build plugin.c -Dplugin_work=main "${GPU[@]}"
+    run 0 "$OMPACT" run --output run.json -- ./program
+    holds run.json '.regions[0].sources | map({ (.source): .bytes_freed }) | add |
+        .malloc >= 100 and .malloc < 2000 and .["gpu/device"] == 2000 and .total == .malloc + 2000'
+}
+
 test_a_registration_cache_goes_stale_without_the_hooks() {
     run 1 "$BUILD/apps/registration_cache"
     has stdout "wrote 'third', sent '(first|second)': the cache is stale"

@@ -1,11 +1,12 @@
-/* late LIBOMPACT PLUGIN [by-dlsym-too]: counts a plugin's calls, and its own, with all libraries opened late. */
+/* late LIBOMPACT PLUGIN [by-dlsym-too]: counts a plugin's calls, and its own, with all libraries
+ * opened late. */
 #include "check.h"
 
 #include <dlfcn.h>
 
 #define LOOK_UP(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
-void plugin_work(void);
+int plugin_work(void);
 int hipMalloc(void **result, size_t size);
 
 static bool has(void *ompact, const char *source, uint64_t bytes)

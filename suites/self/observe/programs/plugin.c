@@ -3,13 +3,13 @@
 
 #include <stdlib.h>
 
-void plugin_work(void);
+int plugin_work(void);
 
-void plugin_work(void)
+int plugin_work(void)
 {
     void *block = NULL;
 
     free(malloc(100));
     cudaMalloc(&block, 2000);
-    cudaFree(block);
+    return cudaFree(block);
 }

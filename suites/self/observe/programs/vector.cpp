@@ -6,6 +6,7 @@
 
 #include "check.h"
 
+#include <dlfcn.h>
 #include <new>
 #include <vector>
 
@@ -103,6 +104,11 @@ void check_failures()
 
 int main()
 {
+    // The first calls of the wrappers must not use up the program's message.
+    CHECK(dlopen("no such library", RTLD_NOW) == nullptr);
+    delete new Wide;
+    CHECK(dlerror() != nullptr);
+
     check_counts();
     check_failures();
     ompact_free(ompact_malloc(1));
