@@ -45,6 +45,7 @@
 #define EXPECT_INTACT(...) HERE(case_expect_intact(__VA_ARGS__))
 #define EXPECT_ZEROED(...) HERE(case_expect_zeroed(__VA_ARGS__))
 #define EXPECT_BACKED(...) HERE(case_expect_backed(__VA_ARGS__))
+#define EXPECT_PAGES_KEPT(...) HERE(case_expect_pages_kept(__VA_ARGS__))
 #define EXPECT_STILL_HELD(...) HERE(case_expect_still_held(__VA_ARGS__))
 
 #endif

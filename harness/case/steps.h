@@ -130,6 +130,10 @@ void case_expect_backed(struct block *block);
 /* What case_expect_backed found the block in must not have gone back to the back end. */
 void case_expect_still_held(const struct block *block, const char *why);
 
+/* From the first to the second, no page of that block may go back to the operating system. */
+void case_watch_pages(const struct block *block);
+void case_expect_pages_kept(const char *why);
+
 /* Faults. They are armed during each request and creation, until case_relent. */
 
 void case_starve(const char *pattern, enum fault_when when, uint64_t call);

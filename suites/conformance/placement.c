@@ -24,6 +24,29 @@ CASE(pinned_block_stays, .rule = "pinned.stays", .routines = EVERY_ROUTINE, .poi
     EXPECT_INTACT(blocks[3], "it has not been freed");
 }
 
+/* A device goes on using the old pages, even if the block gets new ones with the same contents. */
+CASE(pinned_pages_stay, .rule = "pinned.stays", .points = 3, .vary = VARY_SOURCE | VARY_THREAD,
+     .claims = WATCH_BLOCKS | WATCH_CREATION)
+{
+    static const size_t sizes[] = { 100, 9001, 200 * KIB };
+    const size_t size = sizes[point];
+
+    REQUIRE_SERVES(create(NO_TRAIT), size);
+    struct allocator *pinned = create(PINNED, NULL_FB);
+    struct allocator *other = create(PINNED, NULL_FB);
+    struct block *before = REQUIRE_SERVED(request(pinned, size));
+    struct block *kept = REQUIRE_SERVED(request(pinned, size));
+    struct block *after = REQUIRE_SERVED(request(other, size));
+
+    fill(kept);
+    case_watch_pages(kept);
+    release(before);
+    release(after);
+    destroy(other);
+    release(REQUIRE_SERVED(request(pinned, size)));
+    EXPECT_PAGES_KEPT("it is pinned, and has not been freed");
+}
+
 static const enum constant partitions[] = { VALUE_ENVIRONMENT, VALUE_NEAREST, VALUE_BLOCKED,
                                             VALUE_INTERLEAVED };
 

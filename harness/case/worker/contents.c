@@ -1,6 +1,7 @@
 /* The steps that write to blocks and look at them. */
 #include "harness/case/worker/trial.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { CHUNK = 16 * PATTERN_PERIOD };
@@ -166,4 +167,19 @@ void case_expect_still_held(const struct block *block, const char *why)
         record_failure("gives a block that stays allocated", why,
                        "the subject has given its memory back to the back end");
     record_held();
+}
+
+void case_watch_pages(const struct block *block)
+{
+    trial.worker->shim->unwatch_all(); /* A trial that was cut short may have left its own. */
+    trial.worker->shim->watch(block->address, block->size);
+}
+
+void case_expect_pages_kept(const char *why)
+{
+    char expected[sizeof(trial.journal->expectation)];
+
+    snprintf(expected, sizeof(expected), "the block keeps its pages, because %s", why);
+    case_expect(trial.worker->shim->unwatch_all() == 0, expected,
+                "some were given back to the system, with munmap, mremap, brk or madvise");
 }

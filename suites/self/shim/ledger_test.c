@@ -202,6 +202,19 @@ UNIT_TEST(a_block_from_outside_is_neither_held_nor_a_misuse)
     CU_ASSERT_EQUAL(shim->misuses(NULL), 0);
 }
 
+UNIT_TEST(a_watched_range_is_missed_even_if_glibc_gives_it_back)
+{
+    char *blocks[] = { malloc(40 * MIB), malloc(40 * MIB), map(2 * MIB) };
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        CU_ASSERT(shim->watch(blocks[i], MIB));
+    free(blocks[0]);
+    mremap(blocks[2], 2 * MIB, MIB, 0);
+    CU_ASSERT_EQUAL(shim->unwatch_all(), 1);
+    free(blocks[1]);
+    CU_ASSERT_EQUAL(shim->unwatch_all(), 0);
+}
+
 enum { THREADS = 4, SLOTS = 20000, STEPS = 100000 };
 
 static void *_Atomic slots[SLOTS];
