@@ -50,16 +50,19 @@ static void *fall_back(struct allocator *allocator, struct request *request, enu
     }
 }
 
+static allocator_handle resolve(allocator_handle handle)
+{
+    return handle == NULL_ALLOCATOR ? default_allocator_get() : handle;
+}
+
 void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option)
 {
     if (size == 0)
         return NULL;
-    if (handle == NULL_ALLOCATOR)
-        handle = default_allocator_get();
 
-    struct allocator *allocator = allocator_require(handle, "allocator");
+    struct allocator *allocator = allocator_require(resolve(handle), "allocator");
     struct request request = { size, larger(alignment, allocator->traits.alignment),
-                               option == ALLOC_ZEROED, handle };
+                               option == ALLOC_ZEROED, allocator->handle };
     const struct attempt attempt = block_create(allocator, &request);
 
     return attempt.block != NULL ? attempt.block
@@ -68,18 +71,16 @@ void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum a
 
 void *alloc_plain(allocator_handle handle, size_t size)
 {
-    if (handle == NULL_ALLOCATOR)
-        handle = default_allocator_get();
-
-    struct allocator *allocator = allocator_find(handle);
+    struct allocator *allocator = allocator_find(resolve(handle));
     if (allocator == NULL || size == 0 || !blocks_are_usual(allocator))
         return alloc_block(handle, size, 1, ALLOC_PLAIN);
 
     const struct attempt attempt = block_create_usual(allocator, size);
     if (attempt.block != NULL)
         return attempt.block;
-    return fall_back(allocator, &(struct request){ size, 1, false, handle }, attempt.outcome,
-                     ALLOC_PLAIN);
+    return fall_back(allocator,
+                     &(struct request){ .size = size, .alignment = 1, .asked = allocator->handle },
+                     attempt.outcome, ALLOC_PLAIN);
 }
 
 void *alloc_resize(void *old, size_t size, allocator_handle handle)

@@ -141,8 +141,9 @@ struct attempt block_create(struct allocator *allocator, const struct request *r
 
 struct attempt block_create_usual(struct allocator *allocator, size_t size)
 {
-    return charge_and_obtain(allocator, &(struct request){ size, 1, false, allocator->handle },
-                             (struct plan){ .kind = allocator->kind });
+    return charge_and_obtain(
+        allocator, &(struct request){ .size = size, .alignment = 1, .asked = allocator->handle },
+        (struct plan){ .kind = allocator->kind });
 }
 
 static bool is_mapped(void *byte)

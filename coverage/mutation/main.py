@@ -20,7 +20,7 @@ REQUIRED_PERCENT = 95
 SHARDS = 8  # `ompact check` does not stop at a failure, so it is run in parts.
 EQUIVALENTS = Path("coverage/mutation/equivalent.txt")
 TESTS = Path("suites/self/allocator")
-SURVIVED, UNCOMPILABLE = "survived", "did not compile"
+SURVIVED, EQUIVALENT, UNCOMPILABLE = "survived", "equivalent", "did not compile"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -28,9 +28,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("files", nargs="*", type=Path, help="default: all of allocator/")
     parser.add_argument(
         "--by",
-        choices=["tests", "check", "both"],
-        default="both",
-        help="the allocator's own tests, `ompact check`, or one after the other (default)",
+        choices=["units", "tests", "check", "all"],
+        default="all",
+        help="the allocator's unit tests, all its tests, `ompact check`, or all in turn (default)",
     )
     parser.add_argument("--sample", type=int, metavar="N", help="try only N mutants")
     parser.add_argument("--seed", type=int, default=1, help="for --sample")
@@ -45,10 +45,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def choose_killers(by: str, build: Path) -> list[Killer]:
     """In rising order of cost."""
-    tests = [
+    units = [
         Killer(test.name, [str(build / "tests/allocator" / test.stem)], 20, simulated=True)
         for test in sorted(TESTS.glob("*_test.c"))
-    ] + [
+    ]
+    tests = units + [
         Killer(test.name, ["bash", str(test)], 120, simulated=False)
         for test in sorted(TESTS.glob("*_test.sh"))
     ]
@@ -57,23 +58,20 @@ def choose_killers(by: str, build: Path) -> list[Killer]:
         Killer("ompact check", [*command, "--shard", f"{shard}/{SHARDS}"], 120, simulated=False)
         for shard in range(1, SHARDS + 1)
     ]
-    return {"tests": tests, "check": check, "both": tests + check}[by]
+    return {"units": units, "tests": tests, "check": check, "all": tests + check}[by]
 
 
-def read_equivalents() -> dict[str, str]:
+def read_equivalents() -> set[str]:
     """Paragraphs: a reason in lines that start with #, and then the mutants that it is for."""
-    reasons = {}
-    for paragraph in EQUIVALENTS.read_text().split("\n\n"):
-        lines = paragraph.splitlines()
-        reason = " ".join(line[2:] for line in lines if line.startswith("#"))
-        reasons.update({line: reason for line in lines if reason and not line.startswith("#")})
-    return reasons
+    paragraphs = [text for text in EQUIVALENTS.read_text().split("\n\n") if text.startswith("#")]
+    return {line for text in paragraphs for line in text.splitlines() if not line.startswith("#")}
 
 
 class Judge:
     def __init__(self, workshop: Workshop, killers: list[Killer]) -> None:
         self.workshop = workshop
         self.killers = killers
+        self.equivalents = read_equivalents()
         self.kills: Counter[tuple[str, str]] = Counter()
 
     def fate(self, mutant: Mutant) -> str:
@@ -86,26 +84,30 @@ class Judge:
                 -self.kills[str(mutant.path), killer.name],
             )
 
+        # The quick tests would still expose a wrong claim. The slow ones would only cost time.
+        excused = mutant.name in self.equivalents
+        killers = [killer for killer in self.killers if killer.simulated or not excused]
+
         with self.workshop.tree_with(mutant) as tree:
             if tree is None:
                 return UNCOMPILABLE
-            for killer in sorted(self.killers, key=promise):
+            for killer in sorted(killers, key=promise):
                 if tree.fails(killer):
                     self.kills.update([(mutant.function, killer.name)])
                     self.kills.update([(str(mutant.path), killer.name)])
                     return killer.name
-        return SURVIVED
+        return EQUIVALENT if excused else SURVIVED
 
 
 def judge_all(judge: Judge, mutants: list[Mutant], jobs: int) -> Counter[str]:
-    equivalents = read_equivalents()
     fates: Counter[str] = Counter()
     pool = ThreadPoolExecutor(jobs)
     try:
         for mutant, fate in zip(mutants, pool.map(judge.fate, mutants)):
-            if fate == SURVIVED:
-                fate = "equivalent" if mutant.name in equivalents else SURVIVED
+            if fate in (SURVIVED, EQUIVALENT):
                 print(f"{fate:10} line {mutant.line:<3} {mutant.name}", flush=True)
+            elif fate != UNCOMPILABLE and mutant.name in judge.equivalents:
+                print(f"{fate} killed a mutant that is listed as equivalent: {mutant.name}")
             fates[fate] += 1
     finally:
         pool.shutdown(cancel_futures=True)
@@ -114,7 +116,7 @@ def judge_all(judge: Judge, mutants: list[Mutant], jobs: int) -> Counter[str]:
 
 def report(fates: Counter[str]) -> float:
     tried = fates.total() - fates[UNCOMPILABLE]
-    killed = tried - fates[SURVIVED] - fates["equivalent"]
+    killed = tried - fates[SURVIVED] - fates[EQUIVALENT]
     percent = 100 * killed / max(tried, 1)
     for fate, count in fates.most_common():
         print(f"{count:6} {fate}")
@@ -138,21 +140,23 @@ def main() -> int:
     if not mutants:
         sys.exit("mutation: no mutant matches")
 
-    stale = read_equivalents().keys() - {mutant.name for mutant in everything}
+    stale = read_equivalents() - {mutant.name for mutant in everything}
     for name in sorted(stale):
         print(f"{EQUIVALENTS} names no mutant: {name}")
 
     with tempfile.TemporaryDirectory() as scratch:
         judge = Judge(Workshop(build, Path(scratch)), choose_killers(arguments.by, build))
-        control = judge.fate(replace(mutants[0], text=mutants[0].path.read_text()))
+        control = judge.fate(replace(mutants[0], change="", text=mutants[0].path.read_text()))
         if control != SURVIVED:
             sys.exit(f"mutation: the unchanged allocator fails already: {control}")
         percent = report(judge_all(judge, mutants, arguments.jobs))
 
-    # A part says little of the whole, and `ompact check` alone must allow what is lawful.
-    gated = len(mutants) == len(everything) and arguments.by != "check"
+    gated = len(mutants) == len(everything) and arguments.by == "all"
     return 1 if stale or (gated and percent < REQUIRED_PERCENT) else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

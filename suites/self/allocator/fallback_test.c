@@ -42,6 +42,8 @@ UNIT_TEST(abort_fb_says_why)
     ASSERT_STOPS(ref.omp_alloc(101, strict),
                  "cannot supply 101 bytes: the pool has no room, and the fallback is abort_fb");
     machine->mlock_fails = true;
+    ASSERT_STOPS(ref.omp_alloc(2, CREATE(0, { ATK_POOL_SIZE, 1 }, FALLS_TO(strict))),
+                 "the pages cannot be locked");
     ASSERT_STOPS(ref.omp_alloc(1, strict), "the pages cannot be locked");
     machine->room[1] = 0;
     ASSERT_STOPS(ref.omp_alloc(1, strict), "the memory space is full");

@@ -9,7 +9,7 @@ is_clean_under() {
     export ASAN_OPTIONS=$options:detect_leaks=0 UBSAN_OPTIONS=$options TSAN_OPTIONS=$options
 
     # shellcheck disable=SC2086 # The flags are several words.
-    gcc $flags -x c - -o probe <<<'int main(void) { return 0; }' && setarch -R ./probe ||
+    (gcc $flags -x c - -o probe <<<'int main(void) { return 0; }' && setarch -R ./probe) ||
         skip "gcc -fsanitize=$1 does not work here"
     run 0 env -u MAKEFLAGS make -C "$ROOT" CC=gcc BUILD="$PWD/build" CFLAGS="$flags" \
         allocator-test-products
