@@ -59,7 +59,8 @@ static bool describe(struct allocator *allocator, space_handle space, const stru
 {
     const struct traits *traits = &allocator->traits;
 
-    *allocator = (struct allocator){ .space_as_given = space };
+    *allocator = (struct allocator){ .space_as_given = space,
+                                     .pool.accounts_lock = PTHREAD_MUTEX_INITIALIZER };
     if (!space_from_handle(space, &allocator->space) ||
         !traits_read(list, count, &allocator->traits))
         return false;
@@ -72,7 +73,6 @@ static bool describe(struct allocator *allocator, space_handle space, const stru
     if (allocator->kind == KIND_NONE)
         return false;
     plan_treatment(allocator);
-    pool_init(&allocator->pool);
 
     /* Blocks share a huge page, so one block's part of it cannot be bound to a node. */
     return !(traits->huge_pages && (allocator->treatment & TREAT_PLACE));

@@ -132,11 +132,12 @@ static bool read_integer(struct word word, uintptr_t *number)
     if (word.length == 0 || strspn(word.start, "0123456789") != word.length)
         return false;
 
-    *number = 0;
+    uintptr_t sum = 0;
     for (size_t i = 0; i < word.length; i++)
-        if (__builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, word.start[i] - '0', number))
+        if (__builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, word.start[i] - '0', &sum))
             return false;
+    *number = sum;
     return true;
 }
 

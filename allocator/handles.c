@@ -15,9 +15,10 @@ static uintptr_t serial;
 
 static bool open_new_slot(void)
 {
-    if (ever_used < SLOTS && slot_of(ever_used) == NULL)
+    if (slot_of(ever_used) == NULL)
         shelves[ever_used / SHELF_SLOTS] = calloc(SHELF_SLOTS, sizeof(struct slot));
-    struct slot *slot = ever_used < SLOTS ? slot_of(ever_used) : NULL;
+
+    struct slot *slot = slot_of(ever_used);
     if (slot == NULL)
         return false;
     slot->next_vacant = ++ever_used;
@@ -27,7 +28,7 @@ static bool open_new_slot(void)
 bool handles_add(struct allocator *allocator)
 {
     pthread_mutex_lock(&lock);
-    const bool has_room = first_vacant < ever_used || open_new_slot();
+    const bool has_room = first_vacant < ever_used || (ever_used < SLOTS && open_new_slot());
     if (has_room) {
         struct slot *slot = slot_of(first_vacant);
 

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-void pool_init(struct pool *pool)
-{
-    *pool = (struct pool){ .accounts_lock = PTHREAD_MUTEX_INITIALIZER };
-}
-
 void pool_destroy(struct pool *pool)
 {
     for (struct account *account = pool->first.next, *next; account != NULL; account = next) {

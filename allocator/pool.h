@@ -22,12 +22,12 @@ struct account {
     struct account *next;
 };
 
+/* Starts as zeros, but for the mutex's own initialiser. */
 struct pool {
     pthread_mutex_t accounts_lock;
     struct account first;
 };
 
-void pool_init(struct pool *pool);
 void pool_destroy(struct pool *pool);
 
 /* libfiu's test of a fault point. Null unless the process has loaded libfiu. */

@@ -120,7 +120,6 @@ static bool read_one(struct alloctrait trait, struct traits *traits)
 
 bool traits_read(const struct alloctrait *list, size_t count, struct traits *traits)
 {
-    *traits = (struct traits){ 0 };
     for (size_t i = 0; i < count; i++)
         if (!read_one(list[i], traits))
             return false;

@@ -42,7 +42,7 @@ struct traits {
     bool huge_pages;
 };
 
-/* False if a key or value is unknown, or a device other than the host is named. */
+/* Sets the listed traits. False for an unknown key or value, or a device that is not the host. */
 bool traits_read(const struct alloctrait *list, size_t count, struct traits *traits);
 
 #endif

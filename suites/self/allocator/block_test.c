@@ -2,6 +2,7 @@
 #include "suites/self/allocator/fixture.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <sys/mman.h>
 
 static bool lies_in_last_heap_block(const char *block, size_t size)
@@ -77,9 +78,9 @@ UNIT_TEST(sizes_that_overflow_fail)
 
 static void check_calloc(void)
 {
+    CU_ASSERT(!is_filled(ref.omp_alloc(300, DEFAULT_MEM_ALLOC), 300, 0)); /* The heap is dirty. */
     CU_ASSERT(is_filled(ref.omp_calloc(100, 3, DEFAULT_MEM_ALLOC), 300, 0));
     CU_ASSERT(is_filled(ref.omp_aligned_calloc(64, 3, 128, HIGH_BW_MEM_ALLOC), 384, 0));
-    CU_ASSERT(!is_filled(ref.omp_alloc(300, DEFAULT_MEM_ALLOC), 300, 0));
 }
 
 UNIT_TEST(calloc_zeroes_on_memkind)
@@ -128,6 +129,13 @@ UNIT_TEST(realloc_asks_the_allocator_that_was_asked_before)
     void *block = ref.omp_alloc(100, NULL_ALLOCATOR);
     ref.omp_set_default_allocator(DEFAULT_MEM_ALLOC);
     CU_ASSERT(is_aligned(ref.omp_realloc(block, 200, NULL_ALLOCATOR, NULL_ALLOCATOR), 1024));
+}
+
+UNIT_TEST(an_old_errno_does_not_make_a_block_look_foreign)
+{
+    load_reference();
+    errno = ENOMEM;
+    CU_ASSERT(serves(DEFAULT_MEM_ALLOC, 1 << 20));
 }
 
 UNIT_TEST(a_second_free_is_named)

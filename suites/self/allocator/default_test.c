@@ -79,6 +79,14 @@ UNIT_TEST(the_variable_is_read_at_load_and_needs_no_memory)
     CU_ASSERT(has_room(initial, 60) && has_room(NULL_ALLOCATOR, 60) && said_nothing());
 }
 
+UNIT_TEST(the_variable_is_read_sooner_if_another_constructor_asks)
+{
+    setenv("OMP_ALLOCATOR", "omp_const_mem_alloc", 1);
+    setenv(ASK_AT_START_UP, "", 1);
+    load_reference();
+    CU_ASSERT(machine->default_at_start_up == CONST_MEM_ALLOC);
+}
+
 UNIT_TEST(a_malformed_variable_is_reported_once)
 {
     setenv("OMP_ALLOCATOR", "omp_const_mem_alloc:pinned=true", 1);

@@ -88,6 +88,7 @@ UNIT_TEST(the_compilers_entry_points_allocate_and_free)
     ref.__kmpc_destroy_allocator(0, pool);
     CU_ASSERT(machine->libc_blocks == 0);
 
+    CU_ASSERT(ref.__kmpc_alloc(0, 24, DEFAULT_MEM_ALLOC) != NULL && machine->last.size < 100);
     CU_ASSERT(is_aligned(ref.__kmpc_alloc(0, 1 << 15, DEFAULT_MEM_ALLOC), 4096));
     CU_ASSERT(machine->last.size < (1 << 15) + 2 * 4096);
 }

@@ -47,6 +47,7 @@ UNIT_TEST(blocked_gives_each_node_one_share)
     ASSERT_LAYOUT(blocked, page, "0-");
     ASSERT_LAYOUT(blocked, page - 1, "-");
     ASSERT_LAYOUT(partitioned(HIGH_BW_MEM_SPACE, ATV_BLOCKED, ATV_DEFAULT), 4 * page, "1144");
+    CU_ASSERT(machine->move_calls == 0); /* Verifying accepts every part where it is. */
 }
 
 UNIT_TEST(interleaved_takes_turns_among_the_spaces_own_nodes)

@@ -59,6 +59,8 @@ UNIT_TEST(a_full_node_leads_to_the_fallback)
     CU_ASSERT_STRING_EQUAL(kind_serving(HIGH_BW_MEM_ALLOC), "DEFAULT");
     CU_ASSERT_STRING_EQUAL(kind_serving(CREATE(HIGH_BW_MEM_SPACE, FALLS_TO(LARGE_CAP_MEM_ALLOC))),
                            "DAX_KMEM_PREFERRED");
+    CU_ASSERT_STRING_EQUAL(kind_serving(CREATE(HIGH_BW_MEM_SPACE, { ATK_HUGE_PAGES, ATV_TRUE })),
+                           "DEFAULT");
     machine->room[VAST] = 0;
     CU_ASSERT_STRING_EQUAL(kind_serving(LARGE_CAP_MEM_ALLOC), "DEFAULT");
 }
@@ -173,6 +175,22 @@ UNIT_TEST(only_pinned_blocks_lock_or_unlock)
 
     CU_ASSERT(block != NULL && machine->locked_pages == 0);
     CU_ASSERT(!is_aligned(block, page));
+    ref.omp_free(block, NULL_ALLOCATOR);
+    CU_ASSERT(machine->unlock_calls == 0); /* The program may have locked that page itself. */
+}
+
+UNIT_TEST(pinning_neither_places_nor_verifies_nor_drops_pages)
+{
+    load_reference();
+    machine->allowed_nodes = 0x1f;
+    const allocator_handle plain = CREATE(DEFAULT_MEM_SPACE, { ATK_PINNED, ATV_TRUE });
+    const allocator_handle fast =
+        CREATE(HIGH_BW_MEM_SPACE, { ATK_PLACEMENT, ATV_PREFERRED }, { ATK_PINNED, ATV_TRUE });
+    char *block = memset(ref.omp_alloc(page, plain), 1, page);
+
+    ref.omp_free(block, plain);
+    CU_ASSERT(is_filled(block, page, 1) && serves(fast, page));
+    CU_ASSERT(machine->mbind_calls == 0 && machine->pages_queried == 0);
 }
 
 UNIT_TEST(a_refused_lock_fails_the_request_and_holds_nothing)

@@ -139,7 +139,7 @@ UNIT_TEST(each_team_has_its_own_count)
 
     load_reference_with_host();
     create_pool(ATV_PTEAM, ATV_CONTENDED);
-    CU_ASSERT(ref.omp_alloc(60, pool) != NULL && taken_by_other_thread() != NULL);
+    CU_ASSERT(ref.omp_alloc(70, pool) != NULL && taken_by_other_thread() != NULL);
     for (size_t i = 0; i < COUNT(teams); i++) {
         *host = teams[i];
         CU_ASSERT(taken_by_other_thread() != NULL);

@@ -50,6 +50,16 @@ UNIT_TEST(traits_choose_the_kind_and_each_kind_is_probed)
     CU_ASSERT(machine->memkind_blocks == 0);
 }
 
+UNIT_TEST(an_allocator_keeps_the_kind_that_it_was_made_with)
+{
+    load_reference();
+    machine->unavailable = " HBW_PREFERRED ";
+    const allocator_handle fast = CREATE(HIGH_BW_MEM_SPACE, NULL_FB);
+
+    machine->unavailable = "";
+    CU_ASSERT_STRING_EQUAL(kind_serving(fast), "HBW_INTERLEAVE");
+}
+
 UNIT_TEST(predefined_allocators_use_their_space_while_it_is_there)
 {
     load_reference();
@@ -120,6 +130,9 @@ UNIT_TEST(a_spaces_resources_are_its_nodes)
     machine->high_bw_nodes = 0x3;
     CU_ASSERT(ref.omp_get_memspace_num_resources(DEFAULT_MEM_SPACE) == 2);
     machine->high_bw_nodes = 0x2;
+    machine->unavailable = " HBW_PREFERRED HBW_INTERLEAVE ";
+    CU_ASSERT(ref.omp_get_memspace_num_resources(DEFAULT_MEM_SPACE) == 2);
+    machine->unavailable = "";
     machine->memkind_fails = true;
     CU_ASSERT(ref.omp_get_memspace_num_resources(DEFAULT_MEM_SPACE) == 2);
     machine->numa_forbidden = true;

@@ -17,6 +17,19 @@ static void use_correctly(omp_allocator_handle_t allocator)
     }
 }
 
+/* Neighbours in the heap, which then takes their bytes back and deals them out differently. */
+static void reuse_freed_memory(void)
+{
+    for (size_t size = 16; size <= 64; size++) {
+        char *blocks[] = { omp_alloc(size, omp_default_mem_alloc),
+                           omp_alloc(size, omp_default_mem_alloc),
+                           omp_aligned_alloc(32, 32, omp_default_mem_alloc) };
+
+        for (size_t i = 0; i < 3; i++)
+            omp_free(memset(blocks[i], 1, i < 2 ? size : 32), omp_default_mem_alloc);
+    }
+}
+
 static void overrun(void)
 {
     char *block = omp_alloc(112, omp_high_bw_mem_alloc);
@@ -62,6 +75,7 @@ int main(int argc, char **argv)
         read_descriptor();
         read_unwritten();
     }
+    reuse_freed_memory();
     use_correctly(omp_default_mem_alloc);
     use_correctly(omp_high_bw_mem_alloc);
     use_correctly(pinned);

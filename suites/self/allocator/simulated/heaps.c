@@ -18,22 +18,9 @@ void *__wrap_calloc(size_t count, size_t size);
 void __wrap_free(void *block);
 void *__wrap_dlopen(const char *name, int flags);
 void *__wrap_dlsym(void *library, const char *name);
-int fiu_fail(const char *point);
 
 enum { DIRT = 0xd1, DIRTY_MAX = 1 << 18, UNMAPPED_FROM = 1 << 16, BLOCKS_MAX = 4096 };
 
-__attribute__((visibility("default"))) struct machine simulated_machine = {
-    .unavailable = "",
-    .skew = 8,
-    .allowed_nodes = 0x7,
-    .high_bw_nodes = 0x2,
-    .large_cap_nodes = 0x4,
-    .physical_pages = 1 << 20,
-    .policy_of = kernel_policy_of,
-    .node_of = kernel_node_of,
-    .is_locked = kernel_is_locked,
-    .env_value_parse = env_value_parse,
-};
 static struct machine *const machine = &simulated_machine;
 
 /* A kind is its name. */
@@ -191,9 +178,4 @@ void __wrap_free(void *block)
 {
     machine->libc_blocks -= block != NULL;
     __real_free(block);
-}
-
-int fiu_fail(const char *point)
-{
-    return machine->pool_fault && strcmp(point, "pool") == 0;
 }

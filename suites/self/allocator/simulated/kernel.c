@@ -234,6 +234,7 @@ int __wrap_mlock(const void *start, size_t size)
 
 int __wrap_munlock(const void *start, size_t size)
 {
+    machine->unlock_calls++;
     set_locked(start, size, false);
     return 0;
 }

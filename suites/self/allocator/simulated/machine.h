@@ -14,6 +14,9 @@
 
 enum { SIMULATED_NODES = 64, NO_NODE = -1 };
 
+/* With this in the environment, a constructor asks for the default allocator before its own ran. */
+#define ASK_AT_START_UP "SIMULATED_ASK_AT_START_UP"
+
 struct page_policy {
     int mode;
     uint64_t nodes;
@@ -40,9 +43,10 @@ struct machine {
 
     /* What tests read. */
     _Atomic long libc_blocks;
-    long memkind_blocks, locked_pages, pages_queried, mbind_calls, move_calls;
+    long memkind_blocks, locked_pages, pages_queried, mbind_calls, move_calls, unlock_calls;
     _Atomic long mutex_calls;
     struct heap_block last;
+    allocator_handle default_at_start_up;
     struct page_policy (*policy_of)(const void *address);
     int (*node_of)(const void *address);
     bool (*is_locked)(const void *address);
