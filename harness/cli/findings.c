@@ -12,6 +12,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define BRIEF_SECONDS 2.0
+
+enum { VALGRIND_SLOWNESS = 30 };
+
 const struct rule *findings_rule_of_passes(bool with_faults)
 {
     return rule_find(with_faults ? "fallback.system-failure" : "alloc.usable");
@@ -136,8 +140,9 @@ void findings_report(const struct casebook *casebook, const struct judging *judg
         struct text given = { 0 };
         struct text replay = { 0 };
 
-        text_printf(&given, "one cause, seen %" PRIu64 " time%s", cause->sightings,
-                    cause->sightings == 1 ? "" : "s");
+        const uint64_t sightings = casebook_sightings(casebook, i);
+
+        text_printf(&given, "seen in %" PRIu64 " process%s", sightings, sightings == 1 ? "" : "es");
         if (path != NULL)
             text_printf(&given, "; saved as %s", path);
         findings_add_replay(&replay, judging, casebook->laboratory.subject,
@@ -158,13 +163,14 @@ enum exit_status findings_judge(const char *command, const struct strings *names
     outputs_prepare(outputs);
 
     struct results results = { .command = xstrdup(command) };
+    const double brief_timeout = (judging->runner.valgrind ? VALGRIND_SLOWNESS : 1) * BRIEF_SECONDS;
     struct runner *runner = runner_create(&judging->runner);
     struct subject *subjects = judging_open(judging, runner, names, &results);
 
     for (size_t i = 0; i < results.subject_count; i++)
         if (results.subjects[i].unjudged == NULL)
-            judge(&(struct laboratory){ runner, &subjects[i] }, &results, &results.subjects[i],
-                  context);
+            judge(&(struct laboratory){ runner, &subjects[i], brief_timeout }, &results,
+                  &results.subjects[i], context);
     progress_clear();
     results.interrupted = runner_interrupted() != 0;
     runner_destroy(runner);

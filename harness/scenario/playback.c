@@ -149,6 +149,9 @@ struct playback playback_from_job(const struct job_end *end, const struct stage_
         playback.unjudged = xstrndup(report->unjudged, sizeof report->unjudged);
     else if (end->how != JOB_RETURNED && !objections_are_fatal(&playback.objections))
         judge_death(&playback, end, report, completed);
+    for (size_t i = 0; i < playback.objections.count; i++)
+        if (symptom_is_fatal(playback.objections.items[i].symptom))
+            playback.objections.items[i].round = report->round;
     judge_memcheck(&playback, end, completed->count);
     return playback;
 }

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+const char *const special_patterns[] = { "memkind/hbw*", "memkind/dax*", "memkind/interleave",
+                                         "mlock",        "numa",         NULL };
+
 void scenario_add(struct scenario *scenario, const struct step *step)
 {
     *APPEND(scenario->steps, scenario->count) = *step;

@@ -123,6 +123,9 @@ const char *scenario_missing(const struct scenario *scenario, const bool has[ROU
 /* The index of the `end` that closes the step at `opening`. */
 size_t matching_end(const struct step *steps, size_t opening);
 
+/* The fault points that default memory does without. NULL ends the list. */
+extern const char *const special_patterns[];
+
 /* NULL if the recipe does not give it, or gives it as omp_atv_default. */
 const struct trait *recipe_trait(const struct recipe *recipe, enum constant key);
 size_t recipe_value(const struct recipe *recipe, enum constant key, size_t otherwise);

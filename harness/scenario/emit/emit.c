@@ -108,6 +108,9 @@ static void add_main(struct text *text, const struct statements *statements)
     text_add(text, "int main(void)\n{\n");
     if (watches_end)
         text_add(text, "    atexit(on_end);\n    signal(SIGABRT, on_signal);\n");
+    if (statements->support & (1U << SUPPORT_THREADS))
+        text_add(text,
+                 "    omp_get_default_allocator(); /* The runtime starts on this thread. */\n");
     if (statements->support & (1U << SUPPORT_FAULTS))
         text_add(text, "    prepare_for_faults();\n");
     text_add(text, text_string(&statements->main));

@@ -63,8 +63,12 @@ const char *blame_refusal(const struct model *model, const struct request *reque
 const char *blame_overdraft(const struct model *model, const struct request *request)
 {
     const struct model_allocator *asked = &model->allocators[request->asked];
+    bool counts_on_null_handle = keeps_allocator(request);
 
-    if (keeps_allocator(request))
+    for (unsigned slot = 0; slot < model->block_limit; slot++)
+        counts_on_null_handle |=
+            model->blocks[slot].owner_unclear && (model->blocks[slot].servers & request->chain);
+    if (counts_on_null_handle)
         return "realloc.null-allocator";
     if (request->step->allocator == SLOT_NULL)
         return "alloc.null-allocator";

@@ -27,6 +27,7 @@ void model_start(struct model *model, struct objections *objections)
             .read_only = slot == SLOT_OF(ALLOCATOR_CONST),
             .ordinary = is_last_resort,
             .likeness = slot,
+            .serial = slot,
         };
     }
 }
@@ -88,6 +89,8 @@ void model_create(struct model *model, const struct step *step, size_t index, bo
 
     /* One that was made in spite of a fault may lack something that its twins have. */
     const bool sound = trouble == TROUBLE_NONE;
+    const uint64_t serial = ALLOCATOR_SLOTS + model->creations++;
+
     model->allocators[step->allocator] = (struct model_allocator){
         .refused = !granted,
         .access = recipe_value(recipe, KEY_ACCESS, VALUE_ALL),
@@ -98,7 +101,8 @@ void model_create(struct model *model, const struct step *step, size_t index, bo
         .read_only = recipe->space == SPACE_CONST,
         .ordinary = sound && is_ordinary(recipe),
         .says_default = recipe_says_default(recipe),
-        .likeness = likeness_of(recipe) + (sound ? 0 : ++model->creations),
+        .likeness = likeness_of(recipe) + (sound ? 0 : serial),
+        .serial = serial,
     };
 }
 

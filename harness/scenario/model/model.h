@@ -32,6 +32,7 @@ struct model_allocator {
     bool ordinary;         /* Nothing but default memory is needed to serve from it. */
     bool says_default;     /* Some trait was given as omp_atv_default. */
     uint64_t likeness;     /* Equal for allocators that differ in their fallback alone. */
+    uint64_t serial;       /* Tells it from all that have had its slot. */
     const char *last_loss; /* The rule that was last to give it room back, or NULL. */
 };
 
@@ -52,6 +53,7 @@ struct model_block {
 /* A request that an allocator of this likeness has served. */
 struct precedent {
     uint64_t likeness;
+    uint64_t circumstances;
     size_t size;
     size_t alignment;
 };

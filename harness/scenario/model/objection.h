@@ -39,7 +39,8 @@ enum { RULE_ID_MAX = 40, OBJECTIONS_MAX = 8 };
 struct objection {
     enum symptom symptom;
     char rule[RULE_ID_MAX];
-    size_t step;       /* Its index in the completed scenario; the count for the whole of it. */
+    size_t step;  /* Its index in the completed scenario; the count for the whole of it. */
+    size_t round; /* How often the whole scenario had been played before, in search of a leak. */
     size_t alignment;  /* The one that was due. */
     bool from_history; /* It holds only because of how earlier requests turned out. */
     char expected[200];

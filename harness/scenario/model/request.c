@@ -1,5 +1,6 @@
 /* What a request may lead to, and whether it did. */
 #include "harness/base/number.h"
+#include "harness/base/random.h"
 #include "harness/scenario/format/words.h"
 #include "harness/scenario/model/blame.h"
 
@@ -9,11 +10,14 @@
  * No size is promised to succeed, so these bounds are far inside what any allocator can do.
  * Beyond them, a NULL is taken as it comes.
  */
-#define MODEST_TOTAL (32 * MIB) /* Live in default memory, the request included. */
+#define MODEST_TOTAL (16 * MIB) /* Live in default memory, the request included. */
 #define MODEST_LOAD (64 * KIB)  /* In a created allocator that has shown nothing yet. */
 #define MODEST_ALIGNMENT (4 * KIB)
 #define AMPLE_POOL MIB                /* While empty, it has room for a modest load. */
 #define BLOCK_ALLOWANCE ((size_t)256) /* Counted for each block, so that many are not modest. */
+
+/* How much the overhead of a block may differ between routines, or between twin allocators. */
+#define OVERHEAD_SPREAD KIB
 
 /* C lets malloc align smaller blocks less. */
 #define FULLY_ALIGNED_SIZE ((size_t)32)
@@ -98,23 +102,47 @@ static struct occupancy occupancy_of(const struct model *model, const struct req
     return occupancy;
 }
 
-/*
- * A much smaller request may take another path, with other costs. And what a block is charged may
- * vary a little with its address, which matters for one that all but fills the pool.
- */
-static bool has_precedent(const struct model *model, const struct model_allocator *allocator,
-                          size_t size, size_t alignment)
+/* How a request comes to an allocator. Any of this may change what it is charged. */
+static uint64_t circumstances(const struct model *model, const struct request *request, unsigned at)
 {
-    const bool all_but_fills = allocator->pool - size < 2 * (BLOCK_ALLOWANCE + alignment);
-    const size_t margin = all_but_fills ? FULLY_ALIGNED_SIZE + alignment : 0;
+    return random_mix(model->allocators[request->asked].serial) +
+           model->allocators[at].serial * ACTION_COUNT + request->step->action;
+}
 
-    for (size_t i = 0; i < model->precedent_count; i++) {
-        const struct precedent *precedent = &model->precedents[i];
+static bool covers(const struct precedent *shown, const struct precedent *wanted, size_t pool)
+{
+    if (shown->likeness != wanted->likeness || shown->alignment < wanted->alignment)
+        return false;
 
-        if (precedent->likeness == allocator->likeness && alignment == precedent->alignment &&
-            size + margin <= precedent->size && size > precedent->size / 2)
+    /* A far smaller request may take another path, with costs of its own. */
+    if (wanted->size <= shown->size / 8)
+        return false;
+    if (shown->circumstances != wanted->circumstances || shown->alignment != wanted->alignment)
+        return wanted->size + OVERHEAD_SPREAD + wanted->alignment <= shown->size / 4 * 3;
+
+    /* Even the same request may be charged a little more at another address. */
+    const bool all_but_fills = pool - wanted->size < 2 * (BLOCK_ALLOWANCE + wanted->alignment);
+    return wanted->size + (all_but_fills ? FULLY_ALIGNED_SIZE + wanted->alignment : 0) <=
+           shown->size;
+}
+
+static struct precedent as_precedent(const struct model *model, const struct request *request,
+                                     unsigned at)
+{
+    const struct model_allocator *allocator = &model->allocators[at];
+
+    return (struct precedent){ allocator->likeness, circumstances(model, request, at),
+                               request->size,
+                               larger(allocator->alignment, request->step->alignment) };
+}
+
+static bool has_precedent(const struct model *model, const struct request *request, unsigned at)
+{
+    const struct precedent wanted = as_precedent(model, request, at);
+
+    for (size_t i = 0; i < model->precedent_count; i++)
+        if (covers(&model->precedents[i], &wanted, model->allocators[at].pool))
             return true;
-    }
     return false;
 }
 
@@ -149,7 +177,7 @@ static void find_obliged(const struct model *model, struct request *request)
         if (at == SLOT_DEFAULT_MEM) {
             request->obliged |= strictest <= 16 * MODEST_ALIGNMENT ? SLOT_BIT(at) : 0;
         } else if (is_empty && !inherits_more && (allocator->ordinary || !occupancy.special) &&
-                   has_precedent(model, allocator, request->size, own_alignment)) {
+                   has_precedent(model, request, at)) {
             request->obliged |= SLOT_BIT(at);
             request->shown |= SLOT_BIT(at);
         } else if (!model->concurrent && strictest <= MODEST_ALIGNMENT &&
@@ -374,13 +402,15 @@ static void learn(struct model *model, const struct request *request, slot_set s
         model->precedent_count == PRECEDENTS_MAX)
         return;
 
-    const struct model_allocator *server = &model->allocators[__builtin_ctzll(servers)];
-    const size_t alignment = larger(server->alignment, request->step->alignment);
+    const unsigned server = (unsigned)__builtin_ctzll(servers);
+    const struct precedent shown = as_precedent(model, request, server);
 
-    if (servers != SLOT_BIT(SLOT_DEFAULT_MEM) &&
-        !has_precedent(model, server, request->size, alignment))
-        model->precedents[model->precedent_count++] =
-            (struct precedent){ server->likeness, request->size, alignment };
+    for (size_t i = 0; i < model->precedent_count; i++)
+        if (model->precedents[i].circumstances == shown.circumstances &&
+            covers(&model->precedents[i], &shown, model->allocators[server].pool))
+            return;
+    if (server != SLOT_DEFAULT_MEM)
+        model->precedents[model->precedent_count++] = shown;
 }
 
 static struct model_block served_block(struct model *model, const struct request *request,

@@ -8,12 +8,11 @@
 #include <string.h>
 
 /* A lead is examined at its first sighting, and each time the count has grown by this factor. */
-enum { RESAMPLING_FACTOR = 8, LEADS_MAX = 512 };
+enum { RESAMPLING_FACTOR = 4 };
 
 /* Objections that look alike before shrinking. */
 struct lead {
     struct objection objection;
-    enum action action;
     uint64_t sightings; /* Not yet credited to a cause. */
     uint64_t all_sightings;
     uint64_t next_sample;
@@ -26,21 +25,14 @@ struct lead {
     size_t order;
 };
 
-static struct lead *lead_for(struct casebook *casebook, const struct objection *objection,
-                             enum action action)
+static struct lead *lead_for(struct casebook *casebook, const struct objection *objection)
 {
-    for (size_t i = 0; i < casebook->lead_count; i++) {
-        struct lead *lead = &casebook->leads[i];
-
-        if (objections_alike(&lead->objection, objection) &&
-            (lead->action == action || casebook->lead_count == LEADS_MAX))
-            return lead;
-    }
-    if (casebook->lead_count == LEADS_MAX)
-        return NULL;
+    for (size_t i = 0; i < casebook->lead_count; i++)
+        if (objections_alike(&casebook->leads[i].objection, objection))
+            return &casebook->leads[i];
 
     struct lead *lead = APPEND(casebook->leads, casebook->lead_count);
-    *lead = (struct lead){ .objection = *objection, .action = action, .next_sample = 1 };
+    *lead = (struct lead){ .objection = *objection, .next_sample = 1 };
     return lead;
 }
 
@@ -83,24 +75,19 @@ static struct scenario prelude_of(const struct batch *batch, uint64_t number)
 static void note(struct casebook *casebook, const struct batch *batch, uint64_t number,
                  const struct objection *objection, const char *output)
 {
-    struct scenario scenario = batch->rebuild(number, batch->context);
-    struct lead *lead = lead_for(
-        casebook, objection,
-        objection->step < scenario.count ? scenario.steps[objection->step].action : ACTION_COUNT);
+    struct lead *lead = lead_for(casebook, objection);
 
     casebook->leak_is_known |= objection->symptom == SYMPTOM_LEAK;
-    if (lead != NULL) {
-        lead->sightings++;
-        lead->all_sightings++;
-    }
-    if (lead == NULL ||
-        (lead->waiting ? batch->order >= lead->order : lead->all_sightings < lead->next_sample)) {
-        scenario_free(&scenario);
+    lead->sightings++;
+    lead->all_sightings++;
+    if (lead->waiting ? batch->order >= lead->order : lead->all_sightings < lead->next_sample)
         return;
-    }
     drop_sample(lead);
     lead->waiting = true;
-    lead->sample = (struct finding){ scenario, batch->setting, *objection, xstrdup(output), 0, 0 };
+    lead->sample = (struct finding){ .scenario = batch->rebuild(number, batch->context),
+                                     .setting = batch->setting,
+                                     .objection = *objection,
+                                     .output = xstrdup(output) };
     lead->prelude = prelude_of(batch, number);
     lead->batch_name = xstrdup(batch->name);
     lead->order = batch->order;
@@ -138,15 +125,22 @@ struct batch_end casebook_collect(struct casebook *casebook, const struct batch 
     return result;
 }
 
-/* New kinds of objection come before second samples. */
+/* New kinds of objection come before second samples, and quick ones before hangs. */
+static bool goes_before(const struct lead *one, const struct lead *other)
+{
+    if (one->next_sample != other->next_sample)
+        return one->next_sample < other->next_sample;
+    if ((one->objection.symptom == SYMPTOM_HUNG) != (other->objection.symptom == SYMPTOM_HUNG))
+        return other->objection.symptom == SYMPTOM_HUNG;
+    return one->order < other->order;
+}
+
 static struct lead *next_waiting(const struct casebook *casebook)
 {
     struct lead *next = NULL;
 
     for (struct lead *lead = casebook->leads; lead < casebook->leads + casebook->lead_count; lead++)
-        if (lead->waiting &&
-            (next == NULL || lead->next_sample < next->next_sample ||
-             (lead->next_sample == next->next_sample && lead->order < next->order)))
+        if (lead->waiting && (next == NULL || goes_before(lead, next)))
             next = lead;
     return next;
 }
@@ -156,38 +150,64 @@ bool casebook_has_work(const struct casebook *casebook)
     return next_waiting(casebook) != NULL;
 }
 
-static bool is_corruption(const struct objection *objection)
+bool casebook_has_news(const struct casebook *casebook)
 {
-    const char *rule = objection->rule;
+    const struct lead *next = next_waiting(casebook);
 
-    return objection->symptom == SYMPTOM_OVERLAP || objection->symptom == SYMPTOM_DAMAGED ||
-           objection->symptom == SYMPTOM_BAD_RELEASE || strcmp(rule, "alloc.lifetime") == 0 ||
-           strcmp(rule, "alloc.usable") == 0 || strcmp(rule, "realloc.contents") == 0 ||
-           (objection->symptom == SYMPTOM_DIED && starts_with(rule, "free."));
+    return next != NULL && next->next_sample == 1;
 }
 
-/*
- * What a minimal scenario still holds is what the failure needs. Corrupt memory shows in many
- * ways, so there the traits that it needs say more about the cause than the rule does.
- */
-static char *key_of(const struct finding *finding)
+/* Rules that are named when memory has been written over, whatever did that. */
+static bool suggests_corruption(const char *rule)
 {
-    const struct scenario *scenario = &finding->scenario;
-    const bool needs_fault = scenario->limits_hbw || scenario_uses(scenario, ACTION_FAIL);
-    uint64_t traits = 0;
+    return strcmp(rule, "alloc.usable") == 0 || strcmp(rule, "alloc.disjoint") == 0 ||
+           strcmp(rule, "realloc.contents") == 0 || strcmp(rule, "destroy.isolated") == 0 ||
+           starts_with(rule, "free.");
+}
+
+/* Those of the traits that choose a back end. */
+static unsigned placement_traits(const struct scenario *scenario)
+{
+    unsigned traits = 0;
 
     for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
          step++)
         for (unsigned i = 0; step->action == ACTION_CREATE && i < step->recipe.trait_count; i++)
             if (step->recipe.traits[i].key >= KEY_PINNED)
-                traits |= (uint64_t)1 << step->recipe.traits[i].key;
+                traits |= 1U << (step->recipe.traits[i].key - KEY_PINNED);
+    return traits;
+}
 
-    if (strcmp(finding->objection.rule, "alloc.lifetime") == 0)
-        return xstrdup(finding->objection.rule);
-    if (is_corruption(&finding->objection) && traits != 0)
-        return format_string("corruption %d %llx", needs_fault, (unsigned long long)traits);
-    return format_string("%s %d %d", finding->objection.rule, finding->objection.symptom,
-                         needs_fault);
+/* Symptoms that one defect tends to show in turn count as one. */
+static enum symptom family_of(const struct objection *objection)
+{
+    if (ends_with(objection->rule, "overflow") || strcmp(objection->rule, "alloc.lifetime") == 0)
+        return SYMPTOM_UNUSABLE;
+    switch (objection->symptom) {
+    case SYMPTOM_MISALIGNED:
+    case SYMPTOM_SERVED:
+        return SYMPTOM_REFUSED;
+    case SYMPTOM_DAMAGED:
+        return SYMPTOM_OVERLAP;
+    case SYMPTOM_HUNG:
+        return SYMPTOM_DIED;
+    default:
+        return objection->symptom;
+    }
+}
+
+/* What a minimal scenario still holds is what its failure needs. */
+static char *key_of(const struct finding *finding)
+{
+    const struct scenario *scenario = &finding->scenario;
+    const struct objection *objection = &finding->objection;
+    const bool needs_fault = scenario->limits_hbw || scenario_uses(scenario, ACTION_FAIL);
+    const unsigned traits = placement_traits(scenario);
+    const bool is_corruption =
+        traits != 0 && symptom_is_fatal(objection->symptom) && suggests_corruption(objection->rule);
+
+    return format_string("%s %d %d %u", is_corruption ? "corruption" : objection->rule,
+                         (int)family_of(objection), needs_fault, traits);
 }
 
 /* Steady before racy, then what a plain program can show, then the shorter. */
@@ -204,6 +224,7 @@ static bool is_better(const struct finding *one, const struct finding *other)
     return ranks[0] < ranks[1];
 }
 
+/* A wrong result was seen, whether it recurs or not. But it may be a known defect's doing. */
 static void file_sample(struct casebook *casebook, struct lead *lead)
 {
     char *key = key_of(&lead->sample);
@@ -213,13 +234,21 @@ static void file_sample(struct casebook *casebook, struct lead *lead)
         index++;
 
     const bool is_new = index == casebook->cause_count;
+    const bool is_wanted = is_new ? lead->sample.recurrences > 0 || lead->cause == 0
+                                  : is_better(&lead->sample, &casebook->causes[index].finding);
+    const bool is_taken = is_wanted && finding_prove(&lead->sample, &casebook->laboratory);
+
+    if (is_new && !is_taken) {
+        free(key);
+        return;
+    }
     if (is_new)
         *APPEND(casebook->causes, casebook->cause_count) = (struct cause){
             .key = xstrdup(key), .batch_name = xstrdup(lead->batch_name), .order = lead->order
         };
 
     struct cause *cause = &casebook->causes[index];
-    if (is_new || is_better(&lead->sample, &cause->finding)) {
+    if (is_taken) {
         finding_free(&cause->finding);
         cause->finding = lead->sample;
         lead->sample = (struct finding){ 0 };
@@ -232,7 +261,7 @@ static void file_sample(struct casebook *casebook, struct lead *lead)
 
 /* The subject may have been brought to it by what the same process had done before. */
 static void examine_after_prelude(struct lead *lead, const struct laboratory *laboratory,
-                                  double deadline)
+                                  double seconds)
 {
     struct finding longer = lead->sample;
 
@@ -241,7 +270,7 @@ static void examine_after_prelude(struct lead *lead, const struct laboratory *la
     append_steps(&longer.scenario, &lead->prelude);
     append_steps(&longer.scenario, &lead->sample.scenario);
     longer.objection.step += lead->prelude.count;
-    finding_examine(&longer, laboratory, deadline);
+    finding_examine(&longer, laboratory, seconds);
     if (longer.recurrences > 0) {
         finding_free(&lead->sample);
         lead->sample = longer;
@@ -250,28 +279,44 @@ static void examine_after_prelude(struct lead *lead, const struct laboratory *la
     }
 }
 
+/* Hangs are slow to shrink, and under a rule that already has a crash they add nothing. */
+static bool credit_to_crash(struct casebook *casebook, struct lead *lead)
+{
+    for (size_t i = 0; lead->objection.symptom == SYMPTOM_HUNG && i < casebook->cause_count; i++) {
+        const struct objection *known = &casebook->causes[i].finding.objection;
+
+        if (family_of(known) == SYMPTOM_DIED && strcmp(known->rule, lead->objection.rule) == 0) {
+            lead->cause = i + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 void casebook_examine_next(struct casebook *casebook, double seconds)
 {
     struct lead *lead = next_waiting(casebook);
-    const enum symptom symptom = lead->objection.symptom;
-    const double deadline = clock_seconds() + seconds;
 
-    finding_examine(&lead->sample, &casebook->laboratory, deadline);
-    if (lead->sample.recurrences == 0 && lead->prelude.count > 0)
-        examine_after_prelude(lead, &casebook->laboratory, deadline);
-
-    /* A wrong result was seen, whether it recurs or not. A leak or a hang was only inferred. */
-    const bool is_proven = lead->sample.recurrences > 0 ||
-                           (symptom != SYMPTOM_LEAK && symptom != SYMPTOM_HUNG && lead->cause == 0);
-    if (is_proven)
+    if (!credit_to_crash(casebook, lead)) {
+        finding_examine(&lead->sample, &casebook->laboratory, seconds);
+        if (lead->sample.recurrences == 0 && lead->prelude.count > 0)
+            examine_after_prelude(lead, &casebook->laboratory, seconds);
         file_sample(casebook, lead);
-    lead->next_sample =
-        !casebook->samples_again ? UINT64_MAX
-        : lead->cause == 0 ||
-                (is_proven && casebook->causes[lead->cause - 1].finding.recurrences == 0)
-            ? 2 * lead->all_sightings
-            : RESAMPLING_FACTOR * lead->all_sightings;
+    }
+
+    const bool is_settled =
+        lead->cause != 0 && casebook->causes[lead->cause - 1].finding.recurrences > 0;
+    lead->next_sample = (is_settled ? RESAMPLING_FACTOR : 2) * lead->all_sightings;
     drop_sample(lead);
+}
+
+uint64_t casebook_sightings(const struct casebook *casebook, size_t cause)
+{
+    uint64_t sightings = casebook->causes[cause].sightings;
+
+    for (size_t i = 0; i < casebook->lead_count; i++)
+        sightings += casebook->leads[i].cause == cause + 1 ? casebook->leads[i].sightings : 0;
+    return sightings;
 }
 
 void casebook_free(struct casebook *casebook)

@@ -29,10 +29,9 @@ struct cause {
     uint64_t sightings;
 };
 
-/* Zeroed, but for the laboratory and the choice. */
+/* Zeroed, but for the laboratory. */
 struct casebook {
     struct laboratory laboratory;
-    bool samples_again; /* A kind of objection that keeps coming is examined now and then. */
     bool leak_is_known;
     struct lead *leads;
     size_t lead_count;
@@ -52,10 +51,15 @@ struct batch_end {
 struct batch_end casebook_collect(struct casebook *casebook, const struct batch *batch,
                                   const struct job_end *end, const struct stage_report *report);
 
+/* Whether an objection waits to be examined; and whether one of a new kind does. */
 bool casebook_has_work(const struct casebook *casebook);
+bool casebook_has_news(const struct casebook *casebook);
 
 /* Examines one objection that waits, spending at most about `seconds` on shrinking it. */
 void casebook_examine_next(struct casebook *casebook, double seconds);
+
+/* How often the cause with that index has been seen. */
+uint64_t casebook_sightings(const struct casebook *casebook, size_t cause);
 
 void casebook_free(struct casebook *casebook);
 

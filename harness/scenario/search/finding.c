@@ -1,5 +1,6 @@
 #include "harness/scenario/search/finding.h"
 
+#include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/scenario/emit/emit.h"
 #include "harness/scenario/format/format.h"
@@ -12,8 +13,8 @@
 
 enum { RUNS_IF_STEADY = 3, RUNS_IF_RACY = 20, TRIES_IF_RACY = 8 };
 
-/* Candidates for a hang get little time. The last of them is confirmed with the whole limit. */
-#define HANG_SECONDS 0.4
+/* Most candidates for a hang use up their time, so they get little. */
+enum { HANG_HASTE = 8 };
 
 struct examination {
     struct finding *finding;
@@ -43,6 +44,8 @@ static const struct objection *find_again(const struct examination *examination,
             at->symptom == SYMPTOM_LEAK ||
             (examination->line != 0 && line_of(scenario, at->step) == examination->line);
 
+        if (at->round > 0 && sought->round == 0)
+            continue;
         if (at->symptom == sought->symptom && same_step)
             return at;
         if (objections_alike(at, sought))
@@ -159,12 +162,29 @@ static void write_expectations(struct finding *finding, const uint8_t *outcomes)
             scenario->steps[i].expectation = (struct expectation){ outcomes[i], true, 0 };
 }
 
+/* Writes the rounds out, so that the scenario and its C program show the failure in one. */
+static void unroll(struct finding *finding)
+{
+    struct objection *objection = &finding->objection;
+    const size_t count = finding->scenario.count;
+
+    if (objection->round == 0 || objection->round >= SCENARIO_STEPS_MAX / 4 / (count + 1))
+        return;
+    for (size_t i = 0; i < objection->round * count; i++) {
+        const struct step step = finding->scenario.steps[i];
+
+        scenario_add(&finding->scenario, &step);
+    }
+    objection->step += objection->round * count;
+    objection->round = 0;
+}
+
 /* Nothing after the objection has had a part in it, unless a loop or another thread came round. */
 static void cut_tail(struct finding *finding)
 {
     struct scenario head = finding->scenario;
 
-    if (finding->objection.step >= head.count ||
+    if (finding->objection.round > 0 || finding->objection.step >= head.count ||
         !history_is_fixed(&head, finding->objection.step) ||
         action_opens(head.steps[finding->objection.step].action))
         return;
@@ -173,34 +193,48 @@ static void cut_tail(struct finding *finding)
     scenario_free(&head);
 }
 
-void finding_examine(struct finding *finding, const struct laboratory *laboratory, double deadline)
+void finding_examine(struct finding *finding, const struct laboratory *laboratory, double seconds)
 {
     struct examination examination = { finding, laboratory, 0, 1, 0, NULL };
     const enum symptom symptom = finding->objection.symptom;
 
+    unroll(finding);
     cut_tail(finding);
     finding->scenario.has_setting = true;
     finding->scenario.setting = finding->setting;
     scenario_renumber(&finding->scenario);
     examination.line = line_of(&finding->scenario, finding->objection.step);
 
-    /* With a time limit of its own, a playback also takes a leak as known, and is quick. */
-    if (symptom == SYMPTOM_HUNG || symptom == SYMPTOM_LEAK)
-        examination.timeout = symptom == SYMPTOM_HUNG ? HANG_SECONDS : 25 * HANG_SECONDS;
+    examination.timeout = symptom == SYMPTOM_HUNG ? laboratory->brief_timeout / HANG_HASTE
+                                                  : laboratory->brief_timeout;
     count_recurrences(&examination);
     if (finding->recurrences > 0) {
         examination.tries = finding->recurrences == finding->runs ? 1 : TRIES_IF_RACY;
-        scenario_shrink(&finding->scenario, still_shows, &examination, deadline);
+        scenario_shrink(&finding->scenario, still_shows, &examination, clock_seconds() + seconds);
         choose_setting(&examination);
         scenario_rename(&finding->scenario);
         scenario_renumber(&finding->scenario);
         examination.line = line_of(&finding->scenario, finding->objection.step);
-        examination.timeout = 0;
         count_recurrences(&examination);
     }
     if (finding->recurrences > 0)
         write_expectations(finding, examination.outcomes);
     free(examination.outcomes);
+}
+
+bool finding_prove(struct finding *finding, const struct laboratory *laboratory)
+{
+    const enum symptom symptom = finding->objection.symptom;
+    struct examination examination = {
+        finding, laboratory, line_of(&finding->scenario, finding->objection.step), 1, 0, NULL
+    };
+
+    if (symptom != SYMPTOM_HUNG && symptom != SYMPTOM_LEAK)
+        return true;
+
+    const bool proven = finding->recurrences > 0 && still_shows(&finding->scenario, &examination);
+    free(examination.outcomes);
+    return proven;
 }
 
 enum failure symptom_failure(enum symptom symptom)
@@ -220,6 +254,8 @@ static char *describe_step(const struct finding *finding)
         struct step step = completed.steps[finding->objection.step];
 
         step.expectation = (struct expectation){ 0 };
+        if (finding->objection.round > 0)
+            text_printf(&text, "after playing it all %zu times, ", finding->objection.round);
         if (step.line != 0)
             text_printf(&text, "line %u: ", step.line);
         else

@@ -20,13 +20,18 @@ struct finding {
 struct laboratory {
     struct runner *runner;
     const struct subject *subject;
+    double brief_timeout; /* For jobs whose running out of time is only a suspicion. */
 };
 
 /*
- * Confirms it, shrinks it until the deadline, and finds the settings in which it shows. What the
- * objection rests on is written into the scenario, so that its C program checks it as well.
+ * Tries it in fresh processes. If it recurs, shrinks it for at most about that long, and finds the
+ * settings in which it shows. What the objection rests on is written into the scenario, so that
+ * its C program checks that as well.
  */
-void finding_examine(struct finding *finding, const struct laboratory *laboratory, double deadline);
+void finding_examine(struct finding *finding, const struct laboratory *laboratory, double seconds);
+
+/* A hang or a leak is examined with short runs, which prove nothing. This makes a long one. */
+bool finding_prove(struct finding *finding, const struct laboratory *laboratory);
 
 /* A failure, with the scenario and its C program. The replay command is the caller's to add. */
 struct result finding_result(const struct finding *finding, const char *case_name);

@@ -4,6 +4,8 @@
 #include "harness/base/number.h"
 #include "harness/scenario/legality.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A wrong address meets a large alignment by chance far less often than a small one. */
@@ -287,6 +289,20 @@ static void anchor_fault(struct shrinker *shrinker, size_t index)
     }
 }
 
+/* On another runtime a wide pattern might hit default memory, which makes a NULL lawful. */
+static void narrow_fault(struct shrinker *shrinker, size_t index)
+{
+    struct step step = shrinker->best->steps[index];
+
+    if (strcmp(step.fault.pattern, "memory") != 0 && strcmp(step.fault.pattern, "memkind/*") != 0)
+        return;
+    for (size_t i = 0; special_patterns[i] != NULL; i++) {
+        snprintf(step.fault.pattern, sizeof step.fault.pattern, "%s", special_patterns[i]);
+        if (try_step(shrinker, index, &step))
+            return;
+    }
+}
+
 static void anchor_faults(struct shrinker *shrinker)
 {
     for (size_t i = shrinker->best->count; i-- > 0;)
@@ -326,6 +342,11 @@ void scenario_shrink(struct scenario *scenario, shrink_test *test, void *context
                 continue;
         remove_steps(&shrinker);
     } while (shrinker.gains > 0 && clock_seconds() < deadline);
+
+    shrinker.deadline = INFINITY;
+    for (size_t i = 0; i < scenario->count && scenario->count <= FAULT_PLACES_TRIED; i++)
+        if (scenario->steps[i].action == ACTION_FAIL)
+            narrow_fault(&shrinker, i);
 }
 
 static void renumber(unsigned *slot, unsigned first, unsigned *numbers, unsigned *next)

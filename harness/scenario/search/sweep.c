@@ -10,7 +10,7 @@
 enum { POINT_ONCE, POINT_ONWARDS };
 
 /* A job hands over to a new one well before its time limit. */
-#define JOB_SECONDS 1.0
+#define JOB_SECONDS 0.5
 
 /* Should a subject die with or without a fault, the sweep would never see the last call. */
 enum { DEATHS_IN_A_ROW_MAX = 32 };
@@ -92,7 +92,7 @@ WORKER_TASK(sweep)
                                        .count = area->count };
     struct step *faults = &area->steps[first_fault(&scenario)];
     struct stage *stage = stage_open(worker, &area->report);
-    const double deadline = clock_seconds() + (worker->under_valgrind ? 10 : 1) * JOB_SECONDS;
+    const double deadline = clock_seconds() + (worker->under_valgrind ? 30 : 1) * JOB_SECONDS;
 
     do {
         const uint64_t number = area->next;
@@ -174,6 +174,7 @@ static void submit_from(struct sweep *sweep, uint64_t first)
                                                      .input = area,
                                                      .input_size = size,
                                                      .area_size = size,
+                                                     .timeout = laboratory->brief_timeout,
                                                      .finished = sweep_finished,
                                                      .context = sweep });
     free(area);

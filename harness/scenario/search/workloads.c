@@ -83,8 +83,8 @@ static void add_use(struct text *text, enum action routine, size_t size, const c
 }
 
 /*
- * Before the faults, on a twin, these show the model what fits the pool; after them it demands
- * the same again. Several sizes, since the overhead is unknown.
+ * Before the faults these show the model what fits the pool, and afterwards it demands the same
+ * again. There are several sizes because the overhead is unknown.
  */
 static void add_probes(struct text *text, const char *allocator, size_t pool, size_t less)
 {
@@ -94,42 +94,48 @@ static void add_probes(struct text *text, const char *allocator, size_t pool, si
         text_printf(text, "probe = alloc %zu %s\nfree probe\n", sizes[i], allocator);
 }
 
-static void add_twin(struct text *text, enum constant space, const char *trait, size_t pool)
+static void add_creation(struct text *text, const char *name, const struct design *design,
+                         const char *fallback)
 {
-    text_printf(text, "twin = init_allocator %s %s pool_size=%zu fallback=null_fb\n",
-                constant_word(space), trait, pool);
-    add_probes(text, "twin", pool, 0);
-    text_add(text, "destroy_allocator twin\n");
+    text_printf(text, "%s = init_allocator %s %s %s", name, constant_word(design->space),
+                design->trait, fallback);
+    if (design->shape->pooled)
+        text_printf(text, " pool_size=%zu", design->size / 2 * 5);
+    text_add(text, "\n");
+}
+
+static void add_all_probes(struct text *text, const struct design *design, size_t less)
+{
+    if (design->shape->pooled && !design->shape->aborts)
+        add_probes(text, "tested", design->size / 2 * 5, less);
+    if (design->shape->spare != NULL && !design->shape->aborts)
+        add_probes(text, "spare", design->size / 2 * 3, less);
 }
 
 static void add_design(struct text *text, const struct design *design)
 {
     const struct shape *shape = design->shape;
-    const size_t pool = design->size / 2 * 5;
-    const size_t spare_pool = design->size / 2 * 3;
 
-    if (shape->pooled)
-        add_twin(text, design->space, design->trait, pool);
-    if (shape->spare != NULL)
-        add_twin(text, SPACE_DEFAULT, "", spare_pool);
-
-    text_add(text, "fail memory\n");
     if (shape->spare != NULL && strstr(shape->spare, "last") != NULL)
         text_add(text, "last = init_allocator high_bw_mem_space\n");
     if (shape->spare != NULL)
-        text_printf(text, "spare = init_allocator default_mem_space pool_size=%zu %s\n", spare_pool,
-                    shape->spare);
-    text_printf(text, "tested = init_allocator %s %s %s", constant_word(design->space),
-                design->trait, shape->fallback);
-    text_printf(text, shape->pooled ? " pool_size=%zu\n" : "\n", pool);
+        text_printf(text, "spare = init_allocator default_mem_space pool_size=%zu %s\n",
+                    design->size / 2 * 3, shape->spare);
+    add_creation(text, "tested", design, shape->fallback);
+    add_all_probes(text, design, 0);
+    if (shape->aborts) {
+        add_creation(text, "twin", design, "fallback=null_fb");
+        add_probes(text, "twin", design->size / 2 * 5, 0);
+    }
+
+    text_add(text, "fail memory\n");
     add_use(text, design->routine, design->size, "tested", shape->aborts);
+    add_creation(text, "latecomer", design, shape->fallback);
     text_add(text, "heal\n");
 
-    if (shape->pooled && !shape->aborts)
-        add_probes(text, "tested", pool, 64);
-    if (shape->spare != NULL && !shape->aborts)
-        add_probes(text, "spare", spare_pool, 64);
+    add_all_probes(text, design, 64);
     add_request(text, "again", design->routine, design->size, "tested");
+    add_request(text, "late", design->routine, design->size, "latecomer");
 }
 
 static void add_text(struct workloads *workloads, char *name, struct text *body)

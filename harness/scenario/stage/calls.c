@@ -1,4 +1,5 @@
 /* Makes one call, and shows the model what came of it. */
+#include "harness/base/number.h"
 #include "harness/scenario/format/words.h"
 #include "harness/scenario/model/blame.h"
 #include "harness/scenario/stage/contents.h"
@@ -58,12 +59,10 @@ static void enter(struct call *call, const char *rule, bool may_abort)
 
 static uint64_t count_special_failures(const struct shim_control *shim)
 {
-    static const char *const special[] = { "memkind/hbw*", "memkind/dax*", "memkind/interleave",
-                                           "mlock", "numa" };
     uint64_t count = 0;
 
-    for (size_t i = 0; i < COUNT_OF(special); i++)
-        count += shim->failures(special[i]);
+    for (size_t i = 0; special_patterns[i] != NULL; i++)
+        count += shim->failures(special_patterns[i]);
     return count;
 }
 
@@ -187,6 +186,13 @@ static bool is_defined(const struct omp_api *api, const struct step *step)
     return step->action == ACTION_CALLOC || api->level >= SPEC_5_1;
 }
 
+/* A request that a pool was to turn down must not take real memory for want of that pool. */
+static bool has_lost_its_limit(const struct stage *stage, const struct step *step)
+{
+    return step->source == BLOCK_NULL && step->size >= GIB && step->size < IMPOSSIBLE_SIZE &&
+           stage->report->refusals > 0;
+}
+
 /* Mappings are left out: a block may lie across two that adjoin. */
 static size_t room_at(const struct shim_control *shim, uintptr_t address)
 {
@@ -293,7 +299,7 @@ static void perform_request(struct call *call)
             return;
         verify(call, &old, step->source, old.address, SIZE_MAX, blame_damage(&old));
     }
-    if (!is_defined(stage->api, step))
+    if (!is_defined(stage->api, step) || has_lost_its_limit(stage, step))
         return;
 
     lock(stage);
@@ -451,7 +457,9 @@ static void perform(void *argument)
     else
         perform_get_default(call);
     check_releases(call);
-    activity_of(call->actor)->state = BETWEEN_CALLS;
+
+    /* Should the process die before the next call, its memory has been written over. */
+    actor_note(call->actor, call->index, "alloc.usable");
 }
 
 void actor_perform(struct actor *actor, size_t index)

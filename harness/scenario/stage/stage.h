@@ -33,6 +33,7 @@ struct stage_report {
 
     /* About the latest. */
     uint64_t number;
+    size_t round; /* From 0. Only a search for a leak plays more than one. */
     struct objections objections;
     struct activity activities[PLACE_COUNT];
     uint64_t faults_fired;

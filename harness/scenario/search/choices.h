@@ -1,0 +1,99 @@
+/*
+ * The generator's dice: sizes, traits and faults.
+ *
+ * Each scenario draws a small set of features and uses only those (swarm testing). With all of them
+ * at once, the rare combinations would get a call or two, and the shallowest bug would end each
+ * run.
+ *
+ * Roll at most once in an argument list or an initializer: their order is the compiler's choice.
+ */
+#ifndef HARNESS_SCENARIO_SEARCH_CHOICES_H
+#define HARNESS_SCENARIO_SEARCH_CHOICES_H
+
+#include "harness/base/random.h"
+#include "harness/scenario/search/generate.h"
+
+enum feature {
+    FEATURE_ALIGNED_ALLOC = ACTION_ALIGNED_ALLOC,
+    FEATURE_CALLOC = ACTION_CALLOC,
+    FEATURE_ALIGNED_CALLOC = ACTION_ALIGNED_CALLOC,
+    FEATURE_REALLOC = ACTION_REALLOC,
+
+    FEATURE_SPACES,
+    FEATURE_POOLS,
+    FEATURE_VAST_POOLS,
+    FEATURE_ALIGNMENT,
+    FEATURE_SYNC_HINT,
+    FEATURE_ACCESS,
+    FEATURE_PINNED,
+    FEATURE_PARTITION,
+    FEATURE_DEVICE_TRAITS,
+    FEATURE_DEFAULT_VALUES,
+    FEATURE_CHAINS,
+    FEATURE_LONG_CHAIN,
+    FEATURE_ABORT,
+
+    FEATURE_PREDEFINED,
+    FEATURE_DEFAULT_ALLOCATOR,
+    FEATURE_NULL_HANDLES,
+    FEATURE_CHURN, /* Allocators come and go. */
+
+    FEATURE_ZERO_SIZES,
+    FEATURE_LARGE_SIZES,
+    FEATURE_IMPOSSIBLE_SIZES,
+
+    FEATURE_FAULTS,
+    FEATURE_HBW_LIMIT,
+    FEATURE_REPEATS,
+    FEATURE_TASKS,
+    FEATURE_POSIX_THREADS,
+    FEATURE_TEAMS,
+    FEATURE_RACES,
+    FEATURE_COUNT,
+};
+
+enum { FAVOURITE_SIZES = 4 };
+
+struct dice {
+    struct random random;
+    const struct generation *generation;
+    uint64_t features;
+    size_t favourites[FAVOURITE_SIZES]; /* Reused, so that freed storage is. */
+};
+
+struct dice dice_for(const struct generation *generation, uint64_t number);
+
+static inline bool has_feature(const struct dice *dice, enum feature feature)
+{
+    return (dice->features >> feature) & 1;
+}
+
+static inline unsigned roll(struct dice *dice, size_t sides)
+{
+    return (unsigned)random_below(&dice->random, sides);
+}
+
+static inline bool one_in(struct dice *dice, unsigned sides)
+{
+    return roll(dice, sides) == 0;
+}
+
+/* For a feature that the scenario has, and then only one time in so many. */
+static inline bool now_and_then(struct dice *dice, enum feature feature, unsigned sides)
+{
+    return has_feature(dice, feature) && one_in(dice, sides);
+}
+
+/* `fb_data` is the allocator to fall back to, should the recipe want one. */
+struct recipe choose_recipe(struct dice *dice, unsigned fb_data);
+
+/* `pool` is that of the allocator to be asked, or SIZE_MAX. */
+size_t choose_size(struct dice *dice, size_t pool);
+size_t choose_impossible_size(struct dice *dice);
+
+/* Sets the arguments of a request, whose action is chosen, to ask for about `bytes`. */
+void choose_arguments(struct dice *dice, struct step *request, size_t bytes);
+
+struct fault choose_fault(struct dice *dice);
+
+#endif

@@ -1,0 +1,224 @@
+#include "harness/scenario/search/fuzz.h"
+
+#include "harness/base/clock.h"
+#include "harness/base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A job hands over to a new one well before its time limit. */
+#define JOB_SECONDS 0.25
+
+/* Shrinking one finding may take a share of the time, and always enough to be of use. */
+#define SHRINK_SHARE 0.1
+#define SHRINK_SECONDS_MIN 5.0
+#define SHRINK_SECONDS_MAX 60.0
+#define RESAMPLING_SHARE 0.3
+
+/* For each processor, between two moments at which all of them are idle. */
+enum { RUNS_PER_WAVE = 24 };
+
+struct fuzz_area {
+    struct generation generation;
+    uint64_t next; /* The scenario to play. The worker moves it on. */
+    uint64_t end;
+    double deadline;
+    struct stage_report report;
+};
+
+WORKER_TASK(fuzz)
+{
+    struct fuzz_area *area = worker->area;
+    struct stage *stage = stage_open(worker, &area->report);
+    const double deadline = fmin(area->deadline, clock_seconds() + JOB_SECONDS);
+
+    do {
+        struct scenario scenario = scenario_generate(&area->generation, area->next);
+
+        stage_play(stage, &scenario, area->next);
+        scenario_free(&scenario);
+    } while (++area->next < area->end && clock_seconds() < deadline);
+}
+
+struct generation fuzz_generation(const struct subject *subject, uint64_t seed, uint64_t number)
+{
+    struct generation generation = { .seed = seed,
+                                     .setting = number / FUZZ_RUN_LENGTH % SETTING_COUNT,
+                                     .level = subject->level };
+
+    memcpy(generation.has, subject->has, sizeof generation.has);
+    return generation;
+}
+
+struct campaign {
+    struct fuzz *fuzz;
+    double start;
+    double deadline;
+    double resampling_seconds;
+    uint64_t next_run;
+};
+
+/* One job's share of a run. */
+struct stretch {
+    struct campaign *campaign;
+    struct generation generation;
+    uint64_t first;
+    uint64_t end;
+};
+
+static struct scenario rebuild(uint64_t number, const void *context)
+{
+    const struct stretch *stretch = context;
+
+    return scenario_generate(&stretch->generation, number);
+}
+
+static bool is_over(const struct campaign *campaign)
+{
+    const struct fuzz *fuzz = campaign->fuzz;
+
+    return clock_seconds() >= campaign->deadline || runner_interrupted() ||
+           (fuzz->stops_at_first && fuzz->casebook->cause_count > 0);
+}
+
+static void keep_first(char **kept, char *message)
+{
+    if (*kept == NULL)
+        *kept = message;
+    else
+        free(message);
+}
+
+static void submit(struct stretch *stretch);
+
+static void stretch_finished(const struct job_end *end, void *context)
+{
+    struct stretch *stretch = context;
+    struct fuzz *fuzz = stretch->campaign->fuzz;
+    struct fuzz_tally *tally = &fuzz->tallies[stretch->generation.setting];
+    const struct fuzz_area *area = end->area;
+    const struct batch batch = { fuzz->name,     0,       stretch->generation.setting,
+                                 stretch->first, rebuild, stretch };
+    const struct batch_end ending =
+        casebook_collect(fuzz->casebook, &batch, end, area ? &area->report : NULL);
+
+    tally->objected |= ending.objected;
+    keep_first(&tally->broken, ending.broken);
+    if (end->how == JOB_UNAVAILABLE)
+        keep_first(&tally->unavailable, ending.unjudged);
+    else
+        free(ending.unjudged);
+    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
+        stretch->first = stretch->end;
+        return;
+    }
+
+    const uint64_t reached = area->next + (ending.cut_short && area->next == area->report.number);
+    const uint64_t next = reached <= stretch->first ? stretch->first + 1
+                          : reached < stretch->end  ? reached
+                                                    : stretch->end;
+
+    tally->scenarios += next - stretch->first;
+    tally->calls += area->report.calls;
+    stretch->first = next;
+    if (next < stretch->end && !is_over(stretch->campaign) &&
+        !(fuzz->stops_at_first && casebook_has_news(fuzz->casebook)))
+        submit(stretch);
+}
+
+static void submit(struct stretch *stretch)
+{
+    const struct casebook *casebook = stretch->campaign->fuzz->casebook;
+    const struct fuzz_area area = {
+        .generation = stretch->generation,
+        .next = stretch->first,
+        .end = stretch->end,
+        .deadline = stretch->campaign->deadline,
+        .report = { .leak_is_known = casebook->leak_is_known, .number = stretch->first },
+    };
+
+    runner_submit(casebook->laboratory.runner,
+                  &(struct job){ .subject = casebook->laboratory.subject,
+                                 .setting = stretch->generation.setting,
+                                 .task = "fuzz",
+                                 .input = &area,
+                                 .input_size = offsetof(struct fuzz_area, report.objections),
+                                 .area_size = sizeof area,
+                                 .timeout = casebook->laboratory.brief_timeout,
+                                 .finished = stretch_finished,
+                                 .context = stretch });
+}
+
+static bool can_go_on(const struct campaign *campaign)
+{
+    const struct fuzz *fuzz = campaign->fuzz;
+    bool has_setting = false;
+
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        has_setting |= !fuzz->tallies[setting].unavailable && !fuzz->tallies[setting].broken;
+    return has_setting && campaign->next_run < (fuzz->scenario_limit - 1) / FUZZ_RUN_LENGTH + 1 &&
+           !is_over(campaign);
+}
+
+/* Keeps every processor busy for a moment, and stops early when there is something to examine. */
+static void play_wave(struct campaign *campaign)
+{
+    struct fuzz *fuzz = campaign->fuzz;
+    const struct laboratory *laboratory = &fuzz->casebook->laboratory;
+    const size_t most = (size_t)RUNS_PER_WAVE * runner_width(laboratory->runner);
+    struct stretch *stretches = xcalloc(most, sizeof *stretches);
+
+    for (size_t i = 0; i < most && can_go_on(campaign) && !casebook_has_news(fuzz->casebook);) {
+        const uint64_t run = campaign->next_run++;
+        const uint64_t first = run * FUZZ_RUN_LENGTH;
+        const uint64_t left = fuzz->scenario_limit - first;
+        const struct generation generation =
+            fuzz_generation(laboratory->subject, fuzz->seed, first);
+        const struct fuzz_tally *tally = &fuzz->tallies[generation.setting];
+
+        /* Each shard gets all the settings. */
+        if (tally->unavailable || tally->broken ||
+            (fuzz->shard.count > 0 &&
+             run / SETTING_COUNT % fuzz->shard.count != fuzz->shard.index - 1))
+            continue;
+        stretches[i] =
+            (struct stretch){ campaign, generation, first,
+                              first + (left < FUZZ_RUN_LENGTH ? left : FUZZ_RUN_LENGTH) };
+        submit(&stretches[i++]);
+        fuzz->show_progress(fuzz, campaign->deadline - clock_seconds());
+    }
+    runner_drain(laboratory->runner);
+    free(stretches);
+}
+
+/* What is new is always examined. Second samples may take only their share of the time. */
+static bool should_examine(const struct campaign *campaign)
+{
+    const struct fuzz *fuzz = campaign->fuzz;
+
+    if (fuzz->stops_at_first && fuzz->casebook->cause_count > 0)
+        return false;
+    return casebook_has_news(fuzz->casebook) ||
+           (casebook_has_work(fuzz->casebook) && !is_over(campaign) &&
+            campaign->resampling_seconds < RESAMPLING_SHARE * (clock_seconds() - campaign->start));
+}
+
+void fuzz_run(struct fuzz *fuzz)
+{
+    const double start = clock_seconds();
+    struct campaign campaign = { .fuzz = fuzz, .start = start, .deadline = start + fuzz->seconds };
+
+    while (can_go_on(&campaign)) {
+        play_wave(&campaign);
+        while (should_examine(&campaign)) {
+            const bool is_news = casebook_has_news(fuzz->casebook);
+            const double began = clock_seconds();
+            const double share = fmin(SHRINK_SHARE * fuzz->seconds, SHRINK_SECONDS_MAX);
+
+            fuzz->show_progress(fuzz, campaign.deadline - began);
+            casebook_examine_next(fuzz->casebook, fmax(share, SHRINK_SECONDS_MIN));
+            campaign.resampling_seconds += is_news ? 0 : clock_seconds() - began;
+        }
+    }
+}
