@@ -46,7 +46,8 @@ static int enter(const char *path)
     }
 }
 
-static struct node open_at(const struct plan *plan, char *path)
+/* `own_folder`, unless it is NULL, holds only the file, and goes with it on failure. */
+static struct node open_at(const struct plan *plan, char *path, const char *own_folder)
 {
     struct node node = { .path = path, .descriptor = enter(path) };
 
@@ -57,6 +58,8 @@ static struct node open_at(const struct plan *plan, char *path)
         int cause = errno;
 
         unlink(path);
+        if (own_folder != NULL)
+            rmdir(own_folder);
         give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s", size_text(RECORD_BYTES).text,
                 path, strerror(cause));
     }
@@ -70,7 +73,7 @@ static struct node open_at(const struct plan *plan, char *path)
 
 struct node node_open_private(const struct plan *plan, const char *scratch)
 {
-    return open_at(plan, format_string("%s/record", scratch));
+    return open_at(plan, format_string("%s/record", scratch), scratch);
 }
 
 /* The same for every rank of one launch on this machine, and different for any other launch. */
@@ -121,7 +124,7 @@ struct node node_open_for_job(const struct plan *plan)
 
     remove_abandoned(prefix);
 
-    struct node node = open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()));
+    struct node node = open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()), NULL);
     free(prefix);
     return node;
 }

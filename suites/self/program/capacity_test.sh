@@ -19,6 +19,10 @@ test_a_touch_after_the_last_call_kills_at_exit() {
     lacks stdout survived
 }
 
+test_a_touch_is_not_missed_after_a_long_quiet_spell() {
+    steps 137 --hbw 4M -- take 1600 3 churn 5000 touch free
+}
+
 test_small_blocks_run_out_at_the_same_point() {
     steps 137 --hbw 4M -- fill 8192 1
     holds r.json ".sites[0].bytes | $(about 4)"

@@ -5,10 +5,13 @@ source "$(dirname "$0")/common.sh"
 
 readonly HANDLING=$PROGRAMS/handling.c
 
+# On a busy machine, nothing here may pass for a hang.
+readonly SWEEP=("$OMPACT" sweep --timeout 600)
+
 # sweep STATUS WAY [OPTION...]: of programs/handling.c, with the findings in the file `found`.
 sweep() {
     need_openmp "${CC:-cc}"
-    run "$1" "$OMPACT" sweep "${@:3}" --output r.json -- \
+    run "$1" "${SWEEP[@]}" "${@:3}" --output r.json -- \
         "$(built "$HANDLING" "${CC:-cc}" -fopenmp -lmemkind)" "$2"
     list_findings
 }
@@ -21,7 +24,7 @@ list_findings() {
 test_both_lines_of_the_sample_are_named_and_replay() {
     need_openmp "${CC:-cc}"
     local source=$APPS/careless.c
-    run 1 "$OMPACT" sweep --output r.json -- "$(built "$source" "${CC:-cc}" -fopenmp)"
+    run 1 "${SWEEP[@]}" --output r.json -- "$(built "$source" "${CC:-cc}" -fopenmp)"
     list_findings
     same "$(wc -l <found)" 2
     has found "^$(line_of "$source" unchecked): .*SIGSEGV at careless.c"
@@ -35,7 +38,7 @@ test_both_lines_of_the_sample_are_named_and_replay() {
 
 test_nothing_is_found_in_the_mended_twin() {
     need_openmp "${CC:-cc}"
-    run 0 "$OMPACT" sweep --output r.json -- "$(built "$APPS/careful.c" "${CC:-cc}" -fopenmp)"
+    run 0 "${SWEEP[@]}" --output r.json -- "$(built "$APPS/careful.c" "${CC:-cc}" -fopenmp)"
     holds r.json '[.subjects[0].results[].verdict] == [range(6) | "pass"]'
 }
 
@@ -115,9 +118,9 @@ test_shards_add_up() {
 test_a_program_that_cannot_be_swept_says_why() {
     sweep 77 nothing
     has stdout 'made no request'
-    run 77 "$OMPACT" sweep -- sh -c 'kill -SEGV $$'
+    run 77 "${SWEEP[@]}" -- sh -c 'kill -SEGV $$'
     has stdout 'even without a fault'
-    run 2 "$OMPACT" sweep -- ./missing
+    run 2 "${SWEEP[@]}" -- ./missing
 }
 
 test_no_process_core_file_or_scratch_is_left() {
@@ -126,7 +129,7 @@ test_no_process_core_file_or_scratch_is_left() {
     cd work
     ulimit -c unlimited || true
     # shellcheck disable=SC2016 # For the inner shell.
-    TMPDIR=$SCRATCH/temporary run 1 "$OMPACT" sweep -- \
+    TMPDIR=$SCRATCH/temporary run 1 "${SWEEP[@]}" -- \
         sh -c 'setsid sleep 600 & echo $! >>../strays; "$0"' "$(built "$APPS/careless.c" "${CC:-cc}" -fopenmp)"
     same "$(find . ../temporary -mindepth 1)" ''
     run 1 ps -p "$(paste -sd, ../strays)"

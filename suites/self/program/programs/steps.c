@@ -7,6 +7,7 @@
  *     touch | peek       writes to, or reads, every block
  *     read               has the kernel write to every block
  *     grow SIZE          reallocates the last block, and touches it
+ *     churn COUNT        allocates and frees ordinary memory
  *     free               frees every block
  *     where              prints the KiB on HBW's node and on others
  *     verify             prints what hbw_verify_memory_region says of the first and last block
@@ -188,6 +189,9 @@ static void do_step(const char *name)
     else if (strcmp(name, "free") == 0)
         while (block_count > 0)
             memkind_free(NULL, blocks[--block_count].start);
+    else if (strcmp(name, "churn") == 0)
+        for (size_t count = next_number(); count > 0; count--)
+            memkind_free(MEMKIND_DEFAULT, memkind_malloc(MEMKIND_DEFAULT, 1));
     else if (strcmp(name, "where") == 0)
         print_placement();
     else if (strcmp(name, "verify") == 0)

@@ -1,0 +1,151 @@
+#include "harness/shim/capacity/visit.h"
+
+#include "harness/shim/record/account.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum {
+    /* Asking the kernel anything costs more than a small allocation, so most of those do not. */
+    PAGES_PER_LOOK = 16,
+    MOST_CALLS_PER_LOOK = 1024,
+    PAGES_PER_LOOK_AT_OTHER = 64,
+};
+
+static struct holder own;
+static bool node_is_real;
+
+/* Changed under the lock. */
+static uint64_t fresh_pages; /* Handed out since the last look. */
+static uint64_t pages_since_look;
+static uint64_t pages_since_look_at_others;
+static unsigned calls_per_look = 1;
+
+/* Threads may lose each other's updates, which only moves a look. */
+static _Atomic unsigned calls_to_look;
+static _Atomic bool holds_pages;
+
+static void die_of(int signal_number)
+{
+    sigset_t only;
+
+    raise(signal_number);
+
+    /* A fault cannot be blocked or ignored, and comes again if its handler returns. */
+    signal(signal_number, SIG_DFL);
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(signal_number);
+}
+
+void visits_start(struct record *record, struct record_process *process, bool is_real)
+{
+    own = (struct holder){ record, process };
+    node_is_real = is_real;
+    holds_pages = false;
+}
+
+bool visit_begin(struct visit *visit)
+{
+    if (own.process == NULL)
+        return false;
+    *visit =
+        (struct visit){ .census = { .own = own, .is_real = node_is_real }, .saved_errno = errno };
+    record_lock(own.record);
+    if (!own.process->ended)
+        return true;
+    record_unlock(own.record);
+    return false;
+}
+
+bool visit_begin_if_holder(struct visit *visit)
+{
+    return holds_pages && visit_begin(visit);
+}
+
+void visit_end(struct visit *visit)
+{
+    int signal_number = census_end(&visit->census);
+
+    record_unlock(own.record);
+    errno = visit->saved_errno;
+    if (signal_number != 0)
+        die_of(signal_number);
+}
+
+void visit_join(struct visit *visit)
+{
+    struct vital_signs signs = { 0 };
+
+    if (own.process->is_holder)
+        return;
+    kernel_vital_signs(own.process->pid, &signs);
+    holder_join(&visit->census.own, signs.started);
+    holds_pages = true;
+}
+
+/* Others may have touched their memory, or died, without making any call that we see. */
+static void look_at_others(struct census *census, bool urgent)
+{
+    uint64_t others = own.record->holder_count - own.process->is_holder;
+
+    if (others > 0 && (urgent || pages_since_look_at_others >= others * PAGES_PER_LOOK_AT_OTHER)) {
+        pages_since_look_at_others = 0;
+        census_of_others(census, IF_WORTH_IT);
+    }
+}
+
+static bool has_moved_enough(void)
+{
+    return fresh_pages + pages_since_look >= PAGES_PER_LOOK;
+}
+
+void visit_look(struct visit *visit)
+{
+    uint64_t at_stake = own.process->untouched_pages + pages_since_look;
+
+    look_at_others(&visit->census, at_stake * kernel_page_size() > account_room(own.record));
+    if (census_of_own(&visit->census, IF_WORTH_IT) || has_moved_enough())
+        calls_per_look = 1;
+    else if (calls_per_look < MOST_CALLS_PER_LOOK)
+        calls_per_look *= 2;
+    fresh_pages = pages_since_look = 0;
+    atomic_store_explicit(&calls_to_look, calls_per_look, memory_order_relaxed);
+}
+
+static bool look_is_due(void)
+{
+    unsigned calls = atomic_load_explicit(&calls_to_look, memory_order_relaxed);
+
+    if (calls <= 1)
+        return true;
+    atomic_store_explicit(&calls_to_look, calls - 1, memory_order_relaxed);
+    return false;
+}
+
+bool visit_begin_if_due(struct visit *visit)
+{
+    return holds_pages && look_is_due() && visit_begin(visit);
+}
+
+void visit_look_before(struct visit *visit, size_t size)
+{
+    uint64_t pages = size / kernel_page_size();
+
+    pages_since_look += pages;
+    pages_since_look_at_others += pages;
+    if (has_moved_enough() || look_is_due())
+        visit_look(visit);
+}
+
+/* A fresh page that goes again leaves nothing to look for. An older one may have been touched. */
+void visit_note_untouched(int64_t pages)
+{
+    if (pages >= 0 || (uint64_t)-pages <= fresh_pages)
+        fresh_pages += (uint64_t)pages;
+    else
+        pages_since_look += (uint64_t)-pages;
+    if (has_moved_enough())
+        atomic_store_explicit(&calls_to_look, 0, memory_order_relaxed);
+}
