@@ -78,7 +78,7 @@ class Tree:
     def __init__(self, folder: Path, objects: list[str], build: Path) -> None:
         self.folder = folder
         self.objects = objects
-        for shared in ("tests/allocator/libhost.so", "lib/ompact", "helpers"):
+        for shared in ("tests/allocator/libhost.so", "lib/ompact", "bin", "helpers"):
             (folder / shared).parent.mkdir(parents=True, exist_ok=True)
             (folder / shared).symlink_to(build / shared)
         (folder / "lib/libompact-ref.so").symlink_to(os.environ["REFERENCE_SONAME"])
