@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #define ORDINARY(name) [name] = { .handle = (name), .kind = KIND_DEFAULT }
-#define SPECIAL(name, its_memory) \
-    [name] = { .handle = (name), .treatment = TREAT_COMMIT, .space.memory = (its_memory) }
+#define SPECIAL(name, its_memory)                      \
+    [name] = { .handle = (name),                       \
+               .treatment = TREAT_COMMIT | TREAT_DROP, \
+               .space.memory = (its_memory) }
 
 /* The access traits of the last three would matter only to a pool, and they have none. */
 struct allocator permanent_allocators[PERMANENT_COUNT] = {
@@ -52,6 +54,9 @@ static void plan_treatment(struct allocator *allocator)
         allocator->treatment |= TREAT_COMMIT;
     if (traits->pinned)
         allocator->treatment |= TREAT_LOCK;
+    /* Some kernels drop the whole of a huge page when asked for a part, and neighbours with it. */
+    if ((allocator->treatment & (TREAT_PLACE | TREAT_COMMIT)) && !traits->huge_pages)
+        allocator->treatment |= TREAT_DROP;
 }
 
 static bool describe(struct allocator *allocator, space_handle space, const struct alloctrait *list,

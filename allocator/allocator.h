@@ -16,6 +16,8 @@ enum treatment {
     TREAT_PLACE = 1 << 1,     /* Bind parts of it to nodes. */
     TREAT_COMMIT = 1 << 2,    /* Touch it, and verify where it landed. */
     TREAT_LOCK = 1 << 3,
+    TREAT_DROP = 1 << 4,     /* When it is freed, give its pages back to the kernel. */
+    TREAT_DESCRIBE = 1 << 5, /* Tell Memcheck of it. */
 };
 
 /* Nothing but the pool changes after creation. */

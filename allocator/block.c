@@ -58,7 +58,6 @@ static struct attempt failure(enum outcome why)
 struct plan {
     enum kind kind;
     unsigned treatment;
-    bool watched;
 };
 
 SPECIALISED struct attempt obtain(const struct allocator *allocator, const struct request *request,
@@ -67,7 +66,7 @@ SPECIALISED struct attempt obtain(const struct allocator *allocator, const struc
     const size_t size = request->size;
     size_t alignment =
         larger(request->alignment, size >= LARGE_BLOCK ? SMALLEST_PAGE : MALLOC_ALIGNMENT);
-    size_t after = plan.watched ? RED_ZONE : 0;
+    size_t after = plan.treatment & TREAT_DESCRIBE ? RED_ZONE : 0;
     if (plan.treatment & NEEDS_OWN_PAGES) {
         alignment = larger(alignment, page_size());
         after = larger(after, -size % page_size());
@@ -102,7 +101,7 @@ SPECIALISED struct attempt obtain(const struct allocator *allocator, const struc
         .state = STATE_LIVE,
     };
     descriptor->seal = seal_of(descriptor);
-    if (plan.watched)
+    if (plan.treatment & TREAT_DESCRIBE)
         memcheck_block_made(block, size, sizeof *descriptor, request->zeroed);
     return (struct attempt){ block, OUTCOME_OK };
 }
@@ -130,8 +129,8 @@ struct attempt block_create(struct allocator *allocator, const struct request *r
         .kind = allocator->kind != KIND_NONE
                     ? allocator->kind
                     : space_kind(allocator->space.memory, &allocator->traits),
-        .treatment = pages_treatment(allocator, request->size),
-        .watched = memcheck_is_watching,
+        .treatment =
+            pages_treatment(allocator, request->size) | (memcheck_is_watching ? TREAT_DESCRIBE : 0),
     };
 
     if (plan.kind == KIND_NONE)
@@ -188,7 +187,8 @@ __attribute__((noinline)) static void destroy_any(void *block)
 {
     const struct descriptor *descriptor = validate(block);
 
-    memcheck_block_freed(block, descriptor->size);
+    if (descriptor->treatment & TREAT_DESCRIBE)
+        memcheck_block_freed(block, descriptor->size);
     pages_restore(descriptor->treatment, block, descriptor->size);
     release(descriptor_of(block));
 }

@@ -12,6 +12,7 @@
 /* Spare bytes that must follow a block. Before it, the descriptor serves. */
 enum { RED_ZONE = 16 };
 
+/* False until our constructor has run, though other constructors may allocate before that. */
 extern __attribute__((visibility("hidden"))) bool memcheck_is_watching;
 
 /* From now on the program may touch the block, but not the descriptor or the red zone. */

@@ -85,7 +85,7 @@ void pages_restore(unsigned treatment, char *block, size_t size)
 {
     if (treatment & TREAT_LOCK)
         munlock(block, size);
-    if (treatment & (TREAT_PLACE | TREAT_COMMIT))
+    if (treatment & TREAT_DROP)
         drop_whole_pages(block, size);
     if (treatment & TREAT_PLACE)
         numa_copy_policy(block, size, block - 1); /* The descriptor's page has the kind's policy. */

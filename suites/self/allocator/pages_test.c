@@ -147,6 +147,15 @@ UNIT_TEST(freeing_drops_the_blocks_own_pages_and_no_shared_one)
     CU_ASSERT(machine->room[FAST] == room);
 }
 
+UNIT_TEST(freeing_drops_no_part_of_a_huge_page)
+{
+    load_reference();
+    char *block = ref.omp_alloc(3 * page, CREATE(HIGH_BW_MEM_SPACE, { ATK_HUGE_PAGES, ATV_TRUE }));
+
+    ref.omp_free(block, NULL_ALLOCATOR);
+    CU_ASSERT(is_on(block, 3 * page, FAST));
+}
+
 UNIT_TEST(a_pinned_block_has_locked_pages_of_its_own)
 {
     load_reference();
