@@ -88,7 +88,7 @@ struct subject *judging_open(const struct judging *judging, struct runner *runne
             probe_subject(runner, chosen->items[i], &judging->probe, &subjects[i], &error);
         progress_clear();
         if (runner_interrupted())
-            give_up(EXIT_SIGNALLED + runner_interrupted(), "interrupted");
+            give_up((enum exit_status)(EXIT_SIGNALLED + runner_interrupted()), "interrupted");
         /* What the user did not ask for is not the user's mistake. */
         if (status == EXIT_BAD_INPUT && (chosen == names || subjects[i].path == NULL))
             give_up(status, "%s", error);

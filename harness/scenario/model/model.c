@@ -79,7 +79,8 @@ void model_create(struct model *model, const struct step *step, size_t index, bo
                   enum trouble trouble)
 {
     const struct recipe *recipe = &step->recipe;
-    const enum constant fallback = recipe_value(recipe, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
+    const enum constant fallback =
+        (enum constant)recipe_value(recipe, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
     unsigned next = fallback == VALUE_DEFAULT_MEM_FB ? SLOT_DEFAULT_MEM : SLOT_NULL;
 
     if (fallback == VALUE_ALLOCATOR_FB)
@@ -93,7 +94,7 @@ void model_create(struct model *model, const struct step *step, size_t index, bo
 
     model->allocators[step->allocator] = (struct model_allocator){
         .refused = !granted,
-        .access = recipe_value(recipe, KEY_ACCESS, VALUE_ALL),
+        .access = (enum constant)recipe_value(recipe, KEY_ACCESS, VALUE_ALL),
         .fallback = fallback,
         .next = next,
         .pool = recipe_value(recipe, KEY_POOL_SIZE, SIZE_MAX),

@@ -89,11 +89,11 @@ static inline void *shim_next(struct next_definition *next)
  * up at the start, since a look-up would wipe out a message that the program's dlerror is owed.
  */
 #define NEXT(function) NEXT_NAMED(function, #function)
-#define NEXT_NAMED(function, symbol)                                                             \
-    (__extension__({                                                                             \
-        __attribute__((section("shim_nexts"))) static struct next_definition cache = { 0,        \
-                                                                                       symbol }; \
-        (__typeof__(&(function)))shim_next(&cache);                                              \
+#define IN_NEXTS __attribute__((section("shim_nexts")))
+#define NEXT_NAMED(function, symbol)                                       \
+    (__extension__({                                                       \
+        static struct next_definition cache IN_NEXTS = { .name = symbol }; \
+        (__typeof__(&(function)))shim_next(&cache);                        \
     }))
 
 #endif

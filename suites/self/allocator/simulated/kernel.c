@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <linux/mempolicy.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -115,7 +116,7 @@ static int query(void *address)
 
     machine->pages_queried++;
     if (mincore(address, 1, &resident) != 0)
-        assert(!"move_pages was given no page");
+        abort(); /* move_pages was given no page. */
     if (!resident || machine->pages_swapped_out)
         return -ENOENT;
     if (!page->placed && (nodes == 0 || !put(page, __builtin_ctzll(nodes))))
