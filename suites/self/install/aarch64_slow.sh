@@ -9,7 +9,8 @@ readonly CROSS=$BUILD/aarch64
 build_for_aarch64() {
     need aarch64-linux-gnu-gcc
     [[ -d $SYSROOT ]] || skip "needs $SYSROOT: run 'make deps-dev'"
-    run 0 fresh_make -C "$ROOT" aarch64 BUILD="$BUILD" STRICT=1 CFLAGS='-O1 -g'
+    run 0 fresh_make -C "$ROOT" aarch64 BUILD="$(realpath --relative-to="$ROOT" "$BUILD")" \
+        STRICT=1 CFLAGS='-O1 -g'
 }
 
 as_aarch64() {

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 # A make that knows nothing of the one that runs the tests.
 fresh_make() {
-    env -u BUILD -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u COVERAGE -u DESTDIR -u PREFIX \
+    env -u BUILD -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u COVERAGE -u DESTDIR -u PREFIX -u STRICT \
         make --no-print-directory "$@"
 }
 

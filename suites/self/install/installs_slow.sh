@@ -63,7 +63,7 @@ test_from_the_bundle_after_a_move() {
     for binary in bin/ompact lib/libompact.so lib/ompact/vendor/libmemkind.so.0; do
         run 0 env -u LD_LIBRARY_PATH ldd "$PWD/a bundle/$binary"
         mv stdout libraries
-        run 1 grep -vE '=> .*/a bundle/|^\s(linux-vdso|lib[cm]\.so|/lib)' libraries
+        run 1 grep -vE '=> .*/a bundle/|^\s(linux-vdso|lib(c|m|gcc_s)\.so|/lib)' libraries
     done
     [[ -n $(ls 'a bundle/share/doc/ompact/vendor') ]] || fail "it carries no licences"
     works_from "$PWD/a bundle"
