@@ -81,7 +81,7 @@ test_ten_million_blocks_take_at_most_64_bytes_each() {
     build many.c -O2
     read -r plain _ < <(./program $count)
     build many.c -O2 -DOMPACT_LEDGER "${LIBRARY[@]}"
-    read -r recorded listed left < <(./program $count)
+    read -r recorded listed left _ < <(./program $count)
     same "$listed $left" "$count 0"
     (((recorded - plain) * 1024 <= 64 * count)) || fail "$((recorded - plain)) KiB of ledger"
 }
