@@ -73,7 +73,7 @@ static void report_misuse(const void *pointer, const char *file, int line)
     if (ledger_find(SOURCE_FREED, (uintptr_t)pointer, &block)) {
         misuse.allocated = site_of(block.caller);
         misuse.first_freed = site_of((const struct label *)(uintptr_t)block.serial);
-    } else if (ledger_recall((uintptr_t)pointer, &block, &releaser) &&
+    } else if (ledger_recall(SOURCE_MALLOC, (uintptr_t)pointer, &block, &releaser) &&
                (block.flags & BLOCK_LABELLED)) {
         misuse.allocated = site_of(block.caller);
     } else {

@@ -34,10 +34,7 @@ static _Noreturn void throw_bad_alloc(void)
 
 static inline void *try_new(size_t size, size_t alignment, const void *caller)
 {
-    struct call call = {
-        .block = { .size = size, .caller = caller, .source = SOURCE_NEW },
-        .point = POINT_MALLOC,
-    };
+    struct call call = call_of(SOURCE_NEW, POINT_MALLOC, size, caller);
 
     return alignment != 0 ? heap_memalign(&call, alignment) : heap_malloc(&call);
 }

@@ -23,32 +23,20 @@ static bool root_counts;
 static PER_THREAD struct region *innermost; /* NULL at the root. */
 static PER_THREAD unsigned failed_starts;   /* Still to be stopped, inside `innermost`. */
 
-/* The columns that a block counts in. Returns how many. */
-static inline size_t columns_of(const struct block *block, bool nested, enum column columns[3])
+static const enum column column_of_source[SOURCE_COUNT] = {
+    [SOURCE_MALLOC] = COLUMN_MALLOC,   [SOURCE_NEW] = COLUMN_NEW, [SOURCE_OPENMP] = COLUMN_OPENMP,
+    [SOURCE_MEMKIND] = COLUMN_MEMKIND, [SOURCE_GPU] = COLUMN_GPU,
+};
+
+/* Of the block's kind or GPU memory; COLUMN_COUNT if it has none that is known. */
+static inline enum column finer_column(const struct block *block)
 {
-    size_t count = 0;
-
-    if (!nested)
-        columns[count++] = COLUMN_TOTAL;
-
-    switch (block->source) {
-    case SOURCE_MEMKIND:
-        columns[count++] = COLUMN_MEMKIND;
-        if ((block->flags & BLOCK_OBSERVED) && block->kind < KIND_COUNT)
-            columns[count++] = COLUMN_KINDS + block->kind;
-        break;
-    case SOURCE_GPU:
-        columns[count++] = COLUMN_GPU;
-        if (block->flags & BLOCK_OBSERVED)
-            columns[count++] = COLUMN_GPU_MEMORIES + block->kind;
-        break;
-    case SOURCE_NEW:
-        columns[count++] = COLUMN_NEW;
-        break;
-    default:
-        columns[count++] = block->source == SOURCE_OPENMP ? COLUMN_OPENMP : COLUMN_MALLOC;
-    }
-    return count;
+    if (block->source == SOURCE_MEMKIND && (block->flags & BLOCK_OBSERVED) &&
+        block->kind < KIND_COUNT)
+        return COLUMN_KINDS + block->kind;
+    if (block->source == SOURCE_GPU && (block->flags & BLOCK_OBSERVED))
+        return COLUMN_GPU_MEMORIES + block->kind;
+    return COLUMN_COUNT;
 }
 
 static inline void tally_obtained(struct tally *tally, const struct block *block)
@@ -82,15 +70,15 @@ static inline void count(const struct block *block, bool nested,
                          void (*add)(struct tally *tally, const struct block *block))
 {
     struct region *region = innermost != NULL || !root_counts ? innermost : root;
-    enum column columns[3];
+    const enum column finer = finer_column(block);
 
-    if (region == NULL)
-        return;
-
-    const size_t column_count = columns_of(block, nested, columns);
-    for (; region != NULL; region = region_at(region, region->parent))
-        for (size_t i = 0; i < column_count; i++)
-            add(&region->tallies[columns[i]], block);
+    for (; region != NULL; region = region_at(region, region->parent)) {
+        add(&region->tallies[column_of_source[block->source]], block);
+        if (!nested)
+            add(&region->tallies[COLUMN_TOTAL], block);
+        if (finer != COLUMN_COUNT)
+            add(&region->tallies[finer], block);
+    }
 }
 
 static void count_obtained(struct call *call)

@@ -46,6 +46,7 @@ PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so valgrind.supp) $
 $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUILD)/obj/command.a
 	$(call link,$(COMMAND_LIBS))
 
+$(BUILD)/tests/shim/shard_test: $(call objects,harness/shim/core/shard.c)
 $(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
 $(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
 
@@ -55,4 +56,4 @@ $(BUILD)/helpers/shim-%: $(BUILD)/obj/suites/self/shim/%_helper.o
 
 $(BUILD)/helpers/shim-linked: HELPER_LIBS := -lmemkind
 
-TEST_PRODUCTS += $(addprefix $(BUILD)/helpers/,under-shim shim-linked shim-opened)
+TEST_PRODUCTS += $(addprefix $(BUILD)/helpers/,under-shim shim-forbid shim-linked shim-opened)

@@ -10,13 +10,13 @@
 #include <stdlib.h>
 #include <valgrind/valgrind.h>
 
-enum {
-    OBSERVERS_MAX = 8,
-    MISUSES_EXPLAINED = 64, /* Explaining is slow, and a program may have millions. */
-};
+enum { OBSERVERS_MAX = 8 };
+enum moment { BEFORE_OBTAIN, AFTER_OBTAIN, BEFORE_RELEASE, AFTER_RELEASE, MOMENT_COUNT };
 
-static const struct observer *_Atomic observers[OBSERVERS_MAX + 1];
-static atomic_uint watched_sources;
+static const struct observer *_Atomic observers[OBSERVERS_MAX];
+
+/* A bit for each observer that has something to do then. */
+static _Atomic uint8_t interested[MOMENT_COUNT][SOURCE_COUNT];
 
 static struct {
     _Alignas(CACHE_LINE) _Atomic uint64_t last;
@@ -27,15 +27,18 @@ static atomic_size_t misuses;
 
 void observer_add(const struct observer *observer)
 {
-    for (size_t i = 0; i < OBSERVERS_MAX; i++) {
-        const struct observer *vacant = NULL;
+    const bool attends[MOMENT_COUNT] = { observer->before_obtain, observer->after_obtain,
+                                         observer->before_release, observer->after_release };
+    static atomic_uint count;
+    const unsigned index = count++;
 
-        if (atomic_compare_exchange_strong(&observers[i], &vacant, observer)) {
-            watched_sources |= observer->sources;
-            return;
-        }
-    }
-    abort();
+    if (index >= OBSERVERS_MAX)
+        abort();
+    observers[index] = observer;
+    for (size_t moment = 0; moment < MOMENT_COUNT; moment++)
+        for (size_t source = 0; source < SOURCE_COUNT; source++)
+            if (attends[moment] && (observer->sources >> source & 1))
+                interested[moment][source] |= (uint8_t)(1U << index);
 }
 
 uint64_t call_next_serial(void)
@@ -43,37 +46,30 @@ uint64_t call_next_serial(void)
     return counter_add(&serials.last, 1);
 }
 
-enum moment { BEFORE_OBTAIN, AFTER_OBTAIN, BEFORE_RELEASE, AFTER_RELEASE };
-
-static void tell_one(const struct observer *observer, enum moment moment, struct call *call)
+static inline void tell_one(const struct observer *observer, enum moment moment, struct call *call)
 {
-    if (moment == BEFORE_OBTAIN && observer->before_obtain && !call->refused)
-        call->refused = !observer->before_obtain(call);
-    else if (moment == AFTER_OBTAIN && observer->after_obtain)
+    if (moment == BEFORE_OBTAIN)
+        call->refused = call->refused || !observer->before_obtain(call);
+    else if (moment == AFTER_OBTAIN)
         observer->after_obtain(call);
-    else if (moment == BEFORE_RELEASE && observer->before_release)
+    else if (moment == BEFORE_RELEASE)
         observer->before_release(call);
-    else if (moment == AFTER_RELEASE && observer->after_release)
+    else
         observer->after_release(call);
 }
 
 static inline void tell(enum moment moment, struct call *call)
 {
     const struct block *block = moment >= BEFORE_RELEASE ? &call->old : &call->block;
-    const unsigned source = 1U << block->source;
+    unsigned left = atomic_load_explicit(&interested[moment][block->source], memory_order_acquire);
 
-    if ((atomic_load_explicit(&watched_sources, memory_order_relaxed) & source) == 0)
-        return;
-    if (!call->observed && (block->flags & BLOCK_OBSERVED) == 0)
+    if (left == 0 || (!call->observed && (block->flags & BLOCK_OBSERVED) == 0))
         return;
 
     const int saved_errno = errno;
-    const struct observer *observer;
-
     shim_quiet_begin();
-    for (size_t i = 0; (observer = observers[i]) != NULL; i++)
-        if (observer->sources & source)
-            tell_one(observer, moment, call);
+    for (; left != 0; left &= left - 1)
+        tell_one(observers[__builtin_ctz(left)], moment, call);
     shim_quiet_end();
     errno = saved_errno;
 }
@@ -93,15 +89,13 @@ const char *block_origin(const struct block *block)
 
 bool misuse_report(const struct misuse *misuse)
 {
-    const struct observer *observer;
-
     if (misuses++ == 0)
         first_misuse = *misuse;
 
     shim_quiet_begin();
-    for (size_t i = 0; (observer = observers[i]) != NULL; i++)
-        if (observer->misused)
-            observer->misused(misuse);
+    for (size_t i = 0; i < OBSERVERS_MAX; i++)
+        if (observers[i] != NULL && observers[i]->misused != NULL)
+            observers[i]->misused(misuse);
     shim_quiet_end();
 
     /* A program is to behave as it would without us. */
@@ -133,8 +127,7 @@ static bool report_unknown(const struct call *call)
     if (ledger_find(other, misuse.address, &block) ||
         ledger_find(SOURCE_MMAP, misuse.address, &block))
         misuse.kind = MISUSE_WRONG_KIND;
-    else if (misuses < MISUSES_EXPLAINED &&
-             ledger_recall(misuse.address, &block, &misuse.first_released_by))
+    else if (ledger_recall(source, misuse.address, &block, &misuse.first_released_by))
         misuse.kind = MISUSE_DOUBLE_FREE;
 
     if (misuse.kind != MISUSE_UNKNOWN_POINTER) {

@@ -29,12 +29,24 @@ struct call {
     bool ignored;
 };
 
+/* Member by member: compilers clear a struct of this size with a loop that is slow to start. */
+static inline struct call call_of(enum source source, enum point point, size_t size,
+                                  const void *caller)
+{
+    struct call call;
+
+    call.block = (struct block){ .size = size, .caller = caller, .source = (uint8_t)source };
+    call.old = (struct block){ 0 };
+    call.allocator = 0;
+    call.outer = NULL;
+    call.label = NULL;
+    call.point = point;
+    call.injected = call.refused = call.old_known = call.observed = call.ignored = false;
+    return call;
+}
+
 /* Only for the body of the exported wrapper itself, whose caller it notes. */
-#define CALL(from, fault_point, bytes)                                                         \
-    {                                                                                          \
-        .block = { .size = (bytes), .caller = __builtin_return_address(0), .source = (from) }, \
-        .point = (fault_point)                                                                 \
-    }
+#define CALL(source, point, size) call_of(source, point, size, __builtin_return_address(0))
 
 /* False: do not call the real routine, but fail as it would. */
 bool obtain_begin(struct call *call);

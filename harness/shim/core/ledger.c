@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    HEAP_SHARDS = 31,
+    HEAP_SHARDS = 32,
     MAPPING_SHARD = HEAP_SHARDS, /* Apart, since munmap has to search it by range. */
     SHARD_COUNT,
     ARENA_LOG2 = 26, /* glibc gives threads arenas of this size, so they seldom share a lock. */
@@ -53,7 +53,7 @@ SHIM_STARTER(follow_forks)
     pthread_atfork(note_fork, forget_fork, repair_after_fork);
 }
 
-static void lock_among_threads(struct shard *shard)
+static __attribute__((noinline)) void lock_among_threads(struct shard *shard)
 {
     unsigned spins = 0;
 
@@ -69,7 +69,7 @@ static void lock_among_threads(struct shard *shard)
     }
 }
 
-static struct shard *lock(struct shard *shard)
+static inline struct shard *lock(struct shard *shard)
 {
     if (!SURELY_SINGLE_THREADED || atomic_load_explicit(&shard->locked, memory_order_relaxed))
         lock_among_threads(shard);
@@ -81,7 +81,7 @@ static void unlock(struct shard *shard)
     atomic_store_explicit(&shard->locked, false, memory_order_release);
 }
 
-static struct shard *lock_shard_of(enum source source, uintptr_t address)
+static inline struct shard *lock_shard_of(enum source source, uintptr_t address)
 {
     if (source == SOURCE_MMAP || source == SOURCE_NUMA)
         return lock(&shards[MAPPING_SHARD]);
@@ -115,10 +115,11 @@ bool ledger_take(enum source source, uintptr_t address, const void *releaser, st
     return found;
 }
 
-bool ledger_recall(uintptr_t address, struct block *block, const void **releaser)
+bool ledger_recall(enum source source, uintptr_t address, struct block *block,
+                   const void **releaser)
 {
-    struct shard *shard = lock_shard_of(SOURCE_MALLOC, address);
-    const bool found = shard_recall(shard, address, block, releaser);
+    struct shard *shard = lock_shard_of(source, address);
+    const bool found = shard_recall(shard, source, address, block, releaser);
 
     unlock(shard);
     return found;

@@ -16,8 +16,9 @@ bool ledger_find(enum source source, uintptr_t address, struct block *block);
 /* Finds and removes. */
 bool ledger_take(enum source source, uintptr_t address, const void *releaser, struct block *block);
 
-/* The latest block that was taken at this address, if it is still remembered. Slow. */
-bool ledger_recall(uintptr_t address, struct block *block, const void **releaser);
+/* The block that was last taken at this address, if it is still remembered. */
+bool ledger_recall(enum source source, uintptr_t address, struct block *block,
+                   const void **releaser);
 
 typedef void block_visitor(const struct block *block, void *context);
 

@@ -75,7 +75,7 @@ static void release_overlap(const struct block *block, void *context)
         add_piece(block, end, block_end);
     }
 
-    struct call call = { .block = { .source = block->source, .caller = range->caller } };
+    struct call call = call_of(block->source, POINT_NONE, 0, range->caller);
     release_begin(&call, (const void *)start);
     release_end(&call);
 }

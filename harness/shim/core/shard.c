@@ -7,7 +7,10 @@
 enum {
     FIRST_CHUNK_LOG2 = 8,
     FIRST_BUCKETS_LOG2 = 10,
-    REMEMBERED_RELEASES = 256, /* So many records wait before reuse, to name double frees. */
+
+    /* Released records are recycled once there are more than so many, and than one in so many. */
+    RELEASED_KEPT = 1024,
+    RELEASED_SHARE = 16,
 };
 
 struct record {
@@ -20,7 +23,7 @@ struct record {
     };
     uint32_t thread;
     uint32_t tag;
-    uint32_t next; /* In its bucket, or in the queue of released records. */
+    uint32_t next; /* In its bucket. */
     uint8_t source;
     uint8_t kind;
     uint8_t flags;
@@ -62,7 +65,6 @@ static void unpack(const struct record *record, struct block *block)
 
 static void pack(const struct block *block, struct record *record)
 {
-    record->inverted_address = ~block->address;
     record->size = block->size;
     record->caller = block->caller;
     record->serial = block->serial;
@@ -103,20 +105,23 @@ static enum source family_of(enum source source)
     return source == SOURCE_NEW ? SOURCE_MALLOC : source == SOURCE_NUMA ? SOURCE_MMAP : source;
 }
 
-/* The link that leads to the record, or NULL. */
-static inline uint32_t *link_to(const struct shard *shard, enum source source, uintptr_t address)
+/* Live or released; or NULL. */
+static inline struct record *record_of(const struct shard *shard, enum source source,
+                                       uintptr_t address)
 {
-    if (shard->bucket_count == 0)
-        return NULL;
-
-    for (uint32_t *link = bucket_of(shard, address); *link != 0;) {
-        struct record *record = record_at(shard, *link);
+    for (uint32_t number = shard->bucket_count ? *bucket_of(shard, address) : 0; number != 0;) {
+        struct record *record = record_at(shard, number);
 
         if (record->inverted_address == ~address && family_of(record->source) == family_of(source))
-            return link;
-        link = &record->next;
+            return record;
+        number = record->next;
     }
     return NULL;
+}
+
+static bool is_live(const struct record *record)
+{
+    return record != NULL && (record->flags & RECORD_LIVE) != 0;
 }
 
 static void chain(struct shard *shard, uint32_t number, struct record *record)
@@ -127,47 +132,38 @@ static void chain(struct shard *shard, uint32_t number, struct record *record)
     *bucket = number;
 }
 
-static void count_in(struct shard *shard, const struct record *record)
+static void unchain(struct shard *shard, uint32_t number, const struct record *record)
+{
+    uint32_t *link = bucket_of(shard, ~record->inverted_address);
+
+    while (*link != number)
+        link = &record_at(shard, *link)->next;
+    *link = record->next;
+}
+
+static inline void count_in(struct shard *shard, const struct block *block)
 {
     shard->live++;
-    if (record->flags & BLOCK_OBSERVED) {
-        shard->observed[record->source].blocks++;
-        shard->observed[record->source].bytes += record->size;
+    if (block->flags & BLOCK_OBSERVED) {
+        shard->observed[block->source].blocks++;
+        shard->observed[block->source].bytes += block->size;
     }
 }
 
-static void count_out(struct shard *shard, const struct record *record)
+static inline void release(struct shard *shard, struct record *record, const void *releaser)
 {
+    const uint8_t flags = record->flags;
+
     shard->live--;
-    if (record->flags & BLOCK_OBSERVED) {
+    if (flags & BLOCK_OBSERVED) {
         shard->observed[record->source].blocks--;
         shard->observed[record->source].bytes -= record->size;
     }
-}
-
-static void queue_released(struct shard *shard, uint32_t number, struct record *record)
-{
-    record->next = 0;
-    if (shard->oldest_released == 0)
-        shard->oldest_released = number;
-    else
-        record_at(shard, shard->newest_released)->next = number;
-    shard->newest_released = number;
-}
-
-static inline void release(struct shard *shard, uint32_t *link, const void *releaser)
-{
-    const uint32_t number = *link;
-    struct record *record = record_at(shard, number);
-
-    *link = record->next;
-    count_out(shard, record);
-    record->flags &= (uint8_t)~RECORD_LIVE;
+    record->flags = flags & (uint8_t)~RECORD_LIVE;
     record->releaser = releaser;
-    queue_released(shard, number, record);
 }
 
-static void empty_buckets(struct shard *shard)
+static void rechain_all(struct shard *shard)
 {
     for (uint32_t end = 1U << FIRST_BUCKETS_LOG2; end != 0 && end <= shard->bucket_count;
          end *= 2) {
@@ -176,6 +172,8 @@ static void empty_buckets(struct shard *shard)
 
         memset(shard->buckets[chunk], 0, (end - first) * sizeof(uint32_t));
     }
+    for (uint32_t number = 1; number <= shard->records; number++)
+        chain(shard, number, record_at(shard, number));
 }
 
 /* Without memory for more buckets, the chains just get longer. */
@@ -188,31 +186,30 @@ static void grow_buckets(struct shard *shard)
     if (chunk + 1 == SHARD_CHUNKS ||
         (shard->buckets[chunk] = system_take_pages(more * sizeof(uint32_t))) == NULL)
         return;
-    empty_buckets(shard);
     atomic_thread_fence(memory_order_release); /* shard_repair trusts the count. */
     shard->bucket_count += more;
-
-    for (uint32_t number = 1; number <= shard->records; number++) {
-        struct record *record = record_at(shard, number);
-
-        if (record->flags & RECORD_LIVE)
-            chain(shard, number, record);
-    }
+    rechain_all(shard);
 }
 
-/* The number of a record to fill, or 0. */
-static uint32_t claim_record(struct shard *shard)
+static uint32_t recycle_record(struct shard *shard)
 {
-    if (shard->records - shard->live > REMEMBERED_RELEASES) {
-        const uint32_t number = shard->oldest_released;
+    do
+        shard->last_recycled = shard->last_recycled < shard->records ? shard->last_recycled + 1 : 1;
+    while (is_live(record_at(shard, shard->last_recycled)));
 
-        shard->oldest_released = record_at(shard, number)->next;
-        return number;
-    }
+    unchain(shard, shard->last_recycled, record_at(shard, shard->last_recycled));
+    return shard->last_recycled;
+}
 
+/* 0 if there is no memory for it. */
+static uint32_t append_record(struct shard *shard)
+{
     size_t place;
     const unsigned chunk = chunk_of(shard->records + 1, &place);
-    if (chunk >= SHARD_CHUNKS)
+
+    if (shard->records >= shard->bucket_count)
+        grow_buckets(shard);
+    if (chunk >= SHARD_CHUNKS || shard->bucket_count == 0)
         return 0;
     if (shard->chunks[chunk] == NULL)
         shard->chunks[chunk] =
@@ -221,65 +218,66 @@ static uint32_t claim_record(struct shard *shard)
     return shard->chunks[chunk] ? ++shard->records : 0;
 }
 
-bool shard_add(struct shard *shard, const struct block *block)
+static __attribute__((noinline)) struct record *make_record(struct shard *shard, uintptr_t address)
 {
-    if (shard->live >= shard->bucket_count)
-        grow_buckets(shard);
+    const uint32_t released = shard->records - shard->live;
+    const bool recycles = released > RELEASED_KEPT && released > shard->records / RELEASED_SHARE;
+    const uint32_t number = recycles ? recycle_record(shard) : append_record(shard);
 
-    uint32_t *stale = link_to(shard, block->source, block->address);
-    if (stale != NULL)
-        release(shard, stale, NULL);
-
-    const uint32_t number = shard->bucket_count ? claim_record(shard) : 0;
     if (number == 0)
-        return false;
+        return NULL;
 
     struct record *record = record_at(shard, number);
-    pack(block, record);
+    record->inverted_address = ~address;
     chain(shard, number, record);
-    count_in(shard, record);
+    return record;
+}
+
+bool shard_add(struct shard *shard, const struct block *block)
+{
+    struct record *record = record_of(shard, block->source, block->address);
+
+    if (is_live(record))
+        release(shard, record, NULL);
+    else if (record == NULL && (record = make_record(shard, block->address)) == NULL)
+        return false;
+    pack(block, record);
+    count_in(shard, block);
     return true;
 }
 
 bool shard_find(const struct shard *shard, enum source source, uintptr_t address,
                 struct block *block)
 {
-    const uint32_t *link = link_to(shard, source, address);
+    const struct record *record = record_of(shard, source, address);
 
-    if (link != NULL)
-        unpack(record_at(shard, *link), block);
-    return link != NULL;
+    if (is_live(record))
+        unpack(record, block);
+    return is_live(record);
 }
 
 bool shard_take(struct shard *shard, enum source source, uintptr_t address, const void *releaser,
                 struct block *block)
 {
-    uint32_t *link = link_to(shard, source, address);
+    struct record *record = record_of(shard, source, address);
 
-    if (link == NULL)
+    if (!is_live(record))
         return false;
-    unpack(record_at(shard, *link), block);
-    release(shard, link, releaser);
+    unpack(record, block);
+    release(shard, record, releaser);
     return true;
 }
 
-bool shard_recall(const struct shard *shard, uintptr_t address, struct block *block,
-                  const void **releaser)
+bool shard_recall(const struct shard *shard, enum source source, uintptr_t address,
+                  struct block *block, const void **releaser)
 {
-    const struct record *latest = NULL;
+    const struct record *record = record_of(shard, source, address);
 
-    for (uint32_t number = shard->oldest_released; number != 0;) {
-        const struct record *record = record_at(shard, number);
-
-        if (record->inverted_address == ~address)
-            latest = record;
-        number = record->next;
-    }
-    if (latest == NULL)
+    if (record == NULL || is_live(record))
         return false;
-    unpack(latest, block);
+    unpack(record, block);
     block->serial = 0;
-    *releaser = latest->releaser;
+    *releaser = record->releaser;
     return true;
 }
 
@@ -290,7 +288,7 @@ size_t shard_copy(const struct shard *shard, uint32_t *cursor, struct block *blo
     while (count < room && *cursor < shard->records) {
         const struct record *record = record_at(shard, ++*cursor);
 
-        if (record->flags & RECORD_LIVE)
+        if (is_live(record))
             unpack(record, &blocks[count++]);
     }
     return count;
@@ -298,18 +296,11 @@ size_t shard_copy(const struct shard *shard, uint32_t *cursor, struct block *blo
 
 void shard_repair(struct shard *shard)
 {
-    empty_buckets(shard);
+    struct block block;
+
+    rechain_all(shard);
     memset(shard->observed, 0, sizeof(shard->observed));
     shard->live = 0;
-    shard->oldest_released = 0;
-    for (uint32_t number = 1; number <= shard->records; number++) {
-        struct record *record = record_at(shard, number);
-
-        if (record->flags & RECORD_LIVE) {
-            chain(shard, number, record);
-            count_in(shard, record);
-        } else {
-            queue_released(shard, number, record);
-        }
-    }
+    for (uint32_t cursor = 0; shard_copy(shard, &cursor, &block, 1) > 0;)
+        count_in(shard, &block);
 }

@@ -3,6 +3,8 @@
  *
  * A record takes 48 bytes and its share of the buckets 4 to 8. Neighbouring addresses get
  * neighbouring buckets, so a heap of any size is recorded with the locality that it is used with.
+ * A released block's record stays where it is: heaps soon hand the address out again, and until
+ * then it tells of a double free.
  */
 #ifndef HARNESS_SHIM_CORE_SHARD_H
 #define HARNESS_SHIM_CORE_SHARD_H
@@ -17,8 +19,7 @@ struct shard {
     _Alignas(CACHE_LINE) atomic_bool locked;
     uint32_t records; /* Live or released. */
     uint32_t live;
-    uint32_t oldest_released;
-    uint32_t newest_released;
+    uint32_t last_recycled;
     uint32_t bucket_count;
 
     /* Both grow by chunks that double, so the ledger never gives memory back. */
@@ -35,8 +36,8 @@ bool shard_find(const struct shard *shard, enum source source, uintptr_t address
                 struct block *block);
 bool shard_take(struct shard *shard, enum source source, uintptr_t address, const void *releaser,
                 struct block *block);
-bool shard_recall(const struct shard *shard, uintptr_t address, struct block *block,
-                  const void **releaser);
+bool shard_recall(const struct shard *shard, enum source source, uintptr_t address,
+                  struct block *block, const void **releaser);
 
 /* Copies up to `room` live blocks that come after *cursor, which starts at 0. Returns how many. */
 size_t shard_copy(const struct shard *shard, uint32_t *cursor, struct block *blocks, size_t room);

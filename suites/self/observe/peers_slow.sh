@@ -121,6 +121,22 @@ test_support_tells_what_valgrind_leaves_working() {
     same "$(<stdout)" 'blocks yes, system no'
 }
 
+test_support_tells_when_code_may_not_be_written() {
+    "$BUILD/helpers/shim-forbid" writable-code true || skip 'seccomp filters are not allowed here'
+    build support.c "${LIBRARY[@]}"
+    passes "$BUILD/helpers/shim-forbid" writable-code ./program
+    same "$(<stdout)" 'blocks yes, system no'
+}
+
+test_with_a_malloc_in_the_executable_the_macros_work_and_support_says_no() {
+    build support.c "$PROGRAMS/own_malloc.c" "${LIBRARY[@]}"
+    passes ./program
+    same "$(<stdout)" 'blocks no, system no'
+    build macros.c "$PROGRAMS/own_malloc.c" -DOMPACT_LEDGER "${LIBRARY[@]}"
+    run 0 ./program leak
+    has stderr "$(line_of macros.c allocation): 300 bytes in 1 block$"
+}
+
 test_under_a_sanitizer_the_macros_work_and_support_says_no() {
     COMPILER=gcc build support.c -fsanitize=address "${LIBRARY[@]}" || skip 'gcc has no sanitizer'
     export ASAN_OPTIONS=detect_leaks=0

@@ -37,6 +37,12 @@ test_hbw_is_withheld_from_a_machine_that_has_it() {
     has stdout 'hbw refused'
 }
 
+test_hbw_is_served_where_mbind_is_forbidden() {
+    "$BUILD/helpers/shim-forbid" mbind true || skip 'seccomp filters are not allowed here'
+    run 0 "$BUILD/helpers/shim-forbid" mbind "$UNDER" worker hbw "$LINKED"
+    has stdout 'hbw served'
+}
+
 test_the_callers_variables_do_not_reach_a_worker() {
     MEMKIND_HBW_NODES=99 finds hbw libmemkind.so 'hbw available, reached'
 }
