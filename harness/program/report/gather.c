@@ -215,8 +215,7 @@ static void gather_regions(struct run_report *report, const struct execution *ex
 {
     const struct record *record = execution->node.record;
 
-    RECORD_EACH(const struct record_process, process, record, record->processes, next)
-    {
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
         if (execution_includes(execution, process) && process->is_tool == tools)
             run_report_add_region_tree(report, record_at(record, process->regions));
     }
