@@ -152,9 +152,9 @@ static int run_program(int argc, char **argv)
     struct run_report report = run_report_gather(&execution);
     int status = child_exit_status(&execution.end);
 
-    execution_close(&execution);
     if (!run_outputs_deliver(&settings.outputs, &report, STDERR_FILENO) && status == 0)
         status = EXIT_HARNESS_BROKE;
+    execution_close(&execution);
     run_report_free(&report);
     plan_free(&plan);
     subject_free(&subject);

@@ -58,7 +58,9 @@ static struct strings environment_for(struct execution *execution)
 
 static bool is_gone(const struct record_process *process)
 {
-    return kill(process->pid, 0) != 0 && errno == ESRCH;
+    struct vital_signs signs;
+
+    return !kernel_vital_signs(process->pid, &signs);
 }
 
 /* A real kernel does not say which touch it killed for. The latest block is the likely one. */
@@ -97,19 +99,26 @@ static void settle_for_the_dead(const struct execution *execution)
     record_unlock(record);
 }
 
-static void execute(struct execution *execution, double timeout)
+/* The program dies with the command, though not in the same instant. Its children may live on. */
+static void take_over(struct execution *execution)
 {
-    struct record *record = execution->node.record;
+    enum { MOST_NAPS = 100, NAP_MICROSECONDS = 5000 };
+    const struct record *record = execution->node.record;
+    int naps = 0;
+
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
+        while (execution_includes(execution, process) && !is_gone(process) && naps++ < MOST_NAPS)
+            usleep(NAP_MICROSECONDS);
+    }
+    execution->end =
+        (struct child_end){ .status = W_EXITCODE(0, SIGKILL), .interrupted_by = SIGKILL };
+}
+
+static void start_and_wait(struct execution *execution, double timeout)
+{
     char **program = execution->plan->program;
-
-    record_lock(record);
-    execution->run = record_allocate(record, sizeof(*execution->run));
-    record_unlock(record);
-    if (execution->run == NULL)
-        abandon(execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
-    memcpy(execution->run, &execution->plan->run, sizeof(*execution->run));
-
     struct strings environment = environment_for(execution);
+
     execution->end =
         child_run(&(struct child){ program, environment.items, execution->log, timeout });
     strings_free(&environment);
@@ -117,19 +126,35 @@ static void execute(struct execution *execution, double timeout)
         abandon(
             execution, EXIT_BAD_INPUT,
             format_string("cannot run %s: %s", program[0], strerror(execution->end.start_error)));
-    settle_for_the_dead(execution);
+}
+
+static void add_run(struct execution *execution)
+{
+    struct record *record = execution->node.record;
+
+    record_lock(record);
+    execution->run = record_allocate(record, sizeof(*execution->run));
+    record_unlock(record);
+    if (execution->run == NULL)
+        abandon(execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
+    memcpy(execution->run, &execution->plan->run, sizeof(*execution->run));
 }
 
 struct execution execution_run(const struct plan *plan)
 {
-    struct execution execution = { .plan = plan, .rank = rank_from_environment() };
+    struct execution execution = { .plan = plan, .id = getpid(), .rank = rank_from_environment() };
 
     if (execution.rank >= 0)
         execution.node = node_open_for_job(plan);
     execution.scratch = path_make_scratch();
     if (execution.rank < 0)
         execution.node = node_open_private(plan, execution.scratch);
-    execute(&execution, 0);
+    add_run(&execution);
+    if (understudy_hire(&execution.understudy))
+        take_over(&execution);
+    else
+        start_and_wait(&execution, 0);
+    settle_for_the_dead(&execution);
     return execution;
 }
 
@@ -139,7 +164,8 @@ struct execution execution_try(const struct plan *plan, double timeout)
 
     execution.node = node_open_private(plan, execution.scratch);
     execution.log = format_string("%s/output", execution.scratch);
-    execute(&execution, timeout);
+    add_run(&execution);
+    start_and_wait(&execution, timeout);
     return execution;
 }
 
@@ -160,4 +186,5 @@ void execution_close(struct execution *execution)
     path_remove_tree(execution->scratch);
     free(execution->scratch);
     free(execution->log);
+    understudy_dismiss(&execution->understudy);
 }

@@ -4,18 +4,24 @@
 
 #include "harness/program/child.h"
 #include "harness/program/node.h"
+#include "harness/program/understudy.h"
 
 struct execution {
     const struct plan *plan;
     struct node node;
     struct record_run *run;
     struct child_end end;
+    struct understudy understudy;
+    pid_t id; /* Of the command that began it. */
     int rank; /* Ours, if we are one of a job's ranks; or -1. */
     char *scratch;
     char *log; /* Of a trial. */
 };
 
-/* Runs it in the foreground. These give up if the program cannot be started. */
+/*
+ * Runs it in the foreground. If we are killed before execution_close, this returns again in an
+ * understudy. These give up if the program cannot be started.
+ */
 struct execution execution_run(const struct plan *plan);
 
 /* Runs it unseen and apart from any job, and leaves none of its processes. */

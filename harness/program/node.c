@@ -94,7 +94,7 @@ static uint64_t job_key(void)
     return hash_text(key, slurm_job != NULL ? slurm_job : "");
 }
 
-/* A launcher that loses patience kills ompact too, and then nobody was the last to leave. */
+/* If a whole job is killed at once, nobody is the last to leave. */
 static void remove_abandoned(const char *prefix)
 {
     char *pattern = format_string("%s*", prefix);
@@ -131,9 +131,11 @@ struct node node_open_for_job(const struct plan *plan)
 
 void node_close(struct node *node)
 {
+    struct stat file;
+
     record_unmap(node->record);
     lock_byte(node->descriptor, F_SETLKW, F_WRLCK, BYTE_DOOR);
-    if (is_alone(node->descriptor))
+    if (is_alone(node->descriptor) && fstat(node->descriptor, &file) == 0 && file.st_nlink > 0)
         unlink(node->path);
     close(node->descriptor);
     free(node->path);

@@ -203,7 +203,7 @@ static struct ending_report gather_ending(const struct execution *execution, con
     int status = execution->end.status;
 
     return (struct ending_report){
-        .id = format_string("%s/%d", node_id, execution->end.pid),
+        .id = format_string("%s/%d", node_id, execution->id),
         .rank = rank_or_none(execution->rank),
         .status = (uint64_t)child_exit_status(&execution->end),
         .signal = WIFSIGNALED(status) ? describe_signal(WTERMSIG(status)) : NULL,

@@ -114,4 +114,5 @@ void account_note_exhaustion(struct record *record, struct exhaustion exhaustion
     exhaustion.in_use = record->account.in_hbw;
     record->exhaustion = exhaustion;
     record->snapshot++;
+    account_sample(record, 0);
 }

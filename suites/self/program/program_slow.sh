@@ -32,8 +32,10 @@ test_under_mpirun_ranks_share_the_node_and_their_reports_merge() {
         and .sites[0].calls == 4 and (.sites[0].spilled_bytes | $(about 32))"
 
     rm r.*.json
-    run 137 "${MPIRUN[@]}" -n 4 "$OMPACT" run --hbw 64M --output r.json -- "$(ranks)"
-    run 0 "$OMPACT" report r.*.json
+    # mpirun need not wait for the reports of the ranks that it kills. Their writers hold the lock.
+    run 137 "${MPIRUN[@]}" -n 4 flock --shared --no-fork lock "$OMPACT" run --hbw 64M --output r.json -- "$(ranks)"
+    flock lock true
+    run 0 "$OMPACT" report r.{0,1,2,3}.json
     has stdout 'ran out at .*mpi_ranks.c.*SIGKILL'
 }
 

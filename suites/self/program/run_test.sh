@@ -152,6 +152,21 @@ test_nothing_is_left_behind() {
     same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_$(jq '.processes[0].pid' r.json)_*")" ''
 }
 
+test_the_report_is_written_even_if_ompact_is_killed() {
+    local program
+    program=$(steps_program)
+    mkdir temporary
+    mkfifo output
+    TMPDIR=$PWD/temporary "$OMPACT" run --output r.json -- "$program" fill 3 1024 say up pause >output &
+    {
+        read -r
+        kill -KILL $!
+        cat
+    } <output
+    holds r.json '.endings[0].signal == "SIGKILL" and .sites[0].calls == 3'
+    same "$(ls -A temporary)" ''
+}
+
 test_the_page_stands_alone_and_keeps_text_as_text() {
     steps 0 --hbw 4M --output page.html -- kind HBW_PREFERRED fill 6 1024 say '<script>"&'
     has page.html '<svg .*Timeline'
