@@ -23,7 +23,8 @@ UNPACKED := $(DEPS)/root/usr
 MULTIARCH := $(shell uname -m)-linux-gnu
 UNPACKED_HEADERS := $(UNPACKED)/include:$(UNPACKED)/include/$(MULTIARCH)
 UNPACKED_LIBRARIES := $(UNPACKED)/lib/$(MULTIARCH):$(UNPACKED)/lib
-ifneq ($(filter deps deps-dev,$(MAKECMDGOALS))$(shell [ -d '$(UNPACKED)' ] && echo yes),)
+HAS_UNPACKED := $(shell [ -d '$(UNPACKED)' ] && echo yes)
+ifneq ($(HAS_UNPACKED)$(filter deps deps-dev,$(MAKECMDGOALS)),)
 export PATH := $(DEPS)/bin:$(PATH)
 export C_INCLUDE_PATH := $(UNPACKED_HEADERS)$(if $(C_INCLUDE_PATH),:$(C_INCLUDE_PATH))
 export CPLUS_INCLUDE_PATH := $(UNPACKED_HEADERS)$(if $(CPLUS_INCLUDE_PATH),:$(CPLUS_INCLUDE_PATH))

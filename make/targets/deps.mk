@@ -8,6 +8,11 @@ ifeq ($(SUBJECT),)
 check check-slow: $(BUILD)/obj/has-check-packages
 endif
 
+# The programs that tests build may name a run path, and then the linker ignores LD_RUN_PATH.
+ifneq ($(HAS_UNPACKED),)
+check check-slow: export LD_LIBRARY_PATH := $(LD_LIBRARY_PATH:=:)$(LD_RUN_PATH)
+endif
+
 # Libraries that are not the system's lie in the tree, and are found from wherever it is moved.
 VENDOR := $(BUILD)/lib/ompact/vendor
 
@@ -15,9 +20,6 @@ ifneq ($(shell [ -d '$(DEPS)/vendor' ] && echo yes),)
 LINK_EXTRAS += -Wl,--enable-new-dtags \
                -Wl,-rpath,"\$$ORIGIN/$$(realpath -m --relative-to=$(@D) $(VENDOR))"
 PRODUCTS += vendor
-
-# For the programs that tests build: clang's own run path makes the linker ignore LD_RUN_PATH.
-check check-slow: export LD_LIBRARY_PATH := $(if $(LD_LIBRARY_PATH),$(LD_LIBRARY_PATH):)$(DEPS)/vendor
 
 .PHONY: vendor
 vendor:
