@@ -1,5 +1,6 @@
 /* Which cases there are for a subject, and their names. */
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
 #include "harness/case/definition.h"
 #include "harness/case/suite.h"
 
@@ -46,6 +47,40 @@ static char *name_of(const struct test_case *test, enum routine routine, enum se
     return text_take(&name);
 }
 
+static void plan_case(const struct test_case *test, const struct subject *subject,
+                      struct planned_case **cases, size_t *count)
+{
+    const struct rule *rule = rule_find(test->rule);
+    const uint32_t routines = test->routines ? test->routines : ONLY(ROUTINE_ALLOC);
+
+    if (!rule)
+        give_up(EXIT_HARNESS_BROKE, "%s:%u: there is no rule %s", test->file, test->line,
+                test->rule);
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
+            continue;
+        for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+            if (settings_of(test, routine) & ONLY(setting))
+                *APPEND(*cases, *count) = (struct planned_case){
+                    .name = name_of(test, routine, setting),
+                    .rule = rule,
+                    .test = test,
+                    .setting = setting,
+                    .variant = routine,
+                };
+    }
+}
+
+/* By name, so that adding a case does not change what is sampled of the others. */
+static size_t sampled_of(const struct test_case *test, size_t choices)
+{
+    uint64_t hash = 0;
+
+    for (const char *letter = test->name; *letter; letter++)
+        hash = random_mix(hash + (unsigned char)*letter);
+    return hash % choices;
+}
+
 size_t suite_plan(const struct subject *subject, struct planned_case **cases)
 {
     size_t count = 0;
@@ -53,21 +88,13 @@ size_t suite_plan(const struct subject *subject, struct planned_case **cases)
     *cases = NULL;
     for (size_t i = 0; i < case_count(); i++) {
         const struct test_case *test = case_at(i);
-        const struct rule *rule = rule_find(test->rule);
-        const uint32_t routines = test->routines ? test->routines : ONLY(ROUTINE_ALLOC);
+        const size_t first = count;
 
-        if (!rule)
-            give_up(EXIT_HARNESS_BROKE, "%s:%u: there is no rule %s", test->file, test->line,
-                    test->rule);
-        for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
-            if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
-                continue;
-            for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-                if (settings_of(test, routine) & ONLY(setting))
-                    *APPEND(*cases, count) = (struct planned_case){
-                        name_of(test, routine, setting), rule, test, setting, routine,
-                    };
-        }
+        plan_case(test, subject, cases, &count);
+        /* Notes cannot fail, and a value of OMP_ALLOCATOR costs a whole start of Valgrind. */
+        if (count > first && rule_can_fail((*cases)[first].rule) &&
+            !(test->variable && test->points > 1))
+            (*cases)[first + sampled_of(test, count - first)].in_sample = true;
     }
     return count;
 }

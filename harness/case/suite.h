@@ -14,6 +14,7 @@ struct planned_case {
     const struct test_case *test;
     enum setting setting;
     unsigned variant;
+    bool in_sample; /* One routine and setting of each case, for runs that are too slow for all. */
 };
 
 /*

@@ -34,6 +34,11 @@ const struct rule *plan_rule(const struct plan *plan, size_t index)
     return index < plan->direct_count ? plan->direct[index].rule : compiled_at(plan, index)->rule;
 }
 
+bool plan_in_sample(const struct plan *plan, size_t index)
+{
+    return index >= plan->direct_count || plan->direct[index].in_sample;
+}
+
 const char *plan_compiler(const struct plan *plan, size_t index)
 {
     return index < plan->direct_count ? NULL : compiled_compiler(compiled_at(plan, index));

@@ -18,6 +18,8 @@ void check_plan_free(struct plan *plan);
 const char *plan_name(const struct plan *plan, size_t index);
 const struct rule *plan_rule(const struct plan *plan, size_t index);
 
+bool plan_in_sample(const struct plan *plan, size_t index);
+
 /* NULL unless the case is built by one. */
 const char *plan_compiler(const struct plan *plan, size_t index);
 

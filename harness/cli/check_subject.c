@@ -89,10 +89,13 @@ static void complete(const struct check_run *run, const struct plan *plan, struc
 static size_t choose(struct check_run *run, const struct plan *plan, struct subject_results *entry,
                      struct outcome *outcomes)
 {
+    /* Valgrind takes a hundred times as long, so it gets a sample unless cases are asked for. */
+    const bool sampling = run->judging->runner.valgrind && run->selection->filters.count == 0;
     size_t count = 0;
 
     for (size_t i = 0; i < plan->count; i++) {
-        if (!selection_includes(run->selection, plan_name(plan, i), plan_rule(plan, i))) {
+        if ((sampling && !plan_in_sample(plan, i)) ||
+            !selection_includes(run->selection, plan_name(plan, i), plan_rule(plan, i))) {
             results_omit(run->results, entry, plan_name(plan, i), plan_rule(plan, i));
             continue;
         }
