@@ -144,7 +144,7 @@ static struct region *child_named(struct region *parent, const char *name)
                 atomic_compare_exchange_strong(link, &distance, (intptr_t)made - (intptr_t)from))
                 return made;
         }
-        from = region_at(from, distance);
+        from = (struct region *)((intptr_t)from + distance);
         if (strcmp(from->name, name) == 0)
             return from;
     }

@@ -75,6 +75,25 @@ EXPORTED memkind_t memkind_detect_kind(void *pointer)
     return NEXT(memkind_detect_kind)(pointer);
 }
 
+static void end_with_kind(const struct block *block, void *handle)
+{
+    struct call call = call_of(SOURCE_MEMKIND, POINT_NONE, 0, NULL);
+
+    if (block->source != SOURCE_MEMKIND || block->kind != KIND_CREATED ||
+        NEXT(memkind_detect_kind)((void *)block->address) != handle)
+        return;
+    release_begin(&call, (void *)block->address);
+    release_end(&call);
+}
+
+/* Its blocks go with it, and are no leak. */
+EXPORTED int memkind_destroy_kind(memkind_t handle)
+{
+    if (kind_of(handle) == KIND_CREATED)
+        ledger_each(end_with_kind, handle);
+    return NEXT(memkind_destroy_kind)(handle);
+}
+
 /* NULL says that moving is not worth it. The real one would move the block behind our back. */
 EXPORTED void *memkind_defrag_reallocate(memkind_t handle, void *pointer)
 {

@@ -125,7 +125,8 @@ UNIT_TEST(every_way_of_giving_pages_back_is_told_beforehand)
     CU_ASSERT_EQUAL(spy.released, 0);
     madvise(pages, MIB, MADV_DONTNEED);
     aim(&spy, pages);
-    mmap(pages, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    pages =
+        mmap(pages, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     aim(&spy, pages + 3 * MIB);
     pages = mremap(pages, 4 * MIB, MIB, 0);
     aim(&spy, pages);
@@ -133,7 +134,7 @@ UNIT_TEST(every_way_of_giving_pages_back_is_told_beforehand)
     CU_ASSERT_EQUAL(spy.released, 4);
 
     spy.byte = pages;
-    mmap(pages, MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CU_ASSERT_PTR_EQUAL(mmap(pages, MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), pages);
     CU_ASSERT_EQUAL(spy.obtained, 1);
 }
 

@@ -79,6 +79,11 @@ test_a_runtime_may_come_first_on_the_link_line() {
     passes ./program
 }
 
+test_runtimes_that_the_linker_dropped_are_loaded() {
+    COMPILER=gcc build only_wrapped.c -fopenmp "${LIBRARY[@]}" -Wl,--as-needed -lmemkind
+    passes ./program
+}
+
 test_an_openmp_block_counts_once_in_each_runtime() {
     COMPILER=gcc build layers.c -fopenmp "${LIBRARY[@]}"
     passes ./program

@@ -79,9 +79,9 @@ test_region_totals_match_valgrinds_count() {
 test_ten_million_blocks_take_at_most_64_bytes_each() {
     local count=10000000 plain recorded listed left
     build many.c -O2
-    read -r plain _ < <(./program $count)
+    read -r plain _ < <(./program "$count")
     build many.c -O2 -DOMPACT_LEDGER "${LIBRARY[@]}"
-    read -r recorded listed left _ < <(./program $count)
+    read -r recorded listed left _ < <(./program "$count")
     same "$listed $left" "$count 0"
     (((recorded - plain) * 1024 <= 64 * count)) || fail "$((recorded - plain)) KiB of ledger"
 }

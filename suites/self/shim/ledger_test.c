@@ -93,6 +93,25 @@ UNIT_TEST(hbwmalloc_is_recorded_under_the_kind_of_its_policy)
     CU_ASSERT(holds(BACKEND_MEMKIND, 0, 0));
 }
 
+UNIT_TEST(a_kind_of_the_programs_own_takes_its_blocks_with_it)
+{
+    memkind_t kinds[2];
+    struct held_block held;
+    void *block = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        void *region = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        CU_ASSERT_EQUAL_FATAL(memkind_create_fixed(region, MIB, &kinds[i]), MEMKIND_SUCCESS);
+        AS_SUBJECT(block = memkind_realloc(kinds[i], memkind_malloc(kinds[i], 1), 100 + i));
+    }
+    CU_ASSERT(shim->find_block(block, &held) && strcmp(held.kind, "created") == 0);
+    CU_ASSERT_PTR_EQUAL(memkind_detect_kind(block), kinds[1]);
+    CU_ASSERT_PTR_NULL(memkind_defrag_reallocate(kinds[1], block));
+    CU_ASSERT_EQUAL(memkind_destroy_kind(kinds[0]), MEMKIND_SUCCESS);
+    CU_ASSERT(holds(BACKEND_MEMKIND, 1, 101));
+}
+
 UNIT_TEST(mappings_are_released_in_parts)
 {
     const size_t page = (size_t)getpagesize();

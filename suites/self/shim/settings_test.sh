@@ -17,9 +17,9 @@ real_memkind() {
 
 test_each_setting_shows_its_machine_under_both_names() {
     for name in libmemkind.so libmemkind.so.0; do
-        finds hbw $name 'hbw available, reached'
-        finds no-hbw $name 'hbw unavailable, reached'
-        finds no-memkind $name 'not found'
+        finds hbw "$name" 'hbw available, reached'
+        finds no-hbw "$name" 'hbw unavailable, reached'
+        finds no-memkind "$name" 'not found'
     done
 }
 
