@@ -157,6 +157,9 @@ void case_in_team(unsigned threads, case_body *body, void *argument);
 /* That thread of the innermost team takes the following steps. */
 void case_turn_to(unsigned thread);
 
+/* All its threads meet at the subject's own barrier. */
+void case_barrier(void);
+
 /* Each runs body elsewhere, and waits for it. */
 void case_on_second_thread(case_body *body, void *argument);
 void case_on_passing_thread(case_body *body, void *argument); /* Then the POSIX thread exits. */

@@ -188,6 +188,22 @@ CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .var
     EXPECT_SERVES(pool, fit, "it fits a new pool, and every block is freed");
 }
 
+CASE(spilling_frees_the_old_block, .rule = "realloc.success-frees", REALLOC,
+     .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
+{
+    REQUIRE_SOUND_RESIZING();
+    REQUIRE_WORKING_POOLS();
+    struct allocator *next = create(POOL(4 * POOL_BYTES), NULL_FB);
+    struct allocator *first = create(POOL(POOL_BYTES), FALLS_TO(next));
+    struct block *block = REQUIRE_SERVED(request(first, MOST_OF_POOL));
+
+    REQUIRE_SERVES(create_pool(), MOST_OF_POOL);
+    REQUIRE_SERVED(resize(block, POOL_BYTES + 64, first, first));
+    for (int i = 0; i < 8; i++)
+        request(next, 24 * KIB);
+    EXPECT_SERVES(first, MOST_OF_POOL, "the block that filled its pool has moved to fb_data");
+}
+
 CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
      .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_GROWTH | WATCH_RELEASE)
 {

@@ -12,6 +12,7 @@ static void pass_blocks_around(void *allocator)
         blocks[thread] = EXPECT_SERVED(request(allocator, 5000), "thread 0 was served before");
         fill(blocks[thread]);
     }
+    case_barrier();
     for (unsigned thread = 0; thread < 3; thread++) {
         case_turn_to(thread);
         EXPECT_INTACT(blocks[(thread + 1) % 3], "this thread is among those that may use it");
@@ -94,6 +95,27 @@ CASE(scope_uses_a_block, .rule = "access.scoped", .routines = EVERY_ROUTINE, .po
         case_require_real_teams();
         in_team(3, pass_blocks_around, allocator);
     }
+}
+
+static void free_for_a_teammate(void *allocator)
+{
+    for (unsigned thread = 0; thread < 2; thread++) {
+        struct block *block = REQUIRE_SERVED(request(allocator, 5000));
+
+        case_turn_to(1 - thread);
+        release(block);
+    }
+}
+
+CASE(scope_frees_a_block, .rule = "access.scoped", .points = 2, .claims = WATCH_RELEASE)
+{
+    case_require_real_teams();
+    const unsigned mark = case_begin_control("no block can change threads: see free.other-thread");
+
+    in_team(2, free_for_a_teammate, DEFAULT_MEM);
+    case_end_control(mark);
+    in_team(2, free_for_a_teammate, create(ACCESS(point == 0 ? VALUE_CGROUP : VALUE_PTEAM)));
+    EXPECT_SURVIVAL();
 }
 
 CASE(serialized_threads_take_turns, .rule = "sync.restricted", .claims = WATCH_BLOCKS)

@@ -3,12 +3,15 @@
 
 #include "harness/base/number.h"
 
+#include <sys/resource.h>
+
 /*
  * A cache stops growing, however large it is, so growth counts as a leak only past these amounts.
  * A trial that is too slow to get there leaves the question to the cases on leaks.
  */
 enum { LEAK_BLOCKS = 2048, LEAK_ROUNDS = 15, USUAL_STEPS = 60000, CLAIMED_STEPS = 2000000 };
 enum { VALGRIND_STEPS = 200 }; /* It has a leak check of its own. */
+enum { LARGE_BLOCK_ROUNDS = 256 };
 #define LEAK_BYTES (192 * MIB)
 
 #define LARGEST_POOL_TO_CHECK (256 * KIB)
@@ -122,6 +125,21 @@ static bool run_rounds(unsigned rounds, unsigned first_step)
     return true;
 }
 
+/*
+ * A cache may be bounded by its number of blocks and not by their size, so many bytes count only
+ * after many rounds; or sooner, if they are real pages that the machine could run out of.
+ */
+static bool exceeds_any_cache(struct holdings start, struct holdings now, unsigned rounds)
+{
+    struct rusage usage;
+
+    if (now.blocks >= start.blocks + LEAK_BLOCKS / 2)
+        return true;
+    return now.bytes >= start.bytes + LEAK_BYTES / 2 &&
+           (rounds >= LARGE_BLOCK_ROUNDS ||
+            (getrusage(RUSAGE_SELF, &usage) == 0 && (size_t)usage.ru_maxrss * KIB > LEAK_BYTES));
+}
+
 /* Ever longer stretches of rounds, until one of them adds nothing. */
 static void follow_growth(unsigned first_step)
 {
@@ -139,9 +157,7 @@ static void follow_growth(unsigned first_step)
 
         if (now.bytes <= before.bytes)
             return;
-        if (rounds > LEAK_ROUNDS / 2 &&
-            (before.blocks >= start.blocks + LEAK_BLOCKS / 2 ||
-             before.bytes >= start.bytes + LEAK_BYTES / 2) &&
+        if (rounds > LEAK_ROUNDS / 2 && exceeds_any_cache(start, before, rounds) &&
             now.bytes - before.bytes >= (before.bytes - start.bytes) / 4 * 3)
             report_leak((now.bytes - before.bytes + rounds - 1) / rounds);
         before = now;

@@ -141,8 +141,12 @@ void case_expect_backed(struct block *block)
     size_t room;
 
     block->in_ledger = case_source_of(block, &source);
+    /* A block that has no room at all starts just past what it was cut from. */
+    if (!block->in_ledger && !(trial.worker->shim->find_block(block->address - 1, &source) &&
+                               source.backend == BACKEND_MALLOC))
+        return;
     /* Neighbouring mappings may lawfully be used as one. */
-    if (!block->in_ledger || source.backend == BACKEND_MMAP)
+    if (source.backend == BACKEND_MMAP)
         return;
     room = source.address + source.size - (uintptr_t)block->address;
     record_expectation(

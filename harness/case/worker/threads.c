@@ -6,6 +6,7 @@
 #include <semaphore.h>
 
 struct team {
+    unsigned threads;
     unsigned turn;
     case_body *body;
     void *body_argument;
@@ -137,6 +138,28 @@ void case_turn_to(unsigned thread)
     record_step(&(struct step){ .kind = STEP_TURN, .count = thread });
 }
 
+static void meet(void *unused)
+{
+    (void)unused;
+    api_barrier(trial.api);
+}
+
+void case_barrier(void)
+{
+    struct team *team = innermost;
+
+    if (!api_has_teams(trial.api))
+        return;
+    case_calling("a barrier");
+    team->action = meet;
+    for (unsigned i = 1; i < team->threads; i++)
+        sem_post(&team->wanted[i]);
+    meet(NULL);
+    for (unsigned i = 1; i < team->threads; i++)
+        wait_for(&team->done);
+    case_returned();
+}
+
 static void open_region(unsigned threads)
 {
     if (innermost && innermost->turn != 0)
@@ -175,7 +198,7 @@ static void lead_or_serve(unsigned thread, void *argument)
 void case_in_team(unsigned threads, case_body *body, void *argument)
 {
     struct team *outer = innermost;
-    struct team team = { .body = body, .body_argument = argument };
+    struct team team = { .threads = threads, .body = body, .body_argument = argument };
 
     for (unsigned i = 0; i < THREADS_MAX; i++)
         sem_init(&team.wanted[i], 0, 0);
