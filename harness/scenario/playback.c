@@ -111,21 +111,24 @@ static void judge_death(struct playback *playback, const struct job_end *end,
     free(ending);
 }
 
-static void judge_memcheck(struct playback *playback, const struct job_end *end, size_t steps)
+/* What a runtime loses in starting threads is no allocator's leak. */
+static void judge_memcheck(struct playback *playback, const struct job_end *end,
+                           const struct stage_report *report, size_t steps)
 {
-    const bool leaked = end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0;
+    if (end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0 && !report->had_threads &&
+        playback->unjudged == NULL && !objections_are_fatal(&playback->objections)) {
+        struct objection *objection =
+            objections_add(&playback->objections, SYMPTOM_MEMCHECK, "free.returns-storage", steps);
 
-    if (objections_are_fatal(&playback->objections) || (end->memcheck_errors == 0 && !leaked))
-        return;
+        objection_expected(objection, "Valgrind finds nothing");
+        objection_observed(objection, "it found %zu bytes lost", end->memcheck_leaked_bytes);
+    }
+    if (objections_are_fatal(&playback->objections) && end->memcheck_log[0] != '\0') {
+        char *output = format_string("%s%s", end->output, end->memcheck_log);
 
-    struct objection *objection =
-        objections_add(&playback->objections, SYMPTOM_MEMCHECK,
-                       end->memcheck_errors > 0 ? "alloc.usable" : "free.returns-storage", steps);
-    objection_expected(objection, "Valgrind finds nothing");
-    objection_observed(objection, "%u errors, and %zu bytes lost", end->memcheck_errors,
-                       end->memcheck_leaked_bytes);
-    free(playback->output);
-    playback->output = xstrdup(end->memcheck_log);
+        free(playback->output);
+        playback->output = output;
+    }
 }
 
 struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
@@ -152,7 +155,7 @@ struct playback playback_from_job(const struct job_end *end, const struct stage_
     for (size_t i = 0; i < playback.objections.count; i++)
         if (symptom_is_fatal(playback.objections.items[i].symptom))
             playback.objections.items[i].round = report->round;
-    judge_memcheck(&playback, end, completed->count);
+    judge_memcheck(&playback, end, report, completed->count);
     return playback;
 }
 

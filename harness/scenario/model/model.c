@@ -1,7 +1,6 @@
-/* The model's record of allocators, defaults and blocks. request.c judges by it. */
-#include "harness/scenario/model/model.h"
-
+/* The model's record of allocators and default allocators. */
 #include "harness/base/random.h"
+#include "harness/scenario/model/inside.h"
 
 #include <string.h>
 
@@ -173,9 +172,8 @@ static const char *release_rule(const struct step *step, const struct model_bloc
 struct model_block model_release(struct model *model, const struct step *step, unsigned place)
 {
     const unsigned slot = step->action == ACTION_REALLOC ? step->source : step->block;
-    const struct model_block block = model->blocks[slot];
+    const struct model_block block = census_remove(model, slot);
 
-    model->blocks[slot] = (struct model_block){ 0 };
     for (slot_set left = block.servers; left != 0; left &= left - 1) {
         const unsigned server = (unsigned)__builtin_ctzll(left);
 

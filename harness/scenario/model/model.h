@@ -60,6 +60,14 @@ struct precedent {
 
 enum { PRECEDENTS_MAX = 64 };
 
+struct census {
+    size_t blocks;
+    size_t bytes;
+    size_t disputed;
+    slot_set occupied;                /* The allocators that may hold a block. */
+    size_t bytes_in[ALLOCATOR_SLOTS]; /* The most that each may hold. */
+};
+
 struct model {
     struct objections *objections;
     bool concurrent; /* Calls overlap, so that the model sees them late. */
@@ -69,8 +77,10 @@ struct model {
     struct precedent precedents[PRECEDENTS_MAX];
     size_t precedent_count;
     uint64_t creations;
-    unsigned block_limit;
+    struct census census;
+    unsigned block_limit; /* No slot from here on has been used. */
     struct model_block blocks[BLOCK_SLOTS];
+    uint16_t by_address[BLOCK_SLOTS]; /* The slots of the live blocks. */
 };
 
 /* One call of a routine that hands out a block. */

@@ -234,7 +234,7 @@ static void file_sample(struct casebook *casebook, struct lead *lead)
         index++;
 
     const bool is_new = index == casebook->cause_count;
-    const bool is_wanted = is_new ? lead->sample.recurrences > 0 || lead->cause == 0
+    const bool is_wanted = is_new ? lead->sample.is_minimal || lead->cause == 0
                                   : is_better(&lead->sample, &casebook->causes[index].finding);
     const bool is_taken = is_wanted && finding_prove(&lead->sample, &casebook->laboratory);
 

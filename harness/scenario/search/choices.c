@@ -27,7 +27,7 @@ static const unsigned char frequencies[FEATURE_COUNT] = {
     [FEATURE_DEFAULT_VALUES] = 8,
     [FEATURE_CHAINS] = 45,
     [FEATURE_LONG_CHAIN] = 2,
-    [FEATURE_ABORT] = 3,
+    [FEATURE_ABORT] = 5,
     [FEATURE_PREDEFINED] = 30,
     [FEATURE_DEFAULT_ALLOCATOR] = 30,
     [FEATURE_NULL_HANDLES] = 40,
@@ -122,7 +122,7 @@ size_t choose_size(struct dice *dice, size_t pool)
 
 static size_t choose_alignment(struct dice *dice)
 {
-    return (size_t)1 << roll(dice, one_in(dice, 40) ? 22 : 14);
+    return (size_t)1 << roll(dice, one_in(dice, 30) ? 23 : 14);
 }
 
 /* Factors whose product wraps round to something small, whichever of them a check looks at. */

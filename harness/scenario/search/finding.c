@@ -210,7 +210,8 @@ void finding_examine(struct finding *finding, const struct laboratory *laborator
     count_recurrences(&examination);
     if (finding->recurrences > 0) {
         examination.tries = finding->recurrences == finding->runs ? 1 : TRIES_IF_RACY;
-        scenario_shrink(&finding->scenario, still_shows, &examination, clock_seconds() + seconds);
+        finding->is_minimal = scenario_shrink(&finding->scenario, still_shows, &examination,
+                                              clock_seconds() + seconds);
         choose_setting(&examination);
         scenario_rename(&finding->scenario);
         scenario_renumber(&finding->scenario);

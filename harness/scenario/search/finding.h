@@ -14,6 +14,7 @@ struct finding {
     /* How often it recurred, of how many fresh processes; both 0 until it has been examined. */
     unsigned recurrences;
     unsigned runs;
+    bool is_minimal; /* The shrinker had all the time that it needed. */
 };
 
 /* Where findings are examined. */

@@ -12,7 +12,7 @@
 
 /* Shrinking one finding may take a share of the time, and always enough to be of use. */
 #define SHRINK_SHARE 0.1
-#define SHRINK_SECONDS_MIN 5.0
+#define SHRINK_SECONDS_MIN 15.0
 #define SHRINK_SECONDS_MAX 60.0
 #define RESAMPLING_SHARE 0.3
 

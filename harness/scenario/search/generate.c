@@ -1,245 +1,10 @@
-/* Proposes steps at random, and keeps those that legality lets pass. */
+/* The plot of a scenario: its allocators, threads, faults and loops. */
 #include "harness/scenario/search/generate.h"
 
 #include "harness/base/number.h"
-#include "harness/scenario/legality.h"
-#include "harness/scenario/model/model.h"
-#include "harness/scenario/search/choices.h"
+#include "harness/scenario/search/author.h"
 
-#define LIVE_BYTES_MAX (12 * MIB)
-
-enum { BLOCKS_USED = 48, USUAL_ALLOCATORS_MAX = 6, LONG_CHAIN_MAX = 40 };
-
-struct author {
-    struct dice dice;
-    struct scenario scenario;
-    struct legality legality;
-    struct recipe recipes[ALLOCATOR_SLOTS];
-    unsigned allocator_limit;
-    unsigned focus; /* The allocator that most requests go to. */
-    unsigned thread_count;
-    size_t bytes[BLOCKS_USED + 1];
-};
-
-static bool propose(struct author *author, struct step step)
-{
-    if (action_is_call(step.action))
-        step.in_task = now_and_then(&author->dice, FEATURE_TASKS, 4);
-    return legality_append(&author->legality, &author->scenario, &step);
-}
-
-static bool is_live(const struct author *author, unsigned block)
-{
-    return block < author->legality.block_limit && author->legality.blocks[block].tenure.live;
-}
-
-/* BLOCK_NULL if there is none. */
-static unsigned some_live_block(struct author *author)
-{
-    const unsigned used = author->legality.block_limit - 1;
-    const unsigned start = used > 0 ? roll(&author->dice, used) : 0;
-
-    for (unsigned i = 0; i < used; i++) {
-        const unsigned block = 1 + (start + i) % used;
-
-        if (is_live(author, block) &&
-            author->legality.blocks[block].tenure.repeats == author->legality.repeats)
-            return block;
-    }
-    return BLOCK_NULL;
-}
-
-static unsigned vacant_block(const struct author *author, unsigned thread)
-{
-    const struct legality *legality = &author->legality;
-
-    for (unsigned block = 1; block <= BLOCKS_USED; block++)
-        if (block >= legality->block_limit ||
-            (!is_live(author, block) &&
-             (legality->region == 0 || legality->blocks[block].tenure.region != legality->region ||
-              legality->blocks[block].tenure.place == legality_place(legality, thread))))
-            return block;
-    return BLOCK_NULL;
-}
-
-static size_t live_bytes(const struct author *author)
-{
-    size_t bytes = 0;
-
-    for (unsigned block = 1; block < author->legality.block_limit; block++)
-        bytes += is_live(author, block) ? author->bytes[block] : 0;
-    return bytes;
-}
-
-static unsigned some_allocator(struct author *author)
-{
-    struct dice *dice = &author->dice;
-    const unsigned created = author->allocator_limit - SLOT_FIRST_CREATED;
-
-    if (created == 0 || now_and_then(dice, FEATURE_PREDEFINED, 4))
-        return one_in(dice, 3) ? SLOT_OF(ALLOCATOR_HIGH_BW)
-                               : SLOT_DEFAULT_MEM + roll(dice, SLOT_FIRST_CREATED - 1);
-    if (author->focus != SLOT_NULL && one_in(dice, 2))
-        return author->focus;
-    return SLOT_FIRST_CREATED + roll(dice, created);
-}
-
-static unsigned some_thread(struct author *author)
-{
-    return author->thread_count > 1 ? roll(&author->dice, author->thread_count) : 0;
-}
-
-static size_t pool_of(const struct author *author, unsigned slot)
-{
-    return recipe_value(&author->recipes[slot], KEY_POOL_SIZE, SIZE_MAX);
-}
-
-static bool propose_request(struct author *author, struct step step)
-{
-    const size_t bytes = step_bytes(&step);
-    const size_t counted = bytes < GIB ? bytes : 0;
-
-    if (step.source == BLOCK_NULL)
-        step.block = vacant_block(author, step.thread);
-    if (step.block == BLOCK_NULL ||
-        (counted > 64 * KIB && live_bytes(author) + counted > LIVE_BYTES_MAX) ||
-        !propose(author, step))
-        return false;
-    if (step.source == BLOCK_NULL || counted > author->bytes[step.block])
-        author->bytes[step.block] = counted;
-    return true;
-}
-
-static enum action some_routine(struct author *author)
-{
-    const enum action routine = roll(&author->dice, ACTION_REALLOC + 1);
-    const bool usable =
-        routine != ACTION_ALLOC && has_feature(&author->dice, (enum feature)routine);
-
-    return usable && (routine != ACTION_REALLOC || one_in(&author->dice, 4)) ? routine
-                                                                             : ACTION_ALLOC;
-}
-
-/* Just past 32 bits, where a truncated size would fit: safe to ask of a plain, small, final pool.
- */
-static bool must_refuse_gigabytes(const struct author *author, unsigned slot)
-{
-    const struct recipe *recipe = &author->recipes[slot];
-
-    return recipe->space == SPACE_DEFAULT && recipe->trait_count == 2 &&
-           pool_of(author, slot) < GIB && recipe_value(recipe, KEY_FALLBACK, 0) == VALUE_NULL_FB &&
-           !has_feature(&author->dice, FEATURE_FAULTS);
-}
-
-static bool allocate(struct author *author, unsigned thread, unsigned allocator, size_t bytes)
-{
-    struct step step = { .action = some_routine(author), .thread = thread, .allocator = allocator };
-
-    if (bytes >= IMPOSSIBLE_SIZE && step.action == ACTION_ALLOC &&
-        must_refuse_gigabytes(author, allocator) && one_in(&author->dice, 2))
-        bytes = 4 * GIB + 64;
-    choose_arguments(&author->dice, &step, bytes);
-    return propose_request(author, step);
-}
-
-static void allocate_any(struct author *author)
-{
-    struct step step = { .thread = some_thread(author) };
-
-    if (!now_and_then(&author->dice, FEATURE_DEFAULT_ALLOCATOR, 2))
-        step.allocator = some_allocator(author);
-    allocate(author, step.thread, step.allocator,
-             choose_size(&author->dice, pool_of(author, legality_asked(&author->legality, &step))));
-}
-
-/* Mostly the thread that has the block, since traits and races may rule the others out. */
-static unsigned thread_for(struct author *author, unsigned block)
-{
-    const unsigned holder = author->legality.blocks[block].tenure.place % SCENARIO_THREADS_MAX;
-
-    return holder < author->thread_count && one_in(&author->dice, 2) ? holder : some_thread(author);
-}
-
-static void resize_any(struct author *author)
-{
-    struct dice *dice = &author->dice;
-    const unsigned block = some_live_block(author);
-    if (block == BLOCK_NULL)
-        return;
-
-    const size_t was = author->bytes[block];
-    const slot_set owners = author->legality.blocks[block].owners & ~SLOT_BIT(SLOT_NULL);
-    const unsigned owner = (unsigned)__builtin_ctzll(owners);
-    const size_t relatives[] = { was, was + 1, was - was / 16, was / 2 + 1, was / 8 + 1, 2 * was };
-    const unsigned allocator = now_and_then(dice, FEATURE_NULL_HANDLES, 3) ? SLOT_NULL
-                               : one_in(dice, 3)                           ? some_allocator(author)
-                                                                           : owner;
-    const size_t size = was > 0 && was <= 2 * MIB && one_in(dice, 2)
-                            ? relatives[roll(dice, COUNT_OF(relatives))]
-                            : choose_size(dice, pool_of(author, owner));
-    const bool anonymous = now_and_then(dice, FEATURE_NULL_HANDLES, 3);
-
-    propose_request(author, (struct step){ .action = ACTION_REALLOC,
-                                           .thread = thread_for(author, block),
-                                           .anonymous = anonymous,
-                                           .allocator = allocator,
-                                           .block = block,
-                                           .source = block,
-                                           .size = size });
-}
-
-static bool release(struct author *author, unsigned block, unsigned thread)
-{
-    const bool anonymous = now_and_then(&author->dice, FEATURE_NULL_HANDLES, 2);
-
-    return propose(author, (struct step){ .action = ACTION_FREE,
-                                          .thread = thread,
-                                          .block = block,
-                                          .anonymous = anonymous });
-}
-
-static void release_any(struct author *author)
-{
-    const unsigned block = some_live_block(author);
-
-    if (now_and_then(&author->dice, FEATURE_ZERO_SIZES, 12))
-        propose(author,
-                (struct step){ .action = ACTION_FREE,
-                               .allocator =
-                                   one_in(&author->dice, 3) ? SLOT_NULL : some_allocator(author) });
-    else if (block != BLOCK_NULL)
-        release(author, block, thread_for(author, block));
-}
-
-static void release_all(struct author *author)
-{
-    for (unsigned block = 1; block < author->legality.block_limit; block++)
-        for (unsigned thread = 0; thread < author->thread_count && is_live(author, block); thread++)
-            release(author, block, thread);
-}
-
-/*
- * Asks an empty pool for sizes near its limit. Done early, this shows the model what fits; done
- * late, with a little less, it shows whether room was lost.
- */
-static void probe(struct author *author, unsigned slot, bool late)
-{
-    const size_t whole = pool_of(author, slot);
-    const size_t pool = whole < 4 * MIB ? whole : 32 * KIB;
-    const size_t margin = 32 + recipe_value(&author->recipes[slot], KEY_ALIGNMENT, 1);
-    const size_t sizes[] = { pool, pool - 64, pool - 640 - 2 * margin, pool / 4 * 3, pool / 3 };
-
-    if (whole == SIZE_MAX || author->legality.allocators[slot].terms.may_abort)
-        return;
-    for (size_t i = whole == pool ? 0 : 3; i < COUNT_OF(sizes); i++) {
-        const size_t size = sizes[i] - (late && i < 2 ? margin : 0);
-
-        if (size > 0 && size <= pool &&
-            propose_request(
-                author, (struct step){ .action = ACTION_ALLOC, .allocator = slot, .size = size }))
-            release(author, author->scenario.steps[author->scenario.count - 1].block, 0);
-    }
-}
+enum { USUAL_ALLOCATORS_MAX = 6, LONG_CHAIN_MAX = 40 };
 
 static bool create_from(struct author *author, const struct recipe *recipe)
 {
@@ -247,10 +12,10 @@ static bool create_from(struct author *author, const struct recipe *recipe)
 
     while (slot < ALLOCATOR_SLOTS - 1 && author->legality.allocators[slot].tenure.live)
         slot++;
-    if (!propose(author, (struct step){ .action = ACTION_CREATE,
-                                        .thread = some_thread(author),
-                                        .allocator = slot,
-                                        .recipe = *recipe }))
+    if (!author_propose(author, (struct step){ .action = ACTION_CREATE,
+                                               .thread = author_pick_thread(author),
+                                               .allocator = slot,
+                                               .recipe = *recipe }))
         return false;
     author->recipes[slot] = *recipe;
     author->focus = slot;
@@ -263,7 +28,8 @@ static void create_any(struct author *author)
 {
     struct dice *dice = &author->dice;
     const bool may_chain = author->focus != SLOT_NULL || has_feature(dice, FEATURE_PREDEFINED);
-    struct recipe recipe = choose_recipe(dice, may_chain ? some_allocator(author) : SLOT_NULL);
+    struct recipe recipe =
+        choose_recipe(dice, may_chain ? author_pick_allocator(author) : SLOT_NULL);
 
     if (author->focus != SLOT_NULL && one_in(dice, has_feature(dice, FEATURE_ABORT) ? 2 : 6)) {
         recipe = author->recipes[author->focus];
@@ -272,7 +38,7 @@ static void create_any(struct author *author)
                 recipe.traits[i].value = VALUE_ABORT_FB;
     }
     if (create_from(author, &recipe) && !one_in(dice, 4))
-        probe(author, author->focus, false);
+        author_probe(author, author->focus, false);
 }
 
 static void lengthen_chain(struct author *author)
@@ -289,49 +55,36 @@ static void lengthen_chain(struct author *author)
 
 static void churn(struct author *author)
 {
-    const unsigned slot = one_in(&author->dice, 8) ? SLOT_NULL : some_allocator(author);
+    const unsigned slot = one_in(&author->dice, 8) ? SLOT_NULL : author_pick_allocator(author);
 
     if (one_in(&author->dice, 3))
-        release_all(author);
-    propose(author, (struct step){ .action = ACTION_DESTROY,
-                                   .thread = some_thread(author),
-                                   .allocator = slot });
+        author_release_all(author);
+    author_propose(author, (struct step){ .action = ACTION_DESTROY,
+                                          .thread = author_pick_thread(author),
+                                          .allocator = slot });
     if (!author->legality.allocators[slot].tenure.live ||
         author->allocator_limit < SLOT_FIRST_CREATED + USUAL_ALLOCATORS_MAX)
         create_any(author);
 }
 
-/* Equal blocks, until they are more than the pool holds. */
-static void fill(struct author *author)
-{
-    const unsigned slot = some_allocator(author);
-    const size_t pool = pool_of(author, slot);
-    const unsigned parts = 1 + roll(&author->dice, 12);
-    const size_t size = pool <= 4 * MIB ? pool / parts + roll(&author->dice, 2)
-                                        : choose_size(&author->dice, SIZE_MAX);
-
-    for (unsigned i = 0; i <= parts && size > 0; i++)
-        allocate(author, some_thread(author), slot, size);
-}
-
 static void use_default(struct author *author)
 {
-    struct step step = { .action = ACTION_GET_DEFAULT, .thread = some_thread(author) };
+    struct step step = { .action = ACTION_GET_DEFAULT, .thread = author_pick_thread(author) };
 
     if (one_in(&author->dice, 2)) {
         step.action = ACTION_SET_DEFAULT;
-        step.allocator = some_allocator(author);
+        step.allocator = author_pick_allocator(author);
     }
-    propose(author, step);
+    author_propose(author, step);
 }
 
 static void change_faults(struct author *author)
 {
     if (author->legality.faults > 0 && !one_in(&author->dice, 4))
-        propose(author, (struct step){ .action = ACTION_HEAL });
+        author_propose(author, (struct step){ .action = ACTION_HEAL });
     else
-        propose(author,
-                (struct step){ .action = ACTION_FAIL, .fault = choose_fault(&author->dice) });
+        author_propose(
+            author, (struct step){ .action = ACTION_FAIL, .fault = choose_fault(&author->dice) });
 }
 
 static void write_steps(struct author *author, unsigned count);
@@ -341,7 +94,7 @@ static void write_enclosed(struct author *author, enum action opening, size_t co
 {
     const unsigned outer_threads = author->thread_count;
 
-    if (!propose(author, (struct step){ .action = opening, .count = count }))
+    if (!author_propose(author, (struct step){ .action = opening, .count = count }))
         return;
     if (action_is_region(opening))
         author->thread_count = (unsigned)count;
@@ -351,7 +104,7 @@ static void write_enclosed(struct author *author, enum action opening, size_t co
         write_enclosed(author, ACTION_REPEAT, 16U << roll(&author->dice, 5), most_steps);
     else
         write_steps(author, most_steps - roll(&author->dice, most_steps * 3 / 4));
-    propose(author, (struct step){ .action = ACTION_END });
+    author_propose(author, (struct step){ .action = ACTION_END });
     author->thread_count = outer_threads;
 }
 
@@ -369,7 +122,8 @@ static bool write_structure(struct author *author)
     else if (legality->depth == 0 && small && now_and_then(dice, FEATURE_RACES, 12))
         write_enclosed(author, ACTION_CONCURRENT, 2 + roll(dice, 3), 12);
     else if (legality->depth == 0 && now_and_then(dice, FEATURE_POSIX_THREADS, 12))
-        propose(author, (struct step){ .action = ACTION_EXIT, .thread = some_thread(author) });
+        author_propose(
+            author, (struct step){ .action = ACTION_EXIT, .thread = author_pick_thread(author) });
     else
         return false;
     return true;
@@ -389,24 +143,24 @@ static void write_steps(struct author *author, unsigned count)
         else if (now_and_then(dice, FEATURE_CHURN, 12))
             churn(author);
         else if (now_and_then(dice, FEATURE_REALLOC, 4))
-            resize_any(author);
+            author_resize(author);
         else if (now_and_then(dice, FEATURE_POOLS, 24))
-            fill(author);
+            author_fill(author);
         else if (roll(dice, 5) < 2)
-            release_any(author);
+            author_release(author);
         else
-            allocate_any(author);
+            author_allocate(author);
     }
 }
 
 static void write_ending(struct author *author)
 {
     if (author->legality.faults > 0)
-        propose(author, (struct step){ .action = ACTION_HEAL });
-    release_all(author);
+        author_propose(author, (struct step){ .action = ACTION_HEAL });
+    author_release_all(author);
     for (unsigned slot = SLOT_FIRST_CREATED;
          slot < author->allocator_limit && slot < SLOT_FIRST_CREATED + USUAL_ALLOCATORS_MAX; slot++)
-        probe(author, slot, true);
+        author_probe(author, slot, true);
     legality_finish(&author->legality, &author->scenario);
 }
 

@@ -327,7 +327,7 @@ static void simplify_capacity(struct shrinker *shrinker)
     }
 }
 
-void scenario_shrink(struct scenario *scenario, shrink_test *test, void *context, double deadline)
+bool scenario_shrink(struct scenario *scenario, shrink_test *test, void *context, double deadline)
 {
     struct shrinker shrinker = { scenario, test, context, deadline, 0 };
 
@@ -343,10 +343,12 @@ void scenario_shrink(struct scenario *scenario, shrink_test *test, void *context
         remove_steps(&shrinker);
     } while (shrinker.gains > 0 && clock_seconds() < deadline);
 
+    const bool finished = clock_seconds() < deadline;
     shrinker.deadline = INFINITY;
     for (size_t i = 0; i < scenario->count && scenario->count <= FAULT_PLACES_TRIED; i++)
         if (scenario->steps[i].action == ACTION_FAIL)
             narrow_fault(&shrinker, i);
+    return finished;
 }
 
 static void renumber(unsigned *slot, unsigned first, unsigned *numbers, unsigned *next)

@@ -38,7 +38,7 @@ struct stage {
     struct model model;
 };
 
-/* calls.c */
+/* call.c */
 void actor_perform(struct actor *actor, size_t index);
 void actor_note(struct actor *actor, size_t index, const char *rule);
 

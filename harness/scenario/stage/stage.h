@@ -28,6 +28,7 @@ struct stage_report {
 
     /* About all the scenarios of the job. Only the first for a symptom and rule is a sighting. */
     uint64_t calls;
+    bool had_threads;
     size_t sighting_count;
     struct sighting sightings[SIGHTINGS_MAX];
 

@@ -55,6 +55,7 @@ static void start_posix_thread(struct actor *actor, size_t index)
 
     actor->circles = (struct circles){ circle, circle, circle };
     actor->step = index;
+    actor->stage->report->had_threads = true;
 
     const int error = pthread_create(&actor->thread, NULL, run_posix_thread, actor);
     if (error != 0)
@@ -116,6 +117,13 @@ static void walk(struct actor *walker, size_t first, size_t end)
     }
 }
 
+/* A race detector cannot see the runtime's own barriers, but it does see this. */
+static void order_threads(struct stage *stage)
+{
+    pthread_mutex_lock(&stage->lock);
+    pthread_mutex_unlock(&stage->lock);
+}
+
 static void run_member(void *argument)
 {
     struct region *region = argument;
@@ -133,15 +141,17 @@ static void run_member(void *argument)
 
     /* Threads wake up far apart, and would hardly overlap without this. */
     region->arrived++;
-    while (region->concurrent && region->arrived < size)
+    while (region->arrived < size)
         sched_yield();
 
+    order_threads(stage);
     if (region->concurrent || number == 0)
         walk(&members[number], region->first, region->end);
     else
         take_turns(&members[number]);
     for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
         give_turn(&members[other], NO_MORE_TURNS);
+    order_threads(stage);
 }
 
 static void play_region(struct actor *opener, size_t opening, size_t end)
@@ -161,7 +171,10 @@ static void play_region(struct actor *opener, size_t opening, size_t end)
 
     actor_note(opener, opening, region.concurrent ? "sync.concurrent" : "alloc.usable");
     model_open_region(&stage->model, region.concurrent);
+    stage->report->had_threads = true;
+    order_threads(stage);
     api_parallel(stage->api, region.size, run_member, &region);
+    order_threads(stage);
     model_close_region(&stage->model);
 }
 

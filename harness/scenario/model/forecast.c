@@ -1,0 +1,180 @@
+/* Before a request: which allocators of the chain may serve it, and which have to. */
+#include "harness/base/number.h"
+#include "harness/base/random.h"
+#include "harness/scenario/model/inside.h"
+
+/*
+ * No size is promised to succeed, so these bounds are far inside what any allocator can do.
+ * Beyond them, a NULL is taken as it comes.
+ */
+#define MODEST_TOTAL (16 * MIB) /* Live in default memory, the request included. */
+#define MODEST_LOAD (64 * KIB)  /* In a created allocator that has shown nothing yet. */
+#define MODEST_ALIGNMENT (4 * KIB)
+#define AMPLE_POOL MIB                /* While empty, it has room for a modest load. */
+#define BLOCK_ALLOWANCE ((size_t)256) /* Counted for each block, so that many are not modest. */
+
+/* How much the overhead of a block may differ between routines, or between twin allocators. */
+#define OVERHEAD_SPREAD KIB
+
+/* What may be live while a request is served, the block that it resizes included. */
+struct occupancy {
+    slot_set servers;
+    size_t bytes;
+    size_t blocks;
+    bool special; /* Something may be in memory that is scarce, which allocators may share. */
+};
+
+static struct occupancy occupancy_of(const struct model *model, const struct request *request)
+{
+    const struct census *census = &model->census;
+    const struct model_block *old = &request->old;
+    struct occupancy occupancy = {
+        .servers =
+            census->disputed > 0 || old->disputed ? ~(slot_set)0 : census->occupied | old->servers,
+        .bytes = census->bytes + old->size,
+        .blocks = census->blocks + (old->address != 0),
+    };
+
+    for (slot_set left = occupancy.servers; left != 0 && !occupancy.special; left &= left - 1)
+        occupancy.special = !model->allocators[__builtin_ctzll(left)].ordinary;
+    return occupancy;
+}
+
+/* How a request comes to an allocator. Any of this may change what it is charged. */
+static uint64_t circumstances(const struct model *model, const struct request *request, unsigned at)
+{
+    return random_mix(model->allocators[request->asked].serial) +
+           model->allocators[at].serial * ACTION_COUNT + request->step->action;
+}
+
+static bool covers(const struct precedent *shown, const struct precedent *wanted, size_t pool)
+{
+    if (shown->likeness != wanted->likeness || shown->alignment < wanted->alignment)
+        return false;
+
+    /* A far smaller request may take another path, with costs of its own. */
+    if (wanted->size <= shown->size / 8)
+        return false;
+    if (shown->circumstances != wanted->circumstances || shown->alignment != wanted->alignment)
+        return wanted->size + OVERHEAD_SPREAD + wanted->alignment <= shown->size / 4 * 3;
+
+    /* Even the same request may be charged a little more at another address. */
+    const bool all_but_fills = pool - wanted->size < 2 * (BLOCK_ALLOWANCE + wanted->alignment);
+    return wanted->size + (all_but_fills ? FULLY_ALIGNED_SIZE + wanted->alignment : 0) <=
+           shown->size;
+}
+
+static struct precedent as_precedent(const struct model *model, const struct request *request,
+                                     unsigned at)
+{
+    const struct model_allocator *allocator = &model->allocators[at];
+
+    return (struct precedent){ allocator->likeness, circumstances(model, request, at),
+                               request->size,
+                               larger(allocator->alignment, request->step->alignment) };
+}
+
+static bool has_precedent(const struct model *model, const struct request *request, unsigned at)
+{
+    const struct precedent wanted = as_precedent(model, request, at);
+
+    for (size_t i = 0; i < model->precedent_count; i++)
+        if (covers(&model->precedents[i], &wanted, model->allocators[at].pool))
+            return true;
+    return false;
+}
+
+void precedent_learn(struct model *model, const struct request *request, slot_set servers)
+{
+    if (servers == 0 || (servers & (servers - 1)) != 0 || request->old.address != 0 ||
+        model->precedent_count == PRECEDENTS_MAX)
+        return;
+
+    const unsigned server = (unsigned)__builtin_ctzll(servers);
+    const struct precedent shown = as_precedent(model, request, server);
+
+    for (size_t i = 0; i < model->precedent_count; i++)
+        if (model->precedents[i].circumstances == shown.circumstances &&
+            covers(&model->precedents[i], &shown, model->allocators[server].pool))
+            return;
+    if (server != SLOT_DEFAULT_MEM)
+        model->precedents[model->precedent_count++] = shown;
+}
+
+static bool is_modest_for(const struct model_allocator *allocator, const struct request *request,
+                          const struct occupancy *occupancy, bool is_empty)
+{
+    const size_t alignment = larger(allocator->alignment, request->step->alignment);
+    const size_t held =
+        is_empty ? 0 : occupancy->bytes + occupancy->blocks * (BLOCK_ALLOWANCE + alignment);
+
+    return allocator->ordinary && alignment <= MODEST_ALIGNMENT &&
+           held + request->size <= MODEST_LOAD &&
+           (allocator->pool == SIZE_MAX || (allocator->pool >= AMPLE_POOL && is_empty));
+}
+
+static void find_obliged(const struct model *model, struct request *request)
+{
+    const struct occupancy occupancy = occupancy_of(model, request);
+    size_t strictest = request->step->alignment; /* A fallback may keep earlier traits. */
+
+    if (saturated_sum(occupancy.bytes, request->size) > MODEST_TOTAL)
+        return;
+    for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
+        const struct model_allocator *allocator = &model->allocators[at];
+        const bool is_empty = !(occupancy.servers & SLOT_BIT(at)) && !model->concurrent;
+        const size_t own_alignment = larger(allocator->alignment, request->step->alignment);
+        const bool inherits_more = strictest > own_alignment;
+
+        strictest = larger(strictest, allocator->alignment);
+        if (!(request->able & SLOT_BIT(at)))
+            continue;
+        if (at == SLOT_DEFAULT_MEM) {
+            request->obliged |= strictest <= 16 * MODEST_ALIGNMENT ? SLOT_BIT(at) : 0;
+        } else if (is_empty && !inherits_more && (allocator->ordinary || !occupancy.special) &&
+                   has_precedent(model, request, at)) {
+            request->obliged |= SLOT_BIT(at);
+            request->shown |= SLOT_BIT(at);
+        } else if (!model->concurrent && strictest <= MODEST_ALIGNMENT &&
+                   is_modest_for(allocator, request, &occupancy, is_empty)) {
+            request->obliged |= SLOT_BIT(at);
+        }
+    }
+}
+
+void model_begin(struct model *model, struct request *request)
+{
+    const struct step *step = request->step;
+
+    request->size = step_bytes(step);
+    if (step->source != BLOCK_NULL)
+        request->old = model_release(model, step, request->place);
+
+    const bool keeps_allocator = request->old.address != 0 && step->allocator == SLOT_NULL;
+    request->asked = keeps_allocator ? request->old.asked
+                                     : model_resolve(model, step->allocator, request->place);
+    for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
+        request->chain |= SLOT_BIT(at);
+        request->last = at;
+
+        /* Other threads may yet make room, so their blocks count only once this one exists. */
+        const bool is_full = model->concurrent ? request->size > model->allocators[at].pool
+                                               : overdraws(model, request, SLOT_BIT(at));
+        if (request->size < IMPOSSIBLE_SIZE && !is_full)
+            request->able |= SLOT_BIT(at);
+    }
+    if (request->size > 0)
+        find_obliged(model, request);
+
+    /* "The old block's allocator" may mean the fallback that served it, and skip those before. */
+    slot_set later = keeps_allocator ? request->old.servers : 0;
+    for (unsigned at = request->asked; (later &= ~SLOT_BIT(at)) != 0 && at != SLOT_NULL;
+         at = model->allocators[at].next)
+        request->obliged &= ~SLOT_BIT(at);
+}
+
+bool model_may_abort(const struct model *model, const struct request *request, bool faults_armed)
+{
+    return request->size > 0 && model->allocators[request->last].fallback == VALUE_ABORT_FB &&
+           (faults_armed || request->obliged == 0);
+}

@@ -1,0 +1,229 @@
+/* After a request: whether its result is among those that were allowed. */
+#include "harness/scenario/format/words.h"
+#include "harness/scenario/model/blame.h"
+#include "harness/scenario/model/inside.h"
+
+#include <inttypes.h>
+
+/* No shortage explains a refusal of so little. */
+enum { TRIFLING_SIZE = 4096 };
+
+/* A fault excuses every allocator that it could have hit. */
+static slot_set still_obliged(const struct request *request, enum trouble trouble)
+{
+    if (trouble == TROUBLE_NONE)
+        return request->obliged;
+    return trouble == TROUBLE_SPECIAL ? request->obliged & SLOT_BIT(SLOT_DEFAULT_MEM) : 0;
+}
+
+bool model_needs_control(const struct request *request, enum trouble trouble)
+{
+    return still_obliged(request, trouble) != 0 && request->size > TRIFLING_SIZE;
+}
+
+static unsigned first_in_chain(const struct model *model, const struct request *request,
+                               slot_set slots)
+{
+    unsigned at = request->asked;
+
+    while (at != SLOT_NULL && !(slots & SLOT_BIT(at)))
+        at = model->allocators[at].next;
+    return at;
+}
+
+static struct objection *object(struct model *model, const struct request *request,
+                                enum symptom symptom, const char *rule)
+{
+    return objections_add(model->objections, symptom, rule, request->index);
+}
+
+static void judge_null(struct model *model, const struct request *request,
+                       const struct answer *answer)
+{
+    const unsigned obliged =
+        first_in_chain(model, request, still_obliged(request, answer->trouble));
+    struct objection *objection = NULL;
+
+    if (obliged != SLOT_NULL && !answer->memory_is_short) {
+        const bool shown = request->shown & SLOT_BIT(obliged);
+
+        objection = object(model, request, SYMPTOM_REFUSED,
+                           blame_refusal(model, request, obliged, answer->trouble));
+        objection_expected(
+            objection, "a block: %s %s", obliged == request->asked ? "the allocator" : "a fallback",
+            obliged == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
+            : shown ? "holds nothing, and with the same traits such a request was served before"
+                    : "has far more room than that");
+        if (objection != NULL)
+            objection->from_history = obliged != SLOT_DEFAULT_MEM;
+    } else if (model->allocators[request->last].fallback == VALUE_ABORT_FB) {
+        objection =
+            object(model, request, SYMPTOM_SURVIVED, blame_survival(request, answer->trouble));
+        objection_expected(objection, "a block or the end of the program, under abort_fb");
+    }
+    objection_observed(objection, "NULL");
+}
+
+static bool judge_extent(struct model *model, const struct request *request,
+                         const struct answer *answer)
+{
+    struct objection *objection;
+
+    if (request->size >= IMPOSSIBLE_SIZE) {
+        objection = object(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
+        objection_expected(objection, "no block: that size is beyond any address space");
+        objection_observed(objection, "a pointer");
+        return false;
+    }
+
+    const struct model_block *other = census_overlap(model, answer->address, request->size);
+    if (other != NULL) {
+        objection = object(model, request, SYMPTOM_OVERLAP,
+                           other->orphaned ? "alloc.lifetime" : "alloc.disjoint");
+        objection_expected(objection, "a block apart from all that are live");
+        objection_observed(objection, "one at offset %" PRIdPTR " of a live block of %zu bytes",
+                           (intptr_t)(answer->address - other->address), other->size);
+        return false;
+    }
+    if (answer->room < request->size) {
+        objection = object(model, request, SYMPTOM_UNUSABLE, "alloc.usable");
+        objection_expected(objection, "room for %zu bytes", request->size);
+        objection_observed(objection, "the back end's block ends after %zu", answer->room);
+        return false;
+    }
+    return true;
+}
+
+/* Those that may have served a block: the request went no further than the first obliged one. */
+static slot_set possible_servers(const struct model *model, const struct request *request,
+                                 enum trouble trouble)
+{
+    /* A block that is resized may stay where it is. */
+    const slot_set stops = request->old.address != 0 ? 0 : still_obliged(request, trouble);
+    slot_set servers = 0;
+
+    for (unsigned at = request->asked; at != SLOT_NULL && !(servers & stops);
+         at = model->allocators[at].next)
+        servers |= request->able & SLOT_BIT(at);
+    return servers;
+}
+
+static void object_to_alignment(struct model *model, const struct request *request,
+                                uintptr_t address, size_t due, const char *rule)
+{
+    struct objection *objection = object(model, request, SYMPTOM_MISALIGNED, rule);
+
+    objection_expected(objection, "an address that is a multiple of %s", amount_word(due).text);
+    objection_observed(objection, "only a multiple of %" PRIuPTR, address & -address);
+    if (objection != NULL)
+        objection->alignment = due;
+}
+
+/* Narrows the servers to those whose trait the address fits; to none if there is no such. */
+static slot_set judge_alignment(struct model *model, const struct request *request,
+                                uintptr_t address, slot_set servers)
+{
+    const size_t argument = request->step->alignment;
+    size_t mildest = SIZE_MAX;
+    slot_set fitting = 0;
+
+    for (slot_set left = servers; left != 0; left &= left - 1) {
+        const size_t trait = model->allocators[__builtin_ctzll(left)].alignment;
+
+        mildest = trait < mildest ? trait : mildest;
+        fitting |= address % trait == 0 ? left & -left : 0;
+    }
+    if (fitting == 0)
+        object_to_alignment(model, request, address, mildest,
+                            blame_trait_alignment(request, servers));
+    else if (argument != 0 && address % argument != 0)
+        object_to_alignment(model, request, address, argument,
+                            blame_argument_alignment(request, servers));
+    else if (request->size >= FULLY_ALIGNED_SIZE && address % _Alignof(max_align_t) != 0)
+        object_to_alignment(model, request, address, _Alignof(max_align_t),
+                            blame_malloc_alignment(request));
+    return fitting;
+}
+
+static void object_to_overdraft(struct model *model, const struct request *request,
+                                const char *rule)
+{
+    struct objection *objection = object(model, request, SYMPTOM_SERVED, rule);
+
+    objection_expected(objection, "no block: with the live ones it would exceed pool_size");
+    objection_observed(objection, "a block of %zu bytes", request->size);
+    if (objection != NULL)
+        objection->from_history = true;
+}
+
+/* Returns those that may have served the block, or none if it should not exist as it is. */
+static slot_set judge_block(struct model *model, const struct request *request,
+                            const struct answer *answer)
+{
+    slot_set servers = possible_servers(model, request, answer->trouble);
+
+    for (slot_set left = model->concurrent ? servers : 0; left != 0; left &= left - 1)
+        if (overdraws(model, request, left & -left))
+            servers &= ~(left & -left);
+    if (servers == 0) {
+        object_to_overdraft(model, request, blame_overdraft(model, request));
+        return 0;
+    }
+    servers = judge_alignment(model, request, answer->address, servers);
+    if ((servers & (servers - 1)) != 0 && overdraws(model, request, servers)) {
+        object_to_overdraft(model, request, "pool.fallback-no-credit");
+        return 0;
+    }
+    return servers;
+}
+
+static struct model_block served_block(struct model *model, const struct request *request,
+                                       const struct answer *answer)
+{
+    const slot_set servers = judge_block(model, request, answer);
+    struct model_block block = {
+        .address = answer->address,
+        .size = request->size,
+        .asked = request->asked,
+        .servers = servers != 0 ? servers : request->chain,
+        .circles = request->circles,
+        .place = request->place,
+        .owner_unclear = request->old.address != 0 && request->step->allocator == SLOT_NULL,
+        .disputed = servers == 0 || request->old.disputed,
+    };
+
+    /* A block that is resized in place may stay in the account of the group that made it. */
+    if (request->old.address != 0 && request->old.circles.thread != request->circles.thread)
+        block.servers |= SLOT_BIT(SLOT_DEFAULT_MEM);
+    for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
+        block.read_only |= model->allocators[at].read_only;
+        if (!(request->able & SLOT_BIT(at)) ||
+            (answer->trouble != TROUBLE_NONE && at != request->last))
+            model->allocators[at].last_loss = "pool.failure-no-charge";
+    }
+    precedent_learn(model, request, servers);
+    return block;
+}
+
+void model_finish(struct model *model, const struct request *request, const struct answer *answer)
+{
+    struct model_block block = { 0 };
+
+    if (request->size == 0) {
+        if (answer->address != 0) {
+            struct objection *objection =
+                object(model, request, SYMPTOM_SERVED, blame_zero_size(request));
+
+            objection_expected(objection, "NULL, for a size of 0");
+            objection_observed(objection, "a pointer");
+        }
+    } else if (answer->address == 0) {
+        judge_null(model, request, answer);
+        for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next)
+            model->allocators[at].last_loss = "pool.failure-no-charge";
+        block = request->old;
+    } else if (judge_extent(model, request, answer)) {
+        block = served_block(model, request, answer);
+    }
+    census_add(model, request->step->block, &block);
+}
