@@ -33,7 +33,8 @@ static double processor_seconds(void)
 /* Calls that one thread can make unchecked, with no fault and no abort_fb. */
 static bool is_plain(const struct scenario *scenario)
 {
-    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count; step++)
+    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
+         step++)
         if (!action_is_call(step->action) || step->thread != 0 ||
             (step->action == ACTION_CREATE &&
              recipe_value(&step->recipe, KEY_FALLBACK, 0) == VALUE_ABORT_FB))

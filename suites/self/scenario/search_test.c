@@ -1,0 +1,139 @@
+/* The generator and the shrinker, with no subject. */
+#include "harness/base/random.h"
+#include "harness/scenario/format/format.h"
+#include "harness/scenario/legality.h"
+#include "harness/scenario/search/generate.h"
+#include "harness/scenario/search/shrink.h"
+#include "suites/self/unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct generation offering(enum spec_level level)
+{
+    struct generation generation = { .seed = 7, .setting = SETTING_HBW, .level = level };
+
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        generation.has[routine] = routine_since(routine) <= level;
+    return generation;
+}
+
+static unsigned actions_used(enum spec_level level)
+{
+    const struct generation generation = offering(level);
+    unsigned used = 0;
+
+    for (uint64_t number = 0; number < 1000; number++) {
+        struct scenario scenario = scenario_generate(&generation, number);
+        struct scenario completed = scenario_completed(&scenario);
+
+        CU_ASSERT_EQUAL(completed.count, scenario.count);
+        for (size_t i = 0; i < scenario.count; i++)
+            used |= 1U << scenario.steps[i].action;
+        scenario_free(&completed);
+        scenario_free(&scenario);
+    }
+    return used;
+}
+
+UNIT_TEST(uses_every_step_that_the_subject_offers_and_no_other)
+{
+    const unsigned all = (1U << ACTION_COUNT) - 1;
+    const unsigned of_5_1 = 1U << ACTION_ALIGNED_ALLOC | 1U << ACTION_CALLOC |
+                            1U << ACTION_ALIGNED_CALLOC | 1U << ACTION_REALLOC;
+
+    CU_ASSERT_EQUAL(actions_used(SPEC_6_0), all);
+    CU_ASSERT_EQUAL(actions_used(SPEC_5_0), all & ~of_5_1);
+}
+
+static uint64_t digest_of(const struct generation *generation, uint64_t number)
+{
+    struct scenario scenario = scenario_generate(generation, number);
+    struct text text = { 0 };
+    uint64_t digest = 0;
+
+    scenario_print(&text, &scenario, NULL);
+    for (size_t i = 0; i < text.length; i++)
+        digest = random_mix(digest + (unsigned char)text.bytes[i]);
+    text_free(&text);
+    scenario_free(&scenario);
+    return digest;
+}
+
+UNIT_TEST(a_scenario_depends_on_its_seed_and_number_alone)
+{
+    struct generation generation = offering(SPEC_6_0);
+    uint64_t forwards = 0;
+    uint64_t backwards = 0;
+    uint64_t reseeded = 0;
+
+    for (uint64_t number = 0; number < 500; number++)
+        forwards += digest_of(&generation, number);
+    for (uint64_t number = 500; number-- > 0;)
+        backwards += digest_of(&generation, number);
+    generation.seed++;
+    for (uint64_t number = 0; number < 500; number++)
+        reseeded += digest_of(&generation, number);
+    printf("# digest %llx\n", (unsigned long long)forwards);
+    CU_ASSERT_EQUAL(forwards, backwards);
+    CU_ASSERT_NOT_EQUAL(forwards, reseeded);
+}
+
+/* Stands for a defect: resizing a block of a pinned allocator. */
+static bool resizes_pinned(const struct scenario *scenario, void *context)
+{
+    bool pinned[ALLOCATOR_SLOTS] = { false };
+    bool from_pinned[BLOCK_SLOTS] = { false };
+
+    (void)context;
+    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
+         step++) {
+        if (step->action == ACTION_CREATE)
+            pinned[step->allocator] = recipe_value(&step->recipe, KEY_PINNED, 0) == VALUE_TRUE;
+        if (step->action == ACTION_REALLOC && from_pinned[step->source])
+            return true;
+        if (action_is_request(step->action))
+            from_pinned[step->block] = pinned[step->allocator];
+    }
+    return false;
+}
+
+UNIT_TEST(shrinks_to_what_the_failure_needs)
+{
+    const struct generation generation = offering(SPEC_6_0);
+    unsigned shrunk = 0;
+
+    for (uint64_t number = 0; shrunk < 12; number++) {
+        struct scenario scenario = scenario_generate(&generation, number);
+
+        if (resizes_pinned(&scenario, NULL)) {
+            CU_ASSERT(scenario_shrink(&scenario, resizes_pinned, NULL, INFINITY));
+            scenario_rename(&scenario);
+            CU_ASSERT(resizes_pinned(&scenario, NULL));
+            CU_ASSERT_EQUAL(scenario.count, 3);
+            CU_ASSERT_EQUAL(scenario.steps[0].recipe.trait_count, 1);
+            CU_ASSERT_EQUAL(scenario.steps[0].allocator, SLOT_FIRST_CREATED);
+            CU_ASSERT(!scenario.limits_hbw);
+            shrunk++;
+        }
+        scenario_free(&scenario);
+    }
+}
+
+static bool always(const struct scenario *scenario, void *context)
+{
+    (void)scenario, (void)context;
+    return true;
+}
+
+UNIT_TEST(shrinking_stops_at_the_deadline)
+{
+    const struct generation generation = offering(SPEC_6_0);
+    struct scenario scenario = scenario_generate(&generation, 0);
+    const size_t count = scenario.count;
+
+    CU_ASSERT(!scenario_shrink(&scenario, always, NULL, 0));
+    CU_ASSERT_EQUAL(scenario.count, count);
+    scenario_free(&scenario);
+}
