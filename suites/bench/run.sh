@@ -35,7 +35,7 @@ compare() {
 if command -v heaptrack >/dev/null; then
     printf '%-28s %8s %10s %9s %6s\n' "$PAIRS pairs" bare 'ompact run' heaptrack ratio
     compare malloc 'malloc and free' 'target: at most 0.25'
-    compare omp 'omp_alloc and omp_free' ''
+    compare omp 'omp_alloc and omp_free' 'target: at most 0.25'
     compare hbw 'MEMKIND_HBW' 'heaptrack sees none of these'
 else
     echo 'heaptrack is not installed, so ompact run has no peer'
