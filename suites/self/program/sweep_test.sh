@@ -108,11 +108,11 @@ test_requests_that_cannot_return_null_are_left_alone() {
 }
 
 test_shards_add_up() {
-    sweep 1 loop_leak --shard 2/2
+    sweep 1 bad_fallback --shard 2/2
     mv r.json second.json
-    sweep 0 loop_leak --shard 1/2
+    sweep 0 bad_fallback --shard 1/2
     run 1 "$OMPACT" report r.json second.json --format json
-    holds stdout '.subjects[0].results | length == 3'
+    holds stdout '.subjects[0].results | length == 2'
 }
 
 test_a_program_that_cannot_be_swept_says_why() {
