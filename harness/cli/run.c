@@ -2,6 +2,7 @@
 #include "harness/cli/run_outputs.h"
 #include "harness/cli/vm.h"
 #include "harness/program/report/gather.h"
+#include "harness/shim/launch/fault_text.h"
 #include "harness/shim/record/rank.h"
 
 #include <strings.h>
@@ -15,6 +16,7 @@ struct settings {
     const char *subject;
     uint64_t seed;
     bool leaks;
+    bool list_points;
     bool with_malloc;
     struct outputs outputs;
     struct vm vm;
@@ -51,6 +53,8 @@ static const struct command_option run_options[] = {
       "kernel (default: as Linux treats each kind), null, spill or kill" },
     { "fail", "POINT[:WHEN]", read_strings, FIELD(faults),
       "arm a fault point, or a site/ID from a sweep; may be repeated" },
+    { "list-points", NULL, read_flag, FIELD(list_points),
+      "list the fault points, and run nothing" },
     { "subject", "SUBJECT", read_string, FIELD(subject),
       "put this runtime, or the reference, in front of the program's own" },
     { "setting", "SETTING", read_setting, FIELD(setting),
@@ -69,6 +73,19 @@ static const struct command_option run_options[] = {
 static const struct option_group groups[] = { { run_options, 0 },
                                               { vm_options, FIELD(vm) },
                                               { 0 } };
+
+static int list_points(void)
+{
+    struct strings names = fault_point_names();
+    struct text lines = { 0 };
+
+    for (size_t i = 0; i < names.count; i++)
+        text_printf(&lines, "%s\n", names.items[i]);
+    const bool printed = outputs_print(&lines);
+    text_free(&lines);
+    strings_free(&names);
+    return printed ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
+}
 
 static int run_program(int argc, char **argv);
 
@@ -138,6 +155,8 @@ static int run_program(int argc, char **argv)
     struct operands operands = command_parse(&run_command, argc, argv, &settings);
     struct subject subject = { 0 };
 
+    if (settings.list_points)
+        return list_points();
     if (operands.words.count > 0 || operands.program == NULL || operands.program[0] == NULL)
         give_up(EXIT_BAD_INPUT, "name the program after --, as in: ompact run --hbw 64M -- %s",
                 operands.words.count > 0 ? operands.words.items[0] : "./app");

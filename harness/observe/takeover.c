@@ -12,6 +12,7 @@
 #include "harness/shim/core/heap.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
+#include "harness/shim/core/system.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -107,6 +108,7 @@ SHIM_STARTER(get_in_front)
     struct takeover takeover = { 0 };
     struct module module;
 
+    system_prepare();
     module_of_shim(&module);
     takeover.self = dynamic_of(&module);
     if (!heap_was_reached())

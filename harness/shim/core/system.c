@@ -21,7 +21,19 @@ static PER_THREAD bool telling;
 
 /* Once libc's functions lead here, only the kernel is left to pass calls on to. */
 static atomic_bool diverted;
-static long (*kernel)(long number, ...);
+
+/* libc's own, past the wrapper that `ompact run` has for it. */
+#define kernel(...) real_syscall()(__VA_ARGS__)
+
+static __typeof__(&syscall) real_syscall(void)
+{
+    return NEXT(syscall);
+}
+
+void system_prepare(void)
+{
+    real_syscall();
+}
 
 void system_observer_add(system_observer *observer)
 {
@@ -154,7 +166,7 @@ static void divert_libc(void)
     /* Valgrind has a heap of its own, and would go on running the code that it translated. */
     if (libc == NULL || RUNNING_ON_VALGRIND)
         return;
-    *(void **)&kernel = dlsym(libc, "syscall");
+    system_prepare();
     diverted = true;
     all_diverted = true;
     for (size_t i = 0; all_diverted && i < sizeof(entries) / sizeof(entries[0]); i++)
@@ -177,8 +189,8 @@ static void *take_pages(uintptr_t hint, size_t length)
 {
     const int saved_errno = errno;
     const long pages =
-        NEXT(syscall)(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
-                      (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
+        kernel(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
+               (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
 
     errno = saved_errno;
     return pages == -1 ? NULL : (void *)pages;
@@ -195,6 +207,6 @@ void *system_take_page_at(uintptr_t address)
 
     if (page == NULL || (uintptr_t)page == address)
         return page;
-    NEXT(syscall)(SYS_munmap, page, 1L);
+    kernel(SYS_munmap, page, 1L);
     return NULL;
 }

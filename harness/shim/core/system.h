@@ -37,6 +37,9 @@ int system_madvise(void *address, size_t length, int advice);
 void *system_take_pages(size_t length);
 void *system_take_page_at(uintptr_t address);
 
+/* Makes the look-up that taking pages needs. Inside dlerror's own malloc, it would be fatal. */
+void system_prepare(void);
+
 size_t system_round_to_pages(size_t length);
 
 #endif

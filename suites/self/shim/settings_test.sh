@@ -75,6 +75,15 @@ test_a_missing_shim_is_named() {
     has stderr 'cannot read .*/lib/ompact/.*\.so'
 }
 
+test_every_point_is_listed_and_documented() {
+    run 0 "$OMPACT" run --list-points
+    has stdout '^memkind/hbw_preferred$'
+    local point
+    while read -r point; do
+        has "$ROOT/docs/faults.md" "\`$point\`"
+    done < <(sed -E 's,^(memkind|available)/.*,\1/KIND,' stdout | sort -u)
+}
+
 test_no_file_of_ours_bears_memkinds_name() {
     same "$(find "$BUILD/lib" -name 'libmemkind*' ! -path '*/vendor/*')" ''
 }
