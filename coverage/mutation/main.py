@@ -117,6 +117,8 @@ def judge_all(judge: Judge, mutants: list[Mutant], jobs: int) -> Counter[str]:
 def report(fates: Counter[str]) -> float:
     tried = fates.total() - fates[UNCOMPILABLE]
     killed = tried - fates[SURVIVED] - fates[EQUIVALENT]
+    if fates[UNCOMPILABLE] > tried:
+        sys.exit("mutation: most mutants do not compile, so a rate would mean nothing")
     percent = 100 * killed / max(tried, 1)
     for fate, count in fates.most_common():
         print(f"{count:6} {fate}")
