@@ -4,6 +4,7 @@ It reads tokens, not syntax, and relies on the layout that clang-format gives ou
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,14 +102,19 @@ def blank_out(match: re.Match[str]) -> str:
 def mutants_of(path: Path) -> list[Mutant]:
     text = path.read_text()
     code = NOT_CODE.sub(blank_out, text)
-    return [
-        Mutant(
-            path=path,
-            line=text.count("\n", 0, start) + 1,
-            function=function.group(1),
-            change=describe(text, (start, end, new)),
-            text=text[:start] + new + text[end:],
-        )
-        for function in FUNCTION.finditer(code)
-        for start, end, new in sorted(edits(code, *function.span(2)))
-    ]
+    mutants = []
+    for function in FUNCTION.finditer(code):
+        seen: Counter[str] = Counter()
+        for start, end, new in sorted(edits(code, *function.span(2))):
+            change = describe(text, (start, end, new))
+            seen[change] += 1
+            mutants.append(
+                Mutant(
+                    path=path,
+                    line=text.count("\n", 0, start) + 1,
+                    function=function.group(1),
+                    change=change if seen[change] == 1 else f"{change} #{seen[change]}",
+                    text=text[:start] + new + text[end:],
+                )
+            )
+    return mutants

@@ -16,10 +16,11 @@ build_planted() {
 reports_each_mistake_and_nothing_else() {
     build_planted
     run 9 "$@" "${MEMCHECK[@]}" ./planted mistakes
-    sed -E 's/^==[0-9]+== //' stderr >report
+    sed -nE 's/^==[0-9]+== //p' stderr >report
+    lacks stderr "is refused"
     same "$(grep -c '^[0-9A-Z]' report)" 5
     has <(grep -A1 '^Invalid write of size 1' report) ': overrun '
-    has report ' is 0 bytes after a block of size 112 '
+    has report ' is 15 bytes after a block of size 129 '
     same "$(grep -A1 '^Invalid read of size 1' report | grep -c ': read_descriptor ')" 2
     has <(grep -A1 '^Conditional jump' report) ': read_unwritten '
     has <(grep -A8 '^1,234 bytes in 1 blocks are definitely lost' report) ': leak '
