@@ -25,6 +25,8 @@ works_from() {
     holds ../stdout 'any(.subjects[0].results[]; .verdict == "pass")'
     run 137 as_user "$ompact" run --hbw 8M -- ./exhaust 16 MEMKIND_HBW
     has ../stderr 'exhaust\.c:[0-9]+'
+    run 0 as_user "$ompact" fuzz reference --seconds 1 --format json
+    holds ../stdout 'any(.subjects[0].results[]; .verdict == "pass")'
     cd ..
 }
 
