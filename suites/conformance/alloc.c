@@ -82,8 +82,7 @@ CASE(usable_under_every_pair_of_traits, .rule = "alloc.usable", .points = COMBIN
 CASE(usable_above_4_gib, .rule = "alloc.usable", .points = 3, .claims = WATCH_OVERLAP,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
 {
-    if (case_under_valgrind())
-        case_skip("blocks of gigabytes are too slow under Valgrind");
+    REQUIRE_GIGABYTES();
     expect_neighbours_usable(point == 0 ? DEFAULT_MEM : route(2 * point - 2), 4 * GIB + 4096, 4096);
 }
 

@@ -28,6 +28,9 @@ void require_serves(struct allocator *allocator, size_t size);
 void expect_serves(struct allocator *allocator, size_t size, const char *why);
 void expect_refuses(struct allocator *allocator, size_t size, const char *why);
 
+#define REQUIRE_GIGABYTES() \
+    (case_under_valgrind() ? case_skip("blocks of gigabytes are too slow under Valgrind") : (void)0)
+
 /* For control steps. */
 #define is_aligned(block, alignment) ((uintptr_t)case_address(block) % (alignment) == 0)
 

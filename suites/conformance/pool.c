@@ -41,8 +41,7 @@ CASE(limit_above_4_gib, .rule = "pool.limit",
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC),
      .points = 2)
 {
-    if (case_under_valgrind())
-        case_skip("blocks of gigabytes are too slow under Valgrind");
+    REQUIRE_GIGABYTES();
     EXPECT_EXHAUSTION(create(POOL(6 * GIB), NULL_FB), point == 0 ? 4 * GIB + 64 : 2 * GIB + 64,
                       6 * GIB, "the pool would overflow");
 }
@@ -159,8 +158,7 @@ CASE(reclaims_a_full_pool, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .c
 
 CASE(reclaims_above_4_gib, .rule = "pool.reclaim", .claims = WATCH_ROOM)
 {
-    if (case_under_valgrind())
-        case_skip("blocks of gigabytes are too slow under Valgrind");
+    REQUIRE_GIGABYTES();
     struct allocator *pool = create(POOL(6 * GIB), NULL_FB);
 
     REQUIRE_SERVES(pool, 4 * GIB + 64);

@@ -8,10 +8,18 @@
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-enum { RED_ZONE = 16 };
+enum { RED_ZONE = 16, QUARANTINE_BLOCKS = 64, QUARANTINE_SIZE_MAX = 1 << 20 };
+
+/* A described block with its red zones. */
+struct extent {
+    memkind_t kind;
+    void *base;
+    size_t size;
+};
 
 static size_t front_of(const struct block *block)
 {
@@ -35,15 +43,43 @@ static void *take_described(struct block *block, memkind_t serving, size_t align
     return (char *)base + front;
 }
 
+/*
+ * memkind puts its own records into memory that was freed, so that has to be accessible again.
+ * A freed block waits here first, while Memcheck can still report any use of it.
+ */
+static void quarantine(struct extent freed)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct extent waiting[QUARANTINE_BLOCKS];
+    static size_t count;
+    struct extent leaving = freed;
+
+    if (freed.size <= QUARANTINE_SIZE_MAX) {
+        pthread_mutex_lock(&lock);
+        leaving = waiting[count % QUARANTINE_BLOCKS];
+        waiting[count++ % QUARANTINE_BLOCKS] = freed;
+        pthread_mutex_unlock(&lock);
+    }
+    if (leaving.base == NULL)
+        return;
+    VALGRIND_MAKE_MEM_DEFINED(leaving.base, leaving.size);
+    NEXT(memkind_free)(leaving.kind, leaving.base);
+}
+
 static void give_back(const struct call *call, memkind_t handle)
 {
     const struct block *old = &call->old;
 
     if (call->old_known && old->kind != KIND_CREATED)
         handle = kind_handle(old->kind);
-    if (old->front_log2 != 0)
-        VALGRIND_FREELIKE_BLOCK(old->address, RED_ZONE);
-    NEXT(memkind_free)(kind_serving(old->kind, handle), (void *)(old->address - front_of(old)));
+    handle = kind_serving(old->kind, handle);
+    if (old->front_log2 == 0) {
+        NEXT(memkind_free)(handle, (void *)old->address);
+        return;
+    }
+    VALGRIND_FREELIKE_BLOCK(old->address, RED_ZONE);
+    quarantine((struct extent){ handle, (void *)(old->address - front_of(old)),
+                                front_of(old) + old->size + RED_ZONE });
 }
 
 /* A kind that the program made may be destroyed whole, or lie in memory that Memcheck knows. */
