@@ -71,6 +71,10 @@ struct allocator *case_get_default(void);
 
 uintptr_t case_allocator_id(const struct allocator *allocator);
 uintptr_t case_handle(const struct allocator *allocator);
+
+/* What release() names for its blocks: itself, or the null handle if its chain is long. */
+struct allocator *case_handle_for_freeing(struct allocator *asked);
+
 enum constant case_space_of(const struct allocator *allocator);
 struct traits case_traits_of(const struct allocator *allocator);
 

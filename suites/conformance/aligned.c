@@ -51,15 +51,8 @@ CASE(strictest_wins, .rule = "aligned.max", .routines = ALIGNED_ROUTINES, .point
     const size_t stricter = argument > trait ? argument : trait;
     struct allocator *allocator = create(ALIGNMENT(trait), NULL_FB);
 
-    if (stricter < MALLOC_ALIGNMENT) {
-        /* A subject whose plain blocks lack it too is for alloc.malloc-alignment to report. */
-        for (size_t size = 32; size < 96; size += 8)
-            if (!is_aligned(
-                    REQUIRE_SERVED(request_by(
-                        allocator, (struct call){ .routine = ROUTINE_ALLOC, .size = size })),
-                    MALLOC_ALIGNMENT))
-                case_skip("omp_alloc lacks malloc's alignment too: see alloc.malloc-alignment");
-    }
+    if (stricter < MALLOC_ALIGNMENT)
+        REQUIRE_ALLOC_ALIGNMENT(allocator, MALLOC_ALIGNMENT);
     expect_aligned_requests(allocator, argument,
                             stricter > MALLOC_ALIGNMENT ? stricter : MALLOC_ALIGNMENT,
                             "that is the strictest of the argument, the trait and malloc's");

@@ -72,15 +72,9 @@ CASE(zeroed_when_a_source_is_dry, .rule = "calloc.zeroed", .routines = ZEROING_R
         case_skip("not injectable: high-bandwidth memory does not come from memkind");
 }
 
-/* Where omp_alloc lacks an alignment too, that is for its own rule to report. */
 static void expect_aligned_like_alloc(struct allocator *allocator, size_t alignment)
 {
-    for (size_t count = 1; count <= 8; count++) {
-        const struct call plain = { .routine = ROUTINE_ALLOC, .size = count * 40 };
-
-        if (!is_aligned(REQUIRE_SERVED(request_by(allocator, plain)), alignment))
-            case_skip("omp_alloc is misaligned too: see alignment.trait, alloc.malloc-alignment");
-    }
+    REQUIRE_ALLOC_ALIGNMENT(allocator, alignment);
     for (size_t count = 1; count <= 8; count++)
         EXPECT_ALIGNED(REQUIRE_SERVED(request_by(allocator, elements(count, 40))), alignment,
                        "omp_alloc aligns that strictly");

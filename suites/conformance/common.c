@@ -261,3 +261,14 @@ const char *name_of_allocator(uintptr_t handle)
             return constant_name(known);
     return "an allocator that is not predefined";
 }
+
+void require_alloc_alignment(struct allocator *allocator, size_t alignment)
+{
+    for (size_t size = 32; size < 96; size += 8) {
+        const struct call call = { .routine = ROUTINE_ALLOC, .size = size };
+
+        if (!is_aligned(case_require_served(case_request_by(allocator, call)), alignment))
+            case_skip("omp_alloc is misaligned too: see %s",
+                      alignment > MALLOC_ALIGNMENT ? "alignment.trait" : "alloc.malloc-alignment");
+    }
+}

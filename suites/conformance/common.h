@@ -45,6 +45,10 @@ void require_working_pools(void);
 #define REQUIRE_SOUND_RESIZING() HERE(require_sound_resizing())
 void require_sound_resizing(void);
 
+/* For cases that ask of another routine an alignment that omp_alloc owes too. Keeps some blocks. */
+#define REQUIRE_ALLOC_ALIGNMENT(...) HERE(require_alloc_alignment(__VA_ARGS__))
+void require_alloc_alignment(struct allocator *allocator, size_t alignment);
+
 /* The largest request, to within 64 bytes, that a new twin of a null_fb pool serves. */
 size_t largest_fit(const struct allocator *pool, size_t pool_size);
 

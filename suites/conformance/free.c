@@ -45,9 +45,9 @@ CASE(after_several_hops, .rule = "free.after-fallback", .routines = EVERY_ROUTIN
 }
 
 CASE(after_default_memory, .rule = "free.after-fallback", .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .thin = 2, .claims = WATCH_RELEASE)
+     .vary = VARY_ALL, .points = 2, .thin = 2, .claims = WATCH_RELEASE)
 {
-    struct allocator *allocator = create(TINY_POOL, DEFAULT_MEM_FB);
+    struct allocator *allocator = chain_to(create(TINY_POOL, DEFAULT_MEM_FB), point);
 
     release_with(REQUIRE_SERVED(request(allocator, MODEST)), allocator);
     release_with(REQUIRE_SERVED(request(allocator, MODEST)), NULL_HANDLE);

@@ -37,6 +37,18 @@ CASE(limit_after_use, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = V
     EXPECT_REFUSES(pool, POOL_BYTES - 16 * KIB + 1, "the pool would overflow by a byte");
 }
 
+/* Added to what the pool holds, such a size wraps around to less than that. */
+CASE(limit_after_a_huge_request, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .points = 2, .thin = 5)
+{
+    struct allocator *pool = create_pool();
+
+    REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+    if (request(chain_to(pool, point), SIZE_MAX - 24 * KIB + 1))
+        case_skip("a size near SIZE_MAX is served: see alloc.size-overflow");
+    EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1, "the pool would overflow by a byte");
+}
+
 CASE(limit_above_4_gib, .rule = "pool.limit",
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC),
      .points = 2)

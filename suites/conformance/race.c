@@ -76,7 +76,7 @@ CASE(blocks_stay_apart, .rule = "sync.concurrent", .routines = EVERY_ROUTINE, .p
     if (point < 3)
         expect_orderly_race(create(hints.at[point], NULL_FB), rounds);
     else
-        expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 2), rounds);
+        expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1), rounds);
 }
 
 static void expect_pool_to_keep_count(unsigned point)

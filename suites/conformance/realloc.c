@@ -16,7 +16,7 @@ static struct block *filled_block(struct allocator *allocator, size_t size)
 static void expect_contents_to_move(struct block *block, size_t size, struct allocator *to,
                                     struct allocator *from)
 {
-    REQUIRE_SERVED(resize(block, size, to, from));
+    REQUIRE_SERVED(resize(block, size, to, case_handle_for_freeing(from)));
     EXPECT_BACKED(block);
     EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
     fill(block);
@@ -209,12 +209,13 @@ CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary =
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *allocator = route(point);
+    struct allocator *owner = case_handle_for_freeing(allocator);
     struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
     case_balance_over(2);
-    REQUIRE_SERVED(resize(block, 9000, allocator, allocator));
-    REQUIRE_SERVED(resize(block, 200, allocator, allocator));
-    REQUIRE_SERVED(resize(block, 300, DEFAULT_MEM, allocator));
+    REQUIRE_SERVED(resize(block, 9000, allocator, owner));
+    REQUIRE_SERVED(resize(block, 200, allocator, owner));
+    REQUIRE_SERVED(resize(block, 300, DEFAULT_MEM, owner));
 }
 
 CASE(resized_block_is_charged, .rule = "pool.limit", REALLOC, .vary = VARY_BUT_HANDLE, .points = 2)
@@ -352,11 +353,10 @@ CASE(meets_mallocs_alignment, .rule = "realloc.alignment", REALLOC, .points = 3)
 {
     struct allocator *allocator = point == 0 ? DEFAULT_MEM : route(point);
 
+    REQUIRE_ALLOC_ALIGNMENT(allocator, MALLOC_ALIGNMENT);
     for (size_t size = 40; size < 200; size += 24) {
         struct block *block = REQUIRE_SERVED(request(allocator, size));
 
-        if (!is_aligned(block, MALLOC_ALIGNMENT))
-            case_skip("omp_alloc is misaligned too: see alloc.malloc-alignment");
         EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, 3 * size, allocator, allocator)),
                        MALLOC_ALIGNMENT, "malloc has to align that strictly");
     }

@@ -35,6 +35,12 @@ uintptr_t case_handle(const struct allocator *allocator)
     return allocator->handle;
 }
 
+/* Whether a subject can follow a long chain from the handle is for free.after-fallback to find. */
+struct allocator *case_handle_for_freeing(struct allocator *asked)
+{
+    return asked->hops > 1 ? case_predefined(ALLOCATOR_NULL) : asked;
+}
+
 enum constant case_space_of(const struct allocator *allocator)
 {
     return allocator->space;
@@ -104,6 +110,7 @@ static void follow_fallback(struct allocator *allocator)
     const struct trait *data = traits_find(&allocator->traits, KEY_FB_DATA);
 
     allocator->constant = allocator->space == SPACE_CONST;
+    allocator->hops = !fallback || fallback->value == VALUE_DEFAULT_MEM_FB;
     allocator->may_abort = fallback && fallback->value == VALUE_ABORT_FB;
     if (fallback && fallback->value == VALUE_ALLOCATOR_FB && data) {
         const struct allocator *next = allocator_with_id(data->value);

@@ -143,9 +143,10 @@ static bool exceeds_any_cache(struct holdings start, struct holdings now, unsign
 /* Ever longer stretches of rounds, until one of them adds nothing. */
 static void follow_growth(unsigned first_step)
 {
-    const uint64_t allowance = trial.test->claims & WATCH_GROWTH ? CLAIMED_STEPS : USUAL_STEPS;
-    const uint64_t last_step =
-        trial.steps_taken + (case_under_valgrind() ? VALGRIND_STEPS : allowance);
+    const uint64_t allowance = trial.test->claims & WATCH_GROWTH ? CLAIMED_STEPS
+                               : case_under_valgrind()           ? VALGRIND_STEPS
+                                                                 : USUAL_STEPS;
+    const uint64_t last_step = trial.steps_taken + allowance;
     const struct holdings start = all_holdings();
     struct holdings before = start;
 

@@ -250,12 +250,10 @@ void case_release_with(struct block *block, struct allocator *allocator)
         block->address = NULL;
 }
 
-/* Whether a subject can follow a long chain from the handle is for free.after-fallback to find. */
 void case_release(struct block *block)
 {
     if (block)
-        case_release_with(block,
-                          block->asked->hops > 1 ? case_predefined(ALLOCATOR_NULL) : block->asked);
+        case_release_with(block, case_handle_for_freeing(block->asked));
 }
 
 void case_release_all(void)

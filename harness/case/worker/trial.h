@@ -41,7 +41,7 @@ struct allocator {
     bool created;  /* Rather than predefined, or read from the getter. */
     bool constant; /* Its blocks may come from the constant space. */
     bool may_abort;
-    unsigned hops; /* How many fb_data links start here. */
+    unsigned hops; /* How many fallbacks a request to it can go through. */
     uint64_t serial;
     uintptr_t handle;
     enum constant space;
