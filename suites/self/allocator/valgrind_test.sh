@@ -28,7 +28,8 @@ reports_each_mistake_and_nothing_else() {
 
 test_a_clean_program_is_clean() {
     build_planted
-    MEMKIND_HBW_NODES=0 run 0 "${MEMCHECK[@]}" ./planted
+    gcc -shared -fPIC "$PROGRAMS/early.c" -o early.so
+    MEMKIND_HBW_NODES=0 run 0 env LD_PRELOAD="libompact-ref.so ./early.so" "${MEMCHECK[@]}" ./planted
     lacks stderr '^==[0-9]+=='
 }
 

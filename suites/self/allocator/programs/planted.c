@@ -3,24 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-extern char **environ;
-
 static volatile char sink;
-
-/* Before the allocator's constructor, as another library's may run when it is preloaded. */
-static void *early_block;
-
-static void allocate_early(int argc, char **argv, char **environment)
-{
-    (void)argc;
-    (void)argv;
-    environ = environment; /* libc has not set it yet, and memkind reads it. */
-    early_block = omp_alloc(100, omp_default_mem_alloc);
-}
-
-__attribute__((used,
-               section(".preinit_array"))) static void (*const early)(int, char **,
-                                                                      char **) = allocate_early;
 
 static void use_correctly(omp_allocator_handle_t allocator)
 {
@@ -94,7 +77,6 @@ int main(int argc, char **argv)
         read_descriptor();
         read_unwritten();
     }
-    omp_free(early_block, omp_default_mem_alloc);
     reuse_freed_memory();
     use_correctly(omp_default_mem_alloc);
     use_correctly(omp_high_bw_mem_alloc);
