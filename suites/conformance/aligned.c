@@ -30,6 +30,16 @@ CASE(every_power_of_two, .rule = "aligned.argument", .points = 23,
     expect_argument_to_hold(DEFAULT_MEM, (size_t)1 << point);
 }
 
+CASE(up_to_4_gib, .rule = "aligned.argument", .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .points = 3,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    static const size_t alignments[] = { 64 * MIB, GIB, 4 * GIB };
+
+    if (case_under_valgrind())
+        case_skip("blocks of gigabytes are too slow under Valgrind");
+    expect_argument_to_hold(DEFAULT_MEM, alignments[point]);
+}
+
 CASE(under_every_trait, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES, .vary = VARY_ALL,
      .points = 3, .thin = 2)
 {

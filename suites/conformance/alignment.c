@@ -25,6 +25,16 @@ CASE(every_power_of_two, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .
                        "the trait holds for the smallest blocks too");
 }
 
+CASE(up_to_4_gib, .rule = "alignment.trait", .points = 3, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    static const size_t alignments[] = { 32 * MIB, GIB, 4 * GIB };
+
+    if (case_under_valgrind())
+        case_skip("blocks of gigabytes are too slow under Valgrind");
+    expect_all_aligned(create(ALIGNMENT(alignments[point]), NULL_FB), alignments[point],
+                       "that is the allocator's alignment trait");
+}
+
 CASE(under_other_traits, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = 4, .thin = 3)
 {

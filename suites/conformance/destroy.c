@@ -46,6 +46,13 @@ CASE(gives_back_in_the_long_run, .rule = "destroy.releases", .claims = WATCH_GRO
         destroy(create(NO_TRAIT));
 }
 
+CASE(gives_back_a_former_default, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+{
+    case_balance_over(4);
+    set_default(create_pool());
+    set_default(DEFAULT_MEM);
+}
+
 CASE(leaves_its_fallback_alone, .rule = "destroy.isolated", .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
 {
@@ -96,4 +103,16 @@ CASE(leaves_predefined_fallback_alone, .rule = "destroy.isolated", .points = PRE
     destroy(chain_to(nth_predefined(point), 1));
     EXPECT_SERVES(nth_predefined(point), MODEST, "it did before");
     EXPECT_INTACT(block, "its own allocator is still there");
+}
+
+CASE(leaves_the_default_alone, .rule = "destroy.isolated", .vary = VARY_THREAD)
+{
+    struct allocator *former = create(NO_TRAIT), *current = create_pool();
+
+    set_default(former);
+    set_default(current);
+    if (case_handle(get_default()) != case_handle(current))
+        case_skip("the default allocator cannot be set: see icv.set-get");
+    destroy(former);
+    EXPECT_DEFAULT(current, "only another allocator was destroyed");
 }

@@ -17,6 +17,20 @@ CASE(null_handle_finds_the_owner, .rule = "free.null-allocator", .routines = EVE
     EXPECT_REFUSES(bystander, MOST_OF_POOL, "the freed block was not one of its own");
 }
 
+CASE(null_handle_finds_a_former_default, .rule = "free.null-allocator", .routines = EVERY_ROUTINE,
+     .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *owner = create_pool();
+
+    set_default(owner);
+    struct block *block = REQUIRE_SERVED(request(NULL_HANDLE, MOST_OF_POOL));
+
+    set_default(create_pool());
+    release_with(block, NULL_HANDLE);
+    EXPECT_SERVES(owner, MOST_OF_POOL, "the block that it served as the default is freed");
+}
+
 static void expect_room_after_fallback(unsigned hops, bool by_name)
 {
     REQUIRE_WORKING_POOLS();

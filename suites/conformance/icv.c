@@ -1,7 +1,7 @@
 /* The default allocator: def-allocator-var, which belongs to the implicit task. */
 #include "suites/conformance/common.h"
 
-enum { TEAM_SIZE = 3 };
+enum { TEAM_SIZE = 3, LARGE_TEAM_SIZE = 17 };
 
 CASE(initial_value, .rule = "icv.initial")
 {
@@ -39,14 +39,17 @@ static struct allocator *choose(struct allocator *allocator)
 struct region {
     unsigned threads;
     struct allocator *inherited;
-    struct allocator *own[TEAM_SIZE];
+    struct allocator *own[LARGE_TEAM_SIZE];
+    unsigned level;
 };
 
 static struct region region_of(unsigned threads, struct allocator *inherited)
 {
     case_require_real_teams();
     return (struct region){
-        threads, inherited, { case_predefined(ALLOCATOR_LOW_LAT), create(NO_TRAIT), create_pool() }
+        .threads = threads,
+        .inherited = inherited,
+        .own = { case_predefined(ALLOCATOR_LOW_LAT), create(NO_TRAIT), create_pool() },
     };
 }
 
@@ -103,6 +106,29 @@ CASE(nested_regions_inherit, .rule = "icv.inherit", .points = 2)
         case_on_second_thread(set_and_nest, &region);
 }
 
+CASE(large_teams_inherit, .rule = "icv.inherit", .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    struct region region = region_of(LARGE_TEAM_SIZE, choose(create(NO_TRAIT)));
+
+    in_team(region.threads, expect_inherited, &region);
+}
+
+static void nest_down_to_level_four(void *argument)
+{
+    struct region *region = argument;
+
+    EXPECT_DEFAULT(region->inherited, "the task that opened the region had it");
+    if (++region->level < 4)
+        in_team(region->threads, nest_down_to_level_four, region);
+}
+
+CASE(deep_regions_inherit, .rule = "icv.inherit", .points = 2)
+{
+    struct region region = region_of(1 + point, choose(create(NO_TRAIT)));
+
+    in_team(region.threads, nest_down_to_level_four, &region);
+}
+
 static void expect_inherited_traits(void *argument)
 {
     (void)argument;
@@ -137,6 +163,17 @@ CASE(each_implicit_task_has_a_copy, .rule = "icv.per-implicit-task", .vary = VAR
 {
     struct region region = region_of(TEAM_SIZE, NULL);
 
+    choose(DEFAULT_MEM);
+    in_team(region.threads, set_and_read_back, &region);
+}
+
+CASE(each_task_of_a_large_team_has_a_copy, .rule = "icv.per-implicit-task",
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    struct region region = region_of(LARGE_TEAM_SIZE, NULL);
+
+    for (unsigned thread = TEAM_SIZE; thread < region.threads; thread++)
+        region.own[thread] = create(ALIGNMENT(64));
     choose(DEFAULT_MEM);
     in_team(region.threads, set_and_read_back, &region);
 }

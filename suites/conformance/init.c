@@ -239,6 +239,16 @@ CASE(many_have_own_pools, .rule = "init.independent")
     }
 }
 
+CASE(nothing_carries_over, .rule = "init.independent", .vary = VARY_ALL & ~VARY_HISTORY, .thin = 2)
+{
+    struct allocator *earlier = create(NO_TRAIT), *doomed = create(TINY_POOL, NULL_FB);
+
+    REQUIRE_SERVES(earlier, MODEST);
+    release(request(doomed, MODEST));
+    destroy(doomed);
+    EXPECT_SERVES(create_twin(earlier), MODEST, "its twin does, and the tiny pool is destroyed");
+}
+
 static void create_for_later(void *allocator)
 {
     *(struct allocator **)allocator = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(1024));

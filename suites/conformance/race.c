@@ -9,6 +9,7 @@ enum { RACERS = 3, LIVE_BLOCKS = 4, TAGGED_BYTES = 64, FILL_SIZE = 1024, FILL_RO
 struct contest {
     struct allocator *allocator;
     int rounds;
+    size_t size; /* The smallest that is asked for. */
     atomic_size_t held;
     atomic_uint refusals, clashes, successes, finished;
 };
@@ -36,7 +37,7 @@ static void tag_and_verify(unsigned thread, void *argument)
         }
         if (round >= contest->rounds)
             continue;
-        blocks[slot] = case_race_request(contest->allocator, (size_t)TAGGED_BYTES << round % 3);
+        blocks[slot] = case_race_request(contest->allocator, contest->size << round % 3);
         if (blocks[slot])
             memcpy(blocks[slot], tag, sizeof tag);
         else
@@ -44,21 +45,22 @@ static void tag_and_verify(unsigned thread, void *argument)
     }
 }
 
-static void require_room_for_racers(struct allocator *allocator)
+static void require_room_for_racers(struct allocator *allocator, size_t size)
 {
     struct block *blocks[2 * RACERS * LIVE_BLOCKS];
 
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        blocks[i] = REQUIRE_SERVED(request(allocator, (size_t)4 * TAGGED_BYTES));
+        blocks[i] = REQUIRE_SERVED(request(allocator, 4 * size));
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         release(blocks[i]);
 }
 
-static void expect_orderly_race(struct allocator *allocator, int rounds)
+static void expect_orderly_race(struct allocator *allocator, size_t size, int rounds)
 {
     struct contest contest = contest_on(allocator, rounds);
 
-    require_room_for_racers(allocator);
+    contest.size = size;
+    require_room_for_racers(allocator, size);
     race(RACERS, tag_and_verify, &contest);
     EXPECT(contest.clashes == 0, "blocks that threads obtain at once keep their bytes",
            "some were overwritten");
@@ -74,9 +76,23 @@ CASE(blocks_stay_apart, .rule = "sync.concurrent", .routines = EVERY_ROUTINE, .p
     const int rounds = case_routine() == ROUTINE_ALLOC ? 1500 : 200;
 
     if (point < 3)
-        expect_orderly_race(create(hints.at[point], NULL_FB), rounds);
+        expect_orderly_race(create(hints.at[point], NULL_FB), TAGGED_BYTES, rounds);
     else
-        expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1), rounds);
+        expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1), TAGGED_BYTES,
+                            rounds);
+}
+
+CASE(large_blocks_stay_apart, .rule = "sync.concurrent", .claims = WATCH_BLOCKS,
+     .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "concurrent_requests.c")
+{
+    expect_orderly_race(DEFAULT_MEM, 128 * KIB, 200);
+}
+
+CASE(blocks_of_other_spaces_stay_apart, .rule = "sync.concurrent", .points = SPACE_COUNT - 1,
+     .claims = WATCH_BLOCKS, .settings = ONLY(SETTING_HBW), .reproducer = "concurrent_requests.c")
+{
+    if (ALLOCATOR_LARGE_CAP + point != ALLOCATOR_CONST)
+        expect_orderly_race(nth_predefined(1 + point), TAGGED_BYTES, 300);
 }
 
 static void expect_pool_to_keep_count(unsigned point)
@@ -88,9 +104,9 @@ static void expect_pool_to_keep_count(unsigned point)
     struct allocator *pool = create(hints.at[point], POOL(POOL_BYTES), NULL_FB);
     const size_t size = tight_fit(pool);
 
-    require_room_for_racers(pool);
+    require_room_for_racers(pool, TAGGED_BYTES);
     REQUIRE_SERVES(pool, size);
-    expect_orderly_race(pool, 3000);
+    expect_orderly_race(pool, TAGGED_BYTES, 3000);
     EXPECT_SERVES(pool, size, "it fitted before the race, and every block is freed");
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }

@@ -34,6 +34,19 @@ CASE(keeps_contents_in_place, .rule = "realloc.contents", REALLOC, .vary = VARY_
     EXPECT_INTACT(neighbour, "only another block was resized");
 }
 
+CASE(keeps_contents_with_null_handles, .rule = "realloc.contents", REALLOC, .points = 3,
+     .claims = WATCH_OVERLAP)
+{
+    struct allocator *allocator = route(0);
+    struct allocator *to = point == 0 ? allocator : NULL_HANDLE;
+    struct allocator *from = point == 1 ? allocator : NULL_HANDLE;
+    struct block *block = filled_block(allocator, 1001);
+
+    REQUIRE_SERVED(resize(block, 5003, to, from));
+    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    release_with(block, NULL_HANDLE);
+}
+
 CASE(keeps_contents_between_allocators, .rule = "realloc.contents", REALLOC, .points = 11 * 11,
      .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
 {
@@ -105,6 +118,25 @@ CASE(null_pointer_allocates, .rule = "realloc.null-ptr", REALLOC, .vary = VARY_B
     EXPECT_ALIGNED(block, 2048, "omp_alloc aligns that strictly");
     fill_ends(block);
     EXPECT_REFUSED(resize(NULL, MOST_OF_POOL, to, from), "the first block fills the pool");
+}
+
+CASE(null_pointer_and_size_zero, .rule = "realloc.null-ptr", REALLOC, .points = 2)
+{
+    struct allocator *allocator = point == 0 ? DEFAULT_MEM : create_pool();
+
+    if (serves(allocator, 0))
+        case_skip("omp_alloc gives a block for size 0 too: see alloc.zero-size");
+    EXPECT_REFUSED(resize(NULL, 0, allocator, allocator), "omp_alloc gives NULL for size 0");
+}
+
+CASE(growth_to_near_the_maximum, .rule = "alloc.size-overflow", REALLOC, .points = 2)
+{
+    struct allocator *allocator = point == 0 ? create(NULL_FB) : create_pool();
+    struct block *block = REQUIRE_SERVED(request(allocator, MODEST));
+
+    for (size_t gap = 0; gap < 2 * MODEST; gap = 2 * gap + 1)
+        EXPECT_REFUSED(resize(block, SIZE_MAX - gap, allocator, allocator),
+                       "no machine has that much");
 }
 
 CASE(size_zero_frees, .rule = "realloc.zero-size", REALLOC, .vary = VARY_BUT_HANDLE, .points = 6,

@@ -268,6 +268,41 @@ CASE(freed_by_another_thread, .rule = "free.other-thread", .routines = EVERY_ROU
     in_team(3, free_what_another_obtained, allocator);
 }
 
+CASE(freed_after_its_thread_ended, .rule = "free.other-thread", .claims = WATCH_ROOM,
+     .settings = ONLY(SETTING_HBW))
+{
+    REQUIRE_WORKING_POOLS();
+    void *both[2] = { create(POOL(8 * KIB), NULL_FB) };
+
+    case_on_passing_thread(obtain_and_fill, both);
+    struct held_block source;
+
+    if (!case_source_of(both[1], &source))
+        case_skip("the block may have gone with its thread: see alloc.lifetime");
+    release(both[1]);
+    EXPECT_SERVES(both[0], 5000, "the block of a thread that has exited is freed");
+}
+
+static void fail_here_and_ask_there(void *pool)
+{
+    for (unsigned thread = 0; thread < 2; thread++) {
+        case_turn_to(thread);
+        REQUIRE_SERVES(pool, MOST_OF_POOL);
+    }
+    for (unsigned thread = 0; thread < 2; thread++) {
+        case_turn_to(thread);
+        release(request(pool, thread == 0 ? POOL_BYTES + 64 : IMPOSSIBLE));
+        case_turn_to(1 - thread);
+        EXPECT_SERVES(pool, MOST_OF_POOL, "it did before another thread's request failed");
+    }
+}
+
+CASE(failure_spares_other_threads, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE)
+{
+    REQUIRE_WORKING_POOLS();
+    in_team(2, fail_here_and_ask_there, create_pool());
+}
+
 static void obtain_here_and_free_there(void *allocator)
 {
     for (unsigned thread = 0; thread < 2; thread++) {

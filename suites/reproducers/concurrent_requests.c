@@ -21,14 +21,14 @@ static size_t largest_fit(omp_allocator_handle_t pool)
 }
 
 /* Whether every request was served, and every block kept its bytes. */
-static int race(omp_allocator_handle_t allocator)
+static int race(omp_allocator_handle_t allocator, size_t size)
 {
     int sound = 1;
 
 #pragma omp parallel num_threads(4) reduction(&& : sound)
-    for (int round = 0; round < ROUNDS && sound; round++) {
+    for (int round = 0; round < (size > SIZE ? ROUNDS / 50 : ROUNDS) && sound; round++) {
         const char tag = (char)(1 + omp_get_thread_num());
-        char *volatile block = REQUEST(SIZE, allocator);
+        char *volatile block = REQUEST(size, allocator);
 
         if (block)
             memset(block, tag, SIZE);
@@ -51,8 +51,10 @@ int main(void)
         omp_allocator_handle_t pool = omp_init_allocator(omp_default_mem_space, 3, traits);
         const size_t room = pool == omp_null_allocator ? 0 : largest_fit(pool);
 
-        if (room > POOL / 4 && (!race(pool) || largest_fit(pool) != room))
+        if (room > POOL / 4 && (!race(pool, SIZE) || largest_fit(pool) != room))
             return 1;
     }
-    return !race(omp_default_mem_alloc);
+    return !(race(omp_default_mem_alloc, SIZE) && race(omp_default_mem_alloc, 256 << 10) &&
+             race(omp_large_cap_mem_alloc, SIZE) && race(omp_high_bw_mem_alloc, SIZE) &&
+             race(omp_low_lat_mem_alloc, SIZE));
 }

@@ -64,7 +64,7 @@ static void *run_posix_member(void *argument)
 static void run_posix_crew(struct crew *crew)
 {
     struct member members[THREADS_MAX];
-    pthread_t threads[THREADS_MAX];
+    pthread_t threads[THREADS_MAX] = { 0 };
 
     for (unsigned i = 1; i < crew->threads; i++) {
         members[i] = (struct member){ crew, i };

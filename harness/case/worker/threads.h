@@ -3,7 +3,7 @@
 
 #include "harness/case/worker/trial.h"
 
-enum { THREADS_MAX = 8 };
+enum { THREADS_MAX = 17 };
 
 typedef void thread_body(unsigned thread, void *argument);
 
