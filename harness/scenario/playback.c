@@ -111,6 +111,9 @@ static void judge_death(struct playback *playback, const struct job_end *end,
     free(ending);
 }
 
+/* Its first finding is the cause, and the rest mostly follow from that. */
+enum { MEMCHECK_LOG_KEPT = 1200 };
+
 /* What a runtime loses in starting threads is no allocator's leak. */
 static void judge_memcheck(struct playback *playback, const struct job_end *end,
                            const struct stage_report *report, size_t steps)
@@ -124,7 +127,7 @@ static void judge_memcheck(struct playback *playback, const struct job_end *end,
         objection_observed(objection, "it found %zu bytes lost", end->memcheck_leaked_bytes);
     }
     if (objections_are_fatal(&playback->objections) && end->memcheck_log[0] != '\0') {
-        char *output = format_string("%s%s", end->output, end->memcheck_log);
+        char *output = format_string("%s%.*s", end->output, MEMCHECK_LOG_KEPT, end->memcheck_log);
 
         free(playback->output);
         playback->output = output;

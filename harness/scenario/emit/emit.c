@@ -50,7 +50,7 @@ static void add_opening(struct text *text, const struct scenario *scenario, cons
     text_add(text, " *\n * It exits with 0 if all is well, and with 77 if it cannot tell.\n */\n"
                    "#include <omp.h>\n");
     if (support & (1U << SUPPORT_THREADS))
-        text_add(text, "#include <pthread.h>\n#include <semaphore.h>\n");
+        text_add(text, "#include <malloc.h>\n#include <pthread.h>\n#include <semaphore.h>\n");
     if (support & (1U << SUPPORT_ABORT))
         text_add(text, "#include <signal.h>\n");
     text_add(text, "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
@@ -110,6 +110,8 @@ static void add_main(struct text *text, const struct statements *statements)
         text_add(text, "    atexit(on_end);\n    signal(SIGABRT, on_signal);\n");
     if (statements->support & (1U << SUPPORT_THREADS))
         text_add(text,
+                 "    mallopt(M_PERTURB, 0xa5);    /* Storage that is freed too early loses its "
+                 "bytes. */\n"
                  "    omp_get_default_allocator(); /* The runtime starts on this thread. */\n");
     if (statements->support & (1U << SUPPORT_FAULTS))
         text_add(text, "    prepare_for_faults();\n");

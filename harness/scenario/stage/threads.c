@@ -2,12 +2,15 @@
 #include "harness/scenario/stage/inside.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 #define NO_MORE_TURNS SIZE_MAX
+
+enum { SCRIBBLE = 0xa5 };
 
 struct region {
     struct stage *stage;
@@ -67,8 +70,12 @@ static void start_posix_thread(struct actor *actor, size_t index)
 static void end_posix_thread(struct actor *actor, size_t index)
 {
     actor_note(actor, index, "alloc.lifetime");
+
+    /* A block that goes with its thread would otherwise keep its bytes until they are reused. */
+    mallopt(M_PERTURB, SCRIBBLE);
     give_turn(actor, NO_MORE_TURNS);
     pthread_join(actor->thread, NULL);
+    mallopt(M_PERTURB, 0);
     actor->running = false;
     model_exit_thread(&actor->stage->model, actor->place);
 }
@@ -118,15 +125,16 @@ static void walk(struct actor *walker, size_t first, size_t end)
 }
 
 /* A race detector cannot see the runtime's own barriers, but it does see this. */
-static void order_threads(struct stage *stage)
+static void order_threads(void)
 {
-    pthread_mutex_lock(&stage->lock);
-    pthread_mutex_unlock(&stage->lock);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    pthread_mutex_unlock(&lock);
 }
 
-static void run_member(void *argument)
+static void play_member(struct region *region)
 {
-    struct region *region = argument;
     struct stage *stage = region->stage;
     const unsigned number = (unsigned)stage->api->omp_get_thread_num();
     const unsigned size = (unsigned)stage->api->omp_get_num_threads();
@@ -144,14 +152,19 @@ static void run_member(void *argument)
     while (region->arrived < size)
         sched_yield();
 
-    order_threads(stage);
     if (region->concurrent || number == 0)
         walk(&members[number], region->first, region->end);
     else
         take_turns(&members[number]);
     for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
         give_turn(&members[other], NO_MORE_TURNS);
-    order_threads(stage);
+}
+
+static void run_member(void *region)
+{
+    order_threads();
+    play_member(region);
+    order_threads();
 }
 
 static void play_region(struct actor *opener, size_t opening, size_t end)
@@ -172,9 +185,9 @@ static void play_region(struct actor *opener, size_t opening, size_t end)
     actor_note(opener, opening, region.concurrent ? "sync.concurrent" : "alloc.usable");
     model_open_region(&stage->model, region.concurrent);
     stage->report->had_threads = true;
-    order_threads(stage);
+    order_threads();
     api_parallel(stage->api, region.size, run_member, &region);
-    order_threads(stage);
+    order_threads();
     model_close_region(&stage->model);
 }
 

@@ -1,0 +1,10 @@
+# `make fuzz-fixtures` shows what `ompact fuzz` catches by itself, and that it accuses no lawful fixture.
+
+.PHONY: fuzz-fixtures
+
+LAWFUL_SECONDS ?= 60
+BROKEN_SECONDS ?= 30
+
+fuzz-fixtures: $(PRODUCTS) fixtures
+	@make/scripts/fuzz-fixtures '$(BUILD)' broken 1 --seconds $(BROKEN_SECONDS) --timeout 2
+	@make/scripts/fuzz-fixtures '$(BUILD)' lawful 1 --seconds $(LAWFUL_SECONDS)

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# The sweep and the fuzzer on real runtimes, on the fixtures, and under Valgrind and the sanitizers.
+# shellcheck source=suites/self/scenario/scenario_lib.sh
+source "$(dirname "$0")/scenario_lib.sh"
+
+need_libomp() {
+    need clang
+    "$OMPACT" replay clang --text 'scenario 1; p = alloc 8 null' >/dev/null 2>&1 ||
+        skip 'clang has no libomp'
+}
+
+all_are_short() {
+    holds "$1" "$FAILURES | all(.scenario | split(\"\n\") | length <= 11)"
+}
+
+test_the_sweep_finds_the_pool_that_libomp_leaves_charged() {
+    need_libomp
+    run 1 "$OMPACT" sweep clang --filter 'sweep/default/null/alloc' --output out.json
+    holds out.json "$FAILURES | any(.rule == \"pool.failure-no-charge\")"
+    all_are_short out.json
+    replays_fail out.json
+}
+
+test_the_fuzzer_finds_the_overlap_in_libgomp_16() {
+    local library=$BUILD/runtimes/libgomp-16.2.0/lib/libgomp.so
+    [[ -e $library ]] || skip 'libgomp 16 has not been fetched'
+    run 1 "$OMPACT" fuzz "$library" --scenarios 2048 --output out.json
+    holds out.json "$FAILURES | any(.rule == \"alloc.disjoint\" and (.scenario | test(\"pinned\")))"
+}
+
+test_no_lawful_fixture_is_accused() {
+    run 0 "$ROOT/make/scripts/fuzz-fixtures" "$BUILD" lawful 1 --scenarios 600
+}
+
+test_no_lawful_fixture_fails_a_saved_scenario() {
+    local name
+    for name in heavy_overhead uneven_overhead no_memkind private_heap retries empty_spaces; do
+        run 0 "$OMPACT" replay "$SAVED" "$LAWFUL/$name.so"
+    done
+}
+
+test_the_fuzzer_catches_broken_fixtures() {
+    run 0 "$ROOT/make/scripts/fuzz-fixtures" "$BUILD" broken 9 --scenarios 6144 --timeout 2
+}
+
+test_the_sweep_is_clean_under_valgrind() {
+    run 0 "$OMPACT" sweep reference --valgrind --filter 'sweep/high_bw/chain-null/realloc@hbw' \
+        --filter 'sweep/default/abort/alloc@no-memkind'
+}
+
+# The bytes are zero by luck, which only Valgrind can tell.
+test_valgrind_findings_become_verdicts() {
+    local scenario='scenario 1; setting no-hbw; p = calloc 1 8M default_mem_alloc'
+    run 0 "$OMPACT" replay "$BROKEN/large_blocks_not_cleared.so" --text "$scenario"
+    run 1 "$OMPACT" replay "$BROKEN/large_blocks_not_cleared.so" --text "$scenario" --valgrind
+    has stdout 'observed +it found [0-9]+ error'
+}
+
+fuzz_is_clean_under() {
+    local flags="-O0 -g -fsanitize=$1 -fno-sanitize-recover=all" options=allocator_may_return_null=1
+    local reference=$PWD/build/lib/libompact-ref.so player=$PWD/build/helpers/play-alone
+
+    # shellcheck disable=SC2086 # The flags are several words.
+    (gcc $flags -x c - -o probe <<<'int main(void) { return 0; }' && setarch -R ./probe) ||
+        skip "gcc -fsanitize=$1 does not work here"
+    run 0 env -u MAKEFLAGS make -C "$ROOT" CC=gcc BUILD="$PWD/build" CFLAGS="$flags" "$reference" "$player"
+    ASAN_OPTIONS=$options:detect_leaks=0 TSAN_OPTIONS=$options OMP_WAIT_POLICY=passive \
+        MEMKIND_HBW_NODES=0 run 0 setarch -R "$player" "$reference" libgomp.so.1 "${SCENARIOS:-1000}"
+    has stdout '^[0-9]{6,} calls$'
+}
+
+test_the_reference_is_clean_under_asan_and_ubsan() {
+    fuzz_is_clean_under address,undefined
+}
+
+test_the_reference_is_clean_under_tsan() {
+    fuzz_is_clean_under thread
+}
+
+run_tests
