@@ -40,7 +40,7 @@ static char *name_of(const struct test_case *test, enum routine routine, enum se
     const char *topic = slash ? slash + 1 : test->file;
     struct text name = { 0 };
 
-    text_printf(&name, "%.*s/%s", (int)strcspn(topic, "."), topic, test->name);
+    text_printf(&name, "%.*s/%s", (int)strcspn(topic, ".-"), topic, test->name);
     if (test->routines & ~ONLY(routine))
         text_printf(&name, "/%s", routine_name(routine));
     text_printf(&name, "@%s", setting_name(setting));

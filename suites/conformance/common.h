@@ -6,10 +6,14 @@
 
 #define POOL_BYTES (64 * KIB)
 #define MOST_OF_POOL (40 * KIB) /* One fits, unless overhead is heavy; two never do. */
-#define TINY_POOL POOL(16)      /* Any request of MODEST bytes fails in it. */
+#define QUARTER (POOL_BYTES / 4)
+#define TINY_POOL POOL(16) /* Any request of MODEST bytes fails in it. */
 #define MODEST ((size_t)1024)
 #define IMPOSSIBLE ((size_t)1 << 60) /* More than the address space. */
 #define MALLOC_ALIGNMENT _Alignof(max_align_t)
+
+/* For a case that resizes blocks which request() obtains with another routine. */
+#define REALLOC .needs = ONLY(ROUTINE_REALLOC)
 
 enum { SPACE_COUNT = 5, PREDEFINED_COUNT = 8 };
 

@@ -228,8 +228,8 @@ CASE(blocks_are_zeroed, .rule = "calloc.zeroed", DIRECT_SHAPES, .routines = ZERO
     }
 }
 
-CASE(resizing_keeps_contents, .rule = "realloc.contents", DIRECT_SHAPES,
-     .needs = ONLY(ROUTINE_REALLOC), .claims = WATCH_OVERLAP)
+CASE(resizing_keeps_contents, .rule = "realloc.contents", DIRECT_SHAPES, REALLOC,
+     .claims = WATCH_OVERLAP)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB);

@@ -315,7 +315,7 @@ CASE(no_memory_for_the_record, .rule = "init.out-of-memory", .points = 2 * 3,
     struct allocator *control = create_pool();
     struct traits traits = case_traits_of(control);
 
-    case_starve("memory", point % 2 ? FAULT_AT_CALL : FAULT_FROM_CALL, 1 + point / 2);
+    case_starve("memory", point % 2 ? FAULT_FROM_CALL : FAULT_AT_CALL, 1 + point / 2);
     struct allocator *allocator = try_create(case_space_of(control), traits);
 
     if (!case_relent())

@@ -49,15 +49,15 @@ CASE(requests_and_frees, .rule = "alloc.disjoint", .routines = EVERY_ROUTINE, .v
     run_traffic(some_allocator(point), false);
 }
 
-CASE(with_resizing, .rule = "alloc.disjoint", .needs = ONLY(ROUTINE_REALLOC),
-     .vary = VARY_BUT_HANDLE, .points = 12, .claims = WATCH_OVERLAP)
+CASE(with_resizing, .rule = "alloc.disjoint", REALLOC, .vary = VARY_BUT_HANDLE, .points = 12,
+     .claims = WATCH_OVERLAP)
 {
     run_traffic(some_allocator(point), true);
 }
 
 /* Sub-allocators split, merge and hand back pieces here, so every small change of size is tried. */
-CASE(resize_then_request, .rule = "alloc.disjoint", .needs = ONLY(ROUTINE_REALLOC),
-     .vary = VARY_SOURCE, .points = 5 * 5, .claims = WATCH_OVERLAP)
+CASE(resize_then_request, .rule = "alloc.disjoint", REALLOC, .vary = VARY_SOURCE, .points = 5 * 5,
+     .claims = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 8, 40, 100, 1000, 5000 };
     struct allocator *allocator = create(NO_TRAIT);

@@ -1,5 +1,6 @@
 #include <omp.h>
 #include <stdatomic.h>
+#include <stddef.h>
 
 enum { POOL = 1 << 20, ROUNDS = 5000000 };
 

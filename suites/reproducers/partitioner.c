@@ -1,4 +1,5 @@
 #include <omp.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifndef REQUEST

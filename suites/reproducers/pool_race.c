@@ -1,5 +1,6 @@
 #include <omp.h>
 #include <stdatomic.h>
+#include <stddef.h>
 
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)

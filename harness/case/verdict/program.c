@@ -178,6 +178,7 @@ static bool add_reproducer(struct text *program, const char *name, enum routine 
     char *error = NULL;
     const bool found = file_read(path, MIB, &code, &error);
 
+    text_add(program, "#define _POSIX_C_SOURCE 200809L\n");
     if (requests[routine])
         text_printf(program, "#define REQUEST(size, allocator) %s\n", requests[routine]);
     text_add(program, text_string(&code));

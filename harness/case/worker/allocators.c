@@ -204,7 +204,7 @@ static void call_destroy(void *allocator)
 
 void case_destroy(struct allocator *allocator)
 {
-    if (allocator == latest_default)
+    if (first_default && allocator == latest_default)
         case_set_default(first_default);
     record_call(&(struct step){ .kind = STEP_DESTROY, .allocator = allocator->id }, call_destroy,
                 allocator);

@@ -27,7 +27,7 @@ test_a_hang_is_no_abort() {
 test_any_ending_satisfies_abort_fb() {
     local name
     for name in exits_with_success kills_itself; do
-        judge 0 "$(lawful $name)" --filter 'fallback/abort_fb_*/omp_alloc@hbw'
+        judge 0 "$(lawful "$name")" --filter 'fallback/abort_fb_*/omp_alloc@hbw'
         holds results.json '.[0] | .verdict == "pass" and (.observed | test("held in [2-9] trials"))'
     done
 }
