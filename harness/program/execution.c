@@ -94,7 +94,7 @@ static void settle_for_the_dead(const struct execution *execution)
         if (execution->run->is_real && execution->end.interrupted_by == 0)
             infer_real_exhaustion(execution, process);
         record->cut_short |= process->signal != 0;
-        holder_retire(&(struct holder){ record, process });
+        holder_write_off(&(struct holder){ record, process });
     }
     record_unlock(record);
 }

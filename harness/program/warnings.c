@@ -1,6 +1,7 @@
 #include "harness/program/warnings.h"
 
 #include "harness/base/number.h"
+#include "harness/shim/capacity/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct survey {
     bool any_allocator_refused;
     bool any_end_unseen; /* Of a process that made requests. */
     uint64_t faults_fired;
+    uint64_t uncounted_pages;
     const char *other_runtime; /* One that served requests although there was a subject. */
     const char *deaf_runtime;  /* One that was asked for HBW and never asked memkind. */
 };
@@ -32,8 +34,11 @@ static struct survey survey_of(const struct execution *execution)
     struct survey survey = { .faults_fired = execution->run->faults_fired };
 
     RECORD_EACH (const struct record_process, process, record, record->processes, next) {
-        survey.any_process |= execution_includes(execution, process);
-        survey.any_hbw_block |= execution_includes(execution, process) && process->reached_hbw;
+        if (!execution_includes(execution, process))
+            continue;
+        survey.any_process = true;
+        survey.any_hbw_block |= process->reached_hbw;
+        survey.uncounted_pages += process->uncounted_pages;
     }
     RECORD_EACH (const struct record_site, site, record, record->sites, next) {
         const struct record_process *process = record_at(record, site->process);
@@ -117,6 +122,11 @@ struct strings warnings_about(const struct execution *execution)
             "The subject has no omp_alloc or could not be loaded, so the requests went to %s.",
             survey.other_runtime);
     warn_of_hbw(&warnings, plan, survey);
+    if (survey.uncounted_pages > 0 && execution->node.record->exhaustion.outcome == OUTCOME_NONE)
+        strings_printf(&warnings,
+                       "A process was killed or ran exec before its latest touches were counted, "
+                       "so it may have used up to %s more HBW than this report shows.",
+                       size_text(survey.uncounted_pages * kernel_page_size()).text);
     if (plan->faults.count > 0 && survey.faults_fired == 0)
         strings_add(&warnings, "No fault fired: the program never made the call that --fail names. "
                                "The system's own tools, such as shells, are spared.");

@@ -219,17 +219,24 @@ bool capacity_move_in(uintptr_t address)
     return capacity_page(address, &page) && page.state == PAGE_IN_HBW;
 }
 
+void capacity_look_thoroughly(void)
+{
+    struct visit visit;
+
+    if (!visit_begin_if_holder(&visit))
+        return;
+    census_of_others(&visit.census, THOROUGHLY);
+    census_of_own(&visit.census, THOROUGHLY);
+    visit_end(&visit);
+}
+
 void capacity_finish(void)
 {
     struct visit visit;
 
+    capacity_look_thoroughly();
     if (!visit_begin(&visit))
         return;
-    if (own.process->is_holder) {
-        census_of_others(&visit.census, THOROUGHLY);
-        census_of_own(&visit.census, THOROUGHLY);
-        account_sample(own.record, visit.census.unserved);
-    }
     holder_retire(&own);
     visit_end(&visit);
 }

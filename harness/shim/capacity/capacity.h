@@ -69,6 +69,9 @@ bool capacity_page(uintptr_t address, struct page *page);
 /* Moves a page that had spilled, if there is room now. True if the page is in HBW then. */
 bool capacity_move_in(uintptr_t address);
 
+/* Counts every touched page, since the process may be about to end. */
+void capacity_look_thoroughly(void);
+
 /* Takes a last look, and gives back this process's share. */
 void capacity_finish(void);
 

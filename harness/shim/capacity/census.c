@@ -192,7 +192,7 @@ void census_of_others(struct census *census, enum diligence diligence)
             continue;
         if (kernel_vital_signs(other.process->pid, &signs) ? signs.started != other.process->started
                                                            : errno != EMFILE && errno != ENFILE)
-            holder_retire(&other);
+            holder_write_off(&other);
     }
     RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
         if (process != census->own.process && process->untouched_pages > 0 &&

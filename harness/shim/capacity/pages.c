@@ -159,6 +159,17 @@ void holder_retire(const struct holder *holder)
     account_sample(record, 0);
 }
 
+/* One that crashed has had its last look, and one that only inherited blocks has none to lose. */
+void holder_write_off(const struct holder *holder)
+{
+    struct record_process *process = holder->process;
+
+    if (process->signal == 0 && process->reached_hbw)
+        process->uncounted_pages = process->untouched_pages;
+    holder->record->cut_short |= process->uncounted_pages > 0;
+    holder_retire(holder);
+}
+
 /* A page that both still share is the parent's. It counts as touched once the child has its own. */
 void holder_bequeath(const struct holder *own, struct record_process *heir)
 {

@@ -66,6 +66,9 @@ void holder_join(const struct holder *holder, uint64_t started);
 /* The process has ended: all that it held is free again. */
 void holder_retire(const struct holder *holder);
 
+/* Retires one whose memory went without a last look: it was killed, or ran exec. */
+void holder_write_off(const struct holder *holder);
+
 /* Before fork: gives the heir the same blocks, and none of their memory. */
 void holder_bequeath(const struct holder *own, struct record_process *heir);
 

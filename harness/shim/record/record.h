@@ -128,6 +128,7 @@ struct record_process {
     record_ref last_watched;
     uint64_t watched_chunks;
     uint64_t untouched_pages;
+    uint64_t uncounted_pages; /* It may have touched them before its sudden end. */
     uint64_t faults_seen;
     record_ref latest_site; /* Of the latest HBW block. */
     uint64_t latest_size;

@@ -1,6 +1,7 @@
 #include "harness/shim/tap/crash.h"
 
 #include "harness/base/status.h"
+#include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tap/session.h"
 #include "harness/shim/tap/stack.h"
@@ -20,6 +21,9 @@ static void note_crash(int signal_number)
     session.process->signal = signal_number;
     if (!shim_is_observing())
         return; /* This thread may hold the record's lock. */
+    shim_quiet_begin();
+    capacity_look_thoroughly(); /* A real kernel may have killed it before it got this far. */
+    shim_quiet_end();
     trail_take_interrupted(&trail);
     trail_name(&trail, &named);
     session.process->crash = named.stack;

@@ -47,7 +47,7 @@ static void retire_predecessor(void)
     RECORD_EACH (struct record_process, holder, session.record, session.record->holders,
                  next_holder) {
         if (holder->pid == getpid()) {
-            holder_retire(&(struct holder){ session.record, holder });
+            holder_write_off(&(struct holder){ session.record, holder });
             return;
         }
     }
@@ -143,15 +143,27 @@ EXPORTED void exit(int status)
     __builtin_unreachable();
 }
 
-EXPORTED void _exit(int status) /* NOLINT(bugprone-reserved-identifier) */
+static void at_hasty_exit(void)
 {
     if (may_finish()) {
         shim_quiet_begin();
         capacity_finish();
     }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+EXPORTED void _Exit(int status)
+{
+    at_hasty_exit();
     NEXT(_Exit)(status);
     __builtin_unreachable();
 }
+
+EXPORTED void _exit(int status)
+{
+    _Exit(status);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Shells, launchers and the tools of a wrapper script are not what a fault is meant for. */
 static void arm_faults(void)
@@ -201,6 +213,7 @@ SHIM_STARTER(join_run)
     capacity_start(session.record, process, session.run->is_real);
     pthread_atfork(before_fork, NULL, in_child);
     on_exit(at_exit, NULL);
+    at_quick_exit(at_hasty_exit);
     process->is_tool = origin_is_system(program) && !origin_has_runtime();
     count_regions(process);
     requests_start();

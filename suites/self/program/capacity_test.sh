@@ -19,6 +19,22 @@ test_a_touch_after_the_last_call_kills_at_exit() {
     lacks stdout survived
 }
 
+test_every_way_to_end_counts_the_last_touches_or_says_that_it_did_not() {
+    local ending
+    ulimit -c 0
+    for ending in abort _Exit quick_exit; do
+        steps 137 --hbw 2M -- fill 1 3072 "$ending"
+        holds r.json '.nodes[0].exhaustion.outcome == "sigkill"'
+    done
+    steps 134 --hbw 8M -- fill 1 3072 abort
+    holds r.json "(.nodes[0].peak | $(about 3)) and .warnings == []"
+    steps 137 --hbw 2M -- fill 1 3072 die
+    has stderr 'warning: .*up to 3(.0)? MiB more HBW'
+    steps 0 --hbw 2M -- fill 1 3072 exec
+    has stderr 'warning: .*up to 3(.0)? MiB more HBW'
+    holds r.json '.nodes[0].enough_is_exact | not'
+}
+
 test_a_touch_is_not_missed_after_a_long_quiet_spell() {
     steps 137 --hbw 4M -- take 1600 3 churn 5000 touch free
 }

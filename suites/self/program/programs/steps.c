@@ -17,7 +17,7 @@
  *     slay               kills that child
  *     exec               the rest is done by a new image
  *     capacity           prints what memkind says of the kind
- *     say WORD | pause
+ *     say WORD | pause | abort | _Exit | quick_exit | die
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -171,6 +171,12 @@ static void do_process_step(const char *name)
         execv("/proc/self/exe", step - 1);
     } else if (strcmp(name, "pause") == 0) {
         pause();
+    } else if (strcmp(name, "_Exit") == 0) {
+        _Exit(0);
+    } else if (strcmp(name, "quick_exit") == 0) {
+        quick_exit(0);
+    } else if (strcmp(name, "die") == 0) {
+        raise(SIGKILL);
     } else {
         abort();
     }
