@@ -10,6 +10,7 @@
 #include "harness/shim/tap/lost.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/requests.h"
+#include "harness/shim/tap/stack.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -109,6 +110,21 @@ static bool may_finish(void)
     return session.process != NULL && session.process->pid == getpid() && shim_is_observing();
 }
 
+/* Once main has returned, the program's only frame is its entry point, the outermost of all. */
+static bool is_called_by_program(const void *caller)
+{
+    struct trail trail;
+
+    trail_take(&trail, caller);
+    for (size_t i = 0; i + 1 < trail.length; i++) {
+        const char *module = origin_of(trail.steps[i].address - 1).module;
+
+        if (module != NULL && !origin_is_plumbing(module))
+            return true;
+    }
+    return false;
+}
+
 /* Registered before the C library's own handler, so it runs after every destructor. */
 static void at_exit(int status, void *unused)
 {
@@ -120,6 +136,9 @@ static void at_exit(int status, void *unused)
         session.process->signal = 0; /* It recovered, then. */
     capacity_finish();
     if (session.run->finds_leaks) {
+        /* err and error call exit inside the C library, past our wrapper. */
+        if (status != 0 && is_called_by_program(__builtin_return_address(0)))
+            session.process->bailed_out = true;
         leaks_record();
         lost_record();
     }

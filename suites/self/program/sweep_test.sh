@@ -89,6 +89,7 @@ test_a_crash_in_a_parallel_region() {
 
 test_a_clean_error_exit_is_no_finding() {
     sweep 0 holds_and_gives_up
+    sweep 0 complains
     sweep 0 gives_up
     holds r.json 'any(.subjects[0].results[]; .observed == "the program exited with status 3")'
 }

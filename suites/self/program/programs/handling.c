@@ -1,5 +1,6 @@
 /* Ways of meeting NULL, good and bad. The argument chooses one; the comments mark lines for tests.
  */
+#include <err.h>
 #include <memkind.h>
 #include <omp.h>
 #include <stdbool.h>
@@ -133,6 +134,14 @@ static void holds_and_gives_up(void)
         exit(3);
 }
 
+static void complains(void)
+{
+    void *rows[ROWS];
+
+    if (!fill_rows(rows))
+        errx(3, "no memory");
+}
+
 static void leaks_and_gives_up(void)
 {
     if (!fill_own_rows())
@@ -181,7 +190,7 @@ int main(int argc, char **argv)
                  WAY(bad_fallback), WAY(malloc_leak),        WAY(hang),
                  WAY(gives_up),     WAY(leaks_and_gives_up), WAY(holds_and_gives_up),
                  WAY(always_leaks), WAY(cannot_fail),        WAY(threads),
-                 WAY(double_free) };
+                 WAY(double_free),  WAY(complains) };
 
     for (size_t i = 0; argc > 1 && i < sizeof(ways) / sizeof(ways[0]); i++) {
         if (strcmp(argv[1], ways[i].name) == 0)
