@@ -41,6 +41,7 @@ enum exit_status sweep_program(char **program, const struct strings *subjects,
     struct program_sweep sweep = { .plan = plan_for(program, judging->seed),
                                    .every_call = options->every_call,
                                    .timeout = judging->runner.timeout,
+                                   .jobs = judging->runner.jobs,
                                    .shard = judging->shard,
                                    .progress = show_progress };
     struct subject runtime = { 0 };

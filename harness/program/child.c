@@ -1,8 +1,10 @@
 #include "harness/program/child.h"
 
 #include "harness/base/clock.h"
+#include "harness/base/file.h"
 #include "harness/base/leftovers.h"
 #include "harness/base/path.h"
+#include "harness/program/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,15 +39,11 @@ static void hold_signals(void)
     sigprocmask(SIG_BLOCK, &awaited, &mask_at_start);
 }
 
-/* Input from a file is given to every trial from its start. Nothing else can be read twice. */
 static void redirect_to(const char *log)
 {
-    struct stat input;
-    bool from_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
     int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
-    if (!from_file || lseek(STDIN_FILENO, 0, SEEK_SET) != 0)
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    input_start_over();
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
 }
@@ -74,13 +72,20 @@ static _Noreturn void become(const struct child *child, int error_pipe)
     _exit(write(error_pipe, &cause, sizeof(cause)) < 0 ? EXIT_HARNESS_BROKE : EXIT_BAD_INPUT);
 }
 
+int fork_with_pipe(int ends[2])
+{
+    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+
+    if (pid < 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot start a process: %s", strerror(errno));
+    return pid;
+}
+
 static void start(const struct child *child, struct child_end *end)
 {
     int error_pipe[2];
 
-    end->pid = pipe2(error_pipe, O_CLOEXEC) == 0 ? fork() : -1;
-    if (end->pid < 0)
-        give_up(EXIT_HARNESS_BROKE, "cannot start a process: %s", strerror(errno));
+    end->pid = fork_with_pipe(error_pipe);
     if (end->pid == 0)
         become(child, error_pipe[1]);
     close(error_pipe[1]);
@@ -99,36 +104,77 @@ static int next_signal(double deadline, siginfo_t *cause)
     return sigtimedwait(&awaited, cause, &limit);
 }
 
-struct child_end child_run(const struct child *child)
+/* Signals that are meant to stop us are passed on, or else they kill it, as the deadline does. */
+static void wait_for(struct child_end *end, double deadline, bool passes_signals_on)
 {
-    struct child_end end = { 0 };
-    double began = clock_seconds();
-    double deadline = child->timeout > 0 ? began + child->timeout : 0;
-
-    hold_signals();
-    if (child->log != NULL)
-        prctl(PR_SET_CHILD_SUBREAPER, 1);
-    start(child, &end);
-
-    while (waitpid(end.pid, &end.status, WNOHANG) == 0) {
+    while (waitpid(end->pid, &end->status, WNOHANG) == 0) {
         siginfo_t cause;
         int signal_number = next_signal(deadline, &cause);
         bool is_late = signal_number < 0 && errno == EAGAIN;
 
         if (signal_number == SIGCHLD || (signal_number < 0 && !is_late))
             continue;
-        end.timed_out |= is_late;
-        end.interrupted_by = is_late ? end.interrupted_by : signal_number;
-        if (child->log != NULL)
-            kill(end.pid, SIGKILL);
+        end->timed_out |= is_late;
+        end->interrupted_by = is_late ? end->interrupted_by : signal_number;
+        if (!passes_signals_on)
+            kill(end->pid, SIGKILL);
         else if (cause.si_code != SI_KERNEL) /* The terminal's signals reach it by themselves. */
-            kill(end.pid, signal_number);
+            kill(end->pid, signal_number);
         deadline = 0;
     }
+}
+
+struct child_end child_run(const struct child *child)
+{
+    struct child_end end = { 0 };
+    double began = clock_seconds();
+
+    hold_signals();
+    if (child->log != NULL)
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+    start(child, &end);
+    wait_for(&end, child->timeout > 0 ? began + child->timeout : 0, child->log == NULL);
     end.seconds = clock_seconds() - began;
     if (child->log != NULL)
         leftovers_end_children();
     return end;
+}
+
+struct keeper keeper_start(const struct child *child)
+{
+    int tidings[2];
+
+    hold_signals();
+
+    pid_t pid = fork_with_pipe(tidings);
+    if (pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+
+        struct child_end end = child_run(child);
+        _exit(write_all(tidings[1], &end, sizeof(end)) ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE);
+    }
+    close(tidings[1]);
+    return (struct keeper){ .pid = pid, .tidings = tidings[0] };
+}
+
+struct child_end keeper_await(struct keeper keeper)
+{
+    struct child_end own = { .pid = keeper.pid };
+    struct child_end end;
+
+    wait_for(&own, 0, true);
+    if (read(keeper.tidings, &end, sizeof(end)) != sizeof(end))
+        end = (struct child_end){ .status = own.status, .interrupted_by = SIGKILL };
+    close(keeper.tidings);
+    if (own.interrupted_by != 0 || keeper.is_hurried)
+        end.interrupted_by = own.interrupted_by;
+    return end;
+}
+
+void keeper_hurry(struct keeper *keeper)
+{
+    keeper->is_hurried = true;
+    kill(keeper->pid, SIGTERM);
 }
 
 int child_exit_status(const struct child_end *end)

@@ -29,6 +29,22 @@ struct child_end {
  */
 struct child_end child_run(const struct child *child);
 
+/* A process that runs one child with a log, so that several can run side by side. */
+struct keeper {
+    int pid;
+    int tidings; /* The pipe through which it tells of the end. */
+    bool is_hurried;
+};
+
+struct keeper keeper_start(const struct child *child);
+struct child_end keeper_await(struct keeper keeper);
+
+/* Ends the child now, which is no interruption. It still has to be awaited. */
+void keeper_hurry(struct keeper *keeper);
+
+/* Makes a pipe, then forks. Gives up if it cannot. */
+int fork_with_pipe(int ends[2]);
+
 /* As a shell would give it: 128 + the signal, if there was one. */
 int child_exit_status(const struct child_end *end);
 

@@ -91,7 +91,8 @@ static void settle_for_the_dead(const struct execution *execution)
     RECORD_EACH (struct record_process, process, record, record->processes, next) {
         if (!execution_includes(execution, process) || process->ended || !is_gone(process))
             continue;
-        if (execution->run->is_real && execution->end.interrupted_by == 0)
+        if (execution->run->is_real && execution->end.interrupted_by == 0 &&
+            !execution->end.timed_out)
             infer_real_exhaustion(execution, process);
         record->cut_short |= process->signal != 0;
         holder_write_off(&(struct holder){ record, process });
@@ -114,18 +115,23 @@ static void take_over(struct execution *execution)
         (struct child_end){ .status = W_EXITCODE(0, SIGKILL), .interrupted_by = SIGKILL };
 }
 
-static void start_and_wait(struct execution *execution, double timeout)
+static void note_end(struct execution *execution, struct child_end end)
 {
-    char **program = execution->plan->program;
-    struct strings environment = environment_for(execution);
+    execution->end = end;
+    if (end.start_error != 0)
+        abandon(execution, EXIT_BAD_INPUT,
+                format_string("cannot run %s: %s", execution->plan->program[0],
+                              strerror(end.start_error)));
+}
 
-    execution->end =
-        child_run(&(struct child){ program, environment.items, execution->log, timeout });
+static void run_in_foreground(struct execution *execution)
+{
+    struct strings environment = environment_for(execution);
+    struct child_end end = child_run(
+        &(struct child){ .argv = execution->plan->program, .environment = environment.items });
+
     strings_free(&environment);
-    if (execution->end.start_error != 0)
-        abandon(
-            execution, EXIT_BAD_INPUT,
-            format_string("cannot run %s: %s", program[0], strerror(execution->end.start_error)));
+    note_end(execution, end);
 }
 
 static void add_run(struct execution *execution)
@@ -153,20 +159,32 @@ struct execution execution_run(const struct plan *plan)
     if (understudy_hire(&execution.understudy))
         take_over(&execution);
     else
-        start_and_wait(&execution, 0);
+        run_in_foreground(&execution);
     settle_for_the_dead(&execution);
     return execution;
 }
 
 struct execution execution_try(const struct plan *plan, double timeout)
 {
-    struct execution execution = { .plan = plan, .rank = -1, .scratch = path_make_scratch() };
+    struct execution execution = {
+        .plan = plan, .rank = -1, .timeout = timeout, .scratch = path_make_scratch()
+    };
 
     execution.node = node_open_private(plan, execution.scratch);
     execution.log = format_string("%s/output", execution.scratch);
     add_run(&execution);
-    start_and_wait(&execution, timeout);
+
+    struct strings environment = environment_for(&execution);
+    execution.keeper =
+        keeper_start(&(struct child){ plan->program, environment.items, execution.log, timeout });
+    strings_free(&environment);
     return execution;
+}
+
+void execution_await(struct execution *execution)
+{
+    note_end(execution, keeper_await(execution->keeper));
+    settle_for_the_dead(execution);
 }
 
 bool execution_includes(const struct execution *execution, const struct record_process *process)

@@ -15,7 +15,9 @@ struct execution {
     pid_t id; /* Of the command that began it. */
     int rank; /* Ours, if we are one of a job's ranks; or -1. */
     char *scratch;
-    char *log; /* Of a trial. */
+    char *log; /* Of a trial, as are the rest. */
+    struct keeper keeper;
+    double timeout;
 };
 
 /*
@@ -24,8 +26,9 @@ struct execution {
  */
 struct execution execution_run(const struct plan *plan);
 
-/* Runs it unseen and apart from any job, and leaves none of its processes. */
+/* Starts it unseen and apart from any job. Once awaited, it has left none of its processes. */
 struct execution execution_try(const struct plan *plan, double timeout);
+void execution_await(struct execution *execution);
 
 /* Whether a process of the record is one of this execution's. */
 bool execution_includes(const struct execution *execution, const struct record_process *process);

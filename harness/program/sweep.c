@@ -1,6 +1,7 @@
 #include "harness/program/sweep.h"
 
 #include "harness/base/memory.h"
+#include "harness/program/input.h"
 #include "harness/program/trial.h"
 #include "harness/report/layout.h"
 
@@ -12,12 +13,22 @@
 #define RULE "program.survives-failure"
 
 /* A slow machine must not pass for a hang. */
-enum { PATIENCE_SECONDS = 5, PATIENCE_FACTOR = 10, LEAKS_NAMED = 4, CALLERS_NAMED = 3 };
+enum { PATIENCE_SECONDS = 5, PATIENCE_FACTOR = 10 };
+
+enum { JOBS_MAX = 256, LEAKS_NAMED = 4, CALLERS_NAMED = 3 };
 
 struct point {
     const struct trial_site *site;
     uint64_t call;
     bool persists;
+};
+
+/* A trial that is under way. */
+struct attempt {
+    struct point point;
+    size_t order;
+    struct plan plan;
+    struct execution execution;
 };
 
 struct sweeper {
@@ -29,6 +40,12 @@ struct sweeper {
     size_t points_passed;
     size_t point_count;
     int interrupted_by;
+
+    /* A ring. Trials are judged in the order of their start, so its size changes no result. */
+    struct attempt *attempts;
+    size_t jobs;
+    size_t begun;
+    size_t finished;
 };
 
 /*
@@ -124,9 +141,9 @@ static char *name_case(const struct sweeper *sweeper, const struct point *point)
     return text_take(&name);
 }
 
-static struct result describe_point(const struct sweeper *sweeper, const struct point *point,
-                                    const struct plan *plan)
+static struct result describe_attempt(const struct sweeper *sweeper, const struct attempt *attempt)
 {
+    const struct point *point = &attempt->point;
     const struct trial_site *site = point->site;
     struct text given = { 0 };
 
@@ -143,44 +160,66 @@ static struct result describe_point(const struct sweeper *sweeper, const struct 
                           site->calls, point->persists ? ", as did every request after it" : ""),
         .expected =
             xstrdup("the program goes on or exits, with no crash, hang, bad free or new leak"),
-        .replay = plan_replay(plan),
-        .order = sweeper->points_passed,
+        .replay = plan_replay(&attempt->plan),
+        .order = attempt->order,
     };
 }
 
-static void try_point(struct sweeper *sweeper, const struct point *point)
+/* Waiting out a second hang at one site would take long and tell nothing. */
+static bool is_worth_trying(const struct sweeper *sweeper, const struct point *point)
 {
-    struct plan plan = sweeper->sweep->plan;
+    return sweeper->interrupted_by == 0 && !sweeper->has_hung[point->site - sweeper->control.sites];
+}
+
+static void begin_attempt(struct sweeper *sweeper, const struct point *point)
+{
+    struct attempt *attempt = &sweeper->attempts[sweeper->begun++ % sweeper->jobs];
     char *fault = format_string(SITE_POINT_PREFIX "%012" PRIx64 ":%" PRIu64 "%s", point->site->id,
                                 point->call, point->persists ? "+" : "");
     char *error = NULL;
 
-    if (!plan_add_fault(&plan, fault, &error))
+    *attempt = (struct attempt){ .point = *point,
+                                 .order = sweeper->points_passed,
+                                 .plan = sweeper->sweep->plan };
+    if (!plan_add_fault(&attempt->plan, fault, &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
+    attempt->execution = execution_try(&attempt->plan, sweeper->timeout);
+    free(fault);
+}
 
-    struct trial trial = trial_run(&plan, sweeper->timeout);
-    sweeper->interrupted_by = trial.interrupted_by;
-    if (trial.interrupted_by == 0) {
-        struct result result = describe_point(sweeper, point, &plan);
+static void finish_oldest_attempt(struct sweeper *sweeper)
+{
+    struct attempt *attempt = &sweeper->attempts[sweeper->finished++ % sweeper->jobs];
+    const struct point *point = &attempt->point;
+    bool is_wanted = is_worth_trying(sweeper, point);
+
+    if (!is_wanted)
+        keeper_hurry(&attempt->execution.keeper);
+
+    struct trial trial = trial_finish(&attempt->execution);
+    if (is_wanted && trial.interrupted_by == 0) {
+        struct result result = describe_attempt(sweeper, attempt);
 
         judge(sweeper, point, &trial, &result);
         sweeper->has_hung[point->site - sweeper->control.sites] |= result.failure == FAILURE_HANG;
         results_add(sweeper->results, &result);
+    } else if (sweeper->interrupted_by == 0) {
+        sweeper->interrupted_by = trial.interrupted_by;
     }
     trial_free(&trial);
-    plan_free(&plan);
-    free(fault);
+    plan_free(&attempt->plan);
 }
 
-/* Waiting out a second hang at one site would take long and tell nothing. */
 static void try_if_ours(struct sweeper *sweeper, const struct point *point)
 {
     struct shard shard = sweeper->sweep->shard;
 
     sweeper->sweep->progress(sweeper->points_passed, sweeper->point_count);
     if ((shard.count == 0 || sweeper->points_passed % shard.count == shard.index - 1) &&
-        !sweeper->has_hung[point->site - sweeper->control.sites])
-        try_point(sweeper, point);
+        is_worth_trying(sweeper, point))
+        begin_attempt(sweeper, point);
+    if (sweeper->begun - sweeper->finished == sweeper->jobs)
+        finish_oldest_attempt(sweeper);
     sweeper->points_passed++;
 }
 
@@ -232,23 +271,38 @@ static char *why_unjudged(const struct sweeper *sweeper)
         sweeper->sweep->plan.run.follows_malloc ? "" : "; --with-malloc adds its calls of malloc");
 }
 
+static struct trial run_control(const struct program_sweep *sweep)
+{
+    struct input_recording input = input_record();
+    struct execution execution = execution_try(&sweep->plan, sweep->timeout);
+    struct trial control = trial_finish(&execution);
+
+    input_stop_recording(input);
+    return control;
+}
+
 int program_sweep_run(const struct program_sweep *sweep, struct subject_results *results)
 {
+    size_t jobs = sweep->jobs == 0 ? 1 : sweep->jobs < JOBS_MAX ? sweep->jobs : JOBS_MAX;
     struct sweeper sweeper = { .sweep = sweep,
                                .results = results,
-                               .control = trial_run(&sweep->plan, sweep->timeout) };
+                               .control = run_control(sweep),
+                               .attempts = xcalloc(jobs, sizeof(*sweeper.attempts)),
+                               .jobs = jobs };
+    double patience = PATIENCE_SECONDS + PATIENCE_FACTOR * sweeper.control.seconds * (double)jobs;
 
     sweeper.interrupted_by = sweeper.control.interrupted_by;
-    sweeper.timeout = sweep->timeout > 0
-                          ? sweep->timeout
-                          : PATIENCE_SECONDS + round(PATIENCE_FACTOR * sweeper.control.seconds);
+    sweeper.timeout = sweep->timeout > 0 ? sweep->timeout : round(patience);
     sweeper.has_hung = xcalloc(sweeper.control.site_count + 1, sizeof(*sweeper.has_hung));
     each_point(&sweeper, count_point);
     if (sweeper.interrupted_by == 0)
         results->unjudged = why_unjudged(&sweeper);
     if (results->unjudged == NULL)
         each_point(&sweeper, try_if_ours);
+    while (sweeper.finished < sweeper.begun)
+        finish_oldest_attempt(&sweeper);
 
+    free(sweeper.attempts);
     trial_free(&sweeper.control);
     free(sweeper.has_hung);
     return sweeper.interrupted_by;

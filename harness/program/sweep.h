@@ -9,6 +9,7 @@ struct program_sweep {
     struct plan plan; /* Without faults. */
     bool every_call;  /* Rather than the first and the last of each call stack. */
     double timeout;   /* 0: by the time that the program takes without a fault. */
+    unsigned jobs;    /* Trials at a time; 0 is one. */
     struct shard shard;
     void (*progress)(size_t done, size_t total);
 };

@@ -1,7 +1,6 @@
 #include "harness/program/trial.h"
 
 #include "harness/base/memory.h"
-#include "harness/program/execution.h"
 #include "harness/program/warnings.h"
 
 #include <fcntl.h>
@@ -39,14 +38,14 @@ static char *with_place(char *text, const struct record *record, const struct re
     return placed;
 }
 
-static void judge_ending(struct trial *trial, const struct execution *execution, double timeout,
+static void judge_ending(struct trial *trial, const struct execution *execution,
                          const struct record_process *crashed)
 {
     const struct child_end *end = &execution->end;
 
     if (crashed == NULL && end->timed_out) {
         trial->failure = FAILURE_HANG;
-        trial->ending = format_string("did not end within %.3g s", timeout);
+        trial->ending = format_string("did not end within %.3g s", execution->timeout);
     } else if (crashed != NULL || WIFSIGNALED(end->status)) {
         char *name = describe_signal(crashed != NULL ? crashed->signal : WTERMSIG(end->status));
 
@@ -60,7 +59,7 @@ static void judge_ending(struct trial *trial, const struct execution *execution,
     }
 }
 
-static void read_processes(struct trial *trial, const struct execution *execution, double timeout)
+static void read_processes(struct trial *trial, const struct execution *execution)
 {
     const struct record *record = execution->node.record;
     const struct record_process *crashed = NULL;
@@ -78,7 +77,7 @@ static void read_processes(struct trial *trial, const struct execution *executio
         if (process->last_injected != 0 && (last_failed == NULL || process == crashed))
             last_failed = record_at(record, process->last_injected);
     }
-    judge_ending(trial, execution, timeout, crashed);
+    judge_ending(trial, execution, crashed);
     if (last_failed != NULL) {
         struct location location = locate(record, &last_failed->stack);
 
@@ -132,17 +131,17 @@ static void read_sites(struct trial *trial, const struct record *record, bool ha
     free(newest_first);
 }
 
-struct trial trial_run(const struct plan *plan, double timeout)
+struct trial trial_finish(struct execution *execution)
 {
-    struct execution execution = execution_try(plan, timeout);
-    struct trial trial = { .interrupted_by = execution.end.interrupted_by,
-                           .seconds = execution.end.seconds,
-                           .unseen = warning_if_unseen(&execution),
-                           .output = end_of_file(execution.log) };
+    execution_await(execution);
 
-    read_processes(&trial, &execution, timeout);
-    read_sites(&trial, execution.node.record, plan->faults.count > 0);
-    execution_close(&execution);
+    struct trial trial = { .interrupted_by = execution->end.interrupted_by,
+                           .seconds = execution->end.seconds,
+                           .unseen = warning_if_unseen(execution),
+                           .output = end_of_file(execution->log) };
+    read_processes(&trial, execution);
+    read_sites(&trial, execution->node.record, execution->plan->faults.count > 0);
+    execution_close(execution);
     return trial;
 }
 

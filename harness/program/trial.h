@@ -2,8 +2,8 @@
 #ifndef HARNESS_PROGRAM_TRIAL_H
 #define HARNESS_PROGRAM_TRIAL_H
 
+#include "harness/program/execution.h"
 #include "harness/program/locate.h"
-#include "harness/program/plan.h"
 #include "harness/report/results.h"
 
 /* A call stack, over all of the program's processes. */
@@ -30,8 +30,11 @@ struct trial {
     size_t site_count;
 };
 
-/* Without a fault in the plan, all sites are listed; with one, only those that leaked. */
-struct trial trial_run(const struct plan *plan, double timeout);
+/*
+ * Awaits and closes what execution_try began. Without a fault in the plan, all sites are listed;
+ * with one, only those that leaked.
+ */
+struct trial trial_finish(struct execution *execution);
 
 /* NULL if there is none. */
 const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id);

@@ -108,6 +108,35 @@ test_requests_that_cannot_return_null_are_left_alone() {
     holds r.json '.subjects[0].results | length == 2'
 }
 
+test_jobs_change_no_result() {
+    sweep 1 third_call --every-call
+    mv r.json serial.json
+    sweep 1 third_call --every-call --jobs 4
+    cmp serial.json r.json
+}
+
+test_trials_run_side_by_side_on_request() {
+    need_openmp "${CC:-cc}"
+    mkfifo meeting
+    # After the first run, each of the two trials waits for the other.
+    # shellcheck disable=SC2016 # For the inner shell.
+    run 0 "${SWEEP[@]}" --jobs 2 -- sh -c 'if mkdir control; then :
+        elif mkdir first; then echo >meeting; else cat meeting; fi; exec "$0" cannot_fail' \
+        "$(built "$HANDLING" "${CC:-cc}" -fopenmp -lmemkind)"
+}
+
+test_every_trial_reads_the_same_input() {
+    need_openmp "${CC:-cc}"
+    # shellcheck disable=SC2016 # For the inner shell.
+    local command=("${SWEEP[@]}" --jobs 2 --output r.json -- sh -c 'read -r way; exec "$0" "$way"'
+        "$(built "$HANDLING" "${CC:-cc}" -fopenmp -lmemkind)")
+    echo cannot_fail >input
+    run 0 "${command[@]}" <input
+    holds r.json '[.subjects[0].results[].verdict] == ["pass", "pass"]'
+    run 0 "${command[@]}" < <(yes cannot_fail)
+    holds r.json '[.subjects[0].results[].verdict] == ["pass", "pass"]'
+}
+
 test_shards_add_up() {
     sweep 1 bad_fallback --shard 2/2
     mv r.json second.json
