@@ -1,6 +1,7 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
 #include "harness/cli/run_outputs.h"
 #include "harness/cli/vm.h"
+#include "harness/program/input.h"
 #include "harness/program/report/gather.h"
 #include "harness/shim/launch/fault_text.h"
 #include "harness/shim/record/rank.h"
@@ -15,6 +16,7 @@ struct settings {
     struct strings faults;
     const char *subject;
     uint64_t seed;
+    bool measures;
     bool leaks;
     bool list_points;
     bool with_malloc;
@@ -60,6 +62,8 @@ static const struct command_option run_options[] = {
     { "setting", "SETTING", read_setting, FIELD(setting),
       "show the program a machine that is no-memkind, no-hbw or hbw" },
     { "seed", "N", read_number, FIELD(seed), "for faults by chance (default: 1)" },
+    { "measure", NULL, read_flag, FIELD(measures),
+      "if a kill or NULL cuts it short, run it again unhindered to learn how much is enough" },
     { "leaks", NULL, read_flag, FIELD(leaks), "list the blocks that were never freed" },
     { "with-malloc", NULL, read_flag, FIELD(with_malloc),
       "follow the program's own calls of malloc as sites too" },
@@ -149,6 +153,26 @@ static struct plan plan_from(const struct settings *settings, char **program,
     return plan;
 }
 
+/* The second run has no limit and no fault, and its output is dropped. */
+static void measure_need(const struct plan *limited, struct node_report *node)
+{
+    struct plan plan = plan_for(limited->program, limited->seed);
+
+    plan.subject = limited->subject;
+
+    struct execution execution = execution_try(&plan, 0);
+    execution_await(&execution);
+
+    const struct record *record = execution.node.record;
+    if (record->most_wanted >= node->peak && !record->cut_short) {
+        node->enough = record->most_wanted;
+        node->enough_is_exact = true;
+    } else if (record->most_wanted > node->enough) {
+        node->enough = record->most_wanted;
+    }
+    execution_close(&execution);
+}
+
 static int run_program(int argc, char **argv)
 {
     struct settings settings = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
@@ -160,6 +184,9 @@ static int run_program(int argc, char **argv)
     if (operands.words.count > 0 || operands.program == NULL || operands.program[0] == NULL)
         give_up(EXIT_BAD_INPUT, "name the program after --, as in: ompact run --hbw 64M -- %s",
                 operands.words.count > 0 ? operands.words.items[0] : "./app");
+    if (settings.measures && (settings.vm.wanted || rank_from_environment() >= 0))
+        give_up(EXIT_BAD_INPUT, "--measure cannot repeat a guest or a single rank: run the whole "
+                                "job once more, with neither --hbw nor --vm");
     if (settings.vm.wanted && settings.hbw == SIZE_MAX)
         settings.hbw = VM_DEFAULT_HBW;
 
@@ -167,10 +194,17 @@ static int run_program(int argc, char **argv)
     run_outputs_prepare(&settings.outputs, rank_from_environment());
     vm_enter(&settings.vm, settings.hbw);
 
+    struct input_recording input =
+        settings.measures ? input_record() : (struct input_recording){ 0 };
     struct execution execution = execution_run(&plan);
     struct run_report report = run_report_gather(&execution);
     int status = child_exit_status(&execution.end);
 
+    if (settings.measures && execution.end.interrupted_by == 0) {
+        input_stop_recording(input);
+        if (!report.nodes[0].enough_is_exact)
+            measure_need(&plan, &report.nodes[0]);
+    }
     if (!run_outputs_deliver(&settings.outputs, &report, STDERR_FILENO) && status == 0)
         status = EXIT_HARNESS_BROKE;
     execution_close(&execution);

@@ -79,11 +79,13 @@ static void add_exhaustion(struct section *section, const struct exhaustion_repo
 static char *describe_enough(const struct node_report *node)
 {
     uint64_t mebibytes = node->enough / MIB + (node->enough % MIB != 0);
+    bool is_barely_more = node->enough > node->capacity && node->enough - node->capacity < MIB;
 
-    if (!node->enough_is_exact)
-        return format_string("at least %s; a run with no limit and no fault measures all it needs",
-                             size_text(node->enough).text);
-    return format_string("%s (--hbw %" PRIu64 "M)", size_text(node->enough).text, mebibytes);
+    if (node->enough_is_exact)
+        return format_string("%s (--hbw %" PRIu64 "M)", size_text(node->enough).text, mebibytes);
+    return format_string("%s %s, for the run was cut short; --measure finds all that it needs",
+                         is_barely_more ? "more than" : "at least",
+                         size_text(is_barely_more ? node->capacity : node->enough).text);
 }
 
 static char *describe_capacity(const struct node_report *node)

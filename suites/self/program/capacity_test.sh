@@ -88,6 +88,15 @@ test_the_figure_for_enough_is_enough() {
     steps 137 --hbw $((enough - 65536)) -- fill 5 1000 fill 700 3 free fill 2 2048
 }
 
+test_a_second_run_measures_what_the_kill_hid() {
+    steps 137 --hbw 2M --measure -- say once fill 5 1024
+    same "$(<stdout)" once
+    holds r.json ".nodes[0] | .exhaustion.outcome == \"sigkill\" and .peak == 2 * $MIB
+        and .enough_is_exact and (.enough | $(about 5))"
+    run 0 "$OMPACT" run --hbw 2M --measure -- sh -c 'echo ran >>runs'
+    same "$(<runs)" ran
+}
+
 test_huge_page_kinds_give_sigbus_or_null() {
     steps 135 --hbw 8M -- kind HBW_HUGETLB fill 6 2048
     holds r.json '.nodes[0].exhaustion.outcome == "sigbus"'
