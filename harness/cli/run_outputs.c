@@ -130,6 +130,7 @@ enum exit_status run_outputs_merge(const struct strings *paths, struct outputs *
         else if (!run_report_absorb(&merged, &report))
             give_up(EXIT_BAD_INPUT, "%s repeats a run that an earlier file has", paths->items[i]);
     }
+    run_report_check_ranks(&merged);
 
     bool delivered = run_outputs_deliver(outputs, &merged, STDOUT_FILENO);
     run_report_free(&merged);

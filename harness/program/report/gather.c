@@ -5,6 +5,7 @@
 #include "harness/program/report/regions.h"
 #include "harness/program/warnings.h"
 #include "harness/shim/record/account.h"
+#include "harness/shim/record/rank.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -201,10 +202,12 @@ static void gather_site(struct run_report *report, const struct record *record,
 static struct ending_report gather_ending(const struct execution *execution, const char *node_id)
 {
     int status = execution->end.status;
+    int rank_count = rank_count_from_environment();
 
     return (struct ending_report){
         .id = format_string("%s/%d", node_id, execution->id),
         .rank = rank_or_none(execution->rank),
+        .rank_count = execution->rank >= 0 && rank_count > 0 ? (uint64_t)rank_count : 0,
         .status = (uint64_t)child_exit_status(&execution->end),
         .signal = WIFSIGNALED(status) ? describe_signal(WTERMSIG(status)) : NULL,
     };

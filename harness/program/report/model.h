@@ -88,7 +88,8 @@ struct process_report {
 struct ending_report {
     char *id;
     uint64_t rank;
-    uint64_t status; /* 128 + the signal, if there is one. */
+    uint64_t rank_count; /* Of its job; 0 if unknown. */
+    uint64_t status;     /* 128 + the signal, if there is one. */
     char *signal;
 };
 
@@ -139,6 +140,9 @@ void run_report_fold_sites(struct run_report *report);
 
 /* Moves another rank's report into this one. Fails if that run is already part of it. */
 bool run_report_absorb(struct run_report *report, struct run_report *other);
+
+/* After merging: warns of ranks that are missing or doubled, in place of any such older warning. */
+void run_report_check_ranks(struct run_report *report);
 
 void run_report_write_json(struct text *out, const struct run_report *report);
 

@@ -56,7 +56,8 @@ SHAPE(process, MEMBER(process, who, TEXT), MEMBER(process, pid, COUNT),
       MEMBER(process, peak, COUNT), MEMBER(process, signal, TEXT),
       MEMBER(process, crashed_at, TEXT), MEMBER(process, stack, TEXTS));
 
-SHAPE(ending, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT), MEMBER(ending, status, COUNT),
+SHAPE(ending, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT),
+      MEMBER(ending, rank_count, COUNT), MEMBER(ending, status, COUNT),
       MEMBER(ending, signal, TEXT));
 
 SHAPE(source, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),

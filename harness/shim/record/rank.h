@@ -17,4 +17,16 @@ static inline int rank_from_environment(void)
     return rank == NULL ? -1 : (int)strtol(rank, NULL, 10);
 }
 
+/* How many ranks the launcher says there are, or -1. */
+static inline int rank_count_from_environment(void)
+{
+    const char *count = getenv("OMPI_COMM_WORLD_SIZE");
+
+    if (count == NULL)
+        count = getenv("PMI_SIZE");
+    if (count == NULL)
+        count = getenv("SLURM_STEP_NUM_TASKS");
+    return count == NULL ? -1 : (int)strtol(count, NULL, 10);
+}
+
 #endif

@@ -182,4 +182,18 @@ test_the_ranks_of_a_job_share_a_node_and_their_reports_merge() {
     has stdout 'rank 0 was killed by SIGTERM'
 }
 
+test_a_missing_or_doubled_rank_is_named() {
+    local rank
+    for rank in 0 1 2; do
+        PMI_SIZE=3 PMI_RANK=$rank run 0 "$OMPACT" run --output r.json -- true
+    done
+    run 0 "$OMPACT" report r.1.json --output part.json
+    has stderr 'warning: .*no report of ranks 0, 2'
+    run 0 "$OMPACT" report r.0.json part.json r.2.json
+    lacks stdout warning
+    PMI_SIZE=3 PMI_RANK=1 run 0 "$OMPACT" run --output other.json -- true
+    run 0 "$OMPACT" report r.{0,1,2}.json other.1.json
+    has stdout 'more than one report of rank 1'
+}
+
 run_tests
