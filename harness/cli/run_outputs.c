@@ -1,6 +1,7 @@
 #include "harness/cli/run_outputs.h"
 
 #include "harness/base/file.h"
+#include "harness/program/report/digest.h"
 #include "harness/program/report/writers.h"
 #include "harness/report/layout.h"
 
@@ -88,9 +89,23 @@ static bool save(const struct outputs *outputs, const struct run_report *report,
     return saved;
 }
 
+static void point_to_files(const struct outputs *outputs, const struct run_report *report)
+{
+    struct digest digest = digest_of(report);
+    struct text files = { 0 };
+
+    if (digest.is_trouble)
+        complain("%s", digest.headline);
+    for (size_t i = 0; i < report->warnings.count; i++)
+        complain("warning: %s", report->warnings.items[i]);
+    layout_list(&files, &outputs->files, outputs->files.count);
+    complain("seed %" PRIu64 "; the report is in %s", report->seed, files.bytes);
+    text_free(&files);
+    digest_free(&digest);
+}
+
 bool run_outputs_deliver(struct outputs *outputs, const struct run_report *report, int descriptor)
 {
-    struct text files = { 0 };
     bool saved = true;
 
     signal(SIGPIPE, SIG_IGN);
@@ -102,12 +117,8 @@ bool run_outputs_deliver(struct outputs *outputs, const struct run_report *repor
     } else if (!saved) {
         print(outputs, report, "text", descriptor); /* The run may have taken hours. */
     } else {
-        for (size_t i = 0; i < report->warnings.count; i++)
-            complain("warning: %s", report->warnings.items[i]);
-        layout_list(&files, &outputs->files, outputs->files.count);
-        complain("seed %" PRIu64 "; the report is in %s", report->seed, files.bytes);
+        point_to_files(outputs, report);
     }
-    text_free(&files);
     strings_free(&outputs->files);
     return saved;
 }

@@ -13,6 +13,8 @@ static void add_line(struct text *out, const struct table *table, char *const ce
 {
     size_t columns = table->headings.count;
 
+    while (columns > 1 && *cells[columns - 1] == '\0')
+        columns--;
     text_add(out, "  ");
     for (size_t column = 0; column < columns; column++) {
         char *cell = printable_name(cells[column]);

@@ -6,6 +6,7 @@ source "$(dirname "$0")/common.sh"
 test_a_bound_kind_is_killed_on_touch_and_the_report_survives() {
     steps 137 --hbw 8M -- fill 12 1024 say survived
     lacks stdout 'NULL|survived'
+    has stderr 'HBW ran out at .*steps.c'
     holds r.json ".format == 1 and .endings[0].signal == \"SIGKILL\""
     holds r.json ".nodes[0] | .exhaustion.outcome == \"sigkill\" and .peak == 8 * $MIB
         and (.exhaustion.where | endswith(\"$(line_of "$PROGRAMS/steps.c" 'the request')\"))

@@ -17,6 +17,7 @@ test_field_report_killed_on_touch() {
     has stderr "ran out at .*$(line_of "$APPS/killed_on_touch.c" 'fields.i. = ')"
     has stderr "40.0 MiB .*$(line_of "$APPS/killed_on_touch.c" 'mesh = ')"
     has stderr 'seed +1'
+    lacks stderr ' $'
     replay 137 "$(sed -n 's/^  replay *//p' stderr)"
 }
 
