@@ -26,8 +26,12 @@ enum vary {
     VARY_SCOPE = 1 << 2,   /* Traits that tie it to one thread or group. */
     VARY_HISTORY = 1 << 3, /* Each allocator has failed a request before. */
     VARY_HANDLE = 1 << 4,  /* Requests go through the null handle and the default allocator. */
-    VARY_THREAD = 1 << 5,  /* All of it happens on a thread other than the initial one. */
+    VARY_WORKER = 1 << 5,  /* All of it happens on the second thread of a team, */
+    VARY_LEADER = 1 << 6,  /* on its first, */
+    VARY_NESTING = 1 << 7, /* in a nested region, */
+    VARY_POSIX = 1 << 8,   /* or on a thread that OpenMP did not start. */
 
+    VARY_THREAD = VARY_WORKER | VARY_LEADER | VARY_NESTING | VARY_POSIX,
     VARY_SHARED = VARY_SOURCE | VARY_TRAITS | VARY_HISTORY,
     VARY_BUT_HANDLE = VARY_SHARED | VARY_SCOPE | VARY_THREAD,
     VARY_ALL = VARY_BUT_HANDLE | VARY_HANDLE,

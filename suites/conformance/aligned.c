@@ -41,7 +41,7 @@ CASE(up_to_4_gib, .rule = "aligned.argument", .routines = ONLY(ROUTINE_ALIGNED_A
 }
 
 CASE(under_every_trait, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES, .vary = VARY_ALL,
-     .points = 3, .thin = 2)
+     .points = 3)
 {
     static const size_t alignments[] = { 32, 1024, 16 * KIB };
 

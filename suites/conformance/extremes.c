@@ -14,13 +14,14 @@ static const struct shape {
     { .size = 1001 },
     { .size = 32 * KIB, .alignment = 128 * KIB },
     { .size = 32 * KIB, .wear = 1100 },
+    { .size = 640 * KIB },
     { .size = 9 * MIB },
     { .size = 4 * GIB + 32 * KIB },
     { .size = 32 * KIB, .hops = 1 },
     { .size = 32 * KIB, .hops = 3 },
 };
 
-enum { DIRECT_SHAPE_COUNT = 6 };
+enum { DIRECT_SHAPE_COUNT = 7 };
 
 #define ONE_SETTING .settings = ONLY(SETTING_NO_MEMKIND)
 #define EVERY_SHAPE .points = COUNT_OF(shapes), ONE_SETTING
@@ -30,7 +31,7 @@ static struct shape nth_shape(unsigned number)
 {
     const struct shape shape = shapes[number];
 
-    if (case_under_valgrind() && (shape.wear || shape.size > MIB))
+    if (case_under_valgrind() && (shape.wear || shape.size > 64 * KIB))
         case_skip("that much work is too slow under Valgrind");
     return shape;
 }
@@ -208,7 +209,7 @@ CASE(storage_returns, .rule = "free.returns-storage", DIRECT_SHAPES, .claims = W
     struct held_block source;
 
     case_balance_over(2);
-    for (size_t i = 0; i < (shape.size < MIB ? 8 : 1); i++)
+    for (size_t i = 0; i < (shape.size < 64 * KIB ? 8 : 1); i++)
         if (!case_source_of(REQUIRE_SERVED(request(allocator, shape.size)), &source))
             case_skip("not observable: the ledger does not see where the block comes from");
 }

@@ -77,6 +77,8 @@ static bool run_body(void)
 {
     if (setjmp(abandon) != 0)
         return false;
+    if (trial.variation->needs & VARY_POSIX)
+        case_given("thread 1 is a POSIX thread, where the C program has one of a team");
     variation_check_controls();
     trial.test->run(trial.point);
     case_relent();
@@ -101,6 +103,31 @@ static void run_balanced(void *completed)
     *(bool *)completed = balance_run_trial();
 }
 
+static void run_on_second_thread(void *completed)
+{
+    case_on_second_thread(run_balanced, completed);
+}
+
+static void run_on_varied_thread(bool *completed)
+{
+    switch (trial.variation->needs & VARY_THREAD) {
+    case VARY_WORKER:
+        run_on_second_thread(completed);
+        break;
+    case VARY_LEADER:
+        case_in_team(2, run_balanced, completed);
+        break;
+    case VARY_NESTING:
+        case_on_second_thread(run_on_second_thread, completed);
+        break;
+    case VARY_POSIX:
+        case_on_passing_thread(run_balanced, completed);
+        break;
+    default:
+        run_balanced(completed);
+    }
+}
+
 static void run_trial(unsigned number)
 {
     struct journal *journal = trial.journal;
@@ -112,10 +139,7 @@ static void run_trial(unsigned number)
     journal->step_count = 0;
     variation_select(number);
     case_is_at(trial.test->file, trial.test->line);
-    if (trial.variation->needs & VARY_THREAD)
-        case_on_second_thread(run_balanced, &completed);
-    else
-        run_balanced(&completed);
+    run_on_varied_thread(&completed);
 
     if (!completed)
         count_unjudged();

@@ -56,7 +56,11 @@ static const struct variation variations[] = {
     { VARY_SOURCE | VARY_TRAITS,
       SPACE_DEFAULT,
       { { PINNED, ALIGNMENT(256), PARTITION(VALUE_INTERLEAVED) } } },
-    { VARY_THREAD, SPACE_DEFAULT, { { NO_TRAIT } } },
+    { VARY_WORKER, SPACE_DEFAULT, { { NO_TRAIT } } },
+    { VARY_TRAITS, SPACE_DEFAULT, { { POOL(8 * GIB) } } },
+    { VARY_LEADER, SPACE_DEFAULT, { { NO_TRAIT } } },
+    { VARY_NESTING, SPACE_DEFAULT, { { NO_TRAIT } } },
+    { VARY_POSIX, SPACE_DEFAULT, { { NO_TRAIT } } },
 };
 
 static unsigned point_count(void)

@@ -1,0 +1,86 @@
+/* An allocator whose fb_data is on another space, as when high-bandwidth memory runs out. */
+#include "suites/conformance/common.h"
+
+#define EVERY_PAIR .points = COUNT_OF(pairs), .settings = ONLY(SETTING_HBW)
+
+static const struct {
+    enum constant first, second;
+} pairs[] = {
+    { SPACE_HIGH_BW, SPACE_DEFAULT },
+    { SPACE_DEFAULT, SPACE_HIGH_BW },
+    { SPACE_HIGH_BW, SPACE_LARGE_CAP },
+    { SPACE_LOW_LAT, SPACE_HIGH_BW },
+};
+
+#define create_second(...) create_on(pairs[point].second, __VA_ARGS__)
+#define create_first(second) create_on(pairs[point].first, TINY_POOL, FALLS_TO(second))
+
+CASE(second_has_its_alignment, .rule = "alignment.of-fallback", .routines = EVERY_ROUTINE,
+     EVERY_PAIR)
+{
+    struct allocator *second = create_second(ALIGNMENT(4096), NULL_FB);
+    struct allocator *first = create_first(second);
+
+    for (int i = 0; i < 2; i++) {
+        if (!is_aligned(REQUIRE_SERVED(request(second, MODEST)), 4096))
+            case_skip("the trait does not hold even for direct requests: see alignment.trait");
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(first, MODEST)), 4096,
+                       "that is the trait of the allocator that serves it");
+    }
+}
+
+CASE(second_has_its_pool, .rule = "fallback.allocator", .routines = EVERY_ROUTINE, EVERY_PAIR)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
+    struct allocator *first = create_first(second);
+
+    REQUIRE_SERVES(create_twin(second), MOST_OF_POOL);
+    EXPECT_SERVED(request(first, MOST_OF_POOL), "fb_data has room");
+    EXPECT_REFUSES(first, MOST_OF_POOL, "neither pool has room, and the second has null_fb");
+}
+
+CASE(second_regains_its_room, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, EVERY_PAIR,
+     .claims = WATCH_BLOCKS)
+{
+    REQUIRE_WORKING_POOLS();
+    struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
+
+    REQUIRE_SERVES(second, MOST_OF_POOL);
+    REQUIRE_SERVES(create_first(second), MOST_OF_POOL);
+    EXPECT_SERVES(second, MOST_OF_POOL, "the block that it served as a fallback is freed");
+}
+
+CASE(second_keeps_no_charge, .rule = "pool.failure-no-charge", EVERY_PAIR, .claims = WATCH_ROOM)
+{
+    struct allocator *second = create_second(POOL(2 * IMPOSSIBLE), NULL_FB);
+    struct allocator *first = create_first(second);
+
+    REQUIRE_SERVES(second, 64 * KIB);
+    for (int i = 0; i < 2; i++)
+        if (request(first, IMPOSSIBLE - 24 * KIB))
+            case_skip("a request for nearly 2^60 bytes did not fail");
+    EXPECT_SERVES(second, 64 * KIB, "the two failed requests hold nothing");
+}
+
+CASE(second_falls_back_in_turn, .rule = "fallback.chain", EVERY_PAIR)
+{
+    struct allocator *seconds[] = { create_second(TINY_POOL, DEFAULT_MEM_FB),
+                                    create_second(TINY_POOL, FALLS_TO(DEFAULT_MEM)) };
+
+    for (size_t i = 0; i < COUNT_OF(seconds); i++) {
+        REQUIRE_SERVES(seconds[i], MODEST);
+        release_with(EXPECT_SERVED(request(create_first(seconds[i]), MODEST),
+                                   "a direct request to fb_data is served"),
+                     NULL_HANDLE);
+    }
+}
+
+CASE(second_aborts, .rule = "fallback.chain", EVERY_PAIR)
+{
+    if (serves(create_first(create_second(TINY_POOL, NULL_FB)), MODEST))
+        case_skip("a null_fb twin does not fail: see fallback.allocator");
+    struct allocator *first = create_first(create_second(TINY_POOL, ABORT_FB));
+
+    EXPECT_ABORT(request(first, MODEST), "fb_data fails too, and has abort_fb");
+}
