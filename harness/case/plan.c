@@ -7,8 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t settings_of(const struct test_case *test, enum routine routine)
+static uint32_t settings_of(const struct test_case *test, enum routine routine,
+                            const struct subject *subject)
 {
+    /* A case that needs only one setting must get one that the subject can run in. */
+    if (test->settings == ONLY(SETTING_NO_MEMKIND) && subject && subject->needs_memkind)
+        return ONLY(SETTING_HBW);
     if (test->settings)
         return test->settings;
     /* A lack of HBW matters only to other spaces, and a subject finds it out in one place. */
@@ -60,7 +64,7 @@ static void plan_case(const struct test_case *test, const struct subject *subjec
         if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
             continue;
         for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-            if (settings_of(test, routine) & ONLY(setting))
+            if (settings_of(test, routine, subject) & ONLY(setting))
                 *APPEND(*cases, *count) = (struct planned_case){
                     .name = name_of(test, routine, setting),
                     .rule = rule,

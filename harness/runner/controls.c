@@ -7,6 +7,7 @@
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
 
 enum control {
+    GETTER_RETURNS,
     INITIAL_DEFAULT_IS_FOREIGN,
     DEFAULT_ALLOCATOR_SERVES,
     THREAD_ALLOCATOR_SERVES,
@@ -53,6 +54,9 @@ static bool holds(const struct omp_api *api, enum control control)
     const uintptr_t *value = api->profile.value;
 
     switch (control) {
+    case GETTER_RETURNS:
+        api->omp_get_default_allocator();
+        return true;
     case INITIAL_DEFAULT_IS_FOREIGN:
         return initial_default_is_foreign(api);
     case DEFAULT_ALLOCATOR_SERVES:
@@ -117,6 +121,11 @@ static void settle_default_value(const struct trial *trial, uintptr_t *value)
     if (!try(trial, inferred_old ? OLD_DEFAULT_VALUE_WORKS : NEW_DEFAULT_VALUE_WORKS) &&
         try(trial, inferred_old ? NEW_DEFAULT_VALUE_WORKS : OLD_DEFAULT_VALUE_WORKS))
         *value = inferred_old ? UINTPTR_MAX : VALUE_DEFAULT_IN_5_0;
+}
+
+bool controls_answered(struct runner *runner, enum setting setting, const struct subject *subject)
+{
+    return try(&(struct trial){ runner, setting, subject }, GETTER_RETURNS);
 }
 
 const char *controls_confirm(struct runner *runner, enum setting setting, struct subject *subject)

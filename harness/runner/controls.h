@@ -4,6 +4,9 @@
 
 #include "harness/runner/runner.h"
 
+/* Whether the one routine that takes no number returns at all. */
+bool controls_answered(struct runner *runner, enum setting setting, const struct subject *subject);
+
 /*
  * Returns NULL, or what spoke against the numbers. One defect must not pass for a wrong number,
  * or it would go unreported: each kind of number needs only one of several calls to work.

@@ -123,6 +123,21 @@ static bool load(struct runner *runner, const struct probe_options *options,
            refuse(error, "cannot load %s: %s", subject->name, contact->problem);
 }
 
+/* A wrapper that forwards to the next library in the search order names no runtime in its file. */
+static bool host_if_it_forwards(struct runner *runner, enum setting setting, const char *chosen,
+                                struct subject *subject, char **error)
+{
+    if (subject->host_path != NULL || controls_answered(runner, setting, subject))
+        return true;
+    if (!choose_host(chosen, subject, error))
+        return false;
+    if (!controls_answered(runner, setting, subject)) {
+        free(subject->host_path);
+        subject->host_path = NULL;
+    }
+    return true;
+}
+
 static bool has_all_of(const bool has[ROUTINE_COUNT], enum spec_level level)
 {
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
@@ -218,8 +233,11 @@ enum exit_status probe_subject(struct runner *runner, const char *name,
         return EXIT_BAD_INPUT;
     memcpy(subject->has, contact.symbols.has, sizeof subject->has);
     subject->starts_threads = contact.symbols.starts_threads;
+    subject->needs_memkind = contact.setting != SETTING_NO_MEMKIND;
     if (!has_5_0_routines(subject, error))
         return EXIT_NOTHING_JUDGED;
+    if (!host_if_it_forwards(runner, contact.setting, options->host, subject, error))
+        return EXIT_BAD_INPUT;
 
     const enum exit_status status =
         settle_profile(runner, options->header, &contact, subject, error);

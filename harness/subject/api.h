@@ -187,6 +187,8 @@ bool api_has_teams(const struct omp_api *api);
 /* Runs body on a team of at most `threads`, the caller being thread 0. Needs api_has_teams. */
 void api_parallel(const struct omp_api *api, unsigned threads, void (*body)(void *),
                   void *argument);
+
+/* Does nothing if the subject has no barrier: callers order their threads themselves. */
 void api_barrier(const struct omp_api *api);
 
 #endif

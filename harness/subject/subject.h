@@ -14,6 +14,7 @@ struct subject {
     char *header;    /* The omp.h that the numbers came from, or NULL. */
     bool imports_openmp;
     bool can_be_host;
+    bool needs_memkind;  /* It cannot be loaded without. */
     bool starts_threads; /* On being loaded. */
     struct profile profile;
     enum spec_level level;     /* For rules tied to no routine. */

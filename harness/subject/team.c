@@ -12,17 +12,12 @@ struct region {
     void *argument;
 };
 
-static bool has_gomp_teams(const struct omp_api *api)
-{
-    return api->GOMP_parallel && api->GOMP_barrier;
-}
-
 bool api_has_teams(const struct omp_api *api)
 {
     const bool has_kmpc_teams = api->__kmpc_fork_call && api->__kmpc_barrier &&
                                 api->__kmpc_push_num_threads && api->__kmpc_global_thread_num;
 
-    return (has_gomp_teams(api) || has_kmpc_teams) && api->omp_get_thread_num &&
+    return (api->GOMP_parallel || has_kmpc_teams) && api->omp_get_thread_num &&
            api->omp_get_num_threads;
 }
 
@@ -36,7 +31,7 @@ static void run_outlined(int *global_thread, int *bound_thread, void *shared)
 
 void api_parallel(const struct omp_api *api, unsigned threads, void (*body)(void *), void *argument)
 {
-    if (has_gomp_teams(api)) {
+    if (api->GOMP_parallel) {
         api->GOMP_parallel(body, argument, threads, 0);
         return;
     }
@@ -46,8 +41,8 @@ void api_parallel(const struct omp_api *api, unsigned threads, void (*body)(void
 
 void api_barrier(const struct omp_api *api)
 {
-    if (has_gomp_teams(api))
+    if (api->GOMP_barrier)
         api->GOMP_barrier();
-    else
+    else if (api->__kmpc_barrier && api->__kmpc_global_thread_num)
         api->__kmpc_barrier(&location, api->__kmpc_global_thread_num(&location));
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 
 struct team {
     unsigned threads;
@@ -24,6 +25,8 @@ struct crew {
     thread_body *body;
     void *argument;
     bool too_small;
+    bool any_threads; /* POSIX threads will do if the team is too small. */
+    atomic_uint inside;
     pthread_barrier_t meeting;
 };
 
@@ -37,7 +40,9 @@ static void take_part(struct crew *crew, unsigned thread)
 {
     if (case_under_valgrind())
         pthread_barrier_wait(&crew->meeting);
+    crew->inside++;
     crew->body(thread, crew->argument);
+    crew->inside--;
     if (case_under_valgrind())
         pthread_barrier_wait(&crew->meeting);
 }
@@ -87,10 +92,12 @@ static void run_crew(struct crew crew, bool as_team)
     trial.nesting++;
     if (as_team)
         api_parallel(trial.api, crew.threads, run_team_member, &crew);
-    else
+    if (!as_team || (crew.too_small && crew.any_threads))
         run_posix_crew(&crew);
+    if (crew.inside > 0 && trial.journal->check.kind == EXPECT_STEP_ABORTS)
+        record_failure("ends the program", NULL, "it ended only the thread that made the call");
     case_returned();
-    if (crew.too_small)
+    if (crew.too_small && !crew.any_threads)
         case_skip("the team has fewer than %u threads", crew.threads);
     trial.nesting = nesting;
 }
@@ -99,6 +106,14 @@ void threads_run(unsigned threads, thread_body *body, void *argument)
 {
     run_crew((struct crew){ .threads = threads, .body = body, .argument = argument },
              api_has_teams(trial.api));
+}
+
+void threads_run_any(unsigned threads, thread_body *body, void *argument)
+{
+    run_crew(
+        (struct crew){
+            .threads = threads, .body = body, .argument = argument, .any_threads = true },
+        api_has_teams(trial.api));
 }
 
 bool case_has_real_teams(void)

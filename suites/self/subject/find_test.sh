@@ -107,6 +107,37 @@ test_a_dependencys_routines_are_not_the_subjects() {
     holds out.json '.subjects[0] | .spec == "5.0" and (.missing | index("omp_calloc")) and (.host | not)'
 }
 
+# wrapper NAME MORE_CODE [FLAG...]: a library that forwards each 5.0 routine to the next in line.
+wrapper() {
+    local routine code=$'#define _GNU_SOURCE\n#include <dlfcn.h>\ntypedef long call(long, long, long);\n'
+    for routine in omp_{init,destroy,set_default,get_default}_allocator omp_alloc omp_free; do
+        code+="long $routine(long a, long b, long c) { return ((call *)dlsym(RTLD_NEXT, __func__))(a, b, c); }"
+    done
+    library "$1" "$code $2" -w -ldl "${@:3}"
+}
+
+test_a_wrapper_that_names_no_runtime_gets_a_host() {
+    wrapper forwards.so ''
+    run 0 "$OMPACT" check forwards.so --filter icv.inherit --output out.json
+    holds out.json '.subjects[0] | .host and any(.results[]; .verdict == "pass")'
+}
+
+test_a_subject_that_links_memkind_loses_no_case() {
+    need gcc
+    library libmemkind.so.0 '' -Wl,-soname,libmemkind.so.0
+    wrapper linked.so '' -Wl,--no-as-needed -lgomp -L. -l:libmemkind.so.0
+    judged linked.so
+    holds out.json '.subjects[0].results | map(.verdict) == ["pass"]'
+}
+
+test_teams_need_no_barrier() {
+    "${CC:-cc}" -shared -fPIC -D_GNU_SOURCE -o lone.so "$ROOT/suites/self/runner/unruly.c" -x c - <<<'
+        void GOMP_parallel(void (*body)(void *), void *argument) { body(argument); }
+        int omp_get_thread_num(void) { return 0; }
+        int omp_get_num_threads(void) { return 1; }'
+    run 1 "$OMPACT" check lone.so --filter icv.outer-unchanged
+}
+
 test_the_level_follows_the_routines_or_the_option() {
     judged reference
     holds out.json '.subjects[0].spec == "6.0"'
