@@ -240,6 +240,17 @@ size_t find_starvable_size(const struct allocator *allocator, const char *patter
     case_skip("not injectable: no request fails when %s does", pattern);
 }
 
+/* Brent's method: remembering the values numbered by powers of two finds a cycle of any length. */
+bool recurs(struct recurrence *recurrence, uintptr_t value)
+{
+    if (value == recurrence->remembered)
+        return true;
+    recurrence->count++;
+    if ((recurrence->count & (recurrence->count - 1)) == 0)
+        recurrence->remembered = value;
+    return false;
+}
+
 void note_source(const char *name, struct allocator *allocator)
 {
     static const char *const backends[BACKEND_COUNT] = { "malloc", "memkind ", "mmap", "libnuma" };

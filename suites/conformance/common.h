@@ -105,6 +105,14 @@ void require_survivable_starvation(void);
 #define starvable_size(...) HERE(find_starvable_size(__VA_ARGS__))
 size_t find_starvable_size(const struct allocator *allocator, const char *pattern);
 
+/* Follows addresses or handles that are given back at once, to see whether they come round again.
+ */
+struct recurrence {
+    uintptr_t remembered;
+    size_t count;
+};
+bool recurs(struct recurrence *recurrence, uintptr_t value);
+
 /* Records which back end serves the allocator, which is NULL if it was refused. */
 void note_source(const char *name, struct allocator *allocator);
 

@@ -37,6 +37,7 @@ CASE(gives_back_each_kind, .rule = "destroy.releases", .vary = VARY_ALL, .points
 
     release(request(pool, MODEST));
     release(request(pool, POOL_BYTES + 64));
+    create(ABORT_FB);
 }
 
 CASE(gives_back_in_the_long_run, .rule = "destroy.releases", .claims = WATCH_GROWTH)
@@ -51,6 +52,42 @@ CASE(gives_back_a_former_default, .rule = "destroy.releases", .claims = WATCH_GR
     case_balance_over(4);
     set_default(create_pool());
     set_default(DEFAULT_MEM);
+}
+
+static void destroy_for_a_teammate(void *unused)
+{
+    (void)unused;
+    for (unsigned thread = 0; thread < 2; thread++) {
+        struct allocator *pool = create_pool();
+
+        case_turn_to(1 - thread);
+        destroy(pool);
+    }
+}
+
+CASE(gives_back_on_another_thread, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+{
+    case_require_real_teams();
+    case_balance_over(2);
+    in_team(2, destroy_for_a_teammate, NULL);
+}
+
+/* Records in a table of fixed size never show in the ledger. The table just fills up. */
+CASE(gives_back_its_handle, .rule = "destroy.releases", .points = 3,
+     .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "handles_run_out.c")
+{
+    const struct traits kinds[] = { TRAITS(NO_TRAIT), TRAITS(POOL(POOL_BYTES), NULL_FB),
+                                    TRAITS(FALLS_TO(DEFAULT_MEM)) };
+    struct allocator *allocator = create_from(kinds[point]);
+    struct recurrence handles = { 0 };
+
+    case_given("such allocators were created and destroyed, one at a time");
+    while (!recurs(&handles, case_handle(allocator)) &&
+           handles.count < (case_under_valgrind() ? 20 : 70000)) {
+        destroy(allocator);
+        allocator = try_create(SPACE_DEFAULT, kinds[point]);
+        EXPECT_CREATED(allocator, "it was accepted before, and all the earlier ones are destroyed");
+    }
 }
 
 CASE(leaves_its_fallback_alone, .rule = "destroy.isolated", .routines = EVERY_ROUTINE,

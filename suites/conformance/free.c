@@ -127,6 +127,40 @@ CASE(storage_returns_in_the_long_run, .rule = "free.returns-storage", .points = 
     obtain_and_free(allocator, sizes[point % 2]);
 }
 
+CASE(storage_returns_at_every_small_size, .rule = "free.returns-storage", .claims = WATCH_GROWTH,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    case_balance_over(2);
+    for (size_t size = 1; size < 128; size += 2)
+        obtain_and_free(DEFAULT_MEM, size);
+}
+
+static uintptr_t origin_of(const struct block *block)
+{
+    struct held_block source;
+
+    return case_source_of(block, &source) ? source.address : 0;
+}
+
+/* A leak inside a heap that cannot grow never shows in the ledger. The heap just runs dry. */
+CASE(own_heap_is_used_again, .rule = "free.returns-storage", .points = 3 * 3,
+     .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "heap_runs_dry.c")
+{
+    static const size_t sizes[] = { 2 * MIB, 9001, 200 };
+    const size_t size = sizes[point % 3];
+    struct allocator *allocator = point < 3 ? DEFAULT_MEM : route(point < 6 ? 2 : 3);
+    struct block *block = REQUIRE_SERVED(request(allocator, size));
+    const uintptr_t heap = origin_of(block);
+    struct recurrence addresses = { 0 };
+
+    case_given("blocks of that size were requested and freed, one at a time");
+    while (origin_of(block) == heap && !recurs(&addresses, (uintptr_t)case_address(block)) &&
+           addresses.count < (case_under_valgrind() ? 20 : 100000)) {
+        release(block);
+        block = EXPECT_SERVED(request(allocator, size), "it was served before, and all is freed");
+    }
+}
+
 CASE(storage_returns_after_refusals, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_SCOPE, .points = 4, .thin = 5, .claims = WATCH_GROWTH)
 {
