@@ -196,7 +196,7 @@ static void finish_oldest_attempt(struct sweeper *sweeper)
     if (!is_wanted)
         keeper_hurry(&attempt->execution.keeper);
 
-    struct trial trial = trial_finish(&attempt->execution);
+    struct trial trial = trial_finish(&attempt->execution, &sweeper->control);
     if (is_wanted && trial.interrupted_by == 0) {
         struct result result = describe_attempt(sweeper, attempt);
 
@@ -275,7 +275,7 @@ static struct trial run_control(const struct program_sweep *sweep)
 {
     struct input_recording input = input_record();
     struct execution execution = execution_try(&sweep->plan, sweep->timeout);
-    struct trial control = trial_finish(&execution);
+    struct trial control = trial_finish(&execution, NULL);
 
     input_stop_recording(input);
     return control;

@@ -72,6 +72,8 @@ static void read_processes(struct trial *trial, const struct execution *executio
             strings_add(&trial->misuses, text);
             free(text);
         }
+        if (process->exit_path != 0)
+            *APPEND(trial->exit_paths, trial->exit_path_count) = process->exit_path;
         if (process->signal != 0 && (crashed == NULL || process->last_injected != 0))
             crashed = process;
         if (process->last_injected != 0 && (last_failed == NULL || process == crashed))
@@ -95,8 +97,18 @@ const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id)
     return NULL;
 }
 
+/* The status alone does not tell: Fortran's `stop 'no memory'` gives 0. */
+static bool gave_up(const struct record_process *process, const struct trial *control)
+{
+    bool is_usual_end = process->exit_path == 0;
+
+    for (size_t i = 0; i < control->exit_path_count; i++)
+        is_usual_end |= control->exit_paths[i] == process->exit_path;
+    return process->bailed_out || !is_usual_end;
+}
+
 static void add_site(struct trial *trial, const struct record *record,
-                     const struct record_site *site, bool has_fault)
+                     const struct record_site *site, const struct trial *control)
 {
     const struct record_process *process = record_at(record, site->process);
     const struct trial_site *known = trial_find_site(trial, site->id);
@@ -110,10 +122,12 @@ static void add_site(struct trial *trial, const struct record *record,
             .location = locate(record, &site->stack),
         };
     trial->sites[index].calls += site->calls;
-    trial->sites[index].leaked += has_fault && process->bailed_out ? site->lost : site->leaked;
+    trial->sites[index].leaked +=
+        control != NULL && gave_up(process, control) ? site->lost : site->leaked;
 }
 
-static void read_sites(struct trial *trial, const struct record *record, bool has_fault)
+static void read_sites(struct trial *trial, const struct record *record,
+                       const struct trial *control)
 {
     record_ref *newest_first = NULL;
     size_t count = 0;
@@ -123,15 +137,15 @@ static void read_sites(struct trial *trial, const struct record *record, bool ha
         const struct record_process *process = record_at(record, site->process);
 
         trial->leaks_known &= process->exited;
-        if (!has_fault || site->leaked > 0)
+        if (control == NULL || site->leaked > 0)
             *APPEND(newest_first, count) = record_ref_of(record, site);
     }
     while (count > 0)
-        add_site(trial, record, record_at(record, newest_first[--count]), has_fault);
+        add_site(trial, record, record_at(record, newest_first[--count]), control);
     free(newest_first);
 }
 
-struct trial trial_finish(struct execution *execution)
+struct trial trial_finish(struct execution *execution, const struct trial *control)
 {
     execution_await(execution);
 
@@ -140,7 +154,7 @@ struct trial trial_finish(struct execution *execution)
                            .unseen = warning_if_unseen(execution),
                            .output = end_of_file(execution->log) };
     read_processes(&trial, execution);
-    read_sites(&trial, execution->node.record, execution->plan->faults.count > 0);
+    read_sites(&trial, execution->node.record, control);
     execution_close(execution);
     return trial;
 }
@@ -152,6 +166,7 @@ void trial_free(struct trial *trial)
         location_free(&trial->sites[i].location);
     }
     free(trial->sites);
+    free(trial->exit_paths);
     strings_free(&trial->misuses);
     free(trial->ending);
     free(trial->unseen);

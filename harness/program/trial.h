@@ -25,16 +25,18 @@ struct trial {
     char *output;         /* Its last lines, or NULL. */
     char *last_failed;    /* Where the last injected failure was, or NULL if there was none. */
     struct strings misuses;
+    uint64_t *exit_paths; /* Of those of its processes that called exit. */
+    size_t exit_path_count;
     bool leaks_known;
     struct trial_site *sites; /* In the order of their first calls. */
     size_t site_count;
 };
 
 /*
- * Awaits and closes what execution_try began. Without a fault in the plan, all sites are listed;
- * with one, only those that leaked.
+ * Awaits and closes what execution_try began. `control` is the run without a fault, or NULL for
+ * that run itself. It lists all sites, and the others only those that leaked.
  */
-struct trial trial_finish(struct execution *execution);
+struct trial trial_finish(struct execution *execution, const struct trial *control);
 
 /* NULL if there is none. */
 const struct trial_site *trial_find_site(const struct trial *trial, uint64_t id);

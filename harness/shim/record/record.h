@@ -109,9 +109,10 @@ struct record_process {
     pid_t pid;
     int rank; /* -1 outside MPI. */
     bool ended;
-    bool exited;     /* It ran its exit handlers, so its leaks are known. */
-    bool bailed_out; /* It called exit itself, with an error status. */
-    int signal;      /* That it crashed with, or that exhaustion brought it. */
+    bool exited;        /* It ran its exit handlers, so its leaks are known. */
+    bool bailed_out;    /* It called exit itself, with an error status. */
+    uint64_t exit_path; /* A hash of the stack from which it called exit; 0 if it did not. */
+    int signal;         /* That it crashed with, or that exhaustion brought it. */
     struct record_stack crash;
     record_ref misuses;
     _Atomic record_ref last_injected; /* A site. */

@@ -29,11 +29,11 @@ void lost_note_exit(const void *caller, const void *frame)
 {
     struct trail trail;
 
-    if (!session.run->finds_leaks || session.process->last_injected == 0 || gettid() != getpid())
-        return;
     trail_take(&trail, caller);
     trail_name(&trail, &exit_stack);
-    exit_frame = (uintptr_t)frame;
+    session.process->exit_path = exit_stack.hash;
+    if (session.process->last_injected != 0 && gettid() == getpid())
+        exit_frame = (uintptr_t)frame;
 }
 
 /* How many calls, from the outermost, two stacks have in common. */

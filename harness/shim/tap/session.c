@@ -151,8 +151,8 @@ EXPORTED void exit(int status)
 {
     ucontext_t registers = { 0 }; /* They may hold the callers' only pointers to their blocks. */
 
-    if (status != 0 && may_finish()) {
-        session.process->bailed_out = true;
+    if (may_finish() && session.run->finds_leaks) {
+        session.process->bailed_out = status != 0;
         getcontext(&registers);
         shim_quiet_begin();
         lost_note_exit(__builtin_return_address(0), &registers);

@@ -90,6 +90,7 @@ test_a_crash_in_a_parallel_region() {
 test_a_clean_error_exit_is_no_finding() {
     sweep 0 holds_and_gives_up
     sweep 0 complains
+    sweep 0 stops
     sweep 0 gives_up
     holds r.json 'any(.subjects[0].results[]; .observed == "the program exited with status 3")'
 }
@@ -97,6 +98,11 @@ test_a_clean_error_exit_is_no_finding() {
 test_an_error_exit_does_not_hide_what_was_lost_before() {
     sweep 1 leaks_and_gives_up
     has found "^$(line_of "$HANDLING" 'the rows'): .*leaked"
+}
+
+test_the_exit_that_every_run_takes_excuses_nothing() {
+    sweep 1 leaks_before_usual_exit
+    has found "leaked .* at $(line_of "$HANDLING" 'the name')"
 }
 
 test_an_old_leak_is_no_finding() {

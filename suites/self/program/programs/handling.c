@@ -134,6 +134,20 @@ static void holds_and_gives_up(void)
         exit(3);
 }
 
+static void stops(void)
+{
+    void *rows[ROWS];
+
+    if (!fill_rows(rows))
+        exit(0);
+}
+
+static void leaks_before_usual_exit(void)
+{
+    malloc_leak();
+    exit(0);
+}
+
 static void complains(void)
 {
     void *rows[ROWS];
@@ -186,11 +200,22 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = { WAY(million),      WAY(loop_leak),          WAY(third_call),
-                 WAY(bad_fallback), WAY(malloc_leak),        WAY(hang),
-                 WAY(gives_up),     WAY(leaks_and_gives_up), WAY(holds_and_gives_up),
-                 WAY(always_leaks), WAY(cannot_fail),        WAY(threads),
-                 WAY(double_free),  WAY(complains) };
+    } ways[] = { WAY(million),
+                 WAY(loop_leak),
+                 WAY(third_call),
+                 WAY(bad_fallback),
+                 WAY(malloc_leak),
+                 WAY(hang),
+                 WAY(gives_up),
+                 WAY(leaks_and_gives_up),
+                 WAY(holds_and_gives_up),
+                 WAY(always_leaks),
+                 WAY(cannot_fail),
+                 WAY(threads),
+                 WAY(double_free),
+                 WAY(complains),
+                 WAY(stops),
+                 WAY(leaks_before_usual_exit) };
 
     for (size_t i = 0; argc > 1 && i < sizeof(ways) / sizeof(ways[0]); i++) {
         if (strcmp(argv[1], ways[i].name) == 0)
