@@ -215,6 +215,7 @@ static void sweep_subject(const struct laboratory *laboratory, struct results *r
     for (size_t i = 0; i < pieces.count; i++)
         add_piece_result(entry, &pieces.items[i]);
     findings_report(&casebook, &settings->judging, settings->save, entry);
+    results_put_in_order(entry);
     casebook_free(&casebook);
     free_pieces(&pieces);
 }

@@ -83,6 +83,18 @@ void results_add(struct subject_results *subject, const struct result *result)
     *APPEND(subject->results, subject->result_count) = *result;
 }
 
+void results_put_in_order(struct subject_results *subject)
+{
+    for (size_t i = 1; i < subject->result_count; i++) {
+        const struct result moving = subject->results[i];
+        size_t place = i;
+
+        for (; place > 0 && subject->results[place - 1].order > moving.order; place--)
+            subject->results[place] = subject->results[place - 1];
+        subject->results[place] = moving;
+    }
+}
+
 void results_omit(struct results *results, struct subject_results *subject, const char *case_name,
                   const struct rule *rule)
 {

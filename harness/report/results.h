@@ -81,6 +81,9 @@ struct subject_results *results_add_subject(struct results *results, const struc
 /* Takes over the result's strings. */
 void results_add(struct subject_results *subject, const struct result *result);
 
+/* Sorts by `order`, as merging shards does. It is quick if few are out of place. */
+void results_put_in_order(struct subject_results *subject);
+
 /* Tells baselines of a case that was not asked for, so that they draw no conclusion about it. */
 void results_omit(struct results *results, struct subject_results *subject, const char *case_name,
                   const struct rule *rule);

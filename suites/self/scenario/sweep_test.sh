@@ -55,6 +55,16 @@ test_shards_share_the_workloads_out() {
     has stdout '^fail memory'
 }
 
+test_merged_shards_are_in_the_order_of_a_whole_run() {
+    local sweep=("$OMPACT" sweep "$BROKEN/memkind_result_unchecked.so" --filter 'sweep/*/null/alloc@hbw')
+    run 1 "${sweep[@]}" --output whole.json
+    "${sweep[@]}" --shard 1/2 --output 1.json || true
+    "${sweep[@]}" --shard 2/2 --output 2.json || true
+    holds whole.json '.subjects[0].results[-1].verdict == "pass"'
+    run 1 "$OMPACT" report 1.json 2.json --output merged.json
+    same "$(jq -c '[.subjects[0].results[].case]' merged.json)" "$(jq -c '[.subjects[0].results[].case]' whole.json)"
+}
+
 test_bad_usage() {
     run 2 "$OMPACT" sweep reference --filter nothing
     run 2 "$OMPACT" sweep reference --every-call
