@@ -16,6 +16,7 @@ struct table {
     struct strings headings;
     size_t number_columns;
     struct strings cells; /* Row after row. */
+    bool is_tree;         /* Its first rows are not its greatest, so the short text keeps more. */
     bool is_detail;       /* Left out of the short text. */
 };
 

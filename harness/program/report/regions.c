@@ -133,6 +133,7 @@ void section_add_regions(struct section *section, const struct run_report *repor
         (const char *const[]){ "calls", "failed", "allocated", "freed", "peak", "source", "region",
                                NULL });
 
+    table->is_tree = true;
     for (size_t i = 0; i < report->region_count; i++)
         for (size_t source = 0; source < report->regions[i].source_count; source++)
             add_row(table, &report->regions[i], &report->regions[i].sources[source]);

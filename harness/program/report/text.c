@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_SHOWN = 10, WIDEST_PADDED = 60 };
+enum { ROWS_SHOWN = 10, TREE_ROWS_SHOWN = 100, WIDEST_PADDED = 60 };
 
 static void add_line(struct text *out, const struct table *table, char *const cells[],
                      const size_t widths[])
@@ -32,7 +32,8 @@ static void add_table(struct text *out, const struct table *table, bool verbose)
 {
     size_t columns = table->headings.count;
     size_t rows = table->cells.count / columns;
-    size_t shown = verbose || rows <= ROWS_SHOWN + 1 ? rows : ROWS_SHOWN;
+    size_t most = table->is_tree ? TREE_ROWS_SHOWN : ROWS_SHOWN;
+    size_t shown = verbose || rows <= most + 1 ? rows : most;
 
     if (rows == 0 || (table->is_detail && !verbose))
         return;

@@ -102,6 +102,9 @@ test_run_reports_regions_as_a_tree() {
 
     run 0 "$OMPACT" report run.json
     has stdout ' 3 +0 .* total +\. \. <step>$'
+    jq '.regions += .regions[1:]' run.json >long.json
+    run 0 "$OMPACT" report long.json
+    same "$(grep -c '<step>$' stdout)" 2
     run 0 "$OMPACT" report --format html run.json
     has stdout '&lt;step&gt;'
 
