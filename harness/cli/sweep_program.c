@@ -27,8 +27,10 @@ static void check_usage(char **program, const struct strings *subjects,
         give_up(EXIT_BAD_INPUT, "name a program after --, as in: ompact sweep -- ./app");
     if (subjects->count > 1)
         give_up(EXIT_BAD_INPUT, "a program is swept on one subject at a time");
-    if (judging->runner.valgrind)
-        give_up(EXIT_BAD_INPUT, "--valgrind is for sweeps of subjects, not of programs");
+    if (judging->runner.valgrind || judging->probe.spec || judging->probe.header != NULL ||
+        judging->probe.host != NULL)
+        give_up(EXIT_BAD_INPUT,
+                "--valgrind, --spec, --header and --host do not apply to a program");
 }
 
 enum exit_status sweep_program(char **program, const struct strings *subjects,

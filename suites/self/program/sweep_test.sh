@@ -157,6 +157,8 @@ test_a_program_that_cannot_be_swept_says_why() {
     run 77 "${SWEEP[@]}" -- sh -c 'kill -SEGV $$'
     has stdout 'even without a fault'
     run 2 "${SWEEP[@]}" -- ./missing
+    run 2 "${SWEEP[@]}" --spec 5.0 -- true
+    has stderr 'do not apply to a program'
 }
 
 test_no_process_core_file_or_scratch_is_left() {
