@@ -50,6 +50,8 @@ static struct strings environment_for(struct execution *execution)
     if (!shim_add_to_program_environment(&environment, execution->plan->setting, execution->scratch,
                                          &error))
         abandon(execution, EXIT_NOTHING_JUDGED, error);
+    /* AddressSanitizer works behind our library, but would refuse to start there. */
+    environment_prepend(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     environment_set(&environment, RECORD_PATH_VARIABLE, execution->node.path);
     environment_set(&environment, RECORD_RUN_VARIABLE, run);
     free(run);

@@ -58,6 +58,18 @@ test_threads_that_allocate_while_others_fork_keep_the_books() {
         and ([.sites[].calls] | add) == 4 * 20000 + 40 and all(.sites[]; .leaked == 0)'
 }
 
+test_a_program_built_with_address_sanitizer() {
+    need_openmp gcc
+    gcc -g -fsanitize=address "$APPS/killed_on_touch.c" -o killed -lmemkind || skip 'no AddressSanitizer'
+    run 137 "$OMPACT" run --hbw 8M -- ./killed
+    has stderr 'ran out at .*killed_on_touch.c'
+    gcc -g -fsanitize=address -fopenmp "$APPS/careless.c" -o careless
+    run 1 "$OMPACT" sweep --timeout 600 -- ./careless
+    has stdout "FAIL .*$(line_of "$APPS/careless.c" unchecked)/call-1 .crash"
+    gcc -g -fsanitize=address -fopenmp "$APPS/careful.c" -o careful
+    run 0 "$OMPACT" sweep --timeout 600 -- ./careful
+}
+
 test_a_hang_is_found_and_ended() {
     need_openmp "${CC:-cc}"
     run 1 "$OMPACT" sweep --output r.json -- \
