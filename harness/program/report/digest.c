@@ -73,6 +73,8 @@ static void add_exhaustion(struct section *section, const struct exhaustion_repo
                 or_unknown(exhaustion->who));
     section_add_fact(section, "request", text_take(&request));
     add_stack(section, "at", &exhaustion->stack);
+    if (strstr(or_unknown(exhaustion->where), "+0x") != NULL)
+        section_add_fact(section, "hint", xstrdup("build with -g to get the file and line"));
     section_add_fact(section, "outcome", xstrdup(consequence(exhaustion)));
 }
 

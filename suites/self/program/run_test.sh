@@ -21,6 +21,13 @@ test_field_report_killed_on_touch() {
     replay 137 "$(sed -n 's/^  replay *//p' stderr)"
 }
 
+test_a_program_without_lines_is_told_how_to_get_them() {
+    strip --strip-debug -o bare "$(steps_program)"
+    run 137 "$OMPACT" run --hbw 1M -- ./bare fill 2 1024
+    has stderr 'ran out at bare\+0x'
+    has stderr 'build with -g'
+}
+
 test_field_report_silent_spill() {
     need_libomp
     run 0 "$OMPACT" run --hbw 64M --subject clang -- "$(openmp_app silent_spill)"
