@@ -86,8 +86,10 @@ struct assignment {
     size_t case_index;
     enum routine routine;
     unsigned first_trial;
-    unsigned extra_rounds; /* Of each trial, to see whether a loss grows. */
-    unsigned watching;     /* From enum watch. */
+    unsigned last_trial;
+    unsigned keeps_every_step; /* Of the whole process, rather than of the current trial. */
+    unsigned extra_rounds;     /* Of each trial, to see whether a loss grows. */
+    unsigned watching;         /* From enum watch. */
     struct suite_options options;
 };
 
@@ -103,6 +105,7 @@ struct journal {
     enum activity activity;
     enum failure failure;
     unsigned obtained_blocks; /* Whether any trial did. */
+    unsigned has_history;     /* Whether a round has ended in this process. */
     unsigned watch;           /* What was found, if the case did not ask for it. */
 
     struct step call;  /* The one under way, or the one that `expectation` is about. */

@@ -103,13 +103,15 @@ void layout_verbatim(struct text *out, const char *label, const char *value, siz
 
     for (const char *at = clean; *at != '\0'; at++)
         left += *at == '\n' || at[1] == '\0';
-    if (left > most)
-        add_line(out, &label, "...", strlen("..."));
+    const size_t all = left;
+
     for (const char *line = clean; left > 0; left--) {
         const size_t length = strcspn(line, "\n");
 
-        if (left <= most)
+        if (all - left < most / 2 || left <= most - most / 2)
             add_line(out, &label, line, length);
+        else if (all - left == most / 2)
+            add_line(out, &label, "...", strlen("..."));
         line += length + 1;
     }
     free(clean);

@@ -19,7 +19,7 @@ char *printable_name(const char *name);
 void layout_field(struct text *out, const char *label, const char *value);
 PRINTF_LIKE(3, 4) void layout_printf(struct text *out, const char *label, const char *format, ...);
 
-/* The same with lines as they are, for commands and code. Only the last `most` are kept. */
+/* The same with lines as they are, for commands and code. Past `most`, the middle is cut. */
 void layout_verbatim(struct text *out, const char *label, const char *value, size_t most);
 
 /* "a, b and 3 more", naming at most `most`. */

@@ -188,6 +188,7 @@ CASE(size_near_the_maximum, .rule = "alloc.size-overflow", .routines = EVERY_ROU
                                   : point == 2 ? create(TINY_POOL, DEFAULT_MEM_FB)
                                                : chain_to(create(NULL_FB, ALIGNMENT(4096)), 1);
 
+    request(allocator, 8); /* A subject's own heap may take other paths once it has a block. */
     for (size_t gap = 0; gap < 20000; gap = gap < 16 ? gap + 1 : gap + gap / 3)
         EXPECT_REFUSES(allocator, SIZE_MAX - gap, "no machine has that much");
     EXPECT_REFUSES(allocator, SIZE_MAX - 63, "no machine has that much");

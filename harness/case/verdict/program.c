@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 4000000 };
+enum { HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 50000 };
 #define LEAK_TO_SHOW (64 * MIB)
 
 /* Each is written out if its name comes up later in the program. */

@@ -3,10 +3,9 @@
  * reason that says nothing against the case's rule, the next goes on with the remaining trials.
  */
 #include "harness/base/memory.h"
-#include "harness/case/definition.h"
 #include "harness/case/suite.h"
+#include "harness/case/verdict/inquiry.h"
 #include "harness/case/verdict/program.h"
-#include "harness/case/verdict/reading.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,26 +19,6 @@ enum { EXTRA_ROUNDS = 2 };
 /* Touching all of a real node takes its time. */
 enum { EXHAUSTION_SECONDS = 600 };
 
-struct inquiry {
-    struct runner *runner;
-    const struct subject *subject;
-    struct planned_case planned;
-    struct assignment assignment;
-    struct variable_value variable;
-    case_judged *judged;
-    void *context;
-
-    unsigned trials_judged;
-    unsigned trials_unjudged;
-    unsigned setbacks;
-    size_t lost_bytes; /* By Valgrind's count, while that is being weighed. */
-    char *reason;      /* Why the first unjudged trial was. */
-    struct strings notes;
-    struct result other_rule; /* The first failure that was put down to another rule. */
-};
-
-static void submit_job(struct inquiry *inquiry);
-
 static struct result blank_result(const struct inquiry *inquiry, const struct rule *rule)
 {
     struct result result = result_for(inquiry->planned.name, rule);
@@ -51,7 +30,7 @@ static struct result blank_result(const struct inquiry *inquiry, const struct ru
     return result;
 }
 
-static void conclude(struct inquiry *inquiry, struct result result)
+void inquiry_conclude(struct inquiry *inquiry, struct result result)
 {
     if (result.verdict == VERDICT_FAIL && result.strength == STRENGTH_INFO) {
         result.verdict = VERDICT_NOTE;
@@ -71,7 +50,7 @@ static void conclude_unjudged(struct inquiry *inquiry, enum verdict verdict, con
 
     result.verdict = verdict;
     result.reason = xstrdup(reason);
-    conclude(inquiry, result);
+    inquiry_conclude(inquiry, result);
 }
 
 static void conclude_held(struct inquiry *inquiry)
@@ -90,7 +69,7 @@ static void conclude_held(struct inquiry *inquiry)
     for (size_t i = 0; i < inquiry->notes.count; i++)
         text_printf(&observed, "%s%s", observed.length ? "; " : "", inquiry->notes.items[i]);
     result.observed = text_take(&observed);
-    conclude(inquiry, result);
+    inquiry_conclude(inquiry, result);
 }
 
 static void conclude_all_trials(struct inquiry *inquiry)
@@ -99,7 +78,7 @@ static void conclude_all_trials(struct inquiry *inquiry)
 
     inquiry->other_rule = (struct result){ 0 };
     if (other_rule.case_name)
-        conclude(inquiry, other_rule);
+        inquiry_conclude(inquiry, other_rule);
     else if (inquiry->trials_judged > 0)
         conclude_held(inquiry);
     else if (inquiry->reason)
@@ -121,8 +100,8 @@ static void add_unjudged(struct inquiry *inquiry, unsigned trials, const char *r
         inquiry->reason = xstrdup(reason);
 }
 
-static struct result failure_of(const struct inquiry *inquiry, const struct rule *rule,
-                                const struct journal *journal, const struct job_end *end)
+struct result inquiry_failure(const struct inquiry *inquiry, const struct rule *rule,
+                              const struct journal *journal, const struct job_end *end)
 {
     const struct test_case *test = inquiry->planned.test;
     const char *variable = test->variable ? inquiry->variable.text : NULL;
@@ -156,7 +135,7 @@ static void note_other_failure(struct inquiry *inquiry, const struct rule *rule,
                                const struct journal *journal, const struct job_end *end)
 {
     if (!inquiry->other_rule.case_name)
-        inquiry->other_rule = failure_of(inquiry, rule, journal, end);
+        inquiry->other_rule = inquiry_failure(inquiry, rule, journal, end);
 }
 
 /*
@@ -210,7 +189,7 @@ static bool take_in(struct inquiry *inquiry, const struct journal *journal,
         inquiry->assignment.first_trial = journal->trial;
         inquiry->setbacks++;
     } else if (died || failed) {
-        conclude(inquiry, failure_of(inquiry, inquiry->planned.rule, journal, end));
+        inquiry_retrace(inquiry, journal, end);
         return false;
     } else if (journal->outcome != OUTCOME_DONE) {
         conclude_broken(inquiry, journal, end);
@@ -237,7 +216,7 @@ static void conclude_without_journal(struct inquiry *inquiry, const struct job_e
     result.expected = xstrdup("the subject and its blocks keep to their own memory");
     result.observed = xstrdup("the harness's record of the case was overwritten");
     result.output = xstrdup(end->output);
-    conclude(inquiry, result);
+    inquiry_conclude(inquiry, result);
 }
 
 /* The subject has been loaded before, so only OMP_ALLOCATOR can have made that fatal. */
@@ -272,12 +251,12 @@ static void job_finished(const struct job_end *end, void *context)
         if (inquiry->assignment.first_trial == NO_TRIAL || inquiry->setbacks > SETBACKS_MAX)
             conclude_all_trials(inquiry);
         else
-            submit_job(inquiry);
+            inquiry_submit(inquiry, job_finished);
     }
     free(journal);
 }
 
-static void submit_job(struct inquiry *inquiry)
+void inquiry_submit(struct inquiry *inquiry, job_handler *finished)
 {
     const struct test_case *test = inquiry->planned.test;
     char *variable = NULL;
@@ -295,7 +274,7 @@ static void submit_job(struct inquiry *inquiry)
                                        .area_size = sizeof(struct journal),
                                        .variable = variable,
                                        .timeout = test->exhausts_hbw ? EXHAUSTION_SECONDS : 0,
-                                       .finished = job_finished,
+                                       .finished = finished,
                                        .context = inquiry,
                                    });
     free(variable);
@@ -314,6 +293,7 @@ void suite_submit(struct runner *runner, const struct subject *subject,
         .planned = *planned,
         .assignment = { .case_index = case_index(planned->test),
                         .routine = planned->variant,
+                        .last_trial = NO_TRIAL,
                         .watching = WATCH_BLOCKS,
                         .options = *options },
         .judged = judged,
@@ -322,7 +302,7 @@ void suite_submit(struct runner *runner, const struct subject *subject,
     inquiry->planned.name = xstrdup(planned->name);
     if (alone)
         runner_drain(runner);
-    submit_job(inquiry);
+    inquiry_submit(inquiry, job_finished);
     if (alone)
         runner_drain(runner);
 }

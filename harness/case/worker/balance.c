@@ -118,7 +118,7 @@ static _Noreturn void report_leak(size_t bytes_per_round)
 static bool run_rounds(unsigned rounds, unsigned first_step)
 {
     for (unsigned round = 0; round < rounds; round++) {
-        trial.journal->step_count = first_step;
+        case_end_aside(first_step);
         if (!trial_run_round())
             return false;
     }

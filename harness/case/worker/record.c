@@ -69,7 +69,8 @@ unsigned case_begin_aside(void)
 
 void case_end_aside(unsigned mark)
 {
-    trial.journal->step_count = mark;
+    if (!trial.journal->assignment.keeps_every_step)
+        trial.journal->step_count = mark;
 }
 
 unsigned case_begin_control(const char *reason)

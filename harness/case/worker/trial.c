@@ -94,6 +94,7 @@ bool trial_run_round(void)
     trial.system_refused = false;
     completed = run_body();
     balance_clear_up(completed);
+    journal->has_history = true;
     return completed;
 }
 
@@ -136,7 +137,7 @@ static void run_trial(unsigned number)
 
     journal->trial = number;
     journal->next_trial = variation_next_trial(number + 1);
-    journal->step_count = 0;
+    case_end_aside(0);
     variation_select(number);
     case_is_at(trial.test->file, trial.test->line);
     run_on_varied_thread(&completed);
@@ -166,10 +167,13 @@ static void run_trials(void)
     struct journal *journal = trial.journal;
 
     warm_up();
-    journal->next_trial = journal->assignment.first_trial;
-    do
+    if (trial.test->variable) {
+        run_trial(journal->assignment.first_trial);
+        return;
+    }
+    journal->next_trial = variation_next_trial(journal->assignment.first_trial);
+    while (journal->next_trial != NO_TRIAL && journal->next_trial <= journal->assignment.last_trial)
         run_trial(journal->next_trial);
-    while (journal->next_trial != NO_TRIAL && !trial.test->variable);
 }
 
 WORKER_TASK(conformance)
