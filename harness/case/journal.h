@@ -36,6 +36,8 @@ enum step_kind {
     STEP_TEAM,        /* count: threads. */
     STEP_TURN,        /* count: the thread that takes the next steps. */
     STEP_TEAM_END,
+    STEP_THREAD, /* A POSIX thread takes the next steps, and exits. */
+    STEP_THREAD_END,
     STEP_TASK,
     STEP_TASK_END,
 

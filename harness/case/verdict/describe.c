@@ -139,7 +139,8 @@ void describe_set_up(struct text *text, const struct journal *journal)
             created_at[step->allocator] = i + 1;
         if (step->kind == STEP_SET_DEFAULT)
             chosen = step->allocator;
-        if (step->kind == STEP_TURN || step->kind == STEP_TEAM_END)
+        if (step->kind == STEP_TURN || step->kind == STEP_TEAM_END || step->kind == STEP_THREAD ||
+            step->kind == STEP_THREAD_END)
             thread = step->count;
     }
     for (size_t id = 0; id < ALLOCATOR_IDS; id++)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 50000 };
+enum { ATTEMPTS = 16, HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 50000 };
 #define LEAK_TO_SHOW (64 * MIB)
 
 /* Each is written out if its name comes up later in the program. */
@@ -35,6 +35,19 @@ static const struct {
                   "        stop(0, \"not shown: this runtime refuses an allocator\");\n"
                   "    return handle;\n"
                   "}\n" },
+    { "declined(", "static omp_allocator_handle_t declined(omp_allocator_handle_t handle)\n"
+                   "{\n"
+                   "    if (handle != omp_null_allocator)\n"
+                   "        stop(0, \"not shown: this runtime accepts an allocator\");\n"
+                   "    return handle;\n"
+                   "}\n" },
+    { "on_new_thread(", "static void on_new_thread(void *(*body)(void *))\n"
+                        "{\n"
+                        "    pthread_t thread;\n\n"
+                        "    if (pthread_create(&thread, NULL, body, NULL) != 0)\n"
+                        "        stop(0, \"not shown: no thread can be started\");\n"
+                        "    pthread_join(thread, NULL);\n"
+                        "}\n" },
     { "served(", "static void *served(void *block)\n"
                  "{\n"
                  "    if (!block)\n"
@@ -93,6 +106,13 @@ static void add_leak_loop(struct text *main, size_t bytes_per_round)
                 rounds, rounds, rounds * bytes_per_round / 2);
 }
 
+/* Then one attempt may go well by chance. */
+static bool depends_on_addresses(enum step_kind check)
+{
+    return check == EXPECT_STEP_ALIGNED || check == EXPECT_STEP_ZEROED ||
+           check == EXPECT_STEP_APART;
+}
+
 static void add_main(struct text *main, const struct result *result, const struct journal *journal,
                      const char *variable)
 {
@@ -123,6 +143,8 @@ static void add_main(struct text *main, const struct result *result, const struc
     } else {
         if (result->failure == FAILURE_HANG)
             text_printf(main, "    alarm(%d);\n", HANG_SECONDS);
+        if (depends_on_addresses(journal->check.kind))
+            text_printf(main, "    for (int attempt = 0; attempt < %d; attempt++)\n    ", ATTEMPTS);
         text_add(main, "    steps();\n");
     }
     text_add(main, "    stop(0, \"ok\");\n}\n");
@@ -133,6 +155,8 @@ static void add_preamble(struct text *program, const struct statements *statemen
 {
     text_add(program, "#define _POSIX_C_SOURCE 200809L\n#include <omp.h>\n#include <stdint.h>\n"
                       "#include <stdio.h>\n#include <stdlib.h>\n");
+    if (strstr(rest, "on_new_thread("))
+        text_add(program, "#include <pthread.h>\n");
     if (strstr(rest, "fork()"))
         text_add(program, "#include <signal.h>\n#include <sys/wait.h>\n");
     text_add(program, "#include <unistd.h>\n\n");
@@ -155,6 +179,8 @@ static bool add_recorded(struct text *program, const struct result *result,
 
     if (!statements_write(journal, &statements))
         return false;
+    text_add(&rest, text_string(&statements.threads));
+    text_free(&statements.threads);
     text_printf(&rest, "\nstatic void steps(void)\n{\n%s}\n\n", text_string(&statements.code));
     add_main(&rest, result, journal, variable);
     add_preamble(program, &statements, text_string(&rest));

@@ -18,6 +18,7 @@ struct writer {
     size_t count;
     size_t unguarded; /* The step whose result is the failure, or `count`. */
     unsigned depth;
+    struct text *text; /* Where lines go: one of those in `out`. */
 };
 
 struct loop {
@@ -30,11 +31,11 @@ PRINTF_LIKE(2, 3) static void add_line(struct writer *writer, const char *format
 {
     va_list arguments;
 
-    text_printf(&writer->out->code, "%*s", (int)(4 * writer->depth), "");
+    text_printf(writer->text, "%*s", (int)(4 * writer->depth), "");
     va_start(arguments, format);
-    text_vprintf(&writer->out->code, format, arguments);
+    text_vprintf(writer->text, format, arguments);
     va_end(arguments);
-    text_add(&writer->out->code, "\n");
+    text_add(writer->text, "\n");
 }
 
 static void open_brace(struct writer *writer)
@@ -53,13 +54,16 @@ static void close_brace(struct writer *writer)
 static void add_creation(struct writer *writer, size_t index)
 {
     const struct step *step = &writer->steps[index];
-    const bool guarded = step->served && index != writer->unguarded;
+    const bool guarded = index != writer->unguarded;
     size_t first = index;
 
     while (first > 0 && writer->steps[first - 1].kind == STEP_TRAIT)
         first--;
     add_line(writer, "%s = %somp_init_allocator(%s, %zu, %s",
-             describe_allocator(step->allocator).text, guarded ? "created(" : "",
+             describe_allocator(step->allocator).text,
+             !guarded       ? ""
+             : step->served ? "created("
+                            : "declined(",
              constant_name(step->space), step->count,
              first < index ? "(omp_alloctrait_t[]){"
              : guarded     ? "NULL));"
@@ -122,6 +126,20 @@ static void add_team(struct writer *writer, size_t threads)
     open_turn(writer, 0);
 }
 
+static void open_thread(struct writer *writer, size_t index)
+{
+    add_line(writer, "on_new_thread(thread_%zu);", index);
+    writer->text = &writer->out->threads;
+    text_printf(writer->text, "\nstatic void *thread_%zu(void *unused)\n{\n", index);
+}
+
+static void close_thread(struct writer *writer)
+{
+    if (writer->text == &writer->out->threads)
+        text_add(writer->text, "    return unused;\n}\n");
+    writer->text = &writer->out->code;
+}
+
 static void add_step(struct writer *writer, size_t index, unsigned stride)
 {
     const struct step *step = &writer->steps[index];
@@ -146,6 +164,12 @@ static void add_step(struct writer *writer, size_t index, unsigned stride)
     case STEP_TEAM_END:
         close_brace(writer);
         close_brace(writer);
+        break;
+    case STEP_THREAD:
+        open_thread(writer, index);
+        break;
+    case STEP_THREAD_END:
+        close_thread(writer);
         break;
     case STEP_TASK:
         add_line(writer, "#pragma omp task if (0)");
@@ -277,7 +301,7 @@ static void make_room_for(struct statements *statements, const struct step *step
 bool statements_write(const struct journal *journal, struct statements *statements)
 {
     const enum step_kind check = journal->check.kind;
-    struct writer writer = { .out = statements, .depth = 1 };
+    struct writer writer = { .out = statements, .text = &statements->code, .depth = 1 };
     struct step *steps;
 
     if (journal->step_count > STEPS_MAX || check == EXPECT_STEP_BACKED ||
@@ -294,6 +318,7 @@ bool statements_write(const struct journal *journal, struct statements *statemen
     for (size_t i = 0; i < writer.count;)
         i += add_step_or_loop(&writer, i);
     add_check(&writer, &journal->check, &journal->call);
+    close_thread(&writer);
     while (writer.depth > 1)
         close_brace(&writer);
     free(steps);

@@ -7,11 +7,12 @@
 
 struct statements {
     struct text code;
+    struct text threads; /* Functions that the code runs on POSIX threads. */
     unsigned allocators; /* How long the arrays a and b have to be. */
     unsigned blocks;
 };
 
-/* False if the steps do not tell the whole story. Otherwise the caller frees the code. */
+/* False if the steps do not tell the whole story. Otherwise the caller frees both texts. */
 bool statements_write(const struct journal *journal, struct statements *statements);
 
 #endif

@@ -125,6 +125,7 @@ struct creation {
     struct allocator *allocator;
     uintptr_t space;
     size_t count;
+    const struct raw_trait *traits;
 };
 
 static void call_init(void *argument)
@@ -133,14 +134,15 @@ static void call_init(void *argument)
     struct allocator *allocator = creation->allocator;
 
     allocator->handle =
-        trial.api->omp_init_allocator(creation->space, (int)creation->count, allocator->raw);
+        trial.api->omp_init_allocator(creation->space, (int)creation->count, creation->traits);
 }
 
 struct allocator *case_try_create(enum constant space, struct traits traits, size_t hidden)
 {
     struct allocator *allocator = unused_allocator();
     const size_t count = write_raw_traits(allocator, &traits) - hidden;
-    struct creation creation = { allocator, case_constant(space), count };
+    struct creation creation = { allocator, case_constant(space), count,
+                                 count + hidden > 0 ? allocator->raw : NULL };
     const struct step step = {
         .kind = STEP_CREATE, .allocator = allocator->id, .space = space, .count = count
     };

@@ -189,7 +189,6 @@ static void run_inside(case_body *body, void *argument)
 {
     case_returned();
     body(argument);
-    record_step(&(struct step){ .kind = STEP_TEAM_END });
     case_calling("the end of a parallel region or thread");
 }
 
@@ -222,6 +221,7 @@ void case_in_team(unsigned threads, case_body *body, void *argument)
     innermost = &team;
     threads_run(threads, lead_or_serve, &team);
     innermost = outer;
+    record_step(&(struct step){ .kind = STEP_TEAM_END });
 }
 
 struct errand {
@@ -237,21 +237,21 @@ static void run_if_second(unsigned thread, void *argument)
         run_inside(errand->body, errand->argument);
 }
 
-static void run_elsewhere(struct errand errand, bool as_team)
+void case_on_second_thread(case_body *body, void *argument)
 {
     open_region(2);
     record_step(&(struct step){ .kind = STEP_TURN, .count = 1 });
-    run_crew((struct crew){ .threads = 2, .body = run_if_second, .argument = &errand }, as_team);
-}
-
-void case_on_second_thread(case_body *body, void *argument)
-{
-    run_elsewhere((struct errand){ body, argument }, api_has_teams(trial.api));
+    threads_run(2, run_if_second, &(struct errand){ body, argument });
+    record_step(&(struct step){ .kind = STEP_TEAM_END });
 }
 
 void case_on_passing_thread(case_body *body, void *argument)
 {
-    run_elsewhere((struct errand){ body, argument }, false);
+    struct errand errand = { body, argument };
+
+    record_step(&(struct step){ .kind = STEP_THREAD, .count = 1 });
+    run_crew((struct crew){ .threads = 2, .body = run_if_second, .argument = &errand }, false);
+    record_step(&(struct step){ .kind = STEP_THREAD_END });
 }
 
 static void run_task(void *argument)
