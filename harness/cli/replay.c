@@ -175,7 +175,12 @@ static void add_failures(const struct replay *replay, const struct playback *pla
 
     for (size_t i = 0, added = 0; i < objections->count; i++) {
         const struct objection *objection = &objections->items[i];
-        const struct finding finding = { .scenario = replay->source->scenario, .setting = replay->setting, .objection = *objection, .output = playback->output, .recurrences = recurrences, .runs = runs };
+        const struct finding finding = { .scenario = replay->source->scenario,
+                                         .setting = replay->setting,
+                                         .objection = *objection,
+                                         .output = playback->output,
+                                         .recurrences = recurrences,
+                                         .runs = runs };
 
         /* The model has said the same, and named the rule. */
         if (objection->symptom == SYMPTOM_UNMET && i > 0 && objection[-1].step == objection->step)

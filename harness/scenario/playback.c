@@ -139,8 +139,9 @@ struct playback playback_from_job(const struct job_end *end, const struct stage_
 {
     struct playback playback = { .outcomes = xcalloc(completed->count, 1) };
 
-    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
-        *(end->how == JOB_BROKEN ? &playback.broken : &playback.unjudged) = xstrdup(end->output);
+    if (!job_began(end) || report == NULL) {
+        *(end->how == JOB_UNAVAILABLE ? &playback.unjudged : &playback.broken) =
+            xstrdup(end->output);
         return playback;
     }
     playback.calls = report->calls;

@@ -17,6 +17,11 @@ struct playback {
     uint8_t *outcomes; /* An enum outcome for each step of the completed scenario. */
 };
 
+static inline bool job_began(const struct job_end *end)
+{
+    return end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
+}
+
 /* For a job that has played `completed` last, and left this report. */
 struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
                                   const struct scenario *completed);

@@ -179,7 +179,7 @@ const char *blame_death_in_request(const struct model *model, const struct reque
     if (model->concurrent)
         return "sync.concurrent";
     if (resizes(request))
-        return "realloc.contents";
+        return request->old.likely_fell_back ? "free.after-fallback" : "realloc.contents";
     if (request->able & SLOT_BIT(request->asked))
         return request->asked < SLOT_FIRST_CREATED ? "predefined.usable" : "alloc.usable";
     return request->last == request->asked ? "fallback.null"
@@ -192,7 +192,7 @@ const char *blame_death_in_free(const struct step *step, const struct model_bloc
         return "free.null";
     if (block->orphaned)
         return "alloc.lifetime";
-    if (!(block->servers & SLOT_BIT(block->asked)))
+    if (block->likely_fell_back)
         return "free.after-fallback";
     return step->anonymous ? "free.null-allocator" : "free.returns-storage";
 }

@@ -44,10 +44,11 @@ struct model_block {
     struct circles circles;
     unsigned place;
     bool read_only;
-    bool owner_unclear; /* Only the null handle is certain to be right for releasing it. */
-    bool orphaned;      /* Its thread has exited. */
-    bool bystander;     /* An allocator was destroyed while it was live. */
-    bool disputed;      /* It came with an objection, so it may be anywhere. */
+    bool owner_unclear;    /* Only the null handle is certain to be right for releasing it. */
+    bool orphaned;         /* Its thread has exited. */
+    bool bystander;        /* An allocator was destroyed while it was live. */
+    bool likely_fell_back; /* For naming a rule only. */
+    bool disputed;         /* It came with an objection, so it may be anywhere. */
 };
 
 /* A request that an allocator of this likeness has served. */

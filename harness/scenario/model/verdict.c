@@ -189,6 +189,9 @@ static struct model_block served_block(struct model *model, const struct request
         .circles = request->circles,
         .place = request->place,
         .owner_unclear = request->old.address != 0 && request->step->allocator == SLOT_NULL,
+        .likely_fell_back = (servers & ~SLOT_BIT(request->asked)) != 0 &&
+                            (!(servers & SLOT_BIT(request->asked)) ||
+                             model->allocators[request->asked].pool != SIZE_MAX),
         .disputed = servers == 0 || request->old.disputed,
     };
 

@@ -96,7 +96,7 @@ static void note(struct casebook *casebook, const struct batch *batch, uint64_t 
 struct batch_end casebook_collect(struct casebook *casebook, const struct batch *batch,
                                   const struct job_end *end, const struct stage_report *report)
 {
-    const bool began = end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
+    const bool began = job_began(end);
     const uint64_t number = began && report->number > batch->first ? report->number : batch->first;
     struct scenario latest = batch->rebuild(number, batch->context);
     struct playback playback = playback_from_job(end, report, &latest);

@@ -109,7 +109,7 @@ static void stretch_finished(const struct job_end *end, void *context)
         keep_first(&tally->unavailable, ending.unjudged);
     else
         free(ending.unjudged);
-    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
+    if (area == NULL || !job_began(end)) {
         stretch->first = stretch->end;
         return;
     }

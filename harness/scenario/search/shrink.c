@@ -154,7 +154,7 @@ static bool simplify_create(struct shrinker *shrinker, size_t index, struct step
     return !is_default && try_step(shrinker, index, &step);
 }
 
-/* Towards omp_default_mem_alloc, and towards those created earlier. */
+/* Towards omp_default_mem_alloc, towards those created earlier, and away from the null handle. */
 static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct step step)
 {
     const unsigned was = step.allocator;
@@ -168,7 +168,8 @@ static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct 
     for (size_t i = 0; i < index && tried < ALLOCATORS_TRIED; i++) {
         const struct step *earlier = &shrinker->best->steps[i];
 
-        if (earlier->action != ACTION_CREATE)
+        if (earlier->action != ACTION_CREATE &&
+            (earlier->action != ACTION_SET_DEFAULT || was != SLOT_NULL))
             continue;
         if (earlier->allocator == was || (was != SLOT_NULL && was < SLOT_FIRST_CREATED))
             return false;
@@ -289,18 +290,26 @@ static void anchor_fault(struct shrinker *shrinker, size_t index)
     }
 }
 
-/* On another runtime a wide pattern might hit default memory, which makes a NULL lawful. */
-static void narrow_fault(struct shrinker *shrinker, size_t index)
+static bool try_pattern(struct shrinker *shrinker, size_t index, const char *pattern)
 {
     struct step step = shrinker->best->steps[index];
 
-    if (strcmp(step.fault.pattern, "memory") != 0 && strcmp(step.fault.pattern, "memkind/*") != 0)
-        return;
-    for (size_t i = 0; special_patterns[i] != NULL; i++) {
-        snprintf(step.fault.pattern, sizeof step.fault.pattern, "%s", special_patterns[i]);
-        if (try_step(shrinker, index, &step))
+    if (strcmp(step.fault.pattern, pattern) == 0)
+        return true;
+    snprintf(step.fault.pattern, sizeof step.fault.pattern, "%s", pattern);
+    return try_step(shrinker, index, &step);
+}
+
+/*
+ * Finds a pattern that means the same on another runtime: one kind of special memory, or else all
+ * memory. Which back end serves as default memory differs.
+ */
+static void make_fault_portable(struct shrinker *shrinker, size_t index)
+{
+    for (size_t i = 0; special_patterns[i] != NULL; i++)
+        if (try_pattern(shrinker, index, special_patterns[i]))
             return;
-    }
+    try_pattern(shrinker, index, "memory");
 }
 
 static void anchor_faults(struct shrinker *shrinker)
@@ -347,7 +356,7 @@ bool scenario_shrink(struct scenario *scenario, shrink_test *test, void *context
     shrinker.deadline = INFINITY;
     for (size_t i = 0; i < scenario->count && scenario->count <= FAULT_PLACES_TRIED; i++)
         if (scenario->steps[i].action == ACTION_FAIL)
-            narrow_fault(&shrinker, i);
+            make_fault_portable(&shrinker, i);
     return finished;
 }
 

@@ -131,7 +131,7 @@ static void sweep_finished(const struct job_end *end, void *context)
     sweep->objected |= ending.objected;
     sweep->unjudged = ending.unjudged;
     sweep->broken = ending.broken;
-    if (sweep->unjudged != NULL || sweep->broken != NULL) {
+    if (area == NULL || sweep->unjudged != NULL || sweep->broken != NULL) {
         sweep->finished = true;
         return;
     }
