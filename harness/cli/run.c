@@ -159,6 +159,7 @@ static void measure_need(const struct plan *limited, struct node_report *node)
     struct plan plan = plan_for(limited->program, limited->seed);
 
     plan.subject = limited->subject;
+    plan.when_full = limited->when_full; /* It decides whether untouched memory counts. */
 
     struct execution execution = execution_try(&plan, 0);
     execution_await(&execution);

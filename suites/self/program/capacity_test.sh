@@ -94,6 +94,8 @@ test_a_second_run_measures_what_the_kill_hid() {
     same "$(<stdout)" once
     holds r.json ".nodes[0] | .exhaustion.outcome == \"sigkill\" and .peak == 2 * $MIB
         and .enough_is_exact and (.enough | $(about 5))"
+    steps 0 --hbw 2M --when-full null --measure -- take 5 1024
+    holds r.json ".nodes[0] | .enough_is_exact and (.enough | $(about 5))"
     run 0 "$OMPACT" run --hbw 2M --measure -- sh -c 'echo ran >>runs'
     same "$(<runs)" ran
 }
