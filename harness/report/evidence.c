@@ -4,7 +4,8 @@
 
 enum { OUTPUT_LINES_SHOWN = 8 };
 
-void evidence_add_rule(struct text *out, const char *id, enum strength strength)
+/* The id with its strength and source, the statement, and the reasoning if there is any. */
+static void add_rule(struct text *out, const char *id, enum strength strength)
 {
     const struct rule *rule = rule_find(id);
     if (rule == NULL) {
@@ -37,7 +38,7 @@ void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole)
 {
     add_subject(out, subject);
-    evidence_add_rule(out, result->rule, result->strength);
+    add_rule(out, result->rule, result->strength);
     layout_field(out, "given", result->given);
     layout_field(out, "injected", result->fault);
     layout_field(out, "expected", result->expected);

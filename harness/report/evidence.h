@@ -4,9 +4,6 @@
 
 #include "harness/report/results.h"
 
-/* The id with its strength and source, the statement, and the reasoning if there is any. */
-void evidence_add_rule(struct text *out, const char *id, enum strength strength);
-
 /* Unless `whole`, the subject's output is cut short and the C program left out. */
 void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole);

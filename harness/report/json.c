@@ -31,7 +31,7 @@ void json_put_string(json_t *object, const char *key, const char *value)
         give_up(EXIT_HARNESS_BROKE, "out of memory");
 }
 
-void json_put_count(json_t *object, const char *key, size_t count)
+static void json_put_count(json_t *object, const char *key, size_t count)
 {
     json_object_set_new(object, key, json_integer((json_int_t)count));
 }

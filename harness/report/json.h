@@ -13,7 +13,6 @@ json_t *json_of_strings(const struct strings *strings);
 
 /* Leaves the key out if the value is NULL. */
 void json_put_string(json_t *object, const char *key, const char *value);
-void json_put_count(json_t *object, const char *key, size_t count);
 
 /* Adds since, section, statement and reasoning. */
 void json_put_rule(json_t *object, const struct rule *rule);

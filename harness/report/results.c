@@ -155,7 +155,7 @@ void result_free(struct result *result)
     *result = (struct result){ 0 };
 }
 
-void subject_results_free(struct subject_results *subject)
+static void subject_results_free(struct subject_results *subject)
 {
     for (size_t i = 0; i < subject->result_count; i++)
         result_free(&subject->results[i]);

@@ -120,7 +120,6 @@ bool results_are_whole(const struct results *results);
 enum exit_status results_exit_status(const struct results *results);
 
 void result_free(struct result *result);
-void subject_results_free(struct subject_results *subject);
 void results_free(struct results *results);
 
 #endif
