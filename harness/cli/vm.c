@@ -56,7 +56,7 @@ void vm_enter(const struct vm *vm, size_t hbw)
     const int status = guest_run(&guest, command.items);
 
     strings_free(&command);
-    exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+    exit(WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
 void vm_enter_to_judge(const struct vm *vm, size_t hbw)

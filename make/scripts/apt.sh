@@ -14,6 +14,7 @@ apt_private() {
 
 # apt_prepare [FOREIGN_ARCHITECTURE]
 # The machine's lists may be empty or stale. A source that is down matters only if we need it.
+# shellcheck disable=SC2120
 apt_prepare() {
     [[ ${apt_prepared-no} != "${1:-}" ]] || return 0
     mkdir -p "$APT_STATE/lists/partial" "$APT_STATE/archives/partial"

@@ -115,8 +115,10 @@ test_run_reports_a_real_kill_with_its_line() {
 
 test_check_judges_on_the_real_node() {
     need_guest
-    run 0 "$OMPACT" check reference --vm --vm-cpus 1 --hbw 64M --filter 'space.*' --output r.json
-    holds r.json 'any(.subjects[0].results[]; .verdict == "pass")'
+    run 0 "$OMPACT" check reference --vm --vm-cpus 1 --hbw 64M --filter 'high_bandwidth/*@hbw' \
+        --output r.json
+    has r.json '16 of 16 pages on node 1'
+    has r.json 'NULL after [45][0-9](\.[0-9])? MiB'
     holds r.json 'all(.subjects[0].results[]; .replay // " --vm" | contains(" --vm"))'
 }
 
