@@ -32,6 +32,7 @@
 
 #define in_team(...) HERE(case_in_team(__VA_ARGS__))
 #define race(...) HERE(case_race(__VA_ARGS__))
+#define interleave(...) HERE(case_interleave(__VA_ARGS__))
 
 #define REQUIRE_SERVED(...) HERE(case_require_served(__VA_ARGS__))
 

@@ -175,6 +175,13 @@ void *case_race_request(const struct allocator *allocator, size_t size);
 void case_race_release(void *address, const struct allocator *allocator);
 void case_race_barrier(void);
 
+/*
+ * A race of two. Thread 0 runs body once. Before each of the subject's instructions from `first` to
+ * `last`, thread 1 runs body too, unless it is still at it.
+ */
+void case_interleave(unsigned first, unsigned last, void (*body)(unsigned thread, void *argument),
+                     void *argument);
+
 /* Other routines: case_calling("omp_x(1)")->omp_x(1), and then case_returned(). */
 
 PRINTF_LIKE(1, 2) const struct omp_api *case_calling(const char *format, ...);
