@@ -119,7 +119,12 @@ static bool run_rounds(unsigned rounds, unsigned first_step)
 {
     for (unsigned round = 0; round < rounds; round++) {
         case_end_aside(first_step);
-        if (!trial_run_round())
+        trial.keeps_asides = true;
+
+        const bool completed = trial_run_round();
+
+        trial.keeps_asides = false;
+        if (!completed)
             return false;
     }
     return true;

@@ -69,7 +69,7 @@ unsigned case_begin_aside(void)
 
 void case_end_aside(unsigned mark)
 {
-    if (!trial.journal->assignment.keeps_every_step)
+    if (!trial.journal->assignment.keeps_every_step && !trial.keeps_asides)
         trial.journal->step_count = mark;
 }
 

@@ -29,6 +29,7 @@ struct trial {
     bool holdings_unsteady;  /* New threads or a race: what the subject keeps may lawfully grow. */
     bool system_refused;     /* A request met a fault, or the end of the address space. */
     bool obtained_blocks;
+    bool keeps_asides; /* A leak may be in any step of a round. */
     bool warm;
     uint64_t steps_taken;
 };
