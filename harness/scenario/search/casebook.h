@@ -33,6 +33,7 @@ struct cause {
 struct casebook {
     struct laboratory laboratory;
     bool leak_is_known;
+    unsigned hangs; /* Jobs of a sweep that ran out of time. */
     struct lead *leads;
     size_t lead_count;
     struct cause *causes;

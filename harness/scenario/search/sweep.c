@@ -15,6 +15,9 @@ enum { POINT_ONCE, POINT_ONWARDS };
 /* Should a subject die with or without a fault, the sweep would never see the last call. */
 enum { DEATHS_IN_A_ROW_MAX = 32 };
 
+/* Each costs a whole time limit, and a lock that is left held would hang every workload. */
+enum { HANGS_MAX = 6 };
+
 struct sweep_area {
     uint64_t next; /* The point to play. The worker moves it on. */
     uint64_t points;
@@ -144,7 +147,8 @@ static void sweep_finished(const struct job_end *end, void *context)
     sweep->leak_is_known |= area->report.leak_is_known;
     sweep->deaths_in_a_row =
         area->points > 0 ? in_mid_point : sweep->deaths_in_a_row + in_mid_point;
-    sweep->finished = area->exhausted || (in_mid_point && next == 0) ||
+    sweep->casebook->hangs += end->how == JOB_TIMED_OUT;
+    sweep->finished = area->exhausted || (in_mid_point && next == 0) || end->how == JOB_TIMED_OUT ||
                       sweep->deaths_in_a_row == DEATHS_IN_A_ROW_MAX;
 
     /* What one failure of a call has killed, more failures would kill again. */
@@ -183,6 +187,11 @@ static void submit_from(struct sweep *sweep, uint64_t first)
 
 void sweep_submit(struct sweep *sweep)
 {
+    if (sweep->casebook->hangs >= HANGS_MAX) {
+        sweep->unjudged = xstrdup("left out, because several earlier workloads have hung");
+        sweep->finished = true;
+        return;
+    }
     sweep->leak_is_known = sweep->casebook->leak_is_known;
     submit_from(sweep, 0);
 }

@@ -25,6 +25,12 @@ test_goes_on_after_a_crash() {
     holds out.json 'any(.subjects[0].results[]; .verdict == "pass")'
 }
 
+test_does_not_wait_out_a_hang_in_every_workload() {
+    run 1 "$OMPACT" sweep "$BROKEN/request_after_refusal_hangs.so" --timeout 1 --jobs 6 --output out.json
+    holds out.json "$FAILURES | any(.failure == \"hang\")"
+    holds out.json 'any(.subjects[0].results[]; .reason // "" | test("have hung"))'
+}
+
 test_finds_a_leak_on_the_failure_path() {
     run 1 "$OMPACT" sweep "$BROKEN/leaks_when_system_refuses.so" --filter sweep/default/null/alloc \
         --output out.json
