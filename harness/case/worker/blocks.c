@@ -154,6 +154,8 @@ static struct block *obtain(struct request request)
     const bool by_null_handle = request.allocator->id == ALLOCATOR_NULL;
     const size_t total = total_of(request.call);
 
+    if (total < ADDRESS_SPACE)
+        gigabytes_require_harmless(request.allocator, total, request.call.alignment);
     make_call(&request, block);
     trial.system_refused |= total >= ADDRESS_SPACE;
     if (!request.result) {

@@ -138,4 +138,7 @@ void balance_clear_up(bool completed);
 /* Runs the trial, and again for as long as the subject's holdings grow. */
 bool balance_run_trial(void);
 
+/* Ends the trial unjudged if that request could make the subject write to gigabytes. */
+void gigabytes_require_harmless(const struct allocator *allocator, size_t size, size_t alignment);
+
 #endif
