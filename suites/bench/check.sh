@@ -43,6 +43,7 @@ done
 
 # Prints the seconds, and the peak memory of the largest process.
 measure() {
+    # shellcheck disable=SC2069 # The timing is what we print.
     command time --quiet --format '%e %M' "$ompact" check "$@" --output results.json 2>&1 >output
 }
 
