@@ -63,8 +63,9 @@ static void add_blocks(struct text *text, const struct scenario *scenario)
     struct text names = { 0 };
     unsigned count = 0;
 
-    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
-         step++) {
+    for (size_t i = 0; i < scenario->count; i++) {
+        const struct step *step = &scenario->steps[i];
+
         if (!action_is_request(step->action) || declared[step->block])
             continue;
 
@@ -89,8 +90,9 @@ static void add_allocators(struct text *text, const struct scenario *scenario)
 {
     slot_set declared = 0;
 
-    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
-         step++) {
+    for (size_t i = 0; i < scenario->count; i++) {
+        const struct step *step = &scenario->steps[i];
+
         if (step->action != ACTION_CREATE || (declared & SLOT_BIT(step->allocator)))
             continue;
 

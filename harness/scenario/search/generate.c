@@ -118,7 +118,8 @@ static bool write_structure(struct author *author)
         write_enclosed(author, ACTION_REPEAT, 2U << roll(dice, small && !legality->team ? 6 : 2),
                        4);
     else if (legality->depth == 0 && now_and_then(dice, FEATURE_TEAMS, 10))
-        write_enclosed(author, ACTION_PARALLEL, 1 + roll(dice, 3), 16);
+        write_enclosed(author, ACTION_PARALLEL,
+                       1 + roll(dice, one_in(dice, 6) ? SCENARIO_THREADS_MAX : 3), 16);
     else if (legality->depth == 0 && small && now_and_then(dice, FEATURE_RACES, 12))
         write_enclosed(author, ACTION_CONCURRENT, 2 + roll(dice, 3), 12);
     else if (legality->depth == 0 && now_and_then(dice, FEATURE_POSIX_THREADS, 12))

@@ -29,7 +29,7 @@ test_the_fuzzer_finds_the_overlap_in_libgomp_16() {
 }
 
 test_no_lawful_fixture_is_accused() {
-    run 0 "$ROOT/make/scripts/fuzz-fixtures" "$BUILD" lawful 1 --scenarios 600
+    run 0 "$ROOT/make/scripts/fuzz-fixtures" "$BUILD" lawful --scenarios 600
 }
 
 test_no_lawful_fixture_fails_a_saved_scenario() {
@@ -39,8 +39,15 @@ test_no_lawful_fixture_fails_a_saved_scenario() {
     done
 }
 
+# One flaw for each thing that the model judges. `make fuzz-fixtures` tries them all.
 test_the_fuzzer_catches_broken_fixtures() {
-    run 0 "$ROOT/make/scripts/fuzz-fixtures" "$BUILD" broken 9 --scenarios 6144 --timeout 2
+    local name
+    for name in calloc_argument_lost high_bw_not_cleared product_wraps eight_traits_crash \
+        setter_cannot_go_back workers_inherit_nothing explicit_task_has_copy fallback_not_charged \
+        chain_ends_at_two hbw_refusal_is_final full_mark_sticks last_request_crosses_limit \
+        padding_not_refunded failure_frees_block frees_as_default_kind leaks_resized_blocks; do
+        run 1 "$OMPACT" fuzz "$BROKEN/$name.so" --scenarios 20000 --first
+    done
 }
 
 test_the_sweep_is_clean_under_valgrind() {
