@@ -1,4 +1,5 @@
 #include <omp.h>
+#include <stddef.h>
 
 static int runs_dry(omp_allocator_handle_t allocator, size_t size)
 {
