@@ -53,7 +53,7 @@ run_tests() {
         SCRATCH=$(mktemp -d)
         (
             set -eEuo pipefail
-            trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
+            trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
             cd "$SCRATCH"
             "$name"
         ) >"$SCRATCH/.log" 2>&1

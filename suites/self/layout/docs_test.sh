@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What the docs point to exists.
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
@@ -19,9 +20,9 @@ test_make_targets_exist() {
     local target
     cat "$ROOT"/make/*.mk "$ROOT"/make/targets/*.mk "$ROOT/Makefile" >rules
     find "$ROOT"/{allocator,coverage,fixtures,harness,suites} -name module.mk -exec cat {} + >>rules
-    for target in $(grep -ohP '(`|^ *(\$ )?)make \K[a-z][-a-z0-9]*(?=[` ]|$)' "${PAGES[@]}" | sort -u); do
+    while read -r target; do
         has rules "^(\.PHONY:|FETCH_GOALS) (.* )?$target([ ,]|$)"
-    done
+    done < <(grep -ohP '(`|^ *(\$ )?)make \K[a-z][-a-z0-9]*(?=[` ]|$)' "${PAGES[@]}" | sort -u)
 }
 
 test_findings_name_real_cases_and_scenarios() {
