@@ -71,8 +71,12 @@ fuzz_is_clean_under() {
     (gcc $flags -x c - -o probe <<<'int main(void) { return 0; }' && setarch -R ./probe) ||
         skip "gcc -fsanitize=$1 does not work here"
     run 0 env -u MAKEFLAGS make -C "$ROOT" CC=gcc BUILD="$PWD/build" CFLAGS="$flags" "$reference" "$player"
-    ASAN_OPTIONS=$options:detect_leaks=0 TSAN_OPTIONS=$options OMP_WAIT_POLICY=passive \
-        MEMKIND_HBW_NODES=0 run 0 setarch -R "$player" "$reference" libgomp.so.1 "${SCENARIOS:-1000}"
+    # TSan cannot see glibc's lock on its cache of thread stacks, so it takes the freeing of a dead
+    # thread's storage for a race with that thread.
+    echo race:_dl_deallocate_tls >suppressions
+    ASAN_OPTIONS=$options:detect_leaks=0 TSAN_OPTIONS=$options:suppressions=suppressions \
+        OMP_WAIT_POLICY=passive MEMKIND_HBW_NODES=0 \
+        run 0 setarch -R "$player" "$reference" libgomp.so.1 "${SCENARIOS:-1000}"
     has stdout '^[0-9]{6,} calls$'
 }
 
