@@ -3,12 +3,14 @@
 #include "harness/base/file.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 enum { SHORT_PATH_MAX = 96, CHILDREN_LIST_MAX = 1 << 20 };
 
@@ -58,7 +60,22 @@ void leftovers_end_children(void)
     }
 }
 
+static bool cores_go_to_a_program(void)
+{
+    struct text pattern = { 0 };
+    char *error = NULL;
+    const bool piped = file_read("/proc/sys/kernel/core_pattern", PATH_MAX, &pattern, &error) &&
+                       pattern.bytes[0] == '|';
+
+    free(error);
+    text_free(&pattern);
+    return piped;
+}
+
+/* Linux starts a crash reporter whatever the limit, unless that is exactly 1. */
 void leftovers_forbid_core_files(void)
 {
-    setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+    if (RUNNING_ON_VALGRIND || !cores_go_to_a_program() ||
+        setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 }) != 0)
+        setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 }

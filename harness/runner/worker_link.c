@@ -36,6 +36,7 @@ struct strings worker_environment(void)
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         strings_add(&environment, fixed[i]);
     environment_set(&environment, "LC_ALL", "C");
+    environment_set(&environment, "LANG", "C");        /* libomp goes by this one. */
     environment_set(&environment, "LD_BIND_NOW", "1"); /* Once in the worker, not in every job. */
     return environment;
 }
