@@ -67,6 +67,7 @@ struct test_case {
     unsigned points;   /* By default one. */
     unsigned thin;     /* Of the varied trials run one in so many: each routine takes other ones. */
     unsigned claims;   /* From enum watch. */
+    unsigned seconds;  /* A time limit of its own, in place of --timeout. */
     bool exhausts_hbw; /* If allowed to; nothing else runs meanwhile. */
     bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
 

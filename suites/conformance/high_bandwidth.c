@@ -98,7 +98,8 @@ CASE(where_pages_land, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .
               size_if_memory_only(node) > 0 ? "has only memory" : "is ordinary memory");
 }
 
-CASE(when_it_runs_out, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .exhausts_hbw = true)
+CASE(when_it_runs_out, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .exhausts_hbw = true,
+     .seconds = 600)
 {
     if (!machine_has_memory_only_node() || !case_may_exhaust_hbw()) {
         case_note("not tried: it takes a real high-bandwidth node and --exhaust-hbw, or --vm");

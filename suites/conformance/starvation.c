@@ -80,6 +80,18 @@ CASE(no_memory_aborts, .rule = "fallback.system-failure", .vary = VARY_SOURCE, .
     EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and this has abort_fb");
 }
 
+/* The way out may itself ask for memory, for a message, and any one such request may fail. */
+CASE(abort_needs_no_memory, .rule = "fallback.abort", .points = 8, .seconds = 2,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    REQUIRE_WORKING_POOLS();
+
+    struct allocator *allocator = create(TINY_POOL, ABORT_FB);
+
+    case_starve("memory", FAULT_AT_CALL, point + 1);
+    EXPECT_ABORT(request(allocator, MODEST), "the pool is too small, and this has abort_fb");
+}
+
 CASE(no_memory_is_passed_on, .rule = "fallback.system-failure")
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");

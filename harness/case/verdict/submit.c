@@ -16,9 +16,6 @@ enum { SETBACKS_MAX = 6 };
 
 enum { EXTRA_ROUNDS = 2 };
 
-/* Touching all of a real node takes its time. */
-enum { EXHAUSTION_SECONDS = 600 };
-
 static struct result blank_result(const struct inquiry *inquiry, const struct rule *rule)
 {
     struct result result = result_for(inquiry->planned.name, rule);
@@ -273,7 +270,7 @@ void inquiry_submit(struct inquiry *inquiry, job_handler *finished)
                                        .input_size = sizeof inquiry->assignment,
                                        .area_size = sizeof(struct journal),
                                        .variable = variable,
-                                       .timeout = test->exhausts_hbw ? EXHAUSTION_SECONDS : 0,
+                                       .timeout = test->seconds,
                                        .finished = finished,
                                        .context = inquiry,
                                    });
