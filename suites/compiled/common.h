@@ -39,6 +39,28 @@ static inline int fits(size_t size, omp_allocator_handle_t allocator)
     return block != NULL;
 }
 
+static inline int holds_small_variables(omp_allocator_handle_t allocator)
+{
+    void *blocks[8];
+    int served = 0;
+
+    while (served < 8 && (blocks[served] = omp_alloc(8192, allocator)) != NULL)
+        served++;
+    for (int i = 0; i < served; i++)
+        omp_free(blocks[i], allocator);
+    return served == 8;
+}
+
+/* Keeps a block while there is room, so that no address is aligned by luck in every round. */
+static inline void shift_heap(omp_allocator_handle_t allocator, size_t round)
+{
+    void *block = omp_alloc(16 + 48 * round, allocator);
+
+    if (block != NULL && !holds_small_variables(allocator))
+        omp_free(block, allocator);
+    require(holds_small_variables(allocator), "the pool is too small");
+}
+
 /* A null_fb allocator, on whose traits omp_alloc has been seen to act. */
 static inline omp_allocator_handle_t make_allocator(size_t alignment, size_t pool)
 {

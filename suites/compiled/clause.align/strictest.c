@@ -13,8 +13,8 @@ int main(void)
     struct wide by_type;
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        require(omp_alloc(16 + 48 * round, loose) && omp_alloc(16 + 48 * round, strict),
-                "the pools are too small"); /* Shifts the heap. */
+        shift_heap(loose, round);
+        shift_heap(strict, round);
 
         // clang-format off
 #pragma omp parallel num_threads(1) private(by_clause, by_trait, by_type) \

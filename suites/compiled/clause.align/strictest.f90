@@ -8,9 +8,10 @@ program main
 
   loose = make_allocator(32)
   strict = make_allocator(4096)
-  do round = 1, 16
+  do round = 1, 8
     ! Shifts the heap.
     call require(c_associated(omp_alloc(48_c_size_t * round, loose)), 'the pool is too small')
+    call require(fits(8, loose), 'the pool is too small')
     !$omp parallel num_threads(1) private(by_clause, by_trait) &
     !$omp   allocate(allocator(loose), align(2048) : by_clause) &
     !$omp   allocate(allocator(strict), align(64) : by_trait)

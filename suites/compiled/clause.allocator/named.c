@@ -14,6 +14,7 @@ int main(void)
     took_room = is_aligned(large, 1) && !fits(VARIABLE, small);
     expect(took_room, "a private copy takes room from the allocator's pool", "it took none");
 
+    require(holds_small_variables(aligned), "the pool is too small");
 #pragma omp parallel num_threads(4) private(blank) firstprivate(copied) allocate(aligned : blank, copied) reduction(+ : misaligned)
     misaligned += !is_aligned(&blank, 4096) || !is_aligned(&copied, 4096) || copied != 7;
     expect(misaligned == 0,

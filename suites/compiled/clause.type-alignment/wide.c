@@ -12,8 +12,7 @@ int main(void)
     int misaligned = 0;
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        require(omp_alloc(16 + 48 * round, allocator) != NULL,
-                "the pool is too small"); /* Shifts the heap. */
+        shift_heap(allocator, round);
 #pragma omp parallel num_threads(2) private(first, second) allocate(allocator : first, second) reduction(+ : misaligned)
         misaligned += !is_aligned(&first, 512) || !is_aligned(&second, 512);
     }

@@ -10,8 +10,8 @@ int main(void)
     const omp_allocator_handle_t strict = make_allocator(4096, 16 * (size_t)POOL);
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        require(omp_alloc(16 + 48 * round, loose) && omp_alloc(16 + 48 * round, strict),
-                "the pools are too small"); /* Shifts the heap. */
+        shift_heap(loose, round);
+        shift_heap(strict, round);
 
         char by_clause[24];
 #pragma omp allocate(by_clause) allocator(loose) align(2048)

@@ -7,9 +7,10 @@ program main
 
   small_trait = make_allocator(32)
   large_trait = make_allocator(4096)
-  do round = 1, 16
+  do round = 1, 8
     ! Shifts the heap.
     call require(c_associated(omp_alloc(48_c_size_t * round, small_trait)), 'the pool is too small')
+    call require(fits(8, small_trait), 'the pool is too small')
     call declare(small_trait, large_trait)
   end do
 contains

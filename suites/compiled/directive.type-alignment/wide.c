@@ -9,8 +9,7 @@ int main(void)
     const omp_allocator_handle_t allocator = make_allocator(1, 16 * (size_t)POOL);
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        require(omp_alloc(16 + 48 * round, allocator) != NULL,
-                "the pool is too small"); /* Shifts the heap. */
+        shift_heap(allocator, round);
 
         struct wide first;
         struct wide second;
