@@ -4,6 +4,7 @@
 #include "harness/subject/load.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -73,6 +74,11 @@ void worker_finish(void)
     conclude(JOB_RETURNED);
 }
 
+static void note_fork(void)
+{
+    shared_record->forks[shared_record->fork_count++ % FORKS_KEPT] = getpid();
+}
+
 static worker_task *task_named(const char *name)
 {
     for (size_t i = 0; i < task_count; i++)
@@ -85,6 +91,7 @@ void job_process_run(const struct assignment *assignment, const struct job_reque
                      struct job_record *record)
 {
     shared_record = record;
+    pthread_atfork(NULL, NULL, note_fork);
 
     worker_task *task = task_named(request->task);
     void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_AREA, 0);

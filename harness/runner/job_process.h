@@ -13,12 +13,18 @@ struct assignment {
     const struct shim_control *shim;
 };
 
+enum { FORKS_KEPT = 64 };
+
 /* Shared with the worker. An exit status would not do: the subject can exit with any. */
 struct job_record {
     bool concluded;
     enum job_ending how;
     unsigned memcheck_errors;
     size_t memcheck_leaked_bytes;
+
+    /* The job may reap these itself, but what they leave is for the worker to clear up. */
+    _Atomic unsigned fork_count;
+    pid_t forks[FORKS_KEPT];
 };
 
 _Noreturn void job_process_run(const struct assignment *assignment,

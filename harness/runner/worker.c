@@ -111,7 +111,7 @@ static _Noreturn void become_job(const struct server *server, const struct job_r
 }
 
 /* Ends the process and all that it started. Returns its wait status. */
-static int clear_up(pid_t process)
+static int clear_up(pid_t process, const struct job_record *record)
 {
     int status = 0;
 
@@ -120,6 +120,8 @@ static int clear_up(pid_t process)
     TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
     leftovers_remove_registration(process);
     leftovers_end_children();
+    for (unsigned i = 0; i < record->fork_count && i < FORKS_KEPT; i++)
+        leftovers_remove_registration(record->forks[i]);
     return status;
 }
 
@@ -154,7 +156,7 @@ static bool serve(const struct server *server, const struct job_request *request
     fcntl(output[0], F_SETFL, O_NONBLOCK);
 
     const enum watch_result result = watch(server, output[0], request->timeout, reply);
-    classify(server->record, clear_up(reply->process), reply);
+    classify(server->record, clear_up(reply->process, server->record), reply);
     if (result == TIME_RAN_OUT) {
         reply->how = JOB_TIMED_OUT;
         reply->code = (int)ceil(request->timeout);

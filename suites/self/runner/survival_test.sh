@@ -78,6 +78,12 @@ test_a_daemon_that_it_starts_is_ended() {
     nothing_is_left
 }
 
+test_a_child_that_it_reaps_leaves_nothing_either() {
+    judge 0 child
+    (($(wc -l <processes) > 1))
+    nothing_is_left
+}
+
 test_losing_the_worker_accuses_no_one() {
     judge 99 kill-worker
     holds out.json '.subjects[0].results[0].verdict == "broken"'

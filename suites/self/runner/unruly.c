@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
@@ -70,6 +71,15 @@ static void start_daemon(void)
         abort();
 }
 
+static void start_and_reap_child(void)
+{
+    if (fork() == 0) {
+        log_process();
+        _exit(0);
+    }
+    wait(NULL);
+}
+
 static void misbehave(const char *behaviour)
 {
     if (behaviour != NULL)
@@ -86,6 +96,8 @@ static void misbehave(const char *behaviour)
         kill(0, SIGKILL);
     if (is(behaviour, "kill-worker") && kill(getppid(), SIGKILL) == 0)
         hang();
+    if (is(behaviour, "child"))
+        start_and_reap_child();
     if (is(behaviour, "daemon"))
         start_daemon();
     if (is(behaviour, "environment") && (getenv("OMP_ALLOCATOR") || getenv("KMP_SETTINGS")))
