@@ -6,7 +6,7 @@ set -euo pipefail
 readonly RUNS=3 PEER_TESTS=32
 ompact=$(realpath "${BUILD:-build}/bin/ompact")
 reference=$(realpath "${BUILD:-build}/lib/libompact-ref.so")
-small_test=$(realpath "$(dirname "$0")/../compiled/clause.release/construct.c")
+small_test=$(realpath "$(dirname "$0")/../compiled/clause.allocator/default.c")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -22,7 +22,7 @@ seconds() {
 peer() {
     # shellcheck disable=SC2016 # The inner shell expands them.
     seq "$PEER_TESTS" | CCACHE_DISABLE=1 xargs -P "$2" -I N \
-        sh -c '"$0" -O3 -fopenmp "$1" -o test-N && { ./test-N || true; }' "$1" "$small_test"
+        sh -c '"$0" -O3 -fopenmp "$1" -o test-N && ./test-N' "$1" "$small_test"
 }
 
 printf '%-10s %6s %8s %8s  %s\n' check cases seconds cases/s \
