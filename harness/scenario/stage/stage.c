@@ -11,7 +11,7 @@ enum { LEAK_ROUNDS = 4096, LEAK_ROUNDS_MIN = 16, LEAK_BLOCKS = 8192 };
 #define LEAK_BYTES (512 * MIB)
 
 /* After this much processor time the question stays open, rather than have the job look hung. */
-#define LEAK_HUNT_CLOCKS (CLOCKS_PER_SEC / 2)
+#define LEAK_HUNT_CLOCKS (CLOCKS_PER_SEC * 3 / 2)
 
 struct stage *stage_open(const struct worker *worker, struct stage_report *report)
 {
