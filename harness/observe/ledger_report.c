@@ -30,7 +30,7 @@ static void note_fork(void)
     first_own_serial = call_next_serial();
 }
 
-SHIM_STARTER(leave_inherited_blocks_out)
+SHIM_STARTER(leave_inherited_blocks_out, START_OBSERVE)
 {
     pthread_atfork(NULL, NULL, note_fork);
 }

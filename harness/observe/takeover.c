@@ -102,8 +102,7 @@ static void take_from(struct takeover *takeover, const struct dynamic *provider)
         rebind_all_users(provider, &takeover->self);
 }
 
-/* It has to come before any other starter that allocates, as it does by its place in the link. */
-SHIM_STARTER(get_in_front)
+SHIM_STARTER(get_in_front, START_ATTACH)
 {
     struct takeover takeover = { 0 };
     struct module module;

@@ -57,7 +57,7 @@ static void after_fork_in_child(void)
     threads_in_libfiu = 0;
 }
 
-SHIM_STARTER(keep_forks_out_of_libfiu)
+SHIM_STARTER(keep_forks_out_of_libfiu, START_CORE)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

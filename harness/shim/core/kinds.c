@@ -29,7 +29,7 @@ static void do_without_mbind(void)
             kind_serve_from(kind, KIND_DEFAULT);
 }
 
-SHIM_STARTER(read_setting)
+SHIM_STARTER(read_setting, START_CORE)
 {
     const char *setting = getenv(SETTING_VARIABLE);
 

@@ -48,7 +48,7 @@ static void forget_fork(void)
     forking_from = 0;
 }
 
-SHIM_STARTER(follow_forks)
+SHIM_STARTER(follow_forks, START_CORE)
 {
     pthread_atfork(note_fork, forget_fork, repair_after_fork);
 }

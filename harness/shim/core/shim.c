@@ -10,12 +10,10 @@
 
 PER_THREAD struct shim_thread shim_thread;
 
-typedef void starter(void);
-
 /* The linker marks the ends of the sections that SHIM_STARTER and NEXT fill. */
 #pragma GCC visibility push(hidden)
-extern starter *const first_starter[] __asm__("__start_shim_starters");
-extern starter *const last_starter[] __asm__("__stop_shim_starters");
+extern const struct shim_starter *const first_starter[] __asm__("__start_shim_starters");
+extern const struct shim_starter *const last_starter[] __asm__("__stop_shim_starters");
 extern struct next_definition first_next[] __asm__("__start_shim_nexts");
 extern struct next_definition last_next[] __asm__("__stop_shim_nexts");
 #pragma GCC visibility pop
@@ -57,8 +55,11 @@ static void run_starters(void)
 
     starting = true;
     shim_quiet_begin();
-    for (starter *const *entry = first_starter; entry != last_starter; entry++)
-        (*entry)();
+    for (enum start_phase phase = 0; phase < START_PHASE_COUNT; phase++)
+        for (const struct shim_starter *const *entry = first_starter; entry != last_starter;
+             entry++)
+            if ((*entry)->phase == phase)
+                (*entry)->run();
     look_up_all_nexts();
     shim_quiet_end();
     starting = false;

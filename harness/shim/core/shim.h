@@ -50,15 +50,29 @@ static inline bool shim_is_observing(void)
     return shim_thread.quiet == 0 && (shim_observes_everything || shim_thread.entered > 0);
 }
 
+/* Starters run in this order. Within one phase, their order is the link's and must not matter. */
+enum start_phase {
+    START_ATTACH,  /* Gets in front of the other allocators, before anything is allocated. */
+    START_CORE,    /* The setting, and the handlers that keep the core sound across a fork. */
+    START_OBSERVE, /* What is built on the core. */
+    START_PHASE_COUNT,
+};
+
+struct shim_starter {
+    enum start_phase phase;
+    void (*run)(void);
+};
+
 /*
- * SHIM_STARTER(name) { ... } runs once, quietly, in shim_start(). That is the library's
+ * SHIM_STARTER(name, phase) { ... } runs once, quietly, in shim_start(). That is the library's
  * constructor, but other libraries' constructors run before it. So every wrapper outside libc's
  * calls it first.
  */
-#define SHIM_STARTER(name)                                                                    \
-    static void name(void);                                                                   \
-    __attribute__((used, section("shim_starters"))) static void (*const name##_entry)(void) = \
-        name;                                                                                 \
+#define SHIM_STARTER(name, phase)                                                               \
+    static void name(void);                                                                     \
+    __attribute__((                                                                             \
+        used, section("shim_starters"))) static const struct shim_starter *const name##_entry = \
+        &(const struct shim_starter){ phase, name };                                            \
     static void name(void)
 
 void shim_start(void);

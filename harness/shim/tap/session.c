@@ -211,7 +211,7 @@ static bool attach(void)
     return true;
 }
 
-SHIM_STARTER(join_run)
+SHIM_STARTER(join_run, START_OBSERVE)
 {
     if (!attach())
         return;
