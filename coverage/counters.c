@@ -5,7 +5,7 @@
  * shared file over them (counters.ld puts them on pages of their own), and every process counts
  * straight into that. Afterwards the binary is loaded once more, only to write the totals.
  */
-#include "harness/guest/guest.h"
+#include "harness/base/in_guest.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -10,6 +10,9 @@ endif
 # $(call objects,SOURCES)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
+# $(call folders,NAMES) is every source in those folders of harness/, but not in their subfolders.
+folders = $(sort $(wildcard $(patsubst %,harness/%/*.c,$(1))))
+
 COMPILE = $(Q)$(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS)
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/obj/has-build-packages

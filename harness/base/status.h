@@ -2,8 +2,7 @@
 #ifndef HARNESS_BASE_STATUS_H
 #define HARNESS_BASE_STATUS_H
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "harness/shared/macros.h"
 
 enum exit_status {
     EXIT_AS_EXPECTED = 0,

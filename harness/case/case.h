@@ -3,9 +3,9 @@
 #define HARNESS_CASE_CASE_H
 
 #include "harness/base/number.h"
-#include "harness/base/random.h"
 #include "harness/case/definition.h"
 #include "harness/case/steps.h"
+#include "harness/shared/random.h"
 
 /* Notes the line for the report, in case this step is the last. */
 #define HERE(step) (case_is_at(__FILE__, __LINE__), step)

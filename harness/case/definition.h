@@ -7,8 +7,9 @@
 #ifndef HARNESS_CASE_DEFINITION_H
 #define HARNESS_CASE_DEFINITION_H
 
-#include "harness/shim/setting.h"
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
+#include "harness/rules/rules.h"
+#include "harness/shared/setting.h"
 
 /* A set of routines, or of settings. */
 #define ONLY(member) (UINT32_C(1) << (member))
@@ -58,7 +59,7 @@ struct test_case {
     unsigned line;
     void (*run)(unsigned point);
 
-    const char *rule;
+    enum rule_id rule;
     enum spec_level since; /* For a case that needs a later level than its rule does. */
     uint32_t routines;     /* What request() calls, in turn. By default omp_alloc. */
     uint32_t needs;        /* Routines without which the case is left out. */
@@ -85,7 +86,7 @@ size_t case_count(void);
 const struct test_case *case_at(size_t index);
 size_t case_index(const struct test_case *test);
 
-/* CASE(name, .rule = "pool.limit", ...) { ... } defines a case; its body sees `point`. */
+/* CASE(name, .rule = RULE_POOL_LIMIT, ...) { ... } defines a case; its body sees `point`. */
 #define CASE(name_, ...)                                                                         \
     static void name_##_case(unsigned point);                                                    \
     __attribute__((constructor)) static void register_##name_##_case(void)                       \

@@ -6,7 +6,7 @@
 #define HARNESS_CASE_JOURNAL_H
 
 #include "harness/case/suite.h"
-#include "harness/case/traits.h"
+#include "harness/omp/traits.h"
 
 #include <limits.h>
 
@@ -58,7 +58,7 @@ enum step_kind {
 };
 
 /* It has no padding, so that steps can be compared as bytes. */
-struct step {
+struct journal_step {
     enum step_kind kind;
     enum routine routine;
     enum constant space;
@@ -71,12 +71,12 @@ struct step {
     size_t count;
     size_t alignment;
     size_t limit;
-    struct trait trait;
+    struct omp_trait trait;
 };
 
 enum activity { ACTIVITY_OURS, ACTIVITY_CALLING, ACTIVITY_TOUCHING, ACTIVITY_COUNT };
 
-enum outcome {
+enum journal_state {
     OUTCOME_UNDER_WAY,
     OUTCOME_DONE, /* With this process: next_trial may need another. */
     OUTCOME_FAILED,
@@ -84,7 +84,7 @@ enum outcome {
     OUTCOME_COUNT
 };
 
-struct assignment {
+struct case_assignment {
     size_t case_index;
     enum routine routine;
     unsigned first_trial;
@@ -96,22 +96,22 @@ struct assignment {
 };
 
 struct journal {
-    struct assignment assignment;
+    struct case_assignment assignment;
     uint64_t magic;
 
     unsigned trial;
     unsigned next_trial;
     unsigned judged;   /* Trials of this process. */
     unsigned unjudged; /* Those that could not be judged; `reason` is for the first. */
-    enum outcome outcome;
+    enum journal_state outcome;
     enum activity activity;
     enum failure failure;
     unsigned obtained_blocks; /* Whether any trial did. */
     unsigned has_history;     /* Whether a round has ended in this process. */
     unsigned watch;           /* What was found, if the case did not ask for it. */
 
-    struct step call;  /* The one under way, or the one that `expectation` is about. */
-    struct step check; /* The expectation under way, or STEP_OTHER. */
+    struct journal_step call;  /* The one under way, or the one that `expectation` is about. */
+    struct journal_step check; /* The expectation under way, or STEP_OTHER. */
 
     unsigned line;
     char file[96];
@@ -126,7 +126,7 @@ struct journal {
     char rule[48]; /* The one to blame for `watch`. */
 
     unsigned step_count; /* Past STEPS_MAX, the later ones are missing. */
-    struct step steps[STEPS_MAX];
+    struct journal_step steps[STEPS_MAX];
 };
 
 #endif

@@ -1,8 +1,8 @@
 /* Which cases there are for a subject, and their names. */
 #include "harness/base/memory.h"
-#include "harness/base/random.h"
 #include "harness/case/definition.h"
 #include "harness/case/suite.h"
+#include "harness/shared/random.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,12 +54,11 @@ static char *name_of(const struct test_case *test, enum routine routine, enum se
 static void plan_case(const struct test_case *test, const struct subject *subject,
                       struct planned_case **cases, size_t *count)
 {
-    const struct rule *rule = rule_find(test->rule);
+    const struct rule *rule = rule_of(test->rule);
     const uint32_t routines = test->routines ? test->routines : ONLY(ROUTINE_ALLOC);
 
     if (!rule)
-        give_up(EXIT_HARNESS_BROKE, "%s:%u: there is no rule %s", test->file, test->line,
-                test->rule);
+        give_up(EXIT_HARNESS_BROKE, "%s:%u: the case names no rule", test->file, test->line);
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
         if (!(routines & ONLY(routine)) || (subject && !applies(test, rule, routine, subject)))
             continue;

@@ -8,9 +8,9 @@
 #ifndef HARNESS_CASE_STEPS_H
 #define HARNESS_CASE_STEPS_H
 
-#include "harness/base/status.h"
-#include "harness/case/traits.h"
-#include "harness/shim/control.h"
+#include "harness/omp/traits.h"
+#include "harness/shared/control.h"
+#include "harness/shared/macros.h"
 
 struct allocator;
 struct block;
@@ -34,8 +34,8 @@ _Noreturn void case_skip_all(const char *reason); /* This trial and all later on
 PRINTF_LIKE(3, 4) void case_expect(bool holds, const char *expected, const char *observed, ...);
 
 /* Steps between the two, which must leave nothing behind, stay out of the report. */
-unsigned case_begin_aside(void);
-void case_end_aside(unsigned mark);
+unsigned case_begin_unlogged(void);
+void case_end_unlogged(unsigned mark);
 
 /*
  * The same for steps that only show whether the trial can be judged. A failure or a death among
@@ -53,18 +53,18 @@ void case_balance_over(unsigned rounds);
 struct allocator *case_predefined(enum constant name);
 
 /* With the trial's space, and those of its traits that are not given. Requires a handle. */
-struct allocator *case_create(struct traits traits);
+struct allocator *case_create(struct omp_traits traits);
 
 /* Just as given, telling the subject of all but the last `hidden` traits. NULL if refused. */
-struct allocator *case_try_create(enum constant space, struct traits traits, size_t hidden);
+struct allocator *case_try_create(enum constant space, struct omp_traits traits, size_t hidden);
 
 /* The same, but it requires a handle. */
-struct allocator *case_create_on(enum constant space, struct traits traits);
+struct allocator *case_create_on(enum constant space, struct omp_traits traits);
 struct allocator *case_create_twin(const struct allocator *allocator);
 void case_destroy(struct allocator *allocator);
 
 /* Changes the array that the allocator was created from. */
-void case_overwrite_traits(struct allocator *allocator, struct traits traits);
+void case_overwrite_traits(struct allocator *allocator, struct omp_traits traits);
 
 void case_set_default(struct allocator *allocator);
 struct allocator *case_get_default(void);
@@ -76,7 +76,7 @@ uintptr_t case_handle(const struct allocator *allocator);
 struct allocator *case_handle_for_freeing(struct allocator *asked);
 
 enum constant case_space_of(const struct allocator *allocator);
-struct traits case_traits_of(const struct allocator *allocator);
+struct omp_traits case_traits_of(const struct allocator *allocator);
 
 /* Its alignment trait, which may be the trial's; or 1. */
 size_t case_alignment_of(const struct allocator *allocator);
@@ -86,7 +86,7 @@ void case_expect_default(struct allocator *allocator, const char *why);
 
 /* Blocks. A refused request gives NULL. */
 
-struct call {
+struct omp_request {
     enum routine routine;
     size_t alignment; /* For the aligned routines. */
     size_t count;     /* For the zeroing routines. */
@@ -94,11 +94,11 @@ struct call {
 };
 
 /* Legal arguments with which the case's routine asks for `size` bytes in all. */
-struct call case_call_for(size_t size);
+struct omp_request case_call_for(size_t size);
 
 /* By the case's routine. omp_realloc brings a small block over from omp_default_mem_alloc. */
 struct block *case_request(struct allocator *allocator, size_t size);
-struct block *case_request_by(struct allocator *allocator, struct call call);
+struct block *case_request_by(struct allocator *allocator, struct omp_request call);
 
 /* omp_realloc. On success the result is `block` itself, unless that was NULL. */
 struct block *case_resize(struct block *block, size_t size, struct allocator *to,
@@ -138,12 +138,12 @@ void case_expect_still_held(const struct block *block, const char *why);
 void case_watch_pages(const struct block *block);
 void case_expect_pages_kept(const char *why);
 
-/* Faults. They are armed during each request and creation, until case_relent. */
+/* Faults. They are armed during each request and creation, until case_fault_fired. */
 
-void case_starve(const char *pattern, enum fault_when when, uint64_t call);
+void case_fail_at(const char *pattern, enum fault_when when, uint64_t call);
 
 /* Whether the fault fired. */
-bool case_relent(void);
+bool case_fault_fired(void);
 
 /* False if the ledger does not know where the block came from. */
 bool case_source_of(const struct block *block, struct held_block *source);

@@ -2,7 +2,7 @@
 #ifndef HARNESS_CLI_CHECK_PLAN_H
 #define HARNESS_CLI_CHECK_PLAN_H
 
-#include "harness/compiled/compiled.h"
+#include "harness/case/compiled/compiled.h"
 
 struct plan {
     const struct subject *subject; /* NULL for all the cases that there are. */

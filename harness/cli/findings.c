@@ -116,9 +116,9 @@ static bool has_case(const struct subject_results *entry, const char *name)
     return false;
 }
 
-static char *case_name_of(const struct cause *cause, const struct subject_results *entry)
+static char *case_name_of(const struct unique_failure *cause, const struct subject_results *entry)
 {
-    const char *rule = cause->finding.objection.rule;
+    const char *rule = cause->finding.violation.rule;
     const char *setting = setting_name(cause->finding.setting);
     char *name = format_string("%s/%s@%s", cause->batch_name, rule, setting);
 
@@ -129,24 +129,23 @@ static char *case_name_of(const struct cause *cause, const struct subject_result
     return name;
 }
 
-void findings_report(const struct casebook *casebook, const struct judging *judging,
-                     const char *folder, struct subject_results *entry)
+void findings_report(const struct triage *triage, const struct judging *judging, const char *folder,
+                     struct subject_results *entry)
 {
-    for (size_t i = 0; i < casebook->cause_count; i++) {
-        const struct cause *cause = &casebook->causes[i];
+    for (size_t i = 0; i < triage->failure_count; i++) {
+        const struct unique_failure *cause = &triage->failures[i];
         char *name = case_name_of(cause, entry);
         struct result result = finding_result(&cause->finding, name);
         char *path = folder != NULL ? save(folder, &result) : NULL;
         struct text given = { 0 };
         struct text replay = { 0 };
 
-        const uint64_t sightings = casebook_sightings(casebook, i);
+        const uint64_t sightings = triage_sightings(triage, i);
 
         text_printf(&given, "seen in %" PRIu64 " process%s", sightings, sightings == 1 ? "" : "es");
         if (path != NULL)
             text_printf(&given, "; saved as %s", path);
-        findings_add_replay(&replay, judging, casebook->laboratory.subject,
-                            &cause->finding.scenario);
+        findings_add_replay(&replay, judging, triage->target.subject, &cause->finding.scenario);
         result.given = text_take(&given);
         result.replay = text_take(&replay);
         result.order = cause->order;
@@ -169,7 +168,7 @@ enum exit_status findings_judge(const char *command, const struct strings *names
 
     for (size_t i = 0; i < results.subject_count; i++)
         if (results.subjects[i].unjudged == NULL)
-            judge(&(struct laboratory){ runner, &subjects[i], brief_timeout }, &results,
+            judge(&(struct target){ runner, &subjects[i], brief_timeout }, &results,
                   &results.subjects[i], context);
     progress_clear();
     results.interrupted = runner_interrupted() != 0;

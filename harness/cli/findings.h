@@ -4,7 +4,7 @@
 
 #include "harness/cli/judging.h"
 #include "harness/cli/outputs.h"
-#include "harness/scenario/search/casebook.h"
+#include "harness/scenario/search/triage.h"
 
 #define SCENARIO_SUFFIX ".scenario"
 
@@ -19,13 +19,13 @@ void findings_add_replay(struct text *replay, const struct judging *judging,
  * Adds a failure for each cause, named BATCH/RULE@SETTING. With a folder, each scenario and its
  * C program are saved there too.
  */
-void findings_report(const struct casebook *casebook, const struct judging *judging,
-                     const char *folder, struct subject_results *entry);
+void findings_report(const struct triage *triage, const struct judging *judging, const char *folder,
+                     struct subject_results *entry);
 
 /* Exits, before the work, if findings could not be saved there. NULL is fine. */
 void findings_prepare_folder(const char *folder);
 
-typedef void subject_judge(const struct laboratory *laboratory, struct results *results,
+typedef void subject_judge(const struct target *target, struct results *results,
                            struct subject_results *entry, void *context);
 
 /* Runs a whole command: opens the subjects, has each judged, and delivers the results. */

@@ -67,8 +67,7 @@ static void show_progress(const struct fuzz *fuzz, double seconds_left)
     }
     progress_show("%.0f s: %" PRIu64 " scenarios, %" PRIu64 " calls, %zu findings%s",
                   floor(fuzz->seconds - seconds_left), scenarios, calls,
-                  fuzz->casebook->cause_count,
-                  casebook_has_news(fuzz->casebook) ? "; shrinking" : "");
+                  fuzz->triage->failure_count, triage_has_news(fuzz->triage) ? "; shrinking" : "");
 }
 
 static void add_tally(struct subject_results *entry, const struct fuzz *fuzz, enum setting setting)
@@ -84,7 +83,7 @@ static void add_tally(struct subject_results *entry, const struct fuzz *fuzz, en
     /* Where there are findings, this only records how far the search went. */
     result.verdict = tally->broken                                        ? VERDICT_BROKEN
                      : reason                                             ? VERDICT_SKIP
-                     : tally->objected && fuzz->casebook->cause_count > 0 ? VERDICT_NOTE
+                     : tally->objected && fuzz->triage->failure_count > 0 ? VERDICT_NOTE
                                                                           : VERDICT_PASS;
     result.reason = xstrdup(reason);
     result.setting = xstrdup(setting_name(setting));
@@ -95,15 +94,15 @@ static void add_tally(struct subject_results *entry, const struct fuzz *fuzz, en
     free(name);
 }
 
-static void fuzz_subject(const struct laboratory *laboratory, struct results *results,
+static void fuzz_subject(const struct target *target, struct results *results,
                          struct subject_results *entry, void *context)
 {
     const struct fuzz_settings *settings = context;
     const struct shard shard = settings->judging.shard;
-    struct casebook casebook = { .laboratory = *laboratory };
+    struct triage triage = { .target = *target };
     char *name = shard.count > 0 ? format_string("fuzz/shard-%u", shard.index) : xstrdup("fuzz");
     struct fuzz fuzz = {
-        .casebook = &casebook,
+        .triage = &triage,
         .name = name,
         .seed = settings->judging.seed,
         .shard = shard,
@@ -123,8 +122,8 @@ static void fuzz_subject(const struct laboratory *laboratory, struct results *re
         free(fuzz.tallies[setting].unavailable);
         free(fuzz.tallies[setting].broken);
     }
-    findings_report(&casebook, &settings->judging, settings->save, entry);
-    casebook_free(&casebook);
+    findings_report(&triage, &settings->judging, settings->save, entry);
+    triage_free(&triage);
     free(name);
 }
 

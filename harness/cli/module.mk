@@ -1,10 +1,9 @@
 # The ompact command. It is also the worker that cases and scenarios run in.
 
-COMMAND_FOLDERS := $(addprefix harness/,base case cli compiled guest program report rules runner \
-                                        scenario subject) suites/conformance
-COMMAND_SOURCES := $(sort $(shell find $(wildcard $(COMMAND_FOLDERS)) -name '*.c' ! -path '*/init/*')) \
-                   $(wildcard harness/shim/record/*.c) $(addprefix harness/shim/capacity/,kernel.c pages.c) \
-                   $(wildcard harness/shim/*.c harness/shim/launch/*.c) harness/observe/region_tree.c
+COMMAND_FOLDERS := shared shared/record omp base output rules subject report report/html launch \
+                   job runner repro case case/* scenario scenario/* program program/* judge \
+                   guest guest/protocol cli
+COMMAND_SOURCES := $(call folders,$(COMMAND_FOLDERS)) $(sort $(wildcard suites/conformance/*.c))
 COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm
 
 # Everything but main, for tests to link.

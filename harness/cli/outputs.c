@@ -1,7 +1,7 @@
 #include "harness/cli/outputs.h"
 
 #include "harness/base/file.h"
-#include "harness/report/layout.h"
+#include "harness/output/layout.h"
 #include "harness/report/writers.h"
 #include "harness/runner/runner.h"
 

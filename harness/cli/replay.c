@@ -139,7 +139,7 @@ static enum exit_status emit(const struct replay_settings *settings)
 /* One scenario, on one subject, in one setting. */
 struct replay {
     const struct replay_settings *settings;
-    const struct laboratory *laboratory;
+    const struct target *target;
     const struct source *source;
     enum setting setting;
     size_t order;
@@ -153,12 +153,11 @@ static void add_result(const struct replay *replay, struct result *result)
     struct text tail = { 0 };
 
     if (replay->source->path == NULL) {
-        findings_add_replay(&command, judging, replay->laboratory->subject,
-                            &replay->source->scenario);
+        findings_add_replay(&command, judging, replay->target->subject, &replay->source->scenario);
     } else {
         text_add(&tail, "replay ");
         text_add_shell_word(&tail, replay->source->path);
-        judging_add_replay(&command, judging, tail.bytes, replay->laboratory->subject);
+        judging_add_replay(&command, judging, tail.bytes, replay->target->subject);
     }
     free(result->setting);
     result->setting = xstrdup(setting_name(replay->setting));
@@ -171,19 +170,19 @@ static void add_result(const struct replay *replay, struct result *result)
 static void add_failures(const struct replay *replay, const struct playback *playback,
                          unsigned recurrences, unsigned runs)
 {
-    const struct objections *objections = &playback->objections;
+    const struct violations *violations = &playback->violations;
 
-    for (size_t i = 0, added = 0; i < objections->count; i++) {
-        const struct objection *objection = &objections->items[i];
+    for (size_t i = 0, added = 0; i < violations->count; i++) {
+        const struct violation *violation = &violations->items[i];
         const struct finding finding = { .scenario = replay->source->scenario,
                                          .setting = replay->setting,
-                                         .objection = *objection,
+                                         .violation = *violation,
                                          .output = playback->output,
                                          .recurrences = recurrences,
                                          .runs = runs };
 
         /* The model has said the same, and named the rule. */
-        if (objection->symptom == SYMPTOM_UNMET && i > 0 && objection[-1].step == objection->step)
+        if (violation->symptom == SYMPTOM_UNMET && i > 0 && violation[-1].step == violation->step)
             continue;
 
         char *name = added++ == 0 ? format_string("%s@%s", replay->source->name,
@@ -231,7 +230,7 @@ static void add_no_failure(const struct replay *replay, const struct playback *p
 
 static void replay_once(const struct replay *replay)
 {
-    const struct subject *subject = replay->laboratory->subject;
+    const struct subject *subject = replay->target->subject;
     const struct scenario *scenario = &replay->source->scenario;
     const char *missing = scenario_missing(scenario, subject->has, &subject->profile);
     const unsigned usual_runs = scenario_uses(scenario, ACTION_CONCURRENT) ? RUNS_OF_A_RACE : 1;
@@ -241,13 +240,13 @@ static void replay_once(const struct replay *replay)
 
     for (unsigned run = 0; run < runs && missing == NULL; run++) {
         struct playback playback =
-            playback_run(replay->laboratory->runner, subject, scenario, replay->setting, 0);
+            playback_run(replay->target->runner, subject, scenario, replay->setting, 0);
 
         if (recurrences == 0) {
             playback_free(&worst);
             worst = playback;
         }
-        recurrences += playback.objections.count > 0;
+        recurrences += playback.violations.count > 0;
         if (playback.outcomes != worst.outcomes)
             playback_free(&playback);
     }
@@ -258,10 +257,10 @@ static void replay_once(const struct replay *replay)
     playback_free(&worst);
 }
 
-static void replay_all(const struct laboratory *laboratory, struct results *results,
+static void replay_all(const struct target *target, struct results *results,
                        struct subject_results *entry, void *context)
 {
-    struct replay replay = { .settings = context, .laboratory = laboratory, .entry = entry };
+    struct replay replay = { .settings = context, .target = target, .entry = entry };
 
     (void)results;
     for (size_t i = 0; i < replay.settings->source_count; i++) {

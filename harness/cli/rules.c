@@ -2,9 +2,9 @@
 #include "harness/base/memory.h"
 #include "harness/cli/check_plan.h"
 #include "harness/cli/outputs.h"
+#include "harness/output/layout.h"
+#include "harness/output/string_set.h"
 #include "harness/report/json.h"
-#include "harness/report/layout.h"
-#include "harness/report/names.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -117,11 +117,11 @@ static void add_case_stems(struct text *list, const struct strings *cases)
 static void add_explanation(struct text *out, const struct rule *rule, const struct strings *cases)
 {
     static const char *const meanings[] = {
-        [RULE_MUST] = "a runtime that breaks it does not conform",
-        [RULE_ROBUST] = "not required, but breaking it is a defect",
-        [RULE_OPEN] = "the specification reads two ways, so the behaviour is only noted",
-        [RULE_CHOICE] = "implementation-defined, so the behaviour is only noted",
-        [RULE_UNSPECIFIED] = "it binds the program, so no case does this",
+        [CLASS_MUST] = "a runtime that breaks it does not conform",
+        [CLASS_ROBUST] = "not required, but breaking it is a defect",
+        [CLASS_OPEN] = "the specification reads two ways, so the behaviour is only noted",
+        [CLASS_CHOICE] = "implementation-defined, so the behaviour is only noted",
+        [CLASS_UNSPECIFIED] = "it binds the program, so no case does this",
     };
     struct text source = { 0 };
     struct text list = { 0 };

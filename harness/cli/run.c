@@ -1,10 +1,10 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
 #include "harness/cli/run_outputs.h"
 #include "harness/cli/vm.h"
+#include "harness/launch/fault_text.h"
 #include "harness/program/input.h"
-#include "harness/program/report/gather.h"
-#include "harness/shim/launch/fault_text.h"
-#include "harness/shim/record/rank.h"
+#include "harness/program/profile/gather.h"
+#include "harness/shared/record/rank.h"
 
 #include <strings.h>
 #include <unistd.h>

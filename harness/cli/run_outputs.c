@@ -1,9 +1,9 @@
 #include "harness/cli/run_outputs.h"
 
 #include "harness/base/file.h"
-#include "harness/program/report/digest.h"
-#include "harness/program/report/writers.h"
-#include "harness/report/layout.h"
+#include "harness/output/layout.h"
+#include "harness/program/profile/digest.h"
+#include "harness/program/profile/writers.h"
 
 #include <inttypes.h>
 #include <signal.h>

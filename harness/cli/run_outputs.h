@@ -3,7 +3,7 @@
 #define HARNESS_CLI_RUN_OUTPUTS_H
 
 #include "harness/cli/outputs.h"
-#include "harness/program/report/model.h"
+#include "harness/program/profile/model.h"
 
 /* Before the run: exits if a format is unknown or a file unwritable. A rank gets files of its own.
  */

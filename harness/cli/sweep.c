@@ -164,7 +164,7 @@ static enum exit_status list_workloads(const struct sweep_settings *settings)
     return written ? EXIT_AS_EXPECTED : EXIT_BAD_INPUT;
 }
 
-/* A workload that drew an objection is not listed: the cause is, once for all its workloads. */
+/* A workload that drew a violation is not listed: the cause is, once for all its workloads. */
 static void add_piece_result(struct subject_results *entry, const struct piece *piece)
 {
     const struct sweep *sweep = &piece->sweep;
@@ -186,12 +186,12 @@ static void add_piece_result(struct subject_results *entry, const struct piece *
     results_add(entry, &result);
 }
 
-static void sweep_subject(const struct laboratory *laboratory, struct results *results,
+static void sweep_subject(const struct target *target, struct results *results,
                           struct subject_results *entry, void *context)
 {
     const struct sweep_settings *settings = context;
-    const struct subject *subject = laboratory->subject;
-    struct casebook casebook = { .laboratory = *laboratory };
+    const struct subject *subject = target->subject;
+    struct triage triage = { .target = *target };
     struct pieces pieces = plan(settings);
 
     for (size_t i = 0; i < pieces.count; i++) {
@@ -203,20 +203,20 @@ static void sweep_subject(const struct laboratory *laboratory, struct results *r
             scenario_missing(&piece->sweep.workload->scenario, subject->has, &subject->profile))
             continue;
         progress_show("%s: workload %zu of %zu", subject->name, i + 1, pieces.count);
-        piece->sweep.casebook = &casebook;
+        piece->sweep.triage = &triage;
         sweep_submit(&piece->sweep);
     }
-    runner_drain(laboratory->runner);
-    while (casebook_has_work(&casebook)) {
-        progress_show("%s: shrinking; %zu findings so far", subject->name, casebook.cause_count);
-        casebook_examine_next(&casebook, SHRINK_SECONDS);
+    runner_drain(target->runner);
+    while (triage_has_work(&triage)) {
+        progress_show("%s: shrinking; %zu findings so far", subject->name, triage.failure_count);
+        triage_examine_next(&triage, SHRINK_SECONDS);
     }
 
     for (size_t i = 0; i < pieces.count; i++)
         add_piece_result(entry, &pieces.items[i]);
-    findings_report(&casebook, &settings->judging, settings->save, entry);
+    findings_report(&triage, &settings->judging, settings->save, entry);
     results_put_in_order(entry);
-    casebook_free(&casebook);
+    triage_free(&triage);
     free_pieces(&pieces);
 }
 

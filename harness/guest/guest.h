@@ -7,12 +7,9 @@
 #ifndef HARNESS_GUEST_GUEST_H
 #define HARNESS_GUEST_GUEST_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdlib.h>
+#include "harness/base/in_guest.h"
 
-/* Set for every process in a guest. */
-#define GUEST_VARIABLE "OMPACT_GUEST"
+#include <stddef.h>
 
 /* Names a folder made by make/scripts/guest-kernel, to use in place of the one in our tree. */
 #define GUEST_KERNEL_VARIABLE "OMPACT_VM_KERNEL"
@@ -32,11 +29,5 @@ struct guest {
  * status. Gives up, saying why, if no such guest can be had.
  */
 int guest_run(const struct guest *guest, char *const argv[]);
-
-/* Whether we run in such a guest, where nothing needs emulating and real memory may be used up. */
-static inline bool guest_is_inside(void)
-{
-    return getenv(GUEST_VARIABLE) != NULL;
-}
 
 #endif

@@ -4,7 +4,7 @@
 #include "harness/base/file.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
-#include "harness/guest/job.h"
+#include "harness/guest/protocol/job.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

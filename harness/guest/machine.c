@@ -2,7 +2,7 @@
 
 #include "harness/base/number.h"
 #include "harness/guest/initramfs.h"
-#include "harness/guest/job.h"
+#include "harness/guest/protocol/job.h"
 
 #include <sched.h>
 

@@ -1,15 +1,14 @@
 # The guest of --vm: its init, and the kernel that `make deps` unpacked. The rest is in the command.
 
-GUEST_INIT_SOURCES := $(wildcard harness/guest/init/*.c) harness/guest/channel.c \
-                      $(addprefix harness/base/,escape.c file.c memory.c number.c status.c text.c)
+GUEST_INIT_SOURCES := $(call folders,base guest/protocol guest/init)
 
 # Built apart and without the user's flags: it must need libc alone, even beside a sanitizer.
 $(BUILD)/lib/ompact/guest-init: $(GUEST_INIT_SOURCES) | $(BUILD)/obj/has-build-packages
-$(BUILD)/lib/ompact/guest-init: $(wildcard harness/guest/*.h harness/guest/init/*.h harness/base/*.h)
+$(BUILD)/lib/ompact/guest-init: $(wildcard harness/guest/*/*.h harness/base/*.h harness/shared/*.h)
 	$(call say,LINK)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(OUR_CPPFLAGS) $(filter-out -pthread,$(OUR_CFLAGS)) \
-	    $(filter-out -fsanitize% --coverage,$(CFLAGS) $(LDFLAGS)) -o $@ $(GUEST_INIT_SOURCES)
+	    $(filter-out -fsanitize% --coverage,$(CFLAGS) $(LDFLAGS)) -o $@ $(GUEST_INIT_SOURCES) -lm
 
 PRODUCTS += $(BUILD)/lib/ompact/guest-init
 

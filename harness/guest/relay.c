@@ -1,7 +1,7 @@
 #include "harness/guest/relay.h"
 
 #include "harness/base/file.h"
-#include "harness/guest/channel.h"
+#include "harness/guest/protocol/channel.h"
 
 #include <errno.h>
 #include <poll.h>

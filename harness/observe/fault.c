@@ -1,8 +1,8 @@
 #include "harness/observe/include/ompact/fault.h"
 
+#include "harness/shared/fault_syntax.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
-#include "harness/shim/fault_syntax.h"
 
 #include <dlfcn.h>
 #include <errno.h>

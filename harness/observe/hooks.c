@@ -1,7 +1,7 @@
 /* Callbacks take no lock to run: each registration counts the threads that are inside it. */
 #include "harness/observe/include/ompact/hooks.h"
 
-#include "harness/observe/reach.h"
+#include "harness/shim/attach/reach.h"
 #include "harness/shim/core/atomic.h"
 #include "harness/shim/core/call.h"
 #include "harness/shim/core/ledger.h"

@@ -2,9 +2,8 @@
 
 LIBRARY_SONAME := libompact.so.0
 
-LIBRARY_SOURCES := $(wildcard harness/shim/*.c harness/observe/*.c) \
-                   $(filter-out $(addprefix harness/shim/,launch/% standin/% worker/%), \
-                                $(wildcard harness/shim/*/*.c))
+LIBRARY_SOURCES := $(call folders,shared shared/record shim/core shim/attach observe shim/capacity \
+                                  shim/tap)
 
 $(BUILD)/lib/$(LIBRARY_SONAME): $(call objects,$(LIBRARY_SOURCES)) harness/shim/exports.map
 	$(call link,$(SHIM_LDFLAGS) -Xlinker -soname=$(LIBRARY_SONAME))

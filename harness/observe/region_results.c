@@ -1,6 +1,6 @@
 /* Reading the counts of regions from inside the program. */
-#include "harness/observe/reach.h"
 #include "harness/observe/regions.h"
+#include "harness/shim/attach/reach.h"
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>

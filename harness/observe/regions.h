@@ -2,7 +2,7 @@
 #ifndef HARNESS_OBSERVE_REGIONS_H
 #define HARNESS_OBSERVE_REGIONS_H
 
-#include "harness/observe/region_tree.h"
+#include "harness/shared/record/region_tree.h"
 
 /* NULL until a region is started. */
 const struct region *regions_root(void);

@@ -3,10 +3,10 @@
 #include "harness/base/environment.h"
 #include "harness/base/leftovers.h"
 #include "harness/base/path.h"
-#include "harness/shim/capacity/pages.h"
-#include "harness/shim/launch/launch.h"
-#include "harness/shim/record/account.h"
-#include "harness/shim/record/rank.h"
+#include "harness/launch/launch.h"
+#include "harness/shared/record/account.h"
+#include "harness/shared/record/pages.h"
+#include "harness/shared/record/rank.h"
 
 #include <errno.h>
 #include <signal.h>

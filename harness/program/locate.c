@@ -1,8 +1,8 @@
 #include "harness/program/locate.h"
 
 #include "harness/base/memory.h"
-#include "harness/report/names.h"
-#include "harness/shim/launch/symbols.h"
+#include "harness/launch/symbols.h"
+#include "harness/output/string_set.h"
 
 #include <inttypes.h>
 #include <limits.h>

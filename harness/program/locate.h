@@ -3,7 +3,7 @@
 #define HARNESS_PROGRAM_LOCATE_H
 
 #include "harness/base/text.h"
-#include "harness/shim/record/record.h"
+#include "harness/shared/record/record.h"
 
 struct location {
     char *where;          /* "solver.c:12": the innermost line that is not in a system header. */

@@ -1,7 +1,7 @@
 #include "harness/program/node.h"
 
 #include "harness/base/number.h"
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 
 #include <errno.h>
 #include <fcntl.h>

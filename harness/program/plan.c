@@ -1,10 +1,10 @@
 #include "harness/program/plan.h"
 
 #include "harness/base/escape.h"
+#include "harness/base/in_guest.h"
 #include "harness/base/number.h"
-#include "harness/guest/guest.h"
-#include "harness/shim/launch/fault_text.h"
-#include "harness/shim/launch/machine.h"
+#include "harness/launch/fault_text.h"
+#include "harness/launch/machine.h"
 
 #include <ctype.h>
 #include <inttypes.h>

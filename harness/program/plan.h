@@ -3,8 +3,8 @@
 #define HARNESS_PROGRAM_PLAN_H
 
 #include "harness/base/text.h"
-#include "harness/shim/record/record.h"
-#include "harness/shim/setting.h"
+#include "harness/shared/record/record.h"
+#include "harness/shared/setting.h"
 #include "harness/subject/subject.h"
 
 /* In `--fail site/ID[:WHEN]`. */

@@ -1,9 +1,9 @@
 #include "harness/program/sweep.h"
 
 #include "harness/base/memory.h"
+#include "harness/output/layout.h"
 #include "harness/program/input.h"
 #include "harness/program/trial.h"
-#include "harness/report/layout.h"
 
 #include <inttypes.h>
 #include <math.h>

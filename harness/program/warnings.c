@@ -1,7 +1,7 @@
 #include "harness/program/warnings.h"
 
 #include "harness/base/number.h"
-#include "harness/shim/capacity/kernel.h"
+#include "harness/shared/record/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "harness/base/memory.h"
-#include "harness/report/names.h"
+#include "harness/output/string_set.h"
 #include "harness/report/stored.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "harness/report/evidence.h"
 
-#include "harness/report/layout.h"
+#include "harness/output/layout.h"
 
 enum { OUTPUT_LINES_SHOWN = 8 };
 

@@ -1,8 +1,8 @@
 /* JUnit XML. GitLab drops a test whose name is taken, and shows only the text of a failure. */
 #include "harness/base/escape.h"
+#include "harness/output/layout.h"
+#include "harness/output/string_set.h"
 #include "harness/report/evidence.h"
-#include "harness/report/layout.h"
-#include "harness/report/names.h"
 #include "harness/report/writers.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "harness/base/memory.h"
-#include "harness/report/layout.h"
-#include "harness/report/names.h"
+#include "harness/output/layout.h"
+#include "harness/output/string_set.h"
 #include "harness/report/stored.h"
 
 #include <stdlib.h>

@@ -104,9 +104,9 @@ void results_omit(struct results *results, struct subject_results *subject, cons
 
 enum strength strength_of(const struct rule *rule)
 {
-    if (rule->class == RULE_MUST)
+    if (rule->class == CLASS_MUST)
         return STRENGTH_MUST;
-    return rule->class == RULE_ROBUST ? STRENGTH_ROBUST : STRENGTH_INFO;
+    return rule->class == CLASS_ROBUST ? STRENGTH_ROBUST : STRENGTH_INFO;
 }
 
 struct result result_for(const char *case_name, const struct rule *rule)

@@ -1,8 +1,8 @@
 #include "harness/report/review.h"
 
 #include "harness/base/memory.h"
-#include "harness/report/layout.h"
-#include "harness/report/names.h"
+#include "harness/output/layout.h"
+#include "harness/output/string_set.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 /* Writing a baseline: the old one's lines that still hold, and lines for the other failures. */
 #include "harness/base/memory.h"
+#include "harness/output/layout.h"
+#include "harness/output/string_set.h"
 #include "harness/report/evidence.h"
-#include "harness/report/layout.h"
-#include "harness/report/names.h"
 #include "harness/report/review.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "harness/report/summary.h"
 
 #include "harness/base/memory.h"
+#include "harness/output/layout.h"
 #include "harness/report/evidence.h"
-#include "harness/report/layout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

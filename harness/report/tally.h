@@ -2,7 +2,7 @@
 #ifndef HARNESS_REPORT_TALLY_H
 #define HARNESS_REPORT_TALLY_H
 
-#include "harness/report/names.h"
+#include "harness/output/string_set.h"
 #include "harness/report/results.h"
 
 enum outcome {

@@ -1,7 +1,7 @@
 /* TAP 13. prove rejects a stream that calls itself 14. */
 #include "harness/base/escape.h"
+#include "harness/output/layout.h"
 #include "harness/report/evidence.h"
-#include "harness/report/layout.h"
 #include "harness/report/writers.h"
 
 #include <inttypes.h>

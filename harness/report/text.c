@@ -1,6 +1,6 @@
 /* The report for people: what needs their attention, and then the summary. */
+#include "harness/output/layout.h"
 #include "harness/report/evidence.h"
-#include "harness/report/layout.h"
 #include "harness/report/summary.h"
 
 #include <stdlib.h>

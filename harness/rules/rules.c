@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define RULE(name, version, place, kind, ...) \
+#define RULE(enumerator, name, version, place, kind, ...) \
     { .id = name, .since = version, .section = place, .class = kind, .statement = __VA_ARGS__ },
 
 static const struct rule catalogue[] = {
@@ -17,6 +17,13 @@ size_t rule_count(void)
 const struct rule *rule_at(size_t index)
 {
     return &catalogue[index];
+}
+
+const struct rule *rule_of(enum rule_id id)
+{
+    const size_t index = (size_t)id - 1;
+
+    return index < COUNT_OF(catalogue) ? &catalogue[index] : NULL;
 }
 
 const struct rule *rule_find(const char *id)
@@ -34,14 +41,14 @@ size_t rule_index(const struct rule *rule)
 
 bool rule_can_fail(const struct rule *rule)
 {
-    return rule->class == RULE_MUST || rule->class == RULE_ROBUST;
+    return rule->class == CLASS_MUST || rule->class == CLASS_ROBUST;
 }
 
 const char *rule_class_name(enum rule_class class)
 {
     static const char *const names[] = {
-        [RULE_MUST] = "must",     [RULE_ROBUST] = "robust",           [RULE_OPEN] = "open",
-        [RULE_CHOICE] = "choice", [RULE_UNSPECIFIED] = "unspecified",
+        [CLASS_MUST] = "must",     [CLASS_ROBUST] = "robust",           [CLASS_OPEN] = "open",
+        [CLASS_CHOICE] = "choice", [CLASS_UNSPECIFIED] = "unspecified",
     };
 
     return names[class];

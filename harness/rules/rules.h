@@ -3,14 +3,22 @@
 #define HARNESS_RULES_RULES_H
 
 #include "harness/base/text.h"
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
+
+/* RULE_POOL_LIMIT for pool.limit, and so on. The numbers are never stored. */
+enum rule_id {
+    RULE_NONE,
+#define RULE(enumerator, ...) enumerator,
+#include "suites/rules.def"
+#undef RULE
+};
 
 enum rule_class {
-    RULE_MUST,
-    RULE_ROBUST,
-    RULE_OPEN,        /* The text reads two ways: recorded, never failed. */
-    RULE_CHOICE,      /* Implementation-defined: recorded, never failed. */
-    RULE_UNSPECIFIED, /* A program may not do it: never run. */
+    CLASS_MUST,
+    CLASS_ROBUST,
+    CLASS_OPEN,        /* The text reads two ways: recorded, never failed. */
+    CLASS_CHOICE,      /* Implementation-defined: recorded, never failed. */
+    CLASS_UNSPECIFIED, /* A program may not do it: never run. */
 };
 
 struct rule {
@@ -25,7 +33,10 @@ struct rule {
 size_t rule_count(void);
 const struct rule *rule_at(size_t index);
 
-/* NULL if there is none. */
+/* NULL for RULE_NONE, and for a number that is no rule's: it may come from a job's memory. */
+const struct rule *rule_of(enum rule_id id);
+
+/* By an id as users write it. NULL if there is none. */
 const struct rule *rule_find(const char *id);
 
 /* Its place in the catalogue, as for rule_at. */

@@ -1,7 +1,7 @@
 #include "harness/runner/controls.h"
 
 #include "harness/base/number.h"
-#include "harness/runner/worker.h"
+#include "harness/job/job.h"
 #include "harness/subject/profile.h"
 
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
@@ -75,13 +75,13 @@ static bool holds(const struct omp_api *api, enum control control)
     return false;
 }
 
-WORKER_TASK(control)
+JOB_TASK(control)
 {
-    struct control_area *area = worker->area;
+    struct control_area *area = job->area;
 
-    if (worker->api->omp_get_max_threads != NULL)
-        worker->api->omp_get_max_threads(); /* Starts the runtime up. */
-    area->held = holds(worker->api, area->control);
+    if (job->api->omp_get_max_threads != NULL)
+        job->api->omp_get_max_threads(); /* Starts the runtime up. */
+    area->held = holds(job->api, area->control);
 }
 
 struct trial {

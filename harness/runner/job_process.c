@@ -1,7 +1,7 @@
 #include "harness/runner/job_process.h"
 
 #include "harness/base/memory.h"
-#include "harness/subject/load.h"
+#include "harness/job/load.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -13,7 +13,7 @@
 
 static struct named_task {
     const char *name;
-    worker_task *run;
+    job_task *run;
 } * tasks;
 static size_t task_count;
 
@@ -21,7 +21,7 @@ static struct job_record *shared_record;
 static unsigned errors_at_start;
 static size_t leaked_at_start;
 
-void worker_register(const char *name, worker_task *task)
+void job_task_register(const char *name, job_task *task)
 {
     *APPEND(tasks, task_count) = (struct named_task){ name, task };
 }
@@ -51,7 +51,7 @@ static size_t leaked_bytes(void)
     return lost;
 }
 
-void worker_start_memcheck(void)
+void job_start_memcheck(void)
 {
     if (!RUNNING_ON_VALGRIND)
         return;
@@ -61,7 +61,7 @@ void worker_start_memcheck(void)
     VALGRIND_PRINTF(MEMCHECK_START_MARK);
 }
 
-void worker_finish(void)
+void job_finish(void)
 {
     if (RUNNING_ON_VALGRIND) {
         shared_record->memcheck_errors = VALGRIND_COUNT_ERRORS - errors_at_start;
@@ -79,7 +79,7 @@ static void note_fork(void)
     shared_record->forks[shared_record->fork_count++ % FORKS_KEPT] = getpid();
 }
 
-static worker_task *task_named(const char *name)
+static job_task *task_named(const char *name)
 {
     for (size_t i = 0; i < task_count; i++)
         if (strcmp(tasks[i].name, name) == 0)
@@ -93,7 +93,7 @@ void job_process_run(const struct assignment *assignment, const struct job_reque
     shared_record = record;
     pthread_atfork(NULL, NULL, note_fork);
 
-    worker_task *task = task_named(request->task);
+    job_task *task = task_named(request->task);
     void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_AREA, 0);
     if (area == MAP_FAILED)
         cannot_run(JOB_BROKEN, strerror(errno));
@@ -110,11 +110,11 @@ void job_process_run(const struct assignment *assignment, const struct job_reque
         cannot_run(JOB_UNAVAILABLE, complaint);
 
     errors_at_start = VALGRIND_COUNT_ERRORS;
-    task(&(struct worker){ .api = &api,
-                           .shim = assignment->shim,
-                           .setting = assignment->setting,
-                           .under_valgrind = RUNNING_ON_VALGRIND != 0,
-                           .area = area,
-                           .area_size = request->area_size });
-    worker_finish();
+    task(&(struct job_context){ .api = &api,
+                                .shim = assignment->shim,
+                                .setting = assignment->setting,
+                                .under_valgrind = RUNNING_ON_VALGRIND != 0,
+                                .area = area,
+                                .area_size = request->area_size });
+    job_finish();
 }

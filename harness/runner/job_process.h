@@ -2,8 +2,8 @@
 #ifndef HARNESS_RUNNER_JOB_PROCESS_H
 #define HARNESS_RUNNER_JOB_PROCESS_H
 
+#include "harness/job/job.h"
 #include "harness/runner/protocol.h"
-#include "harness/runner/worker.h"
 
 /* What a worker is for. */
 struct assignment {

@@ -3,9 +3,9 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/job/job.h"
+#include "harness/job/load.h"
 #include "harness/runner/controls.h"
-#include "harness/runner/worker.h"
-#include "harness/subject/load.h"
 #include "harness/subject/profile.h"
 
 #include <stdlib.h>
@@ -29,15 +29,15 @@ struct contact {
     char *problem; /* NULL if it loaded. */
 };
 
-WORKER_TASK(symbols)
+JOB_TASK(symbols)
 {
-    struct symbols *symbols = worker->area;
+    struct symbols *symbols = job->area;
 
-    api_find_routines(worker->api, symbols->has);
-    symbols->has_teams = api_has_teams(worker->api);
-    symbols->has_kmpc_alloc = api_symbol(worker->api, "__kmpc_alloc") != NULL;
+    api_find_routines(job->api, symbols->has);
+    symbols->has_teams = api_has_teams(job->api);
+    symbols->has_kmpc_alloc = api_symbol(job->api, "__kmpc_alloc") != NULL;
     symbols->starts_threads = !__libc_single_threaded;
-    symbols->exported = profile_exported(worker->api);
+    symbols->exported = profile_exported(job->api);
 }
 
 static char *describe_load_failure(const struct job_end *end)

@@ -2,9 +2,9 @@
 #include "harness/runner/runner.h"
 
 #include "harness/base/clock.h"
+#include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
-#include "harness/guest/guest.h"
 #include "harness/runner/interrupt.h"
 #include "harness/runner/worker_link.h"
 

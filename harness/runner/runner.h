@@ -5,7 +5,7 @@
 #ifndef HARNESS_RUNNER_RUNNER_H
 #define HARNESS_RUNNER_RUNNER_H
 
-#include "harness/shim/setting.h"
+#include "harness/shared/setting.h"
 #include "harness/subject/subject.h"
 
 struct runner_options {
@@ -31,7 +31,7 @@ struct job_end {
     double seconds;
     bool worker_died; /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 
-    /* Under Valgrind, what it found after worker_start_memcheck. */
+    /* Under Valgrind, what it found after job_start_memcheck. */
     unsigned memcheck_errors;
     size_t memcheck_leaked_bytes;
     const char *memcheck_log; /* Never NULL. */
@@ -40,7 +40,7 @@ struct job_end {
 struct job {
     const struct subject *subject;
     enum setting setting;
-    const char *task; /* The name in a WORKER_TASK. */
+    const char *task; /* The name in a JOB_TASK. */
 
     /* The task gets area_size bytes of shared memory: a copy of the input, then zeros. */
     const void *input;

@@ -1,5 +1,5 @@
 /* The long-lived worker: it forks each job's process and sees it to its end. */
-#include "harness/runner/worker.h"
+#include "harness/job/job.h"
 
 #include "harness/base/clock.h"
 #include "harness/base/leftovers.h"

@@ -5,7 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
-#include "harness/shim/launch/launch.h"
+#include "harness/launch/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

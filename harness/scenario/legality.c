@@ -84,14 +84,14 @@ static const char *check_release(const struct legality *state, unsigned slot, un
     return NULL;
 }
 
-unsigned legality_asked(const struct legality *state, const struct step *step)
+unsigned legality_asked(const struct legality *state, const struct scenario_step *step)
 {
     if (step->allocator != SLOT_NULL || step->source != BLOCK_NULL)
         return step->allocator;
     return state->defaults[legality_place(state, step->thread)];
 }
 
-static const char *check_request(const struct legality *state, const struct step *step,
+static const char *check_request(const struct legality *state, const struct scenario_step *step,
                                  unsigned place)
 {
     const unsigned asked = legality_asked(state, step);
@@ -113,7 +113,7 @@ static const char *check_request(const struct legality *state, const struct step
     return problem;
 }
 
-static const char *check_create(const struct legality *state, const struct step *step,
+static const char *check_create(const struct legality *state, const struct scenario_step *step,
                                 unsigned place)
 {
     const struct recipe *recipe = &step->recipe;
@@ -180,7 +180,7 @@ static uint64_t rounds_now(const struct legality *state)
     return state->depth > 0 ? state->frames[state->depth - 1].rounds : 1;
 }
 
-static const char *check_opening(const struct legality *state, const struct step *step)
+static const char *check_opening(const struct legality *state, const struct scenario_step *step)
 {
     if (state->depth == SCENARIO_NESTING_MAX)
         return "repeats and regions nest at most 4 deep";
@@ -193,9 +193,9 @@ static const char *check_opening(const struct legality *state, const struct step
     return step->count > SCENARIO_THREADS_MAX ? "a region has at most 8 threads" : NULL;
 }
 
-static const char *check_closing(const struct legality *state, const struct step *step)
+static const char *check_closing(const struct legality *state, const struct scenario_step *step)
 {
-    struct step owed;
+    struct scenario_step owed;
 
     if (step->action == ACTION_END && state->depth == 0)
         return "there is no repeat or region to end";
@@ -210,7 +210,7 @@ static const char *check_closing(const struct legality *state, const struct step
     return "a block or allocator that only these threads may use has not been released";
 }
 
-const char *legality_check(const struct legality *state, const struct step *step)
+const char *legality_check(const struct legality *state, const struct scenario_step *step)
 {
     if (step->thread >= (state->team > 0 ? state->team : SCENARIO_THREADS_MAX))
         return state->team > 0 ? "the region has no such thread" : "threads go from 0 to 7";
@@ -257,14 +257,15 @@ static struct terms both_terms(struct terms one, struct terms other)
                            one.may_abort || other.may_abort };
 }
 
-struct terms legality_terms(const struct legality *state, const struct step *request)
+struct terms legality_terms(const struct legality *state, const struct scenario_step *request)
 {
     /* A resize that fails leaves the old block, on the old terms. */
     return both_terms(state->allocators[legality_asked(state, request)].terms,
                       state->blocks[request->source].terms);
 }
 
-static void apply_request(struct legality *state, const struct step *step, struct tenure tenure)
+static void apply_request(struct legality *state, const struct scenario_step *step,
+                          struct tenure tenure)
 {
     const struct known_block block = {
         .tenure = tenure,
@@ -280,7 +281,8 @@ static void apply_request(struct legality *state, const struct step *step, struc
     state->blocks[step->block] = block;
 }
 
-static void apply_create(struct legality *state, const struct step *step, struct tenure tenure)
+static void apply_create(struct legality *state, const struct scenario_step *step,
+                         struct tenure tenure)
 {
     const struct recipe *recipe = &step->recipe;
     const size_t sync_hint = recipe_value(recipe, KEY_SYNC_HINT, VALUE_CONTENDED);
@@ -304,7 +306,7 @@ static void apply_create(struct legality *state, const struct step *step, struct
         (struct known_allocator){ tenure, terms, is_private, fb_data };
 }
 
-static void apply_opening(struct legality *state, const struct step *step)
+static void apply_opening(struct legality *state, const struct scenario_step *step)
 {
     const uint64_t rounds = rounds_now(state) * (step->action == ACTION_REPEAT ? step->count : 1);
 
@@ -321,7 +323,7 @@ static void apply_opening(struct legality *state, const struct step *step)
         state->defaults[place] = state->defaults[0];
 }
 
-void legality_apply(struct legality *state, const struct step *step)
+void legality_apply(struct legality *state, const struct scenario_step *step)
 {
     const unsigned place = legality_place(state, step->thread);
     const struct tenure held = { true, state->repeats, place, state->region };

@@ -67,27 +67,29 @@ struct legality {
 void legality_start(struct legality *state);
 
 /* Why the step cannot come next, or NULL if it can. */
-const char *legality_check(const struct legality *state, const struct step *step);
+const char *legality_check(const struct legality *state, const struct scenario_step *step);
 
 /* Takes a step that has passed the check. */
-void legality_apply(struct legality *state, const struct step *step);
+void legality_apply(struct legality *state, const struct scenario_step *step);
 
 /*
  * Gives the next step that has to come before `closing`, an end or an exit. With NULL, the next
  * that tidies up at the end of the scenario. False when nothing more is owed.
  */
-bool legality_owed(const struct legality *state, const struct step *closing, struct step *owed);
+bool legality_owed(const struct legality *state, const struct scenario_step *closing,
+                   struct scenario_step *owed);
 
 unsigned legality_place(const struct legality *state, unsigned thread);
 
 /* The allocator that a request asks; SLOT_NULL for that of the block which it resizes. */
-unsigned legality_asked(const struct legality *state, const struct step *step);
+unsigned legality_asked(const struct legality *state, const struct scenario_step *step);
 
 /* The terms on which a request's block would be held. */
-struct terms legality_terms(const struct legality *state, const struct step *request);
+struct terms legality_terms(const struct legality *state, const struct scenario_step *request);
 
 /* Adds the step, after whatever is owed before it. Leaves it out if it cannot come next. */
-bool legality_append(struct legality *state, struct scenario *scenario, const struct step *step);
+bool legality_append(struct legality *state, struct scenario *scenario,
+                     const struct scenario_step *step);
 
 /* Adds the steps that tidy up. */
 void legality_finish(struct legality *state, struct scenario *scenario);

@@ -10,38 +10,38 @@ struct playback_area {
     bool limits_hbw;
     size_t hbw_capacity;
     size_t count;
-    struct stage_report report;
-    struct step steps[];
+    struct player_report report;
+    struct scenario_step steps[];
 };
 
-WORKER_TASK(scenario)
+JOB_TASK(scenario)
 {
-    struct playback_area *area = worker->area;
+    struct playback_area *area = job->area;
     const struct scenario scenario = { .limits_hbw = area->limits_hbw,
                                        .hbw_capacity = area->hbw_capacity,
                                        .steps = area->steps,
                                        .count = area->count };
 
-    stage_play(stage_open(worker, &area->report), &scenario, 0);
+    player_play(player_open(job, &area->report), &scenario, 0);
 }
 
-static void take_objections(struct objections *taken, const struct objections *reported,
+static void take_violations(struct violations *taken, const struct violations *reported,
                             size_t steps)
 {
-    for (size_t i = 0; i < reported->count && i < OBJECTIONS_MAX; i++) {
-        struct objection objection = reported->items[i];
+    for (size_t i = 0; i < reported->count && i < VIOLATIONS_MAX; i++) {
+        struct violation violation = reported->items[i];
 
-        if (objection_sanitize(&objection) && objection.step <= steps)
-            taken->items[taken->count++] = objection;
+        if (violation_sanitize(&violation) && violation.step <= steps)
+            taken->items[taken->count++] = violation;
     }
 }
 
 /* Of all places, the one most likely to have caused the end. */
-static const struct activity *likeliest_cause(const struct stage_report *report, size_t steps)
+static const struct task_activity *likeliest_cause(const struct player_report *report, size_t steps)
 {
-    const struct activity *cause = NULL;
+    const struct task_activity *cause = NULL;
 
-    for (const struct activity *at = report->activities; at < report->activities + PLACE_COUNT;
+    for (const struct task_activity *at = report->activities; at < report->activities + PLACE_COUNT;
          at++) {
         const bool busy = at->state > BETWEEN_CALLS;
 
@@ -56,7 +56,7 @@ static const struct activity *likeliest_cause(const struct stage_report *report,
     return cause;
 }
 
-static void judge_abort(struct playback *playback, const struct step *step, size_t index)
+static void judge_abort(struct playback *playback, const struct scenario_step *step, size_t index)
 {
     const struct expectation *expectation = &step->expectation;
 
@@ -68,16 +68,16 @@ static void judge_abort(struct playback *playback, const struct step *step, size
         return;
     }
 
-    struct objection *objection =
-        objections_add(&playback->objections, SYMPTOM_UNMET, RULE_OF_EXPECTATIONS, index);
-    objection_expected(objection, "the call returns, as the scenario says");
-    objection_observed(objection, "abort_fb ended the program");
+    struct violation *violation =
+        violations_add(&playback->violations, SYMPTOM_UNMET, RULE_OF_EXPECTATIONS, index);
+    violation_expected(violation, "the call returns, as the scenario says");
+    violation_observed(violation, "abort_fb ended the program");
 }
 
 static void judge_death(struct playback *playback, const struct job_end *end,
-                        const struct stage_report *report, const struct scenario *completed)
+                        const struct player_report *report, const struct scenario *completed)
 {
-    const struct activity *found = likeliest_cause(report, completed->count);
+    const struct task_activity *found = likeliest_cause(report, completed->count);
     const bool hung = end->how == JOB_TIMED_OUT;
     char *ending = job_end_describe(end);
 
@@ -87,7 +87,7 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         return;
     }
 
-    struct activity cause = *found;
+    struct task_activity cause = *found;
     const bool in_abort =
         cause.state == IN_CALL && cause.may_abort && cause.step < completed->count;
 
@@ -95,15 +95,15 @@ static void judge_death(struct playback *playback, const struct job_end *end,
     if (in_abort && !hung) {
         judge_abort(playback, &completed->steps[cause.step], cause.step);
     } else {
-        struct objection *objection =
-            objections_add(&playback->objections, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
+        struct violation *violation =
+            violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
                            in_abort ? "fallback.abort" : cause.rule, cause.step);
 
-        objection_expected(objection, in_abort ? "the call returns, or the program ends"
+        violation_expected(violation, in_abort ? "the call returns, or the program ends"
                                                : "the program goes on");
-        if (objection != NULL)
-            objection->from_history = strcmp(cause.rule, "fallback.only-on-failure") == 0;
-        objection_observed(objection, "it %s %s", ending,
+        if (violation != NULL)
+            violation->from_history = strcmp(cause.rule, "fallback.only-on-failure") == 0;
+        violation_observed(violation, "it %s %s", ending,
                            cause.state == IN_CALL         ? "in the call"
                            : cause.state == READING_BLOCK ? "while using the block"
                                                           : "between calls");
@@ -116,17 +116,17 @@ enum { MEMCHECK_LOG_KEPT = 1200 };
 
 /* What a runtime loses in starting threads is no allocator's leak. */
 static void judge_memcheck(struct playback *playback, const struct job_end *end,
-                           const struct stage_report *report, size_t steps)
+                           const struct player_report *report, size_t steps)
 {
     if (end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0 && !report->had_threads &&
-        playback->unjudged == NULL && !objections_are_fatal(&playback->objections)) {
-        struct objection *objection =
-            objections_add(&playback->objections, SYMPTOM_MEMCHECK, "free.returns-storage", steps);
+        playback->unjudged == NULL && !violations_are_fatal(&playback->violations)) {
+        struct violation *violation =
+            violations_add(&playback->violations, SYMPTOM_MEMCHECK, "free.returns-storage", steps);
 
-        objection_expected(objection, "Valgrind finds nothing");
-        objection_observed(objection, "it found %zu bytes lost", end->memcheck_leaked_bytes);
+        violation_expected(violation, "Valgrind finds nothing");
+        violation_observed(violation, "it found %zu bytes lost", end->memcheck_leaked_bytes);
     }
-    if (objections_are_fatal(&playback->objections) && end->memcheck_log[0] != '\0') {
+    if (violations_are_fatal(&playback->violations) && end->memcheck_log[0] != '\0') {
         char *output = format_string("%s%.*s", end->output, MEMCHECK_LOG_KEPT, end->memcheck_log);
 
         free(playback->output);
@@ -134,7 +134,7 @@ static void judge_memcheck(struct playback *playback, const struct job_end *end,
     }
 }
 
-struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
+struct playback playback_from_job(const struct job_end *end, const struct player_report *report,
                                   const struct scenario *completed)
 {
     struct playback playback = { .outcomes = xcalloc(completed->count, 1) };
@@ -150,15 +150,15 @@ struct playback playback_from_job(const struct job_end *end, const struct stage_
     playback.output = end->output[0] != '\0' ? xstrdup(end->output) : NULL;
     memcpy(playback.outcomes, report->outcomes,
            completed->count < sizeof report->outcomes ? completed->count : sizeof report->outcomes);
-    take_objections(&playback.objections, &report->objections, completed->count);
+    take_violations(&playback.violations, &report->violations, completed->count);
 
     if (report->unjudged[0] != '\0')
         playback.unjudged = xstrndup(report->unjudged, sizeof report->unjudged);
-    else if (end->how != JOB_RETURNED && !objections_are_fatal(&playback.objections))
+    else if (end->how != JOB_RETURNED && !violations_are_fatal(&playback.violations))
         judge_death(&playback, end, report, completed);
-    for (size_t i = 0; i < playback.objections.count; i++)
-        if (symptom_is_fatal(playback.objections.items[i].symptom))
-            playback.objections.items[i].round = report->round;
+    for (size_t i = 0; i < playback.violations.count; i++)
+        if (symptom_is_fatal(playback.violations.items[i].symptom))
+            playback.violations.items[i].round = report->round;
     judge_memcheck(&playback, end, report, completed->count);
     return playback;
 }
@@ -182,7 +182,8 @@ struct playback playback_run(struct runner *runner, const struct subject *subjec
                              const struct scenario *scenario, enum setting setting, double timeout)
 {
     struct scenario completed = scenario_completed(scenario);
-    const size_t size = sizeof(struct playback_area) + completed.count * sizeof(struct step);
+    const size_t size =
+        sizeof(struct playback_area) + completed.count * sizeof(struct scenario_step);
     struct playback_area *area = xcalloc(1, size);
     struct awaited awaited = { .completed = &completed };
 

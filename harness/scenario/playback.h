@@ -3,10 +3,10 @@
 #define HARNESS_SCENARIO_PLAYBACK_H
 
 #include "harness/runner/runner.h"
-#include "harness/scenario/stage/stage.h"
+#include "harness/scenario/job/player.h"
 
 struct playback {
-    struct objections objections;
+    struct violations violations;
     char *unjudged; /* Why the scenario does not apply, or NULL. */
     char *broken;   /* What went wrong on our side, or NULL. */
     char *output;   /* The subject's, or Valgrind's. */
@@ -14,7 +14,7 @@ struct playback {
     uint64_t calls;
     uint64_t faults_fired;
     unsigned refusals;
-    uint8_t *outcomes; /* An enum outcome for each step of the completed scenario. */
+    uint8_t *outcomes; /* An enum request_outcome for each step of the completed scenario. */
 };
 
 static inline bool job_began(const struct job_end *end)
@@ -23,7 +23,7 @@ static inline bool job_began(const struct job_end *end)
 }
 
 /* For a job that has played `completed` last, and left this report. */
-struct playback playback_from_job(const struct job_end *end, const struct stage_report *report,
+struct playback playback_from_job(const struct job_end *end, const struct player_report *report,
                                   const struct scenario *completed);
 
 /*

@@ -7,7 +7,7 @@
 const char *const special_patterns[] = { "memkind/hbw*", "memkind/dax*", "memkind/interleave",
                                          "mlock",        "numa",         NULL };
 
-void scenario_add(struct scenario *scenario, const struct step *step)
+void scenario_add(struct scenario *scenario, const struct scenario_step *step)
 {
     *APPEND(scenario->steps, scenario->count) = *step;
 }
@@ -78,7 +78,7 @@ const char *scenario_missing(const struct scenario *scenario, const bool has[ROU
     const char *missing = NULL;
 
     for (size_t i = 0; i < scenario->count && missing == NULL; i++) {
-        const struct step *step = &scenario->steps[i];
+        const struct scenario_step *step = &scenario->steps[i];
 
         if (action_is_call(step->action) && !has[action_routine(step->action)])
             missing = routine_name(action_routine(step->action));
@@ -88,7 +88,7 @@ const char *scenario_missing(const struct scenario *scenario, const bool has[ROU
     return missing;
 }
 
-size_t matching_end(const struct step *steps, size_t opening)
+size_t matching_end(const struct scenario_step *steps, size_t opening)
 {
     size_t at = opening;
 
@@ -191,7 +191,7 @@ enum routine action_routine(enum action action)
     return routines[action];
 }
 
-size_t step_bytes(const struct step *step)
+size_t step_bytes(const struct scenario_step *step)
 {
     size_t bytes = step->size;
 

@@ -3,9 +3,9 @@
 #define HARNESS_SCENARIO_SCENARIO_H
 
 #include "harness/base/text.h"
-#include "harness/shim/control.h"
-#include "harness/shim/setting.h"
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
+#include "harness/shared/control.h"
+#include "harness/shared/setting.h"
 
 enum {
     SCENARIO_STEPS_MAX = 20000,
@@ -54,10 +54,10 @@ enum action {
     ACTION_COUNT,
 };
 
-enum outcome { OUTCOME_ANY, OUTCOME_BLOCK, OUTCOME_NULL, OUTCOME_ABORT, OUTCOME_COUNT };
+enum request_outcome { OUTCOME_ANY, OUTCOME_BLOCK, OUTCOME_NULL, OUTCOME_ABORT, OUTCOME_COUNT };
 
 struct expectation {
-    enum outcome outcome;
+    enum request_outcome outcome;
     bool assumed;     /* If it is not met, the scenario cannot be judged. */
     size_t alignment; /* Of a block; or 0. */
 };
@@ -74,7 +74,7 @@ struct recipe {
     struct trait traits[SCENARIO_TRAITS_MAX];
 };
 
-struct step {
+struct scenario_step {
     enum action action;
     unsigned line; /* 0 for a step that was added to tidy up. */
     unsigned thread;
@@ -99,7 +99,7 @@ struct scenario {
     enum setting setting;
     bool limits_hbw;
     size_t hbw_capacity;
-    struct step *steps;
+    struct scenario_step *steps;
     size_t count;
 
     /* From the first slot of each that takes a name. Without one, a name is made up. */
@@ -107,7 +107,7 @@ struct scenario {
     struct strings block_names;
 };
 
-void scenario_add(struct scenario *scenario, const struct step *step);
+void scenario_add(struct scenario *scenario, const struct scenario_step *step);
 
 /* All but the steps. */
 struct scenario scenario_copy_setup(const struct scenario *scenario);
@@ -121,7 +121,7 @@ const char *scenario_missing(const struct scenario *scenario, const bool has[ROU
                              const struct profile *profile);
 
 /* The index of the `end` that closes the step at `opening`. */
-size_t matching_end(const struct step *steps, size_t opening);
+size_t matching_end(const struct scenario_step *steps, size_t opening);
 
 /* The fault points that default memory does without. NULL ends the list. */
 extern const char *const special_patterns[];
@@ -172,6 +172,6 @@ static inline bool action_opens(enum action action)
 enum routine action_routine(enum action action);
 
 /* The bytes that a request asks for; SIZE_MAX if that overflows. */
-size_t step_bytes(const struct step *step);
+size_t step_bytes(const struct scenario_step *step);
 
 #endif

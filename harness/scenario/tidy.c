@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Whether a thing has to be gone before `closing`. A confined one is tied to its place. */
-static bool is_due(const struct legality *state, const struct step *closing,
+static bool is_due(const struct legality *state, const struct scenario_step *closing,
                    const struct tenure *tenure, enum reach reach)
 {
     if (!tenure->live || closing == NULL)
@@ -19,7 +19,7 @@ static bool is_due(const struct legality *state, const struct step *closing,
 }
 
 /* Finds a thread that can take the step, preferring the first. */
-static bool assign_thread(const struct legality *state, struct step *step)
+static bool assign_thread(const struct legality *state, struct scenario_step *step)
 {
     for (step->thread = 0; step->thread < SCENARIO_THREADS_MAX; step->thread++)
         if (legality_check(state, step) == NULL)
@@ -27,20 +27,21 @@ static bool assign_thread(const struct legality *state, struct step *step)
     return false;
 }
 
-static bool owes_free(const struct legality *state, const struct step *closing, struct step *owed)
+static bool owes_free(const struct legality *state, const struct scenario_step *closing,
+                      struct scenario_step *owed)
 {
     for (unsigned slot = 0; slot < state->block_limit; slot++) {
         const struct known_block *block = &state->blocks[slot];
 
         if (is_due(state, closing, &block->tenure, block->terms.reach)) {
-            *owed = (struct step){ .action = ACTION_FREE, .block = slot };
+            *owed = (struct scenario_step){ .action = ACTION_FREE, .block = slot };
             return assign_thread(state, owed);
         }
     }
     return false;
 }
 
-static bool allocator_is_due(const struct legality *state, const struct step *closing,
+static bool allocator_is_due(const struct legality *state, const struct scenario_step *closing,
                              unsigned slot)
 {
     const struct known_allocator *allocator = &state->allocators[slot];
@@ -49,29 +50,29 @@ static bool allocator_is_due(const struct legality *state, const struct step *cl
                                                 allocator->is_private ? REACH_THREAD : REACH_ALL);
 }
 
-static bool owes_default(const struct legality *state, const struct step *closing,
-                         struct step *owed)
+static bool owes_default(const struct legality *state, const struct scenario_step *closing,
+                         struct scenario_step *owed)
 {
     for (unsigned thread = 0; thread < (state->team ? state->team : SCENARIO_THREADS_MAX);
          thread++) {
         const unsigned slot = state->defaults[legality_place(state, thread)];
 
         if (closing ? allocator_is_due(state, closing, slot) : slot != SLOT_DEFAULT_MEM) {
-            *owed = (struct step){ .action = ACTION_SET_DEFAULT,
-                                   .thread = thread,
-                                   .allocator = SLOT_DEFAULT_MEM };
+            *owed = (struct scenario_step){ .action = ACTION_SET_DEFAULT,
+                                            .thread = thread,
+                                            .allocator = SLOT_DEFAULT_MEM };
             return true;
         }
     }
     return false;
 }
 
-static bool owes_destroy(const struct legality *state, const struct step *closing,
-                         struct step *owed)
+static bool owes_destroy(const struct legality *state, const struct scenario_step *closing,
+                         struct scenario_step *owed)
 {
     for (unsigned slot = SLOT_FIRST_CREATED; slot < ALLOCATOR_SLOTS; slot++) {
         if (allocator_is_due(state, closing, slot)) {
-            *owed = (struct step){ .action = ACTION_DESTROY, .allocator = slot };
+            *owed = (struct scenario_step){ .action = ACTION_DESTROY, .allocator = slot };
             if (assign_thread(state, owed))
                 return true;
         }
@@ -79,7 +80,8 @@ static bool owes_destroy(const struct legality *state, const struct step *closin
     return false;
 }
 
-static bool owes_heal(const struct legality *state, const struct step *closing, struct step *owed)
+static bool owes_heal(const struct legality *state, const struct scenario_step *closing,
+                      struct scenario_step *owed)
 {
     const struct frame *frame = state->depth > 0 ? &state->frames[state->depth - 1] : NULL;
     const bool due = closing == NULL ? state->faults > 0
@@ -87,24 +89,25 @@ static bool owes_heal(const struct legality *state, const struct step *closing, 
                                            state->faults > frame->faults;
 
     if (due)
-        *owed = (struct step){ .action = ACTION_HEAL };
+        *owed = (struct scenario_step){ .action = ACTION_HEAL };
     return due;
 }
 
-static bool owes_exit(const struct legality *state, struct step *owed)
+static bool owes_exit(const struct legality *state, struct scenario_step *owed)
 {
     for (unsigned thread = 1; thread < SCENARIO_THREADS_MAX; thread++) {
         if (state->running[thread]) {
-            *owed = (struct step){ .action = ACTION_EXIT, .thread = thread };
+            *owed = (struct scenario_step){ .action = ACTION_EXIT, .thread = thread };
             return true;
         }
     }
     return false;
 }
 
-bool legality_owed(const struct legality *state, const struct step *closing, struct step *owed)
+bool legality_owed(const struct legality *state, const struct scenario_step *closing,
+                   struct scenario_step *owed)
 {
-    static const struct step end = { .action = ACTION_END };
+    static const struct scenario_step end = { .action = ACTION_END };
 
     if (closing == NULL && state->depth > 0) {
         if (!legality_owed(state, &end, owed))
@@ -116,9 +119,10 @@ bool legality_owed(const struct legality *state, const struct step *closing, str
            (closing == NULL && owes_exit(state, owed));
 }
 
-static void pay(struct legality *state, struct scenario *scenario, const struct step *closing)
+static void pay(struct legality *state, struct scenario *scenario,
+                const struct scenario_step *closing)
 {
-    struct step owed;
+    struct scenario_step owed;
 
     while (legality_owed(state, closing, &owed)) {
         legality_apply(state, &owed);
@@ -126,7 +130,8 @@ static void pay(struct legality *state, struct scenario *scenario, const struct 
     }
 }
 
-bool legality_append(struct legality *state, struct scenario *scenario, const struct step *step)
+bool legality_append(struct legality *state, struct scenario *scenario,
+                     const struct scenario_step *step)
 {
     if (step->action == ACTION_END
             ? state->depth > 0
@@ -153,7 +158,7 @@ static struct scenario rebuilt(const struct scenario *scenario, bool tidy_up)
     for (size_t i = 0; i < scenario->count; i++)
         legality_append(state, &result, &scenario->steps[i]);
     while (state->depth > 0)
-        legality_append(state, &result, &(struct step){ .action = ACTION_END });
+        legality_append(state, &result, &(struct scenario_step){ .action = ACTION_END });
     if (tidy_up)
         legality_finish(state, &result);
     free(state);

@@ -1,6 +1,6 @@
 # The shim for workers, and what launch/ loads along with it. Programs get libompact.so instead.
 
-SHIM_CORE_SOURCES := $(wildcard harness/shim/*.c harness/shim/core/*.c)
+SHIM_SOURCES := $(call folders,shared shim/core shim/worker)
 SHIM_FOLDER := $(BUILD)/lib/ompact
 
 # Wrappers must not be rewritten into calls of each other, nor wait for the loader in mid-call.
@@ -8,8 +8,7 @@ $(BUILD)/obj/harness/shim/core/%.o: OUR_CFLAGS += -fno-builtin-malloc -fno-built
 SHIM_LDFLAGS := -shared -Wl,-z,defs,-z,now,-z,nodelete,-Bsymbolic-functions \
                 -Wl,--version-script=harness/shim/exports.map -ldl
 
-$(SHIM_FOLDER)/shim.so: $(call objects,$(SHIM_CORE_SOURCES) $(wildcard harness/shim/worker/*.c)) \
-                        harness/shim/exports.map
+$(SHIM_FOLDER)/shim.so: $(call objects,$(SHIM_SOURCES)) harness/shim/exports.map
 	$(call link,$(SHIM_LDFLAGS))
 
 # These have no libc, and so take none of the flags that might need one.

@@ -1,6 +1,6 @@
 #include "harness/subject/profile.h"
 
-#include "harness/subject/load.h"
+#include "harness/job/load.h"
 
 #define AS_USUAL_VALUE(ours, name, usual) usual,
 

@@ -2,7 +2,7 @@
 #ifndef HARNESS_SUBJECT_PROFILE_H
 #define HARNESS_SUBJECT_PROFILE_H
 
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
 
 /* omp_atv_default was 2 in OpenMP 5.0, and is all ones since. */
 #define VALUE_DEFAULT_IN_5_0 ((uintptr_t)2)

@@ -3,7 +3,7 @@
 #define HARNESS_SUBJECT_SUBJECT_H
 
 #include "harness/base/text.h"
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
 
 struct subject {
     char *name;      /* As the user gave it, and as replay commands spell it. */

@@ -9,9 +9,9 @@
  */
 #include "harness/base/clock.h"
 #include "harness/base/path.h"
-#include "harness/base/random.h"
 #include "harness/base/status.h"
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
+#include "harness/shared/random.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

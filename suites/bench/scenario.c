@@ -22,7 +22,7 @@ struct measurements {
     double generated, checked, unchecked;
     uint64_t calls;
     double longer, fuller; /* Time per call at ten times the size, as a multiple. */
-    struct stage_report report;
+    struct player_report report;
 };
 
 static double processor_seconds(void)
@@ -33,8 +33,8 @@ static double processor_seconds(void)
 /* Calls that one thread can make unchecked, with no fault and no abort_fb. */
 static bool is_plain(const struct scenario *scenario)
 {
-    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
-         step++)
+    for (const struct scenario_step *step = scenario->steps;
+         step < scenario->steps + scenario->count; step++)
         if (!action_is_call(step->action) || step->thread != 0 ||
             (step->action == ACTION_CREATE &&
              recipe_value(&step->recipe, KEY_FALLBACK, 0) == VALUE_ABORT_FB))
@@ -62,8 +62,8 @@ static uintptr_t create(const struct omp_api *api, const struct recipe *recipe,
     return handle != 0 ? handle : handles[SLOT_DEFAULT_MEM];
 }
 
-static void call_unchecked(const struct omp_api *api, const struct step *step, uintptr_t *handles,
-                           void **blocks)
+static void call_unchecked(const struct omp_api *api, const struct scenario_step *step,
+                           uintptr_t *handles, void **blocks)
 {
     const uintptr_t handle = handles[step->allocator];
     void **block = &blocks[step->block];
@@ -106,20 +106,21 @@ static void play_unchecked(const struct omp_api *api, const struct scenario *sce
 }
 
 /* Of a scenario that keeps `live` blocks in a pool, and replaces them in turn. */
-static double seconds_per_call(struct stage *stage, const struct stage_report *report,
+static double seconds_per_call(struct player *player, const struct player_report *report,
                                unsigned steps, unsigned live)
 {
-    struct step step = { .action = ACTION_CREATE, .allocator = SLOT_FIRST_CREATED };
+    struct scenario_step step = { .action = ACTION_CREATE, .allocator = SLOT_FIRST_CREATED };
     struct scenario draft = { 0 };
 
     recipe_add(&step.recipe, KEY_POOL_SIZE, (size_t)1 << 20);
     scenario_add(&draft, &step);
     for (unsigned i = 0; i < steps / 2; i++) {
-        scenario_add(&draft, &(struct step){ .action = ACTION_FREE, .block = 1 + i % live });
-        scenario_add(&draft, &(struct step){ .action = ACTION_ALLOC,
-                                             .allocator = SLOT_FIRST_CREATED,
-                                             .block = 1 + i % live,
-                                             .size = 100 });
+        scenario_add(&draft,
+                     &(struct scenario_step){ .action = ACTION_FREE, .block = 1 + i % live });
+        scenario_add(&draft, &(struct scenario_step){ .action = ACTION_ALLOC,
+                                                      .allocator = SLOT_FIRST_CREATED,
+                                                      .block = 1 + i % live,
+                                                      .size = 100 });
     }
 
     struct scenario scenario = scenario_completed(&draft);
@@ -127,16 +128,16 @@ static double seconds_per_call(struct stage *stage, const struct stage_report *r
     const double start = processor_seconds();
 
     while (report->calls - calls_before < 200 * USUAL_STEPS)
-        stage_play(stage, &scenario, 0);
+        player_play(player, &scenario, 0);
     scenario_free(&draft);
     scenario_free(&scenario);
     return (processor_seconds() - start) / (double)(report->calls - calls_before);
 }
 
-WORKER_TASK(measure)
+JOB_TASK(measure)
 {
-    struct measurements *all = worker->area;
-    struct stage *stage = stage_open(worker, &all->report);
+    struct measurements *all = job->area;
+    struct player *player = player_open(job, &all->report);
 
     for (uint64_t number = 0, played = 0; played < SCENARIOS; number++) {
         const double start = processor_seconds();
@@ -144,9 +145,9 @@ WORKER_TASK(measure)
 
         if (is_plain(&scenario)) {
             const double generated = processor_seconds();
-            stage_play(stage, &scenario, number);
+            player_play(player, &scenario, number);
             const double checked = processor_seconds();
-            play_unchecked(worker->api, &scenario);
+            play_unchecked(job->api, &scenario);
 
             all->unchecked += processor_seconds() - checked;
             all->checked += checked - generated;
@@ -157,9 +158,10 @@ WORKER_TASK(measure)
     }
     all->calls = all->report.calls;
 
-    const double longer = seconds_per_call(stage, &all->report, 10 * USUAL_STEPS, USUAL_LIVE);
-    all->longer = longer / seconds_per_call(stage, &all->report, USUAL_STEPS, USUAL_LIVE);
-    all->fuller = seconds_per_call(stage, &all->report, 10 * USUAL_STEPS, 10 * USUAL_LIVE) / longer;
+    const double longer = seconds_per_call(player, &all->report, 10 * USUAL_STEPS, USUAL_LIVE);
+    all->longer = longer / seconds_per_call(player, &all->report, USUAL_STEPS, USUAL_LIVE);
+    all->fuller =
+        seconds_per_call(player, &all->report, 10 * USUAL_STEPS, 10 * USUAL_LIVE) / longer;
 }
 
 static void print_measurements(const struct job_end *end, void *context)
@@ -167,7 +169,7 @@ static void print_measurements(const struct job_end *end, void *context)
     const struct measurements *all = end->area;
 
     (void)context;
-    if (end->how != JOB_RETURNED || all->report.objections.count > 0)
+    if (end->how != JOB_RETURNED || all->report.violations.count > 0)
         give_up(EXIT_HARNESS_BROKE, "the scenarios did not run through: %s", end->output);
     printf("checked calls on the reference  %9.0f a second per core (target: 200000)\n",
            (double)all->calls / all->checked);
@@ -180,27 +182,27 @@ static void print_measurements(const struct job_end *end, void *context)
 }
 
 /* Returns the points a second. */
-static double sweep_rate(const struct laboratory *laboratory, const struct workload *workloads,
+static double sweep_rate(const struct target *target, const struct workload *workloads,
                          size_t count, uint64_t *points)
 {
-    struct casebook casebook = { .laboratory = *laboratory };
+    struct triage triage = { .target = *target };
     struct sweep *sweeps = xcalloc(count, sizeof *sweeps);
     const double start = clock_seconds();
 
     for (size_t i = 0; i < count; i++) {
         sweeps[i] = (struct sweep){
-            .casebook = &casebook, .workload = &workloads[i], .setting = SETTING_HBW, .name = ""
+            .triage = &triage, .workload = &workloads[i], .setting = SETTING_HBW, .name = ""
         };
         sweep_submit(&sweeps[i]);
     }
-    runner_drain(laboratory->runner);
+    runner_drain(target->runner);
 
     const double seconds = clock_seconds() - start;
     *points = 0;
     for (size_t i = 0; i < count; i++)
         *points += sweeps[i].points;
     free(sweeps);
-    casebook_free(&casebook);
+    triage_free(&triage);
     return (double)*points / seconds;
 }
 
@@ -244,12 +246,12 @@ int main(int argc, char **argv)
                                          .finished = print_measurements });
     runner_drain(runner);
 
-    const struct laboratory laboratory = { runner, &subject, 10 };
+    const struct target target = { runner, &subject, 10 };
     struct workloads workloads = workloads_built_in();
     uint64_t few_points = 0;
     uint64_t points = 0;
-    const double few = sweep_rate(&laboratory, workloads.items, workloads.count / 10, &few_points);
-    const double all = sweep_rate(&laboratory, workloads.items, workloads.count, &points);
+    const double few = sweep_rate(&target, workloads.items, workloads.count / 10, &few_points);
+    const double all = sweep_rate(&target, workloads.items, workloads.count, &points);
 
     runner_destroy(runner);
     const double fresh = fresh_rate(&subject, workloads.items);

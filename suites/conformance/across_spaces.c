@@ -15,7 +15,7 @@ static const struct {
 #define create_second(...) create_on(pairs[point].second, __VA_ARGS__)
 #define create_first(second) create_on(pairs[point].first, TINY_POOL, FALLS_TO(second))
 
-CASE(second_has_its_alignment, .rule = "alignment.of-fallback", .routines = EVERY_ROUTINE,
+CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = EVERY_ROUTINE,
      EVERY_PAIR)
 {
     struct allocator *second = create_second(ALIGNMENT(4096), NULL_FB);
@@ -29,7 +29,7 @@ CASE(second_has_its_alignment, .rule = "alignment.of-fallback", .routines = EVER
     }
 }
 
-CASE(second_has_its_pool, .rule = "fallback.allocator", .routines = EVERY_ROUTINE, EVERY_PAIR)
+CASE(second_has_its_pool, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROUTINE, EVERY_PAIR)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
@@ -40,8 +40,8 @@ CASE(second_has_its_pool, .rule = "fallback.allocator", .routines = EVERY_ROUTIN
     EXPECT_REFUSES(first, MOST_OF_POOL, "neither pool has room, and the second has null_fb");
 }
 
-CASE(second_regains_its_room, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, EVERY_PAIR,
-     .claims = WATCH_BLOCKS)
+CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
+     EVERY_PAIR, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
@@ -51,7 +51,7 @@ CASE(second_regains_its_room, .rule = "free.after-fallback", .routines = EVERY_R
     EXPECT_SERVES(second, MOST_OF_POOL, "the block that it served as a fallback is freed");
 }
 
-CASE(second_keeps_no_charge, .rule = "pool.failure-no-charge", EVERY_PAIR, .claims = WATCH_ROOM)
+CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_PAIR, .claims = WATCH_ROOM)
 {
     struct allocator *second = create_second(POOL(2 * IMPOSSIBLE), NULL_FB);
     struct allocator *first = create_first(second);
@@ -63,7 +63,7 @@ CASE(second_keeps_no_charge, .rule = "pool.failure-no-charge", EVERY_PAIR, .clai
     EXPECT_SERVES(second, 64 * KIB, "the two failed requests hold nothing");
 }
 
-CASE(second_falls_back_in_turn, .rule = "fallback.chain", EVERY_PAIR)
+CASE(second_falls_back_in_turn, .rule = RULE_FALLBACK_CHAIN, EVERY_PAIR)
 {
     struct allocator *seconds[] = { create_second(TINY_POOL, DEFAULT_MEM_FB),
                                     create_second(TINY_POOL, FALLS_TO(DEFAULT_MEM)) };
@@ -76,7 +76,7 @@ CASE(second_falls_back_in_turn, .rule = "fallback.chain", EVERY_PAIR)
     }
 }
 
-CASE(second_aborts, .rule = "fallback.chain", EVERY_PAIR)
+CASE(second_aborts, .rule = RULE_FALLBACK_CHAIN, EVERY_PAIR)
 {
     if (serves(create_first(create_second(TINY_POOL, NULL_FB)), MODEST))
         case_skip("a null_fb twin does not fail: see fallback.allocator");

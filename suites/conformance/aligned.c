@@ -10,10 +10,10 @@ static void expect_aligned_requests(struct allocator *allocator, size_t argument
 
     for (size_t i = 0; i < count; i++) {
         const size_t multiple = 1 + i % 3;
-        struct call call = { case_routine(), argument, 1, unit * multiple };
+        struct omp_request call = { case_routine(), argument, 1, unit * multiple };
 
         if (case_routine() == ROUTINE_ALIGNED_CALLOC)
-            call = (struct call){ case_routine(), argument, multiple, unit };
+            call = (struct omp_request){ case_routine(), argument, multiple, unit };
         EXPECT_ALIGNED(REQUIRE_SERVED(request_by(allocator, call)), expected, why);
     }
 }
@@ -23,15 +23,15 @@ static void expect_argument_to_hold(struct allocator *allocator, size_t alignmen
     expect_aligned_requests(allocator, alignment, alignment, "that is the alignment argument");
 }
 
-CASE(every_power_of_two, .rule = "aligned.argument", .points = 23,
+CASE(every_power_of_two, .rule = RULE_ALIGNED_ARGUMENT, .points = 23,
      .routines = ONLY(ROUTINE_ALIGNED_ALLOC))
 {
     expect_argument_to_hold(create(NULL_FB), (size_t)1 << point);
     expect_argument_to_hold(DEFAULT_MEM, (size_t)1 << point);
 }
 
-CASE(up_to_4_gib, .rule = "aligned.argument", .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .points = 3,
-     .settings = ONLY(SETTING_NO_MEMKIND))
+CASE(up_to_4_gib, .rule = RULE_ALIGNED_ARGUMENT, .routines = ONLY(ROUTINE_ALIGNED_ALLOC),
+     .points = 3, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     static const size_t alignments[] = { 64 * MIB, GIB, 4 * GIB };
 
@@ -40,21 +40,21 @@ CASE(up_to_4_gib, .rule = "aligned.argument", .routines = ONLY(ROUTINE_ALIGNED_A
     expect_argument_to_hold(DEFAULT_MEM, alignments[point]);
 }
 
-CASE(under_every_trait, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES, .vary = VARY_ALL,
-     .points = 3)
+CASE(under_every_trait, .rule = RULE_ALIGNED_ARGUMENT, .routines = ALIGNED_ROUTINES,
+     .vary = VARY_ALL, .points = 3)
 {
     static const size_t alignments[] = { 32, 1024, 16 * KIB };
 
     expect_argument_to_hold(route(point % 2), alignments[point]);
 }
 
-CASE(when_predefined, .rule = "aligned.argument", .routines = ALIGNED_ROUTINES,
+CASE(when_predefined, .rule = RULE_ALIGNED_ARGUMENT, .routines = ALIGNED_ROUTINES,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
 {
     expect_argument_to_hold(nth_predefined(point), 1024);
 }
 
-CASE(strictest_wins, .rule = "aligned.max", .routines = ALIGNED_ROUTINES, .points = 6 * 6)
+CASE(strictest_wins, .rule = RULE_ALIGNED_MAX, .routines = ALIGNED_ROUTINES, .points = 6 * 6)
 {
     static const size_t alignments[] = { 1, 8, 32, 256, 4096, 32 * KIB };
     const size_t argument = alignments[point % 6], trait = alignments[point / 6];
@@ -68,26 +68,26 @@ CASE(strictest_wins, .rule = "aligned.max", .routines = ALIGNED_ROUTINES, .point
                             "that is the strictest of the argument, the trait and malloc's");
 }
 
-CASE(trait_wins_in_the_fallback, .rule = "aligned.max", .routines = ALIGNED_ROUTINES,
+CASE(trait_wins_in_the_fallback, .rule = RULE_ALIGNED_MAX, .routines = ALIGNED_ROUTINES,
      .vary = VARY_ALL, .points = 2, .thin = 2)
 {
     expect_aligned_requests(chain_to(create(ALIGNMENT(2048), NULL_FB), 2 * point), 64, 2048,
                             "the serving allocator's trait is stricter than the argument");
 }
 
-CASE(through_every_fallback, .rule = "aligned.through-fallback", .routines = ALIGNED_ROUTINES,
+CASE(through_every_fallback, .rule = RULE_ALIGNED_THROUGH_FALLBACK, .routines = ALIGNED_ROUTINES,
      .vary = VARY_ALL, .points = ROUTE_COUNT - 2, .thin = 3)
 {
     const size_t alignment = point % 2 ? 4096 : 16 * KIB;
-    struct block *control =
-        request_by(create(NULL_FB), (struct call){ case_routine(), alignment, 1, alignment });
+    struct block *control = request_by(
+        create(NULL_FB), (struct omp_request){ case_routine(), alignment, 1, alignment });
 
     if (control && !is_aligned(control, alignment))
         case_skip("the argument does not hold even without a fallback: see aligned.argument");
     expect_argument_to_hold(route(2 + point), alignment);
 }
 
-CASE(through_a_dry_source, .rule = "aligned.through-fallback", .routines = ALIGNED_ROUTINES,
+CASE(through_a_dry_source, .rule = RULE_ALIGNED_THROUGH_FALLBACK, .routines = ALIGNED_ROUTINES,
      .settings = ONLY(SETTING_HBW), .points = 2)
 {
     struct allocator *allocator =
@@ -95,6 +95,6 @@ CASE(through_a_dry_source, .rule = "aligned.through-fallback", .routines = ALIGN
 
     starve("memkind/hbw*");
     expect_argument_to_hold(allocator, 4096);
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: high-bandwidth memory does not come from memkind");
 }

@@ -12,7 +12,7 @@ static void expect_all_aligned(struct allocator *allocator, size_t alignment, co
                        why);
 }
 
-CASE(every_power_of_two, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .points = 23)
+CASE(every_power_of_two, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE, .points = 23)
 {
     const size_t alignment = (size_t)1 << point;
     struct allocator *allocator = create(ALIGNMENT(alignment), NULL_FB);
@@ -25,7 +25,7 @@ CASE(every_power_of_two, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .
                        "the trait holds for the smallest blocks too");
 }
 
-CASE(up_to_4_gib, .rule = "alignment.trait", .points = 3, .settings = ONLY(SETTING_NO_MEMKIND))
+CASE(up_to_4_gib, .rule = RULE_ALIGNMENT_TRAIT, .points = 3, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     static const size_t alignments[] = { 32 * MIB, GIB, 4 * GIB };
 
@@ -35,17 +35,17 @@ CASE(up_to_4_gib, .rule = "alignment.trait", .points = 3, .settings = ONLY(SETTI
                        "that is the allocator's alignment trait");
 }
 
-CASE(under_other_traits, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(under_other_traits, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = 4, .thin = 3)
 {
     static const size_t alignments[] = { 32, 512, 4096, 32 * KIB };
-    const struct traits pools = TRAITS(NO_TRAIT, POOL(4 * MIB));
+    const struct omp_traits pools = TRAITS(NO_TRAIT, POOL(4 * MIB));
 
     expect_all_aligned(create(ALIGNMENT(alignments[point]), NULL_FB, pools.at[point % 2]),
                        alignments[point], "that is the allocator's alignment trait");
 }
 
-CASE(under_every_pair_of_traits, .rule = "alignment.trait", .points = COMBINATION_COUNT)
+CASE(under_every_pair_of_traits, .rule = RULE_ALIGNMENT_TRAIT, .points = COMBINATION_COUNT)
 {
     struct allocator *allocator = create_combination(point, ALIGNMENT(1024), NULL_FB);
 
@@ -54,7 +54,7 @@ CASE(under_every_pair_of_traits, .rule = "alignment.trait", .points = COMBINATIO
                        "that is its alignment trait");
 }
 
-CASE(of_large_blocks, .rule = "alignment.trait", .points = 3,
+CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .points = 3,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
 {
     static const size_t sizes[] = { 200 * KIB + 1, 3 * MIB, 4 * GIB + 64 };
@@ -67,17 +67,17 @@ CASE(of_large_blocks, .rule = "alignment.trait", .points = 3,
                        "that is the allocator's alignment trait");
 }
 
-CASE(with_a_fallback_behind, .rule = "alignment.trait", .routines = EVERY_ROUTINE, .points = 3)
+CASE(with_a_fallback_behind, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE, .points = 3)
 {
-    const struct traits fallbacks[] = { TRAITS(DEFAULT_MEM_FB), TRAITS(ABORT_FB),
-                                        TRAITS(FALLS_TO(create(ALIGNMENT(16)))) };
+    const struct omp_traits fallbacks[] = { TRAITS(DEFAULT_MEM_FB), TRAITS(ABORT_FB),
+                                            TRAITS(FALLS_TO(create(ALIGNMENT(16)))) };
 
     expect_all_aligned(create(ALIGNMENT(2048), NULL_FB), 1, "every address is");
     expect_all_aligned(create(ALIGNMENT(2048), fallbacks[point].at[0], fallbacks[point].at[1]),
                        2048, "a twin with null_fb serves these itself");
 }
 
-CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY_ROUTINE,
+CASE(of_the_serving_fallback, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 4, .thin = 3)
 {
     static const unsigned hops[] = { 1, 2, 3, 6 };
@@ -93,7 +93,7 @@ CASE(of_the_serving_fallback, .rule = "alignment.of-fallback", .routines = EVERY
                        "that is the trait of the allocator that serves it");
 }
 
-CASE(of_the_first_allocator, .rule = "alignment.through-fallback", .points = 2)
+CASE(of_the_first_allocator, .rule = RULE_ALIGNMENT_THROUGH_FALLBACK, .points = 2)
 {
     struct allocator *allocator =
         point == 0 ? create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB)
@@ -110,26 +110,26 @@ static void expect_malloc_alignment(struct block *block)
     EXPECT_ALIGNED(block, MALLOC_ALIGNMENT, "malloc has to align that strictly");
 }
 
-CASE(as_malloc_by_every_route, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
+CASE(as_malloc_by_every_route, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 5)
 {
     survey(route(point), expect_malloc_alignment);
 }
 
-CASE(as_malloc_when_predefined, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
+CASE(as_malloc_when_predefined, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
 {
     survey(nth_predefined(point), expect_malloc_alignment);
 }
 
-CASE(as_malloc_despite_a_small_trait, .rule = "alloc.malloc-alignment", .routines = EVERY_ROUTINE,
-     .points = 5)
+CASE(as_malloc_despite_a_small_trait, .rule = RULE_ALLOC_MALLOC_ALIGNMENT,
+     .routines = EVERY_ROUTINE, .points = 5)
 {
     survey(create(ALIGNMENT((size_t)1 << point)), expect_malloc_alignment);
     survey(create(ALIGNMENT((size_t)1 << point), TINY_POOL), expect_malloc_alignment);
 }
 
-CASE(as_malloc_at_every_size, .rule = "alloc.malloc-alignment", .points = 16)
+CASE(as_malloc_at_every_size, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .points = 16)
 {
     for (size_t size = 32 + 16 * point; size < 48 + 16 * point; size++)
         expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, size)));

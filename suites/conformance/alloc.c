@@ -18,13 +18,13 @@ static void expect_usable(struct allocator *allocator)
     EXPECT_SURVIVAL();
 }
 
-CASE(usable_by_every_route, .rule = "alloc.usable", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(usable_by_every_route, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = ROUTE_COUNT, .thin = 5, .claims = WATCH_OVERLAP)
 {
     expect_usable(route(point));
 }
 
-CASE(usable_when_predefined, .rule = "alloc.usable", .routines = EVERY_ROUTINE,
+CASE(usable_when_predefined, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
 {
     expect_usable(nth_predefined(point));
@@ -45,15 +45,15 @@ static void expect_neighbours_usable(struct allocator *allocator, size_t size, s
     }
 }
 
-CASE(usable_at_every_small_size, .rule = "alloc.usable", .routines = EVERY_ROUTINE, .points = 33,
+CASE(usable_at_every_small_size, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .points = 33,
      .claims = WATCH_OVERLAP)
 {
     for (size_t size = 1 + 8 * point; size <= 8 + 8 * point; size++)
         expect_neighbours_usable(DEFAULT_MEM, size, size);
 }
 
-CASE(usable_around_powers_of_two, .rule = "alloc.usable", .routines = EVERY_ROUTINE, .points = 14,
-     .claims = WATCH_OVERLAP)
+CASE(usable_around_powers_of_two, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
+     .points = 14, .claims = WATCH_OVERLAP)
 {
     const size_t power = (size_t)512 << point;
 
@@ -63,7 +63,7 @@ CASE(usable_around_powers_of_two, .rule = "alloc.usable", .routines = EVERY_ROUT
         expect_neighbours_usable(DEFAULT_MEM, size, 4096);
 }
 
-CASE(usable_at_every_alignment, .rule = "alloc.usable", .routines = EVERY_ROUTINE, .points = 14,
+CASE(usable_at_every_alignment, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .points = 14,
      .claims = WATCH_OVERLAP)
 {
     struct allocator *allocator = create(ALIGNMENT((size_t)8 << point));
@@ -73,13 +73,13 @@ CASE(usable_at_every_alignment, .rule = "alloc.usable", .routines = EVERY_ROUTIN
     expect_neighbours_usable(allocator, (size_t)8 << point, 4096);
 }
 
-CASE(usable_under_every_pair_of_traits, .rule = "alloc.usable", .points = COMBINATION_COUNT,
+CASE(usable_under_every_pair_of_traits, .rule = RULE_ALLOC_USABLE, .points = COMBINATION_COUNT,
      .claims = WATCH_OVERLAP)
 {
     expect_neighbours_usable(create_combination(point, NO_TRAIT), 1001, 1001);
 }
 
-CASE(usable_above_4_gib, .rule = "alloc.usable", .points = 3, .claims = WATCH_OVERLAP,
+CASE(usable_above_4_gib, .rule = RULE_ALLOC_USABLE, .points = 3, .claims = WATCH_OVERLAP,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
 {
     REQUIRE_GIGABYTES();
@@ -93,7 +93,7 @@ static void expect_apart(struct block *block)
     EXPECT_SURVIVAL();
 }
 
-CASE(disjoint_across_allocators, .rule = "alloc.disjoint", .routines = EVERY_ROUTINE,
+CASE(disjoint_across_allocators, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 11, .claims = WATCH_OVERLAP)
 {
     struct allocator *allocators[] = { route(point), route((point + 3) % ROUTE_COUNT),
@@ -109,7 +109,7 @@ CASE(disjoint_across_allocators, .rule = "alloc.disjoint", .routines = EVERY_ROU
         EXPECT_INTACT(live[1].blocks[i], "no other block overlaps it");
 }
 
-CASE(disjoint_in_numbers, .rule = "alloc.disjoint", .points = 3, .claims = WATCH_OVERLAP)
+CASE(disjoint_in_numbers, .rule = RULE_ALLOC_DISJOINT, .points = 3, .claims = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 1, 24, 100 };
 
@@ -117,8 +117,8 @@ CASE(disjoint_in_numbers, .rule = "alloc.disjoint", .points = 3, .claims = WATCH
         expect_apart(REQUIRE_SERVED(request(DEFAULT_MEM, sizes[point])));
 }
 
-CASE(null_handle_has_the_defaults_traits, .rule = "alloc.null-allocator", .routines = EVERY_ROUTINE,
-     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
+CASE(null_handle_has_the_defaults_traits, .rule = RULE_ALLOC_NULL_ALLOCATOR,
+     .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
@@ -141,7 +141,7 @@ CASE(null_handle_has_the_defaults_traits, .rule = "alloc.null-allocator", .routi
     EXPECT_SERVES(NULL_HANDLE, POOL_BYTES + 64, "the default allocator has changed again");
 }
 
-CASE(named_allocator_wins, .rule = "alloc.explicit-wins", .routines = EVERY_ROUTINE,
+CASE(named_allocator_wins, .rule = RULE_ALLOC_EXPLICIT_WINS, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT + 2, .vary = VARY_THREAD)
 {
     struct allocator *named =
@@ -156,19 +156,19 @@ CASE(named_allocator_wins, .rule = "alloc.explicit-wins", .routines = EVERY_ROUT
     EXPECT_REFUSES(tiny, MODEST, "the named allocator is too small, whatever the default is");
 }
 
-CASE(size_zero_gives_null, .rule = "alloc.zero-size", .vary = VARY_ALL, .points = 3, .thin = 2,
+CASE(size_zero_gives_null, .rule = RULE_ALLOC_ZERO_SIZE, .vary = VARY_ALL, .points = 3, .thin = 2,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC))
 {
     EXPECT_REFUSES(route(2 * point + point % 2), 0, "the size is 0");
 }
 
-CASE(size_zero_gives_null_when_predefined, .rule = "alloc.zero-size", .points = PREDEFINED_COUNT,
+CASE(size_zero_gives_null_when_predefined, .rule = RULE_ALLOC_ZERO_SIZE, .points = PREDEFINED_COUNT,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_HANDLE)
 {
     EXPECT_REFUSES(nth_predefined(point), 0, "the size is 0");
 }
 
-CASE(size_zero_is_no_failure, .rule = "alloc.zero-no-fallback", .routines = EVERY_ROUTINE,
+CASE(size_zero_is_no_failure, .rule = RULE_ALLOC_ZERO_NO_FALLBACK, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 3, .thin = 2)
 {
     struct allocator *allocator =
@@ -180,7 +180,7 @@ CASE(size_zero_is_no_failure, .rule = "alloc.zero-no-fallback", .routines = EVER
     EXPECT_SURVIVAL();
 }
 
-CASE(size_near_the_maximum, .rule = "alloc.size-overflow", .routines = EVERY_ROUTINE,
+CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 4, .thin = 5)
 {
     struct allocator *allocator = point == 0   ? create(NULL_FB)
@@ -195,14 +195,14 @@ CASE(size_near_the_maximum, .rule = "alloc.size-overflow", .routines = EVERY_ROU
     EXPECT_REFUSES(allocator, SIZE_MAX / 2 + 65, "no machine has that much");
 }
 
-CASE(size_near_the_maximum_when_predefined, .rule = "alloc.size-overflow",
+CASE(size_near_the_maximum_when_predefined, .rule = RULE_ALLOC_SIZE_OVERFLOW,
      .points = PREDEFINED_COUNT)
 {
     for (size_t gap = 0; gap < 160; gap++)
         EXPECT_REFUSES(nth_predefined(point), SIZE_MAX - gap, "no machine has that much");
 }
 
-CASE(size_near_the_maximum_aborts, .rule = "alloc.size-overflow", .routines = EVERY_ROUTINE,
+CASE(size_near_the_maximum_aborts, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines = EVERY_ROUTINE,
      .settings = ONLY(SETTING_HBW))
 {
     EXPECT_ABORT(request(create(ABORT_FB), SIZE_MAX - 7), "it cannot be served, under abort_fb");

@@ -1,16 +1,16 @@
 /* omp_calloc and omp_aligned_calloc. */
 #include "suites/conformance/common.h"
 
-static struct call elements(size_t count, size_t size)
+static struct omp_request elements(size_t count, size_t size)
 {
     const size_t lowest_bit = size & -size;
 
-    return (struct call){ case_routine(), lowest_bit != 0 && lowest_bit < 8 ? lowest_bit : 8, count,
-                          size };
+    return (struct omp_request){ case_routine(), lowest_bit != 0 && lowest_bit < 8 ? lowest_bit : 8,
+                                 count, size };
 }
 
 /* Fresh pages are zero anyway, so memory of the same size is dirtied and freed first. */
-static void expect_zeros_after_dirt(struct allocator *allocator, struct call call)
+static void expect_zeros_after_dirt(struct allocator *allocator, struct omp_request call)
 {
     struct block *blocks[3];
 
@@ -27,8 +27,8 @@ static void expect_zeros_after_dirt(struct allocator *allocator, struct call cal
         release(blocks[i]);
 }
 
-CASE(zeroed_by_every_route, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES, .vary = VARY_ALL,
-     .points = ROUTE_COUNT, .thin = 2)
+CASE(zeroed_by_every_route, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
+     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 2)
 {
     struct allocator *allocator = route(point);
 
@@ -36,14 +36,14 @@ CASE(zeroed_by_every_route, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINE
     expect_zeros_after_dirt(allocator, elements(75, 64));
 }
 
-CASE(zeroed_when_predefined, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES,
+CASE(zeroed_when_predefined, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
 {
     expect_zeros_after_dirt(nth_predefined(point), elements(7, 13));
     expect_zeros_after_dirt(nth_predefined(point), elements(75, 64));
 }
 
-CASE(zeroed_at_every_size, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES, .points = 70)
+CASE(zeroed_at_every_size, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES, .points = 70)
 {
     static const size_t large[] = { 255, 1025, 4096, 16385, 66000, 140001 };
     const size_t size = point < 64 ? point + 1 : large[point - 64];
@@ -51,24 +51,25 @@ CASE(zeroed_at_every_size, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES
     expect_zeros_after_dirt(DEFAULT_MEM, point % 2 ? elements(size, 1) : elements(1, size));
 }
 
-CASE(zeroed_at_every_alignment, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES, .points = 11)
+CASE(zeroed_at_every_alignment, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
+     .points = 11)
 {
     const size_t alignment = (size_t)16 << point;
 
     expect_zeros_after_dirt(create(ALIGNMENT(alignment)), elements(125, 8));
     if (case_routine() == ROUTINE_ALIGNED_CALLOC)
         expect_zeros_after_dirt(DEFAULT_MEM,
-                                (struct call){ case_routine(), alignment, 2, alignment });
+                                (struct omp_request){ case_routine(), alignment, 2, alignment });
 }
 
-CASE(zeroed_when_a_source_is_dry, .rule = "calloc.zeroed", .routines = ZEROING_ROUTINES,
+CASE(zeroed_when_a_source_is_dry, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
      .settings = ONLY(SETTING_HBW))
 {
     struct allocator *allocator = create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB);
 
     starve("memkind/hbw*");
     expect_zeros_after_dirt(allocator, elements(125, 8));
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: high-bandwidth memory does not come from memkind");
 }
 
@@ -80,8 +81,8 @@ static void expect_aligned_like_alloc(struct allocator *allocator, size_t alignm
                        "omp_alloc aligns that strictly");
 }
 
-CASE(aligned_like_alloc, .rule = "calloc.alignment", .routines = ZEROING_ROUTINES, .vary = VARY_ALL,
-     .points = 4, .thin = 3)
+CASE(aligned_like_alloc, .rule = RULE_CALLOC_ALIGNMENT, .routines = ZEROING_ROUTINES,
+     .vary = VARY_ALL, .points = 4, .thin = 3)
 {
     static const size_t alignments[] = { 64, 4096, 1024 };
 
@@ -92,8 +93,8 @@ CASE(aligned_like_alloc, .rule = "calloc.alignment", .routines = ZEROING_ROUTINE
             chain_to(create(ALIGNMENT(alignments[point]), NULL_FB), point / 2), alignments[point]);
 }
 
-CASE(aligned_to_the_argument, .rule = "calloc.alignment", .routines = ONLY(ROUTINE_ALIGNED_CALLOC),
-     .points = 3 * 13)
+CASE(aligned_to_the_argument, .rule = RULE_CALLOC_ALIGNMENT,
+     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .points = 3 * 13)
 {
     const size_t alignment = (size_t)32 << point / 3;
     struct allocator *allocator = point % 3 == 0 ? DEFAULT_MEM : route(point % 3 == 1 ? 2 : 6);
@@ -101,20 +102,20 @@ CASE(aligned_to_the_argument, .rule = "calloc.alignment", .routines = ONLY(ROUTI
     for (size_t count = 1; count <= (alignment <= 4096 ? 6 : 2); count++)
         EXPECT_ALIGNED(
             REQUIRE_SERVED(request_by(
-                allocator, (struct call){ case_routine(), alignment, count, alignment })),
+                allocator, (struct omp_request){ case_routine(), alignment, count, alignment })),
             alignment, "that is the alignment argument");
 }
 
 static void require_pools_under_omp_alloc(void)
 {
-    const struct call call = { .routine = ROUTINE_ALLOC, .size = MODEST };
+    const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = MODEST };
 
     if (request_by(create(TINY_POOL, NULL_FB), call))
         case_skip("omp_alloc gets past a pool too: see pool.oversize and fallback.null");
 }
 
-CASE(product_is_charged, .rule = "calloc.fallback", .routines = ZEROING_ROUTINES, .vary = VARY_ALL,
-     .thin = 2)
+CASE(product_is_charged, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
+     .vary = VARY_ALL, .thin = 2)
 {
     struct allocator *pool = create_pool();
 
@@ -125,26 +126,26 @@ CASE(product_is_charged, .rule = "calloc.fallback", .routines = ZEROING_ROUTINES
     EXPECT_REFUSED(request_by(pool, elements(2, 16 * KIB)), "the earlier product is in the pool");
 }
 
-CASE(failure_follows_the_fallback, .rule = "calloc.fallback", .routines = ZEROING_ROUTINES,
+CASE(failure_follows_the_fallback, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
      .points = ROUTE_COUNT - 2, .vary = VARY_HANDLE | VARY_THREAD)
 {
     struct allocator *allocator = route(2 + point);
 
     release(REQUIRE_SERVED(
-        request_by(allocator, (struct call){ .routine = ROUTINE_ALLOC, .size = 128 })));
+        request_by(allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 128 })));
     EXPECT_ZEROED(
         EXPECT_SERVED(request_by(allocator, elements(16, 8)), "omp_alloc is served that much"));
 }
 
-CASE(null_handle_is_the_default, .rule = "calloc.fallback", .routines = ZEROING_ROUTINES)
+CASE(null_handle_is_the_default, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES)
 {
     set_default(create(TINY_POOL, NULL_FB));
-    if (request_by(NULL_HANDLE, (struct call){ .routine = ROUTINE_ALLOC, .size = MODEST }))
+    if (request_by(NULL_HANDLE, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = MODEST }))
         case_skip("omp_alloc ignores the default allocator too: see alloc.null-allocator");
     EXPECT_REFUSED(request_by(NULL_HANDLE, elements(8, 8)), "the default allocator is a tiny pool");
 }
 
-CASE(product_aborts, .rule = "calloc.fallback", .routines = ZEROING_ROUTINES)
+CASE(product_aborts, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES)
 {
     require_pools_under_omp_alloc();
     EXPECT_ABORT(request_by(create(POOL(1000), ABORT_FB), elements(64, 64)),
@@ -162,13 +163,13 @@ static void expect_null_for_no_elements(unsigned point)
     EXPECT_REFUSED(request_by(allocator, elements(0, SIZE_MAX - 7)), "a factor is 0");
 }
 
-CASE(zero_factor, .rule = "calloc.zero-size", .routines = ONLY(ROUTINE_CALLOC), .vary = VARY_ALL,
+CASE(zero_factor, .rule = RULE_CALLOC_ZERO_SIZE, .routines = ONLY(ROUTINE_CALLOC), .vary = VARY_ALL,
      .points = 4)
 {
     expect_null_for_no_elements(point);
 }
 
-CASE(aligned_zero_factor, .rule = "calloc.aligned-zero-size", .vary = VARY_ALL, .points = 4,
+CASE(aligned_zero_factor, .rule = RULE_CALLOC_ALIGNED_ZERO_SIZE, .vary = VARY_ALL, .points = 4,
      .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .robust_before_its_level = true)
 {
     expect_null_for_no_elements(point);
@@ -181,8 +182,8 @@ static const size_t overflows[][2] = {
                                                                             either factor. */
 };
 
-CASE(product_overflows, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES, .vary = VARY_ALL,
-     .points = 4, .thin = 2)
+CASE(product_overflows, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES,
+     .vary = VARY_ALL, .points = 4, .thin = 2)
 {
     struct allocator *allocator = point == 0   ? create(NULL_FB)
                                   : point == 1 ? DEFAULT_MEM
@@ -193,7 +194,7 @@ CASE(product_overflows, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES,
                        "the product does not fit in size_t");
 }
 
-CASE(overflow_aborts, .rule = "calloc.overflow", .routines = ZEROING_ROUTINES, .points = 2,
+CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES, .points = 2,
      .settings = ONLY(SETTING_HBW))
 {
     EXPECT_ABORT(request_by(create(ABORT_FB), elements(overflows[point][0], overflows[point][1])),

@@ -73,7 +73,7 @@ void require_sound_resizing(void)
 
 size_t largest_fit(const struct allocator *pool, size_t pool_size)
 {
-    const unsigned mark = case_begin_aside();
+    const unsigned mark = case_begin_unlogged();
     size_t fits = 0, too_much = pool_size + 64;
 
     /* Most pools charge little, so the first guess is near the top. */
@@ -83,7 +83,7 @@ size_t largest_fit(const struct allocator *pool, size_t pool_size)
         *(serves(twin, size) ? &fits : &too_much) = size;
         case_destroy(twin);
     }
-    case_end_aside(mark);
+    case_end_unlogged(mark);
     return fits;
 }
 
@@ -155,9 +155,9 @@ struct survey survey(struct allocator *allocator, block_check *check)
     return survey;
 }
 
-struct trait side_trait(unsigned number)
+struct omp_trait side_trait(unsigned number)
 {
-    static const struct trait traits[SIDE_TRAIT_COUNT] = {
+    static const struct omp_trait traits[SIDE_TRAIT_COUNT] = {
         NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
         NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED),
         NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED),
@@ -177,10 +177,10 @@ struct trait side_trait(unsigned number)
     return traits[number];
 }
 
-struct allocator *create_nth_combination(unsigned number, struct traits more)
+struct allocator *create_nth_combination(unsigned number, struct omp_traits more)
 {
     unsigned first = number / SPACE_COUNT, second = 1;
-    struct traits traits = { 0 };
+    struct omp_traits traits = { 0 };
 
     for (; first >= second; second++)
         first -= second;
@@ -212,7 +212,7 @@ void require_survivable_starvation(void)
     serves(allocator, 16 * KIB);
     starve("memory");
     serves(allocator, 8 * KIB);
-    case_relent();
+    case_fault_fired();
     case_destroy(allocator);
     case_end_control(mark);
 }
@@ -231,7 +231,7 @@ size_t find_starvable_size(const struct allocator *allocator, const char *patter
         require_serves(twin, 64); /* Setting a source up is not what the fault is meant for. */
         starve(pattern);
         refused = !serves(twin, sizes[i]);
-        if (case_relent() && refused) {
+        if (case_fault_fired() && refused) {
             case_destroy(twin);
             case_end_control(mark);
             return sizes[i];
@@ -276,7 +276,7 @@ const char *name_of_allocator(uintptr_t handle)
 void require_alloc_alignment(struct allocator *allocator, size_t alignment)
 {
     for (size_t size = 32; size < 96; size += 8) {
-        const struct call call = { .routine = ROUTINE_ALLOC, .size = size };
+        const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = size };
 
         if (!is_aligned(case_require_served(case_request_by(allocator, call)), alignment))
             case_skip("omp_alloc is misaligned too: see %s",

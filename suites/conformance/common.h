@@ -83,19 +83,19 @@ struct survey survey(struct allocator *allocator, block_check *check);
 
 /* Every legal value of the 5.0 traits but the pool's, the alignment's and the fallback's. */
 enum { SIDE_TRAIT_COUNT = 14 };
-struct trait side_trait(unsigned number);
+struct omp_trait side_trait(unsigned number);
 
 /* Every space with every pair of those. `more` is added to them. Requires a handle. */
 enum { COMBINATION_COUNT = SPACE_COUNT * SIDE_TRAIT_COUNT * (SIDE_TRAIT_COUNT - 1) / 2 };
 #define create_combination(n, ...) HERE(create_nth_combination(n, TRAITS(__VA_ARGS__)))
-struct allocator *create_nth_combination(unsigned number, struct traits more);
+struct allocator *create_nth_combination(unsigned number, struct omp_traits more);
 
 /* Sets of fault points that, between them, stop each source of memory alone. */
 enum { SOURCE_COUNT = 7 };
 const char *source_pattern(unsigned number);
 
-/* Makes those points fail throughout every request, until case_relent. */
-#define starve(pattern) case_starve(pattern, FAULT_FROM_CALL, 1)
+/* Makes those points fail throughout every request, until case_fault_fired. */
+#define starve(pattern) case_fail_at(pattern, FAULT_FROM_CALL, 1)
 
 /* For cases that inject faults under traits, but are about what happens afterwards. */
 #define REQUIRE_SURVIVABLE_STARVATION() HERE(require_survivable_starvation())

@@ -1,7 +1,8 @@
 /* omp_destroy_allocator. */
 #include "suites/conformance/common.h"
 
-CASE(null_handle_does_nothing, .rule = "destroy.null", .vary = VARY_THREAD, .claims = WATCH_BLOCKS)
+CASE(null_handle_does_nothing, .rule = RULE_DESTROY_NULL, .vary = VARY_THREAD,
+     .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     destroy(NULL_HANDLE);
@@ -24,8 +25,8 @@ CASE(null_handle_does_nothing, .rule = "destroy.null", .vary = VARY_THREAD, .cla
     EXPECT_SERVES(pool, MOST_OF_POOL, "nothing was destroyed");
 }
 
-CASE(gives_back_each_kind, .rule = "destroy.releases", .vary = VARY_ALL, .points = ROUTE_COUNT + 1,
-     .thin = 2, .claims = WATCH_GROWTH)
+CASE(gives_back_each_kind, .rule = RULE_DESTROY_RELEASES, .vary = VARY_ALL,
+     .points = ROUTE_COUNT + 1, .thin = 2, .claims = WATCH_GROWTH)
 {
     case_balance_over(4);
     if (point < ROUTE_COUNT) {
@@ -40,14 +41,14 @@ CASE(gives_back_each_kind, .rule = "destroy.releases", .vary = VARY_ALL, .points
     create(ABORT_FB);
 }
 
-CASE(gives_back_in_the_long_run, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+CASE(gives_back_in_the_long_run, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
 {
     case_balance_over(case_under_valgrind() ? 4 : 256);
     for (int i = 0; i < 16; i++)
         destroy(create(NO_TRAIT));
 }
 
-CASE(gives_back_a_former_default, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+CASE(gives_back_a_former_default, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
 {
     case_balance_over(4);
     set_default(create_pool());
@@ -65,7 +66,7 @@ static void destroy_for_a_teammate(void *unused)
     }
 }
 
-CASE(gives_back_on_another_thread, .rule = "destroy.releases", .claims = WATCH_GROWTH)
+CASE(gives_back_on_another_thread, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
 {
     case_require_real_teams();
     case_balance_over(2);
@@ -73,11 +74,11 @@ CASE(gives_back_on_another_thread, .rule = "destroy.releases", .claims = WATCH_G
 }
 
 /* Records in a table of fixed size never show in the ledger. The table just fills up. */
-CASE(gives_back_its_handle, .rule = "destroy.releases", .points = 3,
+CASE(gives_back_its_handle, .rule = RULE_DESTROY_RELEASES, .points = 3,
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "handles_run_out.c")
 {
-    const struct traits kinds[] = { TRAITS(NO_TRAIT), TRAITS(POOL(POOL_BYTES), NULL_FB),
-                                    TRAITS(FALLS_TO(DEFAULT_MEM)) };
+    const struct omp_traits kinds[] = { TRAITS(NO_TRAIT), TRAITS(POOL(POOL_BYTES), NULL_FB),
+                                        TRAITS(FALLS_TO(DEFAULT_MEM)) };
     struct allocator *allocator = create_from(kinds[point]);
     struct recurrence handles = { 0 };
 
@@ -90,7 +91,7 @@ CASE(gives_back_its_handle, .rule = "destroy.releases", .points = 3,
     }
 }
 
-CASE(leaves_its_fallback_alone, .rule = "destroy.isolated", .routines = EVERY_ROUTINE,
+CASE(leaves_its_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -114,7 +115,7 @@ CASE(leaves_its_fallback_alone, .rule = "destroy.isolated", .routines = EVERY_RO
     EXPECT_SERVES(shared, MOST_OF_POOL, "only an allocator that fell back to it was destroyed");
 }
 
-CASE(leaves_its_twin_alone, .rule = "destroy.isolated", .vary = VARY_ALL, .claims = WATCH_BLOCKS)
+CASE(leaves_its_twin_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_ALL, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *older = create_pool(), *survivor = create_pool(), *newer = create_pool();
@@ -131,7 +132,7 @@ CASE(leaves_its_twin_alone, .rule = "destroy.isolated", .vary = VARY_ALL, .claim
     EXPECT_SERVES(survivor, MOST_OF_POOL, "only its twins were destroyed");
 }
 
-CASE(leaves_predefined_fallback_alone, .rule = "destroy.isolated", .points = PREDEFINED_COUNT,
+CASE(leaves_predefined_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .points = PREDEFINED_COUNT,
      .claims = WATCH_BLOCKS)
 {
     struct block *block = REQUIRE_SERVED(request(nth_predefined(point), MODEST));
@@ -142,7 +143,7 @@ CASE(leaves_predefined_fallback_alone, .rule = "destroy.isolated", .points = PRE
     EXPECT_INTACT(block, "its own allocator is still there");
 }
 
-CASE(leaves_the_default_alone, .rule = "destroy.isolated", .vary = VARY_THREAD)
+CASE(leaves_the_default_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_THREAD)
 {
     struct allocator *former = create(NO_TRAIT), *current = create_pool();
 

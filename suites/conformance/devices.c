@@ -74,7 +74,7 @@ static void use_space(uintptr_t space)
     case_returned();
 }
 
-CASE(retrieved_space_is_legal, .rule = "memspace.retrieve", .routines = RETRIEVE_SPACES,
+CASE(retrieved_space_is_legal, .rule = RULE_MEMSPACE_RETRIEVE, .routines = RETRIEVE_SPACES,
      .reproducer = "retrieved_space.c")
 {
     const uintptr_t space = retrieve(case_routine());
@@ -86,7 +86,7 @@ CASE(retrieved_space_is_legal, .rule = "memspace.retrieve", .routines = RETRIEVE
     EXPECT_SURVIVAL();
 }
 
-CASE(retrieved_allocator, .rule = "allocator.retrieve", .routines = RETRIEVE_ALLOCATORS,
+CASE(retrieved_allocator, .rule = RULE_ALLOCATOR_RETRIEVE, .routines = RETRIEVE_ALLOCATORS,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     case_note("gives %s", name_of_allocator(retrieve(case_routine())));
@@ -101,7 +101,7 @@ static int resources_of(uintptr_t space)
     return count;
 }
 
-CASE(default_space_has_resources, .rule = "memspace.num-resources",
+CASE(default_space_has_resources, .rule = RULE_MEMSPACE_NUM_RESOURCES,
      .needs = ONLY(ROUTINE_NUM_RESOURCES), .reproducer = "num_resources.c")
 {
     const int count = resources_of(case_constant(SPACE_DEFAULT));
@@ -110,7 +110,7 @@ CASE(default_space_has_resources, .rule = "memspace.num-resources",
            count);
 }
 
-CASE(default_space_has_a_page_size, .rule = "memspace.pagesize", .needs = ONLY(ROUTINE_PAGESIZE),
+CASE(default_space_has_a_page_size, .rule = RULE_MEMSPACE_PAGESIZE, .needs = ONLY(ROUTINE_PAGESIZE),
      .reproducer = "page_size.c")
 {
     const size_t size = case_calling("omp_get_memspace_pagesize")
@@ -132,7 +132,7 @@ static uintptr_t part_of_default_space(int count, const int *resources)
     return space;
 }
 
-CASE(no_resources_make_no_space, .rule = "submemspace.empty", .needs = ONLY(ROUTINE_SUBMEMSPACE),
+CASE(no_resources_make_no_space, .rule = RULE_SUBMEMSPACE_EMPTY, .needs = ONLY(ROUTINE_SUBMEMSPACE),
      .reproducer = "empty_submemspace.c")
 {
     const uintptr_t space = part_of_default_space(0, &(int){ 0 });
@@ -142,7 +142,8 @@ CASE(no_resources_make_no_space, .rule = "submemspace.empty", .needs = ONLY(ROUT
            space == case_constant(SPACE_DEFAULT) ? "omp_default_mem_space" : "another space");
 }
 
-CASE(subspace_has_the_listed_resources, .rule = "submemspace.subset", .reproducer = "submemspace.c",
+CASE(subspace_has_the_listed_resources, .rule = RULE_SUBMEMSPACE_SUBSET,
+     .reproducer = "submemspace.c",
      .needs = ONLY(ROUTINE_SUBMEMSPACE) | ONLY(ROUTINE_NUM_RESOURCES))
 {
     const int all = resources_of(case_constant(SPACE_DEFAULT));
@@ -167,19 +168,19 @@ CASE(subspace_has_the_listed_resources, .rule = "submemspace.subset", .reproduce
         case_skip("the subject makes no space of any resources");
 }
 
-CASE(device_traits, .rule = "trait.device-traits", .points = 7, .routines = EVERY_ROUTINE,
+CASE(device_traits, .rule = RULE_TRAIT_DEVICE_TRAITS, .points = 7, .routines = EVERY_ROUTINE,
      .claims = WATCH_CREATION)
 {
     const uintptr_t host = (uintptr_t)host_device();
-    const struct traits all =
+    const struct omp_traits all =
         TRAITS(NUMBER(KEY_PIN_DEVICE, host), NUMBER(KEY_PREFERRED_DEVICE, host),
                NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL),
                NAMED(KEY_TARGET_ACCESS, VALUE_SINGLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_DEVICE));
-    struct traits traits =
+    struct omp_traits traits =
         point < 6 ? TRAITS(all.at[point]) : TRAITS(all.at[0], all.at[1], all.at[2], all.at[3]);
 
     if (traits_find(&traits, KEY_PIN_DEVICE))
-        traits_add(&traits, (struct trait)PINNED);
+        traits_add(&traits, (struct omp_trait)PINNED);
     struct allocator *allocator = try_create(SPACE_DEFAULT, traits);
 
     REQUIRE_SERVES(create(TINY_POOL), MODEST);

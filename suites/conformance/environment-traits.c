@@ -4,12 +4,12 @@
 #include <ctype.h>
 #include <string.h>
 
-static struct variable_value spell(enum constant space, struct traits traits)
+static struct variable_value spell(enum constant space, struct omp_traits traits)
 {
     struct variable_value value = value_of("%s", constant_name(space));
     char separator = ':';
 
-    for (const struct trait *trait = traits.at; trait < traits.at + TRAITS_MAX; trait++) {
+    for (const struct omp_trait *trait = traits.at; trait < traits.at + TRAITS_MAX; trait++) {
         if (trait->form == TRAIT_ABSENT)
             continue;
         const char *name =
@@ -26,11 +26,11 @@ static struct variable_value spell(enum constant space, struct traits traits)
 }
 
 /* What can be seen of the listed traits holds for the null handle, as for a created allocator. */
-static void expect_traits_to_act(enum constant space, struct traits traits)
+static void expect_traits_to_act(enum constant space, struct omp_traits traits)
 {
-    const struct trait *alignment = traits_find(&traits, KEY_ALIGNMENT);
-    const struct trait *pool = traits_find(&traits, KEY_POOL_SIZE);
-    const struct trait *fallback = traits_find(&traits, KEY_FALLBACK);
+    const struct omp_trait *alignment = traits_find(&traits, KEY_ALIGNMENT);
+    const struct omp_trait *pool = traits_find(&traits, KEY_POOL_SIZE);
+    const struct omp_trait *fallback = traits_find(&traits, KEY_FALLBACK);
     const uintptr_t ending = fallback ? fallback->value : VALUE_DEFAULT_MEM_FB;
     struct allocator *equivalent = HERE(case_create_on(space, traits));
 
@@ -67,7 +67,7 @@ static void expect_traits_to_act(enum constant space, struct traits traits)
 /* TRAITS_CASE(name, rule, count) { return traits; } makes a case of each list that the body gives.
  */
 #define TRAITS_CASE(name, rule_id, count)                                               \
-    static struct traits name##_traits(unsigned point);                                 \
+    static struct omp_traits name##_traits(unsigned point);                             \
     static struct variable_value name##_value(unsigned point)                           \
     {                                                                                   \
         return spell(SPACE_DEFAULT, name##_traits(point));                              \
@@ -76,26 +76,26 @@ static void expect_traits_to_act(enum constant space, struct traits traits)
     {                                                                                   \
         expect_traits_to_act(SPACE_DEFAULT, name##_traits(point));                      \
     }                                                                                   \
-    static struct traits name##_traits(unsigned point)
+    static struct omp_traits name##_traits(unsigned point)
 
-TRAITS_CASE(one_trait, "env.traits", 4)
+TRAITS_CASE(one_trait, RULE_ENV_TRAITS, 4)
 {
-    const struct traits traits =
+    const struct omp_traits traits =
         TRAITS(ALIGNMENT(4096), ALIGNMENT(128 * KIB), POOL(POOL_BYTES), NULL_FB);
 
     return TRAITS(traits.at[point]);
 }
 
-TRAITS_CASE(each_fallback, "env.traits", 4)
+TRAITS_CASE(each_fallback, RULE_ENV_TRAITS, 4)
 {
-    const struct traits traits = TRAITS(NULL_FB, DEFAULT_MEM_FB, ABORT_FB, NULL_FB);
+    const struct omp_traits traits = TRAITS(NULL_FB, DEFAULT_MEM_FB, ABORT_FB, NULL_FB);
 
     return TRAITS(POOL(point == 3 ? 4 * GIB + 4096 : POOL_BYTES), traits.at[point]);
 }
 
-TRAITS_CASE(every_order, "env.traits", 6)
+TRAITS_CASE(every_order, RULE_ENV_TRAITS, 6)
 {
-    const struct traits three = TRAITS(ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB);
+    const struct omp_traits three = TRAITS(ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB);
     const unsigned first = point % 3, step = 1 + point / 3;
 
     return TRAITS(three.at[first], three.at[(first + step) % 3], three.at[(first + 2 * step) % 3]);
@@ -103,37 +103,39 @@ TRAITS_CASE(every_order, "env.traits", 6)
 
 /* A trait that shows nothing itself must not hide those that do: it stands first, between or last.
  */
-static struct traits beside_visible_traits(unsigned side, unsigned position)
+static struct omp_traits beside_visible_traits(unsigned side, unsigned position)
 {
-    struct traits traits = TRAITS(NO_TRAIT, ALIGNMENT(2048), NO_TRAIT, POOL(POOL_BYTES), NULL_FB);
+    struct omp_traits traits =
+        TRAITS(NO_TRAIT, ALIGNMENT(2048), NO_TRAIT, POOL(POOL_BYTES), NULL_FB);
 
     traits.at[position == 2 ? 5 : 2 * position] = side_trait(side);
     return traits;
 }
 
-TRAITS_CASE(sync_hint_anywhere, "env.traits", 4 * 3)
+TRAITS_CASE(sync_hint_anywhere, RULE_ENV_TRAITS, 4 * 3)
 {
     return beside_visible_traits(point / 3, point % 3);
 }
 
-TRAITS_CASE(access_anywhere, "env.traits", 4 * 3)
+TRAITS_CASE(access_anywhere, RULE_ENV_TRAITS, 4 * 3)
 {
     return beside_visible_traits(4 + point / 3, point % 3);
 }
 
-TRAITS_CASE(pinned_anywhere, "env.traits", 2 * 3)
+TRAITS_CASE(pinned_anywhere, RULE_ENV_TRAITS, 2 * 3)
 {
     return beside_visible_traits(8 + point / 3, point % 3);
 }
 
-TRAITS_CASE(partition_anywhere, "env.traits", 4 * 3)
+TRAITS_CASE(partition_anywhere, RULE_ENV_TRAITS, 4 * 3)
 {
     return beside_visible_traits(10 + point / 3, point % 3);
 }
 
-TRAITS_CASE(every_trait_at_once, "env.traits", 2)
+TRAITS_CASE(every_trait_at_once, RULE_ENV_TRAITS, 2)
 {
-    const struct traits sides = TRAITS(side_trait(1), side_trait(4), side_trait(8), side_trait(10));
+    const struct omp_traits sides =
+        TRAITS(side_trait(1), side_trait(4), side_trait(8), side_trait(10));
 
     if (point == 0)
         return TRAITS(sides.at[0], sides.at[1], sides.at[2], sides.at[3], ALIGNMENT(2048),
@@ -142,14 +144,14 @@ TRAITS_CASE(every_trait_at_once, "env.traits", 2)
                   ALIGNMENT(2048));
 }
 
-static const struct traits visible = { { ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } };
+static const struct omp_traits visible = { { ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } };
 
 static struct variable_value traits_on_a_space(unsigned point)
 {
     return spell(nth_space(1 + point), visible);
 }
 
-CASE(traits_on_other_spaces, .rule = "env.traits", .variable = traits_on_a_space,
+CASE(traits_on_other_spaces, .rule = RULE_ENV_TRAITS, .variable = traits_on_a_space,
      .points = SPACE_COUNT - 1, WITH_HBW)
 {
     expect_traits_to_act(nth_space(1 + point), visible);
@@ -177,7 +179,7 @@ static struct variable_value upper_case_traits(unsigned point)
     return respelt_traits(point, true);
 }
 
-CASE(letter_case_of_traits, .rule = "env.case", .since = SPEC_5_1, .variable = upper_case_traits,
+CASE(letter_case_of_traits, .rule = RULE_ENV_CASE, .since = SPEC_5_1, .variable = upper_case_traits,
      .points = 2, PARSING)
 {
     expect_traits_if_plain_spelling_works(point);
@@ -188,15 +190,15 @@ static struct variable_value padded_traits(unsigned point)
     return respelt_traits(point, false);
 }
 
-CASE(blanks_around_traits, .rule = "env.whitespace", .since = SPEC_5_1, .variable = padded_traits,
-     .points = 2, PARSING)
+CASE(blanks_around_traits, .rule = RULE_ENV_WHITESPACE, .since = SPEC_5_1,
+     .variable = padded_traits, .points = 2, PARSING)
 {
     expect_traits_if_plain_spelling_works(point);
 }
 
-static struct traits fb_data_traits(unsigned point)
+static struct omp_traits fb_data_traits(unsigned point)
 {
-    const struct trait data = { TRAIT_ALLOCATOR, KEY_FB_DATA, ALLOCATOR_DEFAULT + point };
+    const struct omp_trait data = { TRAIT_ALLOCATOR, KEY_FB_DATA, ALLOCATOR_DEFAULT + point };
 
     if (point % 3 == 0)
         return TRAITS(POOL(POOL_BYTES), ALLOCATOR_FB, data);
@@ -209,7 +211,7 @@ static struct variable_value fb_data_value(unsigned point)
     return spell(SPACE_DEFAULT, fb_data_traits(point));
 }
 
-CASE(fb_data, .rule = "env.fb-data", .variable = fb_data_value, .points = PREDEFINED_COUNT,
+CASE(fb_data, .rule = RULE_ENV_FB_DATA, .variable = fb_data_value, .points = PREDEFINED_COUNT,
      WITH_HBW)
 {
     struct allocator *equivalent = HERE(case_create_on(SPACE_DEFAULT, fb_data_traits(point)));
@@ -224,7 +226,7 @@ CASE(fb_data, .rule = "env.fb-data", .variable = fb_data_value, .points = PREDEF
 
 static const struct {
     enum constant space;
-    struct traits traits;
+    struct omp_traits traits;
 } refusable[] = {
     { SPACE_HIGH_BW, { { NULL_FB } } },
     { SPACE_HIGH_BW, { { NO_TRAIT } } },
@@ -238,7 +240,7 @@ static struct variable_value refusable_value(unsigned point)
     return spell(refusable[point].space, refusable[point].traits);
 }
 
-CASE(cannot_be_created, .rule = "env.cannot-create", .variable = refusable_value,
+CASE(cannot_be_created, .rule = RULE_ENV_CANNOT_CREATE, .variable = refusable_value,
      .points = COUNT_OF(refusable), .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_NO_HBW))
 {
     struct allocator *first = get_default();

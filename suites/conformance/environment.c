@@ -27,7 +27,7 @@ static void expect_named(void *allocator)
     EXPECT_DEFAULT(allocator, "OMP_ALLOCATOR names it");
 }
 
-CASE(names_a_predefined_allocator, .rule = "env.predefined", .variable = predefined_name,
+CASE(names_a_predefined_allocator, .rule = RULE_ENV_PREDEFINED, .variable = predefined_name,
      .points = PREDEFINED_COUNT)
 {
     expect_named(nth_predefined(point));
@@ -55,7 +55,7 @@ static struct variable_value other_letter_case(unsigned point)
     return value_of("%s", values[point]);
 }
 
-CASE(letter_case, .rule = "env.case", .variable = other_letter_case, .points = 3, WITH_HBW)
+CASE(letter_case, .rule = RULE_ENV_CASE, .variable = other_letter_case, .points = 3, WITH_HBW)
 {
     expect_high_bw_if_plain_name_works(point, "letter case does not matter");
 }
@@ -69,7 +69,7 @@ static struct variable_value padded_name(unsigned point)
     return value_of("%somp_high_bw_mem_alloc%s", pads[point][0], pads[point][1]);
 }
 
-CASE(outer_blanks, .rule = "env.whitespace", .variable = padded_name, .points = 4, WITH_HBW)
+CASE(outer_blanks, .rule = RULE_ENV_WHITESPACE, .variable = padded_name, .points = 4, WITH_HBW)
 {
     expect_high_bw_if_plain_name_works(point, "blanks around the value do not matter");
 }
@@ -85,7 +85,7 @@ static void expect_unchanged(void *allocator)
     EXPECT_DEFAULT(allocator, "the variable was changed only after the start");
 }
 
-CASE(late_change, .rule = "env.late-change", .variable = high_bw_name, WITH_HBW,
+CASE(late_change, .rule = RULE_ENV_LATE_CHANGE, .variable = high_bw_name, WITH_HBW,
      .reproducer = "late_change.c")
 {
     release(request(DEFAULT_MEM, MODEST));
@@ -104,7 +104,7 @@ static void expect_chosen(void *allocator)
     EXPECT_DEFAULT(allocator, "the setter replaces what the variable gave");
 }
 
-CASE(setter_overrides, .rule = "env.overridden", .variable = high_bw_name, .points = 2, WITH_HBW)
+CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .points = 2, WITH_HBW)
 {
     if (point == 1)
         get_default();
@@ -123,7 +123,7 @@ static struct variable_value space_name(unsigned point)
     return value_of("%s", constant_name(nth_space(point)));
 }
 
-CASE(names_a_space, .rule = "env.memspace", .variable = space_name, .points = SPACE_COUNT)
+CASE(names_a_space, .rule = RULE_ENV_MEMSPACE, .variable = space_name, .points = SPACE_COUNT)
 {
     REQUIRE_SERVES(DEFAULT_MEM, MODEST);
     EXPECT_SERVES(NULL_HANDLE, MODEST, "with default traits it falls back to default memory");
@@ -152,9 +152,9 @@ static struct variable_value high_bw_space(unsigned point)
     return value_of("omp_high_bw_mem_space%s", point == 0 ? "" : ":alignment=64");
 }
 
-CASE(space_is_used, .rule = "env.memspace", .variable = high_bw_space, .points = 2, WITH_HBW)
+CASE(space_is_used, .rule = RULE_ENV_MEMSPACE, .variable = high_bw_space, .points = 2, WITH_HBW)
 {
-    expect_source_like(
-        create_on(SPACE_HIGH_BW, point == 0 ? (struct trait)NO_TRAIT : (struct trait)ALIGNMENT(64)),
-        8 * KIB);
+    expect_source_like(create_on(SPACE_HIGH_BW, point == 0 ? (struct omp_trait)NO_TRAIT
+                                                           : (struct omp_trait)ALIGNMENT(64)),
+                       8 * KIB);
 }

@@ -38,18 +38,18 @@ static struct shape nth_shape(unsigned number)
 
 /* Creates an allocator with these traits, and returns the one to ask in order to reach it. */
 #define shaped(shape, ...) HERE(create_shaped(shape, TRAITS(__VA_ARGS__)))
-static struct allocator *create_shaped(struct shape shape, struct traits traits)
+static struct allocator *create_shaped(struct shape shape, struct omp_traits traits)
 {
     if (shape.alignment)
-        traits_add(&traits, (struct trait)ALIGNMENT(shape.alignment));
+        traits_add(&traits, (struct omp_trait)ALIGNMENT(shape.alignment));
 
     struct allocator *allocator = case_create(traits);
-    const unsigned mark = case_begin_aside();
+    const unsigned mark = case_begin_unlogged();
 
     for (unsigned i = 0; i < shape.wear; i++)
-        case_release(case_require_served(
-            case_request_by(allocator, (struct call){ .routine = ROUTINE_ALLOC, .size = 64 })));
-    case_end_aside(mark);
+        case_release(case_require_served(case_request_by(
+            allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 64 })));
+    case_end_unlogged(mark);
     if (shape.wear)
         case_given("each allocator has served %u blocks of 64 bytes, all freed", shape.wear);
     return create_chain(allocator, shape.hops);
@@ -68,7 +68,7 @@ static size_t too_many(struct shape shape)
 
 #define TOO_SMALL(shape) POOL((shape).size - 1)
 
-CASE(blocks_are_usable, .rule = "alloc.usable", EVERY_SHAPE, .claims = WATCH_OVERLAP)
+CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, EVERY_SHAPE, .claims = WATCH_OVERLAP)
 {
     const struct shape shape = nth_shape(point);
     struct block *block = REQUIRE_SERVED(request(shaped(shape, NULL_FB), shape.size));
@@ -78,7 +78,7 @@ CASE(blocks_are_usable, .rule = "alloc.usable", EVERY_SHAPE, .claims = WATCH_OVE
     EXPECT_INTACT(block, "nothing else wrote to it");
 }
 
-CASE(aligned_as_by_malloc, .rule = "alloc.malloc-alignment", EVERY_SHAPE)
+CASE(aligned_as_by_malloc, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, EVERY_SHAPE)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB);
@@ -88,7 +88,7 @@ CASE(aligned_as_by_malloc, .rule = "alloc.malloc-alignment", EVERY_SHAPE)
                        "malloc has to align that strictly");
 }
 
-CASE(aligned_to_the_trait, .rule = "alignment.trait", DIRECT_SHAPES)
+CASE(aligned_to_the_trait, .rule = RULE_ALIGNMENT_TRAIT, DIRECT_SHAPES)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB, ALIGNMENT(32 * KIB));
@@ -98,11 +98,11 @@ CASE(aligned_to_the_trait, .rule = "alignment.trait", DIRECT_SHAPES)
                        "that is the allocator's alignment trait");
 }
 
-CASE(aligned_to_the_argument, .rule = "aligned.argument", DIRECT_SHAPES,
+CASE(aligned_to_the_argument, .rule = RULE_ALIGNED_ARGUMENT, DIRECT_SHAPES,
      .routines = ONLY(ROUTINE_ALIGNED_ALLOC))
 {
     const struct shape shape = nth_shape(point);
-    const struct call call = { case_routine(), 32 * KIB, 1, shape.size };
+    const struct omp_request call = { case_routine(), 32 * KIB, 1, shape.size };
     struct allocator *allocator = shaped(shape, NULL_FB);
 
     for (int i = 0; i < 2 && call.size % call.alignment == 0; i++)
@@ -110,7 +110,7 @@ CASE(aligned_to_the_argument, .rule = "aligned.argument", DIRECT_SHAPES,
                        "that is the alignment argument");
 }
 
-CASE(size_near_the_maximum, .rule = "alloc.size-overflow", EVERY_SHAPE)
+CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, EVERY_SHAPE)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB);
@@ -119,7 +119,7 @@ CASE(size_near_the_maximum, .rule = "alloc.size-overflow", EVERY_SHAPE)
         EXPECT_REFUSES(allocator, SIZE_MAX - gap, "no machine has that much");
 }
 
-CASE(pool_fills, .rule = "pool.limit", EVERY_SHAPE)
+CASE(pool_fills, .rule = RULE_POOL_LIMIT, EVERY_SHAPE)
 {
     const struct shape shape = nth_shape(point);
 
@@ -127,7 +127,7 @@ CASE(pool_fills, .rule = "pool.limit", EVERY_SHAPE)
                       small_pool(shape), "the pool would overflow");
 }
 
-CASE(pool_recovers, .rule = "pool.reclaim", DIRECT_SHAPES, .claims = WATCH_ROOM)
+CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, DIRECT_SHAPES, .claims = WATCH_ROOM)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *pool = shaped(shape, POOL(small_pool(shape)), NULL_FB);
@@ -142,11 +142,11 @@ static void ask_in_vain(struct allocator *pool, struct shape shape)
     starve("memory");
     for (size_t i = 0; i < too_many(shape); i++)
         release(request(pool, shape.size));
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: the requests never reached a back end");
 }
 
-CASE(refusals_cost_nothing, .rule = "pool.failure-no-charge", EVERY_SHAPE, .claims = WATCH_ROOM)
+CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_SHAPE, .claims = WATCH_ROOM)
 {
     const struct shape shape = nth_shape(point);
     const unsigned mark = case_begin_control("no request survives the fault, or no pool recovers");
@@ -163,7 +163,7 @@ CASE(refusals_cost_nothing, .rule = "pool.failure-no-charge", EVERY_SHAPE, .clai
     EXPECT_SERVES(pool, shape.size, "it fits a new twin, and the failed requests hold nothing");
 }
 
-CASE(null_fb_gives_null, .rule = "fallback.null", DIRECT_SHAPES)
+CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, DIRECT_SHAPES)
 {
     const struct shape shape = nth_shape(point);
 
@@ -171,7 +171,7 @@ CASE(null_fb_gives_null, .rule = "fallback.null", DIRECT_SHAPES)
                    "it is too large, and the fallback is null_fb");
 }
 
-CASE(default_mem_fb_delivers, .rule = "fallback.default-mem", DIRECT_SHAPES)
+CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, DIRECT_SHAPES)
 {
     const struct shape shape = nth_shape(point);
 
@@ -181,7 +181,7 @@ CASE(default_mem_fb_delivers, .rule = "fallback.default-mem", DIRECT_SHAPES)
                   "default memory serves it");
 }
 
-CASE(allocator_fb_passes_on, .rule = "fallback.allocator", DIRECT_SHAPES)
+CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, DIRECT_SHAPES)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *next = shaped(shape, NULL_FB);
@@ -190,7 +190,7 @@ CASE(allocator_fb_passes_on, .rule = "fallback.allocator", DIRECT_SHAPES)
     EXPECT_SERVES(shaped(shape, TOO_SMALL(shape), FALLS_TO(next)), shape.size, "fb_data serves it");
 }
 
-CASE(abort_fb_ends_the_program, .rule = "fallback.abort", EVERY_SHAPE)
+CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, EVERY_SHAPE)
 {
     const struct shape shape = nth_shape(point);
 
@@ -202,7 +202,7 @@ CASE(abort_fb_ends_the_program, .rule = "fallback.abort", EVERY_SHAPE)
 }
 
 /* The judging is the balance check's. */
-CASE(storage_returns, .rule = "free.returns-storage", DIRECT_SHAPES, .claims = WATCH_GROWTH)
+CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, DIRECT_SHAPES, .claims = WATCH_GROWTH)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB);
@@ -214,7 +214,7 @@ CASE(storage_returns, .rule = "free.returns-storage", DIRECT_SHAPES, .claims = W
             case_skip("not observable: the ledger does not see where the block comes from");
 }
 
-CASE(blocks_are_zeroed, .rule = "calloc.zeroed", DIRECT_SHAPES, .routines = ZEROING_ROUTINES)
+CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, DIRECT_SHAPES, .routines = ZEROING_ROUTINES)
 {
     const struct shape shape = nth_shape(point);
     struct allocator *allocator = shaped(shape, NULL_FB);
@@ -229,7 +229,7 @@ CASE(blocks_are_zeroed, .rule = "calloc.zeroed", DIRECT_SHAPES, .routines = ZERO
     }
 }
 
-CASE(resizing_keeps_contents, .rule = "realloc.contents", DIRECT_SHAPES, REALLOC,
+CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, DIRECT_SHAPES, REALLOC,
      .claims = WATCH_OVERLAP)
 {
     const struct shape shape = nth_shape(point);

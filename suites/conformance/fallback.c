@@ -1,7 +1,7 @@
 /* The fallback trait, when a pool is what refuses. */
 #include "suites/conformance/common.h"
 
-CASE(null_fb_gives_null, .rule = "fallback.null", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .thin = 2, .claims = WATCH_OVERLAP)
 {
     struct allocator *pool = create_pool();
@@ -17,7 +17,7 @@ CASE(null_fb_gives_null, .rule = "fallback.null", .routines = EVERY_ROUTINE, .va
     }
 }
 
-CASE(abort_fb_ends_the_program, .rule = "fallback.abort", .routines = EVERY_ROUTINE,
+CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5)
 {
     if (serves(create(TINY_POOL, NULL_FB), MODEST))
@@ -25,7 +25,7 @@ CASE(abort_fb_ends_the_program, .rule = "fallback.abort", .routines = EVERY_ROUT
     EXPECT_ABORT(request(create(TINY_POOL, ABORT_FB), MODEST), "it fails under abort_fb");
 }
 
-CASE(abort_fb_when_filled, .rule = "fallback.abort")
+CASE(abort_fb_when_filled, .rule = RULE_FALLBACK_ABORT)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), ABORT_FB);
@@ -49,7 +49,7 @@ static void expect_default_memory_behind(struct allocator *allocator, const char
         EXPECT_INTACT(blocks[i], "nothing else wrote to it");
 }
 
-CASE(default_mem_fb_delivers, .rule = "fallback.default-mem", .routines = EVERY_ROUTINE,
+CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 2)
 {
     struct allocator *pool = create(POOL(point == 0 ? 16 : 16 * KIB), DEFAULT_MEM_FB);
@@ -59,7 +59,7 @@ CASE(default_mem_fb_delivers, .rule = "fallback.default-mem", .routines = EVERY_
     expect_default_memory_behind(pool, "the pool's limit does not bind default memory");
 }
 
-CASE(default_mem_fb_delivers_much, .rule = "fallback.default-mem", .points = 2)
+CASE(default_mem_fb_delivers_much, .rule = RULE_FALLBACK_DEFAULT_MEM, .points = 2)
 {
     const size_t size = point == 0 || case_under_valgrind() ? 3 * MIB : 4 * GIB + 64;
 
@@ -68,7 +68,7 @@ CASE(default_mem_fb_delivers_much, .rule = "fallback.default-mem", .points = 2)
     EXPECT_SERVES(create(POOL(POOL_BYTES), DEFAULT_MEM_FB), size, "default memory serves it");
 }
 
-CASE(default_mem_fb_ends_in_null, .rule = "fallback.default-mem-then-null",
+CASE(default_mem_fb_ends_in_null, .rule = RULE_FALLBACK_DEFAULT_MEM_THEN_NULL,
      .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 2)
 {
     struct allocator *allocator = point == 0
@@ -78,7 +78,7 @@ CASE(default_mem_fb_ends_in_null, .rule = "fallback.default-mem-then-null",
     EXPECT_REFUSES(allocator, IMPOSSIBLE, "the second try fails too, and has null_fb");
 }
 
-CASE(default_mem_fb_ignores_the_default, .rule = "fallback.default-mem-not-icv",
+CASE(default_mem_fb_ignores_the_default, .rule = RULE_FALLBACK_DEFAULT_MEM_NOT_ICV,
      .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .points = 3, .thin = 2)
 {
     struct allocator *allocator =
@@ -90,7 +90,7 @@ CASE(default_mem_fb_ignores_the_default, .rule = "fallback.default-mem-not-icv",
                   "the second try goes to the default space, not the default allocator");
 }
 
-CASE(no_trait_means_default_mem_fb, .rule = "fallback.default-trait", .routines = EVERY_ROUTINE,
+CASE(no_trait_means_default_mem_fb, .rule = RULE_FALLBACK_DEFAULT_TRAIT, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .points = 2, .thin = 2)
 {
     REQUIRE_SERVES(chain_to(create(TINY_POOL, DEFAULT_MEM_FB), point), MODEST);
@@ -110,7 +110,7 @@ static void expect_pool_behind(struct allocator *first, struct allocator *last)
     EXPECT_INTACT(block, "nothing else wrote to it");
 }
 
-CASE(allocator_fb_passes_on, .rule = "fallback.allocator", .routines = EVERY_ROUTINE,
+CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 2)
 {
     REQUIRE_WORKING_POOLS();
@@ -121,7 +121,7 @@ CASE(allocator_fb_passes_on, .rule = "fallback.allocator", .routines = EVERY_ROU
     expect_pool_behind(create(POOL(16 * KIB), FALLS_TO(last)), last);
 }
 
-CASE(allocator_fb_passes_on_much, .rule = "fallback.allocator")
+CASE(allocator_fb_passes_on_much, .rule = RULE_FALLBACK_ALLOCATOR)
 {
     const size_t size = case_under_valgrind() ? 3 * MIB : 4 * GIB + 64;
     struct allocator *last = create(POOL(size + size / 2), NULL_FB);
@@ -137,17 +137,17 @@ static const unsigned depths[] = { 2, 3, 4, 9, 40, 200 };
 
 static void require_one_hop(void)
 {
-    const unsigned mark = case_begin_aside();
+    const unsigned mark = case_begin_unlogged();
     struct allocator *last = create_pool(), *first = chain_to(last, 1);
 
     if (!serves(first, MOST_OF_POOL) || serves(first, POOL_BYTES + 64))
         case_skip("even one hop does not work: see fallback.allocator");
     destroy(first);
     destroy(last);
-    case_end_aside(mark);
+    case_end_unlogged(mark);
 }
 
-CASE(chain_ends_in_a_pool, .rule = "fallback.chain", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(chain_ends_in_a_pool, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = 4, .thin = 5)
 {
     REQUIRE_WORKING_POOLS();
@@ -157,7 +157,7 @@ CASE(chain_ends_in_a_pool, .rule = "fallback.chain", .routines = EVERY_ROUTINE, 
     expect_pool_behind(chain_to(last, depths[point]), last);
 }
 
-CASE(long_chain, .rule = "fallback.chain", .points = 2)
+CASE(long_chain, .rule = RULE_FALLBACK_CHAIN, .points = 2)
 {
     REQUIRE_WORKING_POOLS();
     require_one_hop();
@@ -166,7 +166,7 @@ CASE(long_chain, .rule = "fallback.chain", .points = 2)
     expect_pool_behind(chain_to(last, depths[4 + point]), last);
 }
 
-CASE(chain_stops_where_there_is_room, .rule = "fallback.chain", .routines = EVERY_ROUTINE)
+CASE(chain_stops_where_there_is_room, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE)
 {
     struct allocator *pools[5];
 
@@ -182,7 +182,7 @@ CASE(chain_stops_where_there_is_room, .rule = "fallback.chain", .routines = EVER
     EXPECT_REFUSES(pools[COUNT_OF(pools) - 1], MOST_OF_POOL, "every pool is too full");
 }
 
-CASE(chain_ends_in_default_memory, .rule = "fallback.chain", .routines = EVERY_ROUTINE,
+CASE(chain_ends_in_default_memory, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 4, .thin = 5)
 {
     struct allocator *last = create(TINY_POOL, DEFAULT_MEM_FB);
@@ -192,7 +192,7 @@ CASE(chain_ends_in_default_memory, .rule = "fallback.chain", .routines = EVERY_R
                                  "the last allocator has default_mem_fb");
 }
 
-CASE(chain_ends_in_abort, .rule = "fallback.chain", .routines = EVERY_ROUTINE, .points = 2)
+CASE(chain_ends_in_abort, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE, .points = 2)
 {
     if (serves(chain_to(create(TINY_POOL, NULL_FB), 1), MODEST))
         case_skip("even one hop does not fail: see fallback.allocator");
@@ -200,7 +200,7 @@ CASE(chain_ends_in_abort, .rule = "fallback.chain", .routines = EVERY_ROUTINE, .
                  "the last allocator fails too, and has abort_fb");
 }
 
-CASE(to_a_predefined_allocator, .rule = "fallback.predefined", .routines = EVERY_ROUTINE,
+CASE(to_a_predefined_allocator, .rule = RULE_FALLBACK_PREDEFINED, .routines = EVERY_ROUTINE,
      .points = 2 * PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
 {
     struct allocator *last = nth_predefined(point % PREDEFINED_COUNT);
@@ -214,7 +214,7 @@ CASE(to_a_predefined_allocator, .rule = "fallback.predefined", .routines = EVERY
         EXPECT_REFUSES(first, IMPOSSIBLE, "a direct request to fb_data gives NULL");
 }
 
-CASE(no_abort_while_there_is_room, .rule = "fallback.only-on-failure", .routines = EVERY_ROUTINE,
+CASE(no_abort_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .thin = 2)
 {
     const size_t size = tight_fit(create_pool());
@@ -224,7 +224,7 @@ CASE(no_abort_while_there_is_room, .rule = "fallback.only-on-failure", .routines
     EXPECT_SERVES(create_twin(pool), 1, "a twin with null_fb serves more");
 }
 
-CASE(no_passing_on_while_there_is_room, .rule = "fallback.only-on-failure",
+CASE(no_passing_on_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE,
      .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 2, .thin = 5)
 {
     REQUIRE_WORKING_POOLS();
@@ -236,7 +236,7 @@ CASE(no_passing_on_while_there_is_room, .rule = "fallback.only-on-failure",
     EXPECT_SERVES(next, size, "the first allocator had room for its request");
 }
 
-CASE(failure_is_not_sticky, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE,
+CASE(failure_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .points = 2, .thin = 2)
 {
     struct allocator *allocator = chain_to(create_pool(), 2 * point);
@@ -251,7 +251,7 @@ CASE(failure_is_not_sticky, .rule = "fallback.not-sticky", .routines = EVERY_ROU
     }
 }
 
-CASE(passing_on_is_not_sticky, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE,
+CASE(passing_on_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5)
 {
     struct allocator *next = create(POOL(2 * POOL_BYTES), NULL_FB);
@@ -264,7 +264,7 @@ CASE(passing_on_is_not_sticky, .rule = "fallback.not-sticky", .routines = EVERY_
     EXPECT_SERVES(first, MOST_OF_POOL, "its own pool is empty, though fb_data is full");
 }
 
-CASE(fb_data_without_allocator_fb, .rule = "fallback.data-ignored", .routines = EVERY_ROUTINE,
+CASE(fb_data_without_allocator_fb, .rule = RULE_FALLBACK_DATA_IGNORED, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 2)
 {
     REQUIRE_WORKING_POOLS();
@@ -281,7 +281,7 @@ CASE(fb_data_without_allocator_fb, .rule = "fallback.data-ignored", .routines = 
     EXPECT_SERVES(create(TINY_POOL, FB_DATA(full)), MODEST, "the fallback is default_mem_fb");
 }
 
-CASE(fb_data_does_not_avert_abort, .rule = "fallback.data-ignored")
+CASE(fb_data_does_not_avert_abort, .rule = RULE_FALLBACK_DATA_IGNORED)
 {
     REQUIRE_WORKING_POOLS();
     EXPECT_ABORT(request(create(TINY_POOL, ABORT_FB, FB_DATA(DEFAULT_MEM)), MODEST),

@@ -1,7 +1,7 @@
 /* omp_free. */
 #include "suites/conformance/common.h"
 
-CASE(null_handle_finds_the_owner, .rule = "free.null-allocator", .routines = EVERY_ROUTINE,
+CASE(null_handle_finds_the_owner, .rule = RULE_FREE_NULL_ALLOCATOR, .routines = EVERY_ROUTINE,
      .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -17,8 +17,8 @@ CASE(null_handle_finds_the_owner, .rule = "free.null-allocator", .routines = EVE
     EXPECT_REFUSES(bystander, MOST_OF_POOL, "the freed block was not one of its own");
 }
 
-CASE(null_handle_finds_a_former_default, .rule = "free.null-allocator", .routines = EVERY_ROUTINE,
-     .claims = WATCH_BLOCKS)
+CASE(null_handle_finds_a_former_default, .rule = RULE_FREE_NULL_ALLOCATOR,
+     .routines = EVERY_ROUTINE, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *owner = create_pool();
@@ -44,21 +44,21 @@ static void expect_room_after_fallback(unsigned hops, bool by_name)
     EXPECT_SERVES(last, MOST_OF_POOL, "the block that it served as a fallback is freed");
 }
 
-CASE(after_one_hop, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(after_one_hop, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
 {
     expect_room_after_fallback(1, point == 0);
 }
 
-CASE(after_several_hops, .rule = "free.after-fallback", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = 6, .thin = 11, .claims = WATCH_BLOCKS)
+CASE(after_several_hops, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = 6, .thin = 11, .claims = WATCH_BLOCKS)
 {
     static const unsigned hops[] = { 2, 3, 7 };
 
     expect_room_after_fallback(hops[point / 2], point % 2 == 0);
 }
 
-CASE(after_default_memory, .rule = "free.after-fallback", .routines = EVERY_ROUTINE,
+CASE(after_default_memory, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = 2, .thin = 2, .claims = WATCH_RELEASE)
 {
     struct allocator *allocator = chain_to(create(TINY_POOL, DEFAULT_MEM_FB), point);
@@ -68,7 +68,7 @@ CASE(after_default_memory, .rule = "free.after-fallback", .routines = EVERY_ROUT
     EXPECT_SERVES(allocator, MODEST, "it did before");
 }
 
-CASE(null_pointer_does_nothing, .rule = "free.null", .vary = VARY_BUT_HANDLE,
+CASE(null_pointer_does_nothing, .rule = RULE_FREE_NULL, .vary = VARY_BUT_HANDLE,
      .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -97,7 +97,7 @@ static void obtain_and_free(struct allocator *allocator, size_t size)
     release_with(REQUIRE_SERVED(request(allocator, size + 1)), NULL_HANDLE);
 }
 
-CASE(storage_returns_by_every_route, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+CASE(storage_returns_by_every_route, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 5, .claims = WATCH_GROWTH)
 {
     struct allocator *allocator = route(point);
@@ -108,7 +108,7 @@ CASE(storage_returns_by_every_route, .rule = "free.returns-storage", .routines =
     release(request(allocator, IMPOSSIBLE));
 }
 
-CASE(storage_returns_when_predefined, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+CASE(storage_returns_when_predefined, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .claims = WATCH_GROWTH)
 {
     case_balance_over(2);
@@ -117,7 +117,7 @@ CASE(storage_returns_when_predefined, .rule = "free.returns-storage", .routines 
 }
 
 /* A subject with a heap of its own shows a leak only once that has to grow. */
-CASE(storage_returns_in_the_long_run, .rule = "free.returns-storage", .points = 6,
+CASE(storage_returns_in_the_long_run, .rule = RULE_FREE_RETURNS_STORAGE, .points = 6,
      .claims = WATCH_GROWTH)
 {
     static const size_t sizes[] = { 60 * KIB, 2 * MIB };
@@ -127,7 +127,7 @@ CASE(storage_returns_in_the_long_run, .rule = "free.returns-storage", .points = 
     obtain_and_free(allocator, sizes[point % 2]);
 }
 
-CASE(storage_returns_at_every_small_size, .rule = "free.returns-storage", .claims = WATCH_GROWTH,
+CASE(storage_returns_at_every_small_size, .rule = RULE_FREE_RETURNS_STORAGE, .claims = WATCH_GROWTH,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     case_balance_over(2);
@@ -143,7 +143,7 @@ static uintptr_t origin_of(const struct block *block)
 }
 
 /* A leak inside a heap that cannot grow never shows in the ledger. The heap just runs dry. */
-CASE(own_heap_is_used_again, .rule = "free.returns-storage", .points = 3 * 3,
+CASE(own_heap_is_used_again, .rule = RULE_FREE_RETURNS_STORAGE, .points = 3 * 3,
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "heap_runs_dry.c")
 {
     static const size_t sizes[] = { 2 * MIB, 9001, 200 };
@@ -161,7 +161,7 @@ CASE(own_heap_is_used_again, .rule = "free.returns-storage", .points = 3 * 3,
     }
 }
 
-CASE(storage_returns_after_refusals, .rule = "free.returns-storage", .routines = EVERY_ROUTINE,
+CASE(storage_returns_after_refusals, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_SCOPE, .points = 4, .thin = 5, .claims = WATCH_GROWTH)
 {
     REQUIRE_SURVIVABLE_STARVATION();
@@ -171,7 +171,7 @@ CASE(storage_returns_after_refusals, .rule = "free.returns-storage", .routines =
     obtain_and_free(allocator, MODEST);
     release(request(allocator, point % 2 ? MODEST : POOL_BYTES + 64));
     /* A request that takes two steps must undo the first when the second fails. */
-    case_starve("memory", FAULT_AT_CALL, 1 + point / 2);
+    case_fail_at("memory", FAULT_AT_CALL, 1 + point / 2);
     release(request(allocator, 9000));
 }
 
@@ -187,14 +187,14 @@ static void free_blocks_of_memkind(struct allocator *allocator)
     release_with(unnamed, NULL_HANDLE);
 }
 
-CASE(to_the_kind_that_served, .rule = "free.same-kind", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_RELEASE,
+CASE(to_the_kind_that_served, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_RELEASE,
      .settings = ONLY(SETTING_NO_HBW) | ONLY(SETTING_HBW))
 {
     free_blocks_of_memkind(route(point));
 }
 
-CASE(to_the_kind_of_another_space, .rule = "free.same-kind", .routines = EVERY_ROUTINE,
+CASE(to_the_kind_of_another_space, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE,
      .points = SPACE_COUNT * PREDEFINED_COUNT, .claims = WATCH_RELEASE,
      .settings = ONLY(SETTING_HBW))
 {
@@ -204,7 +204,7 @@ CASE(to_the_kind_of_another_space, .rule = "free.same-kind", .routines = EVERY_R
     free_blocks_of_memkind(create_on(nth_space(point % SPACE_COUNT), TINY_POOL, FALLS_TO(last)));
 }
 
-CASE(to_the_kind_that_stood_in, .rule = "free.same-kind", .routines = EVERY_ROUTINE, .points = 2,
+CASE(to_the_kind_that_stood_in, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE, .points = 2,
      .claims = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
 {
     struct allocator *allocator =
@@ -213,7 +213,7 @@ CASE(to_the_kind_that_stood_in, .rule = "free.same-kind", .routines = EVERY_ROUT
     starve("memkind/hbw*");
     struct block *block = request(allocator, 9000);
 
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: high-bandwidth memory does not come from memkind");
     release(block);
 }

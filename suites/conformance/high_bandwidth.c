@@ -77,7 +77,7 @@ static int node_of_first_block(struct allocator *allocator, unsigned *samples_th
     return node;
 }
 
-CASE(where_pages_land, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .points = 2)
+CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW), .points = 2)
 {
     if (!machine_has_memory_only_node()) {
         case_note("this machine has no high-bandwidth node, so all pages are ordinary ones");
@@ -98,8 +98,8 @@ CASE(where_pages_land, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .
               size_if_memory_only(node) > 0 ? "has only memory" : "is ordinary memory");
 }
 
-CASE(when_it_runs_out, .rule = "space.storage", .settings = ONLY(SETTING_HBW), .exhausts_hbw = true,
-     .seconds = 600)
+CASE(when_it_runs_out, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW),
+     .exhausts_hbw = true, .seconds = 600)
 {
     if (!machine_has_memory_only_node() || !case_may_exhaust_hbw()) {
         case_note("not tried: it takes a real high-bandwidth node and --exhaust-hbw, or --vm");

@@ -3,12 +3,12 @@
 
 enum { TEAM_SIZE = 3, LARGE_TEAM_SIZE = 17 };
 
-CASE(initial_value, .rule = "icv.initial")
+CASE(initial_value, .rule = RULE_ICV_INITIAL)
 {
     case_note("%s", name_of_allocator(case_handle(get_default())));
 }
 
-CASE(getter_returns_what_was_set, .rule = "icv.set-get", .points = PREDEFINED_COUNT + 2,
+CASE(getter_returns_what_was_set, .rule = RULE_ICV_SET_GET, .points = PREDEFINED_COUNT + 2,
      .vary = VARY_THREAD, .settings = EVERY_SETTING)
 {
     struct allocator *chosen =
@@ -73,7 +73,7 @@ static void set_on_every_thread(void *argument)
     }
 }
 
-CASE(regions_inherit, .rule = "icv.inherit", .points = 2, .vary = VARY_THREAD)
+CASE(regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2, .vary = VARY_THREAD)
 {
     struct region region = region_of(point == 0 ? TEAM_SIZE : 1, NULL);
     struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP),
@@ -95,7 +95,7 @@ static void set_and_nest(void *argument)
     in_team(region->threads, expect_inherited, region);
 }
 
-CASE(nested_regions_inherit, .rule = "icv.inherit", .points = 2)
+CASE(nested_regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2)
 {
     struct region region = region_of(2, NULL);
 
@@ -106,7 +106,7 @@ CASE(nested_regions_inherit, .rule = "icv.inherit", .points = 2)
         case_on_second_thread(set_and_nest, &region);
 }
 
-CASE(large_teams_inherit, .rule = "icv.inherit", .settings = ONLY(SETTING_NO_MEMKIND))
+CASE(large_teams_inherit, .rule = RULE_ICV_INHERIT, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     struct region region = region_of(LARGE_TEAM_SIZE, choose(create(NO_TRAIT)));
 
@@ -122,7 +122,7 @@ static void nest_down_to_level_four(void *argument)
         in_team(region->threads, nest_down_to_level_four, region);
 }
 
-CASE(deep_regions_inherit, .rule = "icv.inherit", .points = 2)
+CASE(deep_regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2)
 {
     struct region region = region_of(1 + point, choose(create(NO_TRAIT)));
 
@@ -136,7 +136,7 @@ static void expect_inherited_traits(void *argument)
                    "the default allocator that this task inherited is too small");
 }
 
-CASE(requests_use_the_inherited, .rule = "icv.inherit")
+CASE(requests_use_the_inherited, .rule = RULE_ICV_INHERIT)
 {
     case_require_real_teams();
     choose(create(TINY_POOL, NULL_FB));
@@ -159,7 +159,7 @@ static void set_and_read_back(void *argument)
     }
 }
 
-CASE(each_implicit_task_has_a_copy, .rule = "icv.per-implicit-task", .vary = VARY_THREAD)
+CASE(each_implicit_task_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK, .vary = VARY_THREAD)
 {
     struct region region = region_of(TEAM_SIZE, NULL);
 
@@ -167,7 +167,7 @@ CASE(each_implicit_task_has_a_copy, .rule = "icv.per-implicit-task", .vary = VAR
     in_team(region.threads, set_and_read_back, &region);
 }
 
-CASE(each_task_of_a_large_team_has_a_copy, .rule = "icv.per-implicit-task",
+CASE(each_task_of_a_large_team_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     struct region region = region_of(LARGE_TEAM_SIZE, NULL);
@@ -178,7 +178,7 @@ CASE(each_task_of_a_large_team_has_a_copy, .rule = "icv.per-implicit-task",
     in_team(region.threads, set_and_read_back, &region);
 }
 
-CASE(outer_value_returns, .rule = "icv.outer-unchanged", .points = 4, .vary = VARY_THREAD)
+CASE(outer_value_returns, .rule = RULE_ICV_OUTER_UNCHANGED, .points = 4, .vary = VARY_THREAD)
 {
     struct region region = region_of(point % 2 ? 1 : TEAM_SIZE, NULL);
     struct allocator *outer = choose(point < 2 ? create(NO_TRAIT) : DEFAULT_MEM);
@@ -196,7 +196,7 @@ static void read_and_set(void *argument)
     EXPECT_DEFAULT(region->own[1], "it was set last");
 }
 
-CASE(explicit_tasks_have_no_copy, .rule = "icv.explicit-task", .vary = VARY_THREAD)
+CASE(explicit_tasks_have_no_copy, .rule = RULE_ICV_EXPLICIT_TASK, .vary = VARY_THREAD)
 {
     struct region region = region_of(1, NULL);
 

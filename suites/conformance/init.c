@@ -1,7 +1,7 @@
 /* omp_init_allocator. */
 #include "suites/conformance/common.h"
 
-CASE(default_space_without_traits, .rule = "init.default-empty", .routines = EVERY_ROUTINE,
+CASE(default_space_without_traits, .rule = RULE_INIT_DEFAULT_EMPTY, .routines = EVERY_ROUTINE,
      .vary = VARY_THREAD | VARY_HANDLE, .claims = WATCH_CREATION)
 {
     struct allocator *allocator = try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT));
@@ -11,7 +11,7 @@ CASE(default_space_without_traits, .rule = "init.default-empty", .routines = EVE
     EXPECT_SERVES(allocator, 64, "default memory has room");
 }
 
-CASE(default_space_many_times, .rule = "init.default-empty", .claims = WATCH_CREATION)
+CASE(default_space_many_times, .rule = RULE_INIT_DEFAULT_EMPTY, .claims = WATCH_CREATION)
 {
     /* With an array that is there but not counted, and after a refusal may have happened. */
     try_create(SPACE_HIGH_BW, TRAITS(PINNED));
@@ -20,7 +20,7 @@ CASE(default_space_many_times, .rule = "init.default-empty", .claims = WATCH_CRE
         EXPECT_CREATED(try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT)), "this creation is guaranteed");
 }
 
-CASE(default_space_again_and_again, .rule = "init.default-empty", .claims = WATCH_CREATION,
+CASE(default_space_again_and_again, .rule = RULE_INIT_DEFAULT_EMPTY, .claims = WATCH_CREATION,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     for (int i = 0; i < (case_under_valgrind() ? 20 : 1020); i++) {
@@ -32,7 +32,7 @@ CASE(default_space_again_and_again, .rule = "init.default-empty", .claims = WATC
     }
 }
 
-CASE(refusals, .rule = "init.may-refuse", .settings = EVERY_SETTING)
+CASE(refusals, .rule = RULE_INIT_MAY_REFUSE, .settings = EVERY_SETTING)
 {
     unsigned spaces = 0, traits = 0;
 
@@ -49,7 +49,7 @@ CASE(refusals, .rule = "init.may-refuse", .settings = EVERY_SETTING)
     case_note("refuses %u of %d trait values on the default space", traits, SIDE_TRAIT_COUNT);
 }
 
-static const struct trait main_traits[] = {
+static const struct omp_trait main_traits[] = {
     ALIGNMENT(1),   ALIGNMENT(2), ALIGNMENT(16),  ALIGNMENT(4096), ALIGNMENT(2 * MIB),
     ALIGNMENT(GIB), POOL(1),      POOL(4097),     POOL(8 * GIB),   POOL(SIZE_MAX / 2),
     NULL_FB,        ABORT_FB,     DEFAULT_MEM_FB, ALLOCATOR_FB,
@@ -57,20 +57,20 @@ static const struct trait main_traits[] = {
 
 enum { LEGAL_TRAIT_COUNT = SIDE_TRAIT_COUNT + COUNT_OF(main_traits) };
 
-static void add_legal_trait(struct traits *traits, unsigned number)
+static void add_legal_trait(struct omp_traits *traits, unsigned number)
 {
     traits_add(traits, number < SIDE_TRAIT_COUNT ? side_trait(number)
                                                  : main_traits[number - SIDE_TRAIT_COUNT]);
     if (number == LEGAL_TRAIT_COUNT - 1)
-        traits_add(traits, (struct trait)FB_DATA(DEFAULT_MEM));
+        traits_add(traits, (struct omp_trait)FB_DATA(DEFAULT_MEM));
 }
 
-CASE(every_pair_of_traits, .rule = "init.refuse-cleanly", .settings = EVERY_SETTING,
+CASE(every_pair_of_traits, .rule = RULE_INIT_REFUSE_CLEANLY, .settings = EVERY_SETTING,
      .points = SPACE_COUNT * LEGAL_TRAIT_COUNT, .claims = WATCH_CREATION)
 {
     for (unsigned second = 0; second < LEGAL_TRAIT_COUNT; second++) {
-        const unsigned mark = case_begin_aside();
-        struct traits traits = { 0 };
+        const unsigned mark = case_begin_unlogged();
+        struct omp_traits traits = { 0 };
         struct allocator *allocator;
 
         add_legal_trait(&traits, point / SPACE_COUNT);
@@ -78,13 +78,13 @@ CASE(every_pair_of_traits, .rule = "init.refuse-cleanly", .settings = EVERY_SETT
         allocator = try_create(nth_space(point % SPACE_COUNT), traits);
         if (allocator)
             destroy(allocator);
-        case_end_aside(mark);
+        case_end_unlogged(mark);
     }
     EXPECT_SURVIVAL();
 }
 
 /* Other cases leave a death in omp_init_allocator to this one, so it makes all that they make. */
-CASE(many_traits_and_chains, .rule = "init.refuse-cleanly", .vary = VARY_ALL & ~VARY_HISTORY,
+CASE(many_traits_and_chains, .rule = RULE_INIT_REFUSE_CLEANLY, .vary = VARY_ALL & ~VARY_HISTORY,
      .points = ROUTE_COUNT + PREDEFINED_COUNT, .claims = WATCH_CREATION)
 {
     if (point < ROUTE_COUNT)
@@ -95,7 +95,7 @@ CASE(many_traits_and_chains, .rule = "init.refuse-cleanly", .vary = VARY_ALL & ~
     EXPECT_SURVIVAL();
 }
 
-CASE(default_fallback_value, .rule = "init.trait-default", .vary = VARY_ALL,
+CASE(default_fallback_value, .rule = RULE_INIT_TRAIT_DEFAULT, .vary = VARY_ALL,
      .claims = WATCH_CREATION)
 {
     REQUIRE_SERVES(create(TINY_POOL), MODEST);
@@ -115,17 +115,17 @@ static void expect_as_if_left_out(enum constant key)
                   "the same allocator without that trait serves it");
 }
 
-CASE(default_alignment_value, .rule = "init.trait-default", .claims = WATCH_CREATION)
+CASE(default_alignment_value, .rule = RULE_INIT_TRAIT_DEFAULT, .claims = WATCH_CREATION)
 {
     expect_as_if_left_out(KEY_ALIGNMENT);
 }
 
-CASE(default_pool_size_value, .rule = "init.trait-default", .claims = WATCH_CREATION)
+CASE(default_pool_size_value, .rule = RULE_INIT_TRAIT_DEFAULT, .claims = WATCH_CREATION)
 {
     expect_as_if_left_out(KEY_POOL_SIZE);
 }
 
-CASE(other_default_values, .rule = "init.trait-default", .points = 4, .claims = WATCH_CREATION)
+CASE(other_default_values, .rule = RULE_INIT_TRAIT_DEFAULT, .points = 4, .claims = WATCH_CREATION)
 {
     static const enum constant keys[] = { KEY_SYNC_HINT, KEY_ACCESS, KEY_PINNED, KEY_PARTITION };
 
@@ -136,7 +136,7 @@ CASE(other_default_values, .rule = "init.trait-default", .points = 4, .claims = 
 }
 
 /* Legal, and of no effect on what one thread sees. */
-static const struct trait padding[] = {
+static const struct omp_trait padding[] = {
     NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
     NAMED(KEY_ACCESS, VALUE_ALL),
     NAMED(KEY_PINNED, VALUE_FALSE),
@@ -144,11 +144,11 @@ static const struct trait padding[] = {
     ALIGNMENT(16),
 };
 
-CASE(only_counted_traits, .rule = "init.ntraits", .points = 3 * (COUNT_OF(padding) + 1))
+CASE(only_counted_traits, .rule = RULE_INIT_NTRAITS, .points = 3 * (COUNT_OF(padding) + 1))
 {
-    const struct trait pool = TINY_POOL, null_fb = NULL_FB;
+    const struct omp_trait pool = TINY_POOL, null_fb = NULL_FB;
     const bool pool_first = point % 3 != 1;
-    struct traits traits = { 0 };
+    struct omp_traits traits = { 0 };
     struct allocator *allocator;
 
     for (unsigned i = 0; i < point / 3; i++)
@@ -166,12 +166,12 @@ CASE(only_counted_traits, .rule = "init.ntraits", .points = 3 * (COUNT_OF(paddin
 }
 
 /* The permutation with that number of the first four, then all of them rotated. */
-static struct traits reordered(struct traits traits, unsigned count, unsigned number)
+static struct omp_traits reordered(struct omp_traits traits, unsigned count, unsigned number)
 {
-    struct traits rotated = { 0 };
+    struct omp_traits rotated = { 0 };
 
     for (unsigned left = 4; left > 1; number /= left--) {
-        const struct trait chosen = traits.at[number % left];
+        const struct omp_trait chosen = traits.at[number % left];
 
         traits.at[number % left] = traits.at[left - 1];
         traits.at[left - 1] = chosen;
@@ -181,10 +181,10 @@ static struct traits reordered(struct traits traits, unsigned count, unsigned nu
     return rotated;
 }
 
-CASE(any_order_of_traits, .rule = "init.trait-order", .points = 24 * 8)
+CASE(any_order_of_traits, .rule = RULE_INIT_TRAIT_ORDER, .points = 24 * 8)
 {
     struct allocator *next = create(POOL(POOL_BYTES), NULL_FB);
-    struct traits traits = TRAITS(POOL(POOL_BYTES / 4), ALIGNMENT(1024), FALLS_TO(next));
+    struct omp_traits traits = TRAITS(POOL(POOL_BYTES / 4), ALIGNMENT(1024), FALLS_TO(next));
     const unsigned count = point < 24 ? 4 : 8;
 
     for (unsigned i = 4; i < count; i++)
@@ -204,9 +204,9 @@ CASE(any_order_of_traits, .rule = "init.trait-order", .points = 24 * 8)
     }
 }
 
-CASE(fallback_before_or_after_pool, .rule = "init.trait-order", .points = 24)
+CASE(fallback_before_or_after_pool, .rule = RULE_INIT_TRAIT_ORDER, .points = 24)
 {
-    const struct traits traits = TRAITS(TINY_POOL, NULL_FB, padding[0], padding[1]);
+    const struct omp_traits traits = TRAITS(TINY_POOL, NULL_FB, padding[0], padding[1]);
     struct allocator *one = create(TINY_POOL, NULL_FB), *other = create(NULL_FB, TINY_POOL);
 
     if (serves(one, MODEST) && serves(other, MODEST))
@@ -215,8 +215,8 @@ CASE(fallback_before_or_after_pool, .rule = "init.trait-order", .points = 24)
                    "the same traits in another order refuse it");
 }
 
-CASE(twins_have_own_pools, .rule = "init.independent", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .thin = 2)
+CASE(twins_have_own_pools, .rule = RULE_INIT_INDEPENDENT, .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .thin = 2)
 {
     struct allocator *one = create_pool();
 
@@ -228,7 +228,7 @@ CASE(twins_have_own_pools, .rule = "init.independent", .routines = EVERY_ROUTINE
     EXPECT_SERVES(create_twin(one), MOST_OF_POOL, "a new allocator starts with an empty pool");
 }
 
-CASE(many_have_own_pools, .rule = "init.independent")
+CASE(many_have_own_pools, .rule = RULE_INIT_INDEPENDENT)
 {
     struct allocator *pools[300];
 
@@ -239,7 +239,8 @@ CASE(many_have_own_pools, .rule = "init.independent")
     }
 }
 
-CASE(nothing_carries_over, .rule = "init.independent", .vary = VARY_ALL & ~VARY_HISTORY, .thin = 2)
+CASE(nothing_carries_over, .rule = RULE_INIT_INDEPENDENT, .vary = VARY_ALL & ~VARY_HISTORY,
+     .thin = 2)
 {
     struct allocator *earlier = create(NO_TRAIT), *doomed = create(TINY_POOL, NULL_FB);
 
@@ -270,8 +271,8 @@ static void destroy_here(void *allocator)
     destroy(allocator);
 }
 
-CASE(handle_outlives_its_thread, .rule = "init.any-thread", .routines = EVERY_ROUTINE, .points = 3,
-     .claims = WATCH_CREATION | WATCH_BLOCKS)
+CASE(handle_outlives_its_thread, .rule = RULE_INIT_ANY_THREAD, .routines = EVERY_ROUTINE,
+     .points = 3, .claims = WATCH_CREATION | WATCH_BLOCKS)
 {
     struct allocator *allocator;
 
@@ -291,7 +292,7 @@ CASE(handle_outlives_its_thread, .rule = "init.any-thread", .routines = EVERY_RO
     destroy(allocator);
 }
 
-CASE(trait_array_can_be_reused, .rule = "init.traits-copied", .vary = VARY_ALL & ~VARY_HISTORY,
+CASE(trait_array_can_be_reused, .rule = RULE_INIT_TRAITS_COPIED, .vary = VARY_ALL & ~VARY_HISTORY,
      .reproducer = "traits_copied.c")
 {
     struct allocator *control = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(4096));
@@ -309,23 +310,23 @@ CASE(trait_array_can_be_reused, .rule = "init.traits-copied", .vary = VARY_ALL &
     }
 }
 
-CASE(no_memory_for_the_record, .rule = "init.out-of-memory", .points = 2 * 3,
+CASE(no_memory_for_the_record, .rule = RULE_INIT_OUT_OF_MEMORY, .points = 2 * 3,
      .vary = VARY_SCOPE | VARY_SOURCE, .claims = WATCH_CREATION | WATCH_GROWTH)
 {
     struct allocator *control = create_pool();
-    struct traits traits = case_traits_of(control);
+    struct omp_traits traits = case_traits_of(control);
 
-    case_starve("memory", point % 2 ? FAULT_FROM_CALL : FAULT_AT_CALL, 1 + point / 2);
+    case_fail_at("memory", point % 2 ? FAULT_FROM_CALL : FAULT_AT_CALL, 1 + point / 2);
     struct allocator *allocator = try_create(case_space_of(control), traits);
 
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: the creation does not use a back end that often");
     if (allocator)
         fill_ends(request(allocator, MODEST));
     EXPECT_SURVIVAL();
 }
 
-CASE(null_space_is_default_space, .rule = "init.null-memspace", .claims = WATCH_CREATION)
+CASE(null_space_is_default_space, .rule = RULE_INIT_NULL_MEMSPACE, .claims = WATCH_CREATION)
 {
     struct allocator *allocator = try_create(SPACE_NULL, TRAITS(NO_TRAIT));
 

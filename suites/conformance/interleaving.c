@@ -8,7 +8,7 @@ enum { REACH = 512 };
 
 static struct allocator *create_shared_pool(size_t size, bool uncontended)
 {
-    const struct traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
+    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
 
     REQUIRE_WORKING_POOLS();
     return create(POOL(size), NULL_FB, hints.at[uncontended]);
@@ -27,7 +27,7 @@ static void ask_for_most(unsigned thread, void *argument)
 }
 
 /* The rival wins until the pool is charged. Just before that, a test made earlier is stale. */
-CASE(last_room_goes_to_one, .rule = "pool.race", .points = 2, ONE_SETTING,
+CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .points = 2, ONE_SETTING,
      .reproducer = "pool_race.c")
 {
     struct allocator *pool = create_shared_pool(POOL_BYTES, point == 1);
@@ -78,8 +78,8 @@ static void change_the_count(unsigned thread, void *argument)
 }
 
 /* A call that reads the count and then writes it wipes out the refunds in between. */
-CASE(no_refund_is_lost, .rule = "sync.concurrent", .points = 2, ONE_SETTING, .claims = WATCH_BLOCKS,
-     .reproducer = "concurrent_requests.c")
+CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .points = 2, ONE_SETTING,
+     .claims = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
 {
     struct stock stock = { .pool = create_shared_pool(MIB, point == 1) };
     const size_t largest = largest_fit(stock.pool, MIB);

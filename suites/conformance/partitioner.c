@@ -78,14 +78,14 @@ static unsigned use_partitioner(unsigned point)
     static struct opaque_object partitioner;
     const enum constant lifetime = LIFETIME_STATIC + point % LIFETIMES;
     const enum constant space = point / LIFETIMES == 2 ? SPACE_LOW_LAT : SPACE_DEFAULT;
-    struct traits traits = TRAITS(NAMED(KEY_PARTITION, VALUE_PARTITIONER),
-                                  NUMBER(KEY_PARTITIONER, (uintptr_t)&partitioner), NULL_FB);
+    struct omp_traits traits = TRAITS(NAMED(KEY_PARTITION, VALUE_PARTITIONER),
+                                      NUMBER(KEY_PARTITIONER, (uintptr_t)&partitioner), NULL_FB);
     unsigned missing = 0;
 
     seen = (struct observations){ .space = case_constant(space),
                                   .argument = point < LIFETIMES ? 0 : ARGUMENT };
     if (seen.argument)
-        traits_add(&traits, (struct trait)NUMBER(KEY_PARTITIONER_ARG, ARGUMENT));
+        traits_add(&traits, (struct omp_trait)NUMBER(KEY_PARTITIONER_ARG, ARGUMENT));
     const int lifetime_number = (int)case_constant(lifetime);
 
     case_given("a partitioner with %s", constant_name(lifetime));
@@ -111,7 +111,7 @@ static unsigned use_partitioner(unsigned point)
     return missing;
 }
 
-CASE(compute_gets_its_arguments, .rule = "partitioner.compute", PARTITIONERS,
+CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE, PARTITIONERS,
      .routines = EVERY_ROUTINE, .points = 3 * LIFETIMES, .claims = WATCH_CREATION)
 {
     const unsigned missing = use_partitioner(point);
@@ -124,7 +124,7 @@ CASE(compute_gets_its_arguments, .rule = "partitioner.compute", PARTITIONERS,
            "another value");
 }
 
-CASE(release_runs_at_most_once, .rule = "partitioner.release", PARTITIONERS,
+CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, PARTITIONERS,
      .routines = EVERY_ROUTINE, .points = LIFETIMES, .claims = WATCH_RELEASE)
 {
     use_partitioner(point);
@@ -138,7 +138,7 @@ CASE(release_runs_at_most_once, .rule = "partitioner.release", PARTITIONERS,
                seen.computations[i].releases);
 }
 
-CASE(user_data_comes_back, .rule = "partitioner.user-data", PARTITIONERS, .points = LIFETIMES)
+CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, PARTITIONERS, .points = LIFETIMES)
 {
     use_partitioner(point);
     if (seen.count == 0)

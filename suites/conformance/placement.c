@@ -1,7 +1,7 @@
 /* The traits that say where memory lies: pinned, partition and part_size. */
 #include "suites/conformance/common.h"
 
-CASE(pinned_block_stays, .rule = "pinned.stays", .routines = EVERY_ROUTINE, .points = 2,
+CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .points = 2,
      .vary = VARY_ALL, .thin = 5, .claims = WATCH_BLOCKS | WATCH_CREATION)
 {
     const size_t size = point == 0 ? 100 : 9001;
@@ -25,7 +25,7 @@ CASE(pinned_block_stays, .rule = "pinned.stays", .routines = EVERY_ROUTINE, .poi
 }
 
 /* A device goes on using the old pages, even if the block gets new ones with the same contents. */
-CASE(pinned_pages_stay, .rule = "pinned.stays", .points = 3, .vary = VARY_SOURCE | VARY_THREAD,
+CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .points = 3, .vary = VARY_SOURCE | VARY_THREAD,
      .claims = WATCH_BLOCKS | WATCH_CREATION)
 {
     static const size_t sizes[] = { 100, 9001, 200 * KIB };
@@ -50,7 +50,7 @@ CASE(pinned_pages_stay, .rule = "pinned.stays", .points = 3, .vary = VARY_SOURCE
 static const enum constant partitions[] = { VALUE_ENVIRONMENT, VALUE_NEAREST, VALUE_BLOCKED,
                                             VALUE_INTERLEAVED };
 
-CASE(partitioned_block_is_whole, .rule = "partition.usable", .routines = EVERY_ROUTINE,
+CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVERY_ROUTINE,
      .points = COUNT_OF(partitions), .vary = VARY_SOURCE, .thin = 5, .claims = WATCH_BLOCKS)
 {
     const size_t size = MOST_OF_POOL + 123;
@@ -74,7 +74,7 @@ CASE(partitioned_block_is_whole, .rule = "partition.usable", .routines = EVERY_R
     EXPECT_INTACT(block, "it is one contiguous block");
 }
 
-CASE(partitions_accepted, .rule = "partition.placement", .points = COUNT_OF(partitions))
+CASE(partitions_accepted, .rule = RULE_PARTITION_PLACEMENT, .points = COUNT_OF(partitions))
 {
     struct allocator *allocator =
         try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, partitions[point]), NULL_FB));
@@ -82,7 +82,7 @@ CASE(partitions_accepted, .rule = "partition.placement", .points = COUNT_OF(part
     note_source(constant_name(partitions[point]), allocator);
 }
 
-CASE(part_size, .rule = "trait.part-size", .points = 3)
+CASE(part_size, .rule = RULE_TRAIT_PART_SIZE, .points = 3)
 {
     static const size_t sizes[] = { 1, 8 * KIB, 2 * MIB };
     struct allocator *allocator =

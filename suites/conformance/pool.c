@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-CASE(limit, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3,
+CASE(limit, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3,
      .thin = 2)
 {
     static const size_t sizes[] = { MOST_OF_POOL, 4097, 16 * KIB + 64 };
@@ -15,7 +15,7 @@ CASE(limit, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .
     EXPECT_REFUSES(pool, POOL_BYTES - held + 1, "the pool would overflow by a byte");
 }
 
-CASE(limit_with_small_blocks, .rule = "pool.limit", .routines = EVERY_ROUTINE, .points = 6)
+CASE(limit_with_small_blocks, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .points = 6)
 {
     static const size_t sizes[] = { 1, 7, 15, 33, 100, 511 };
     const size_t limit = sizes[point] * 300 + point;
@@ -23,7 +23,8 @@ CASE(limit_with_small_blocks, .rule = "pool.limit", .routines = EVERY_ROUTINE, .
     EXPECT_EXHAUSTION(create(POOL(limit), NULL_FB), sizes[point], limit, "the pool would overflow");
 }
 
-CASE(limit_after_use, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .thin = 2)
+CASE(limit_after_use, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .thin = 2)
 {
     struct allocator *pool = create_pool();
 
@@ -38,8 +39,8 @@ CASE(limit_after_use, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = V
 }
 
 /* Added to what the pool holds, such a size wraps around to less than that. */
-CASE(limit_after_a_huge_request, .rule = "pool.limit", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = 2, .thin = 5)
+CASE(limit_after_a_huge_request, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE,
+     .vary = VARY_ALL, .points = 2, .thin = 5)
 {
     struct allocator *pool = create_pool();
 
@@ -49,7 +50,7 @@ CASE(limit_after_a_huge_request, .rule = "pool.limit", .routines = EVERY_ROUTINE
     EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1, "the pool would overflow by a byte");
 }
 
-CASE(limit_above_4_gib, .rule = "pool.limit",
+CASE(limit_above_4_gib, .rule = RULE_POOL_LIMIT,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC),
      .points = 2)
 {
@@ -58,7 +59,7 @@ CASE(limit_above_4_gib, .rule = "pool.limit",
                       6 * GIB, "the pool would overflow");
 }
 
-CASE(oversize, .rule = "pool.oversize", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 5)
+CASE(oversize, .rule = RULE_POOL_OVERSIZE, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 5)
 {
     static const size_t pools[] = { POOL_BYTES, 1, 100, 4095, 300 * KIB + 1 };
     static const size_t excesses[] = { 1, 64, 4096, 4 * GIB - 1, 4 * GIB, IMPOSSIBLE };
@@ -69,26 +70,26 @@ CASE(oversize, .rule = "pool.oversize", .routines = EVERY_ROUTINE, .vary = VARY_
         EXPECT_REFUSES(pool, pools[point] + excesses[i], "that is more than the whole pool");
 }
 
-CASE(oversize_under_every_pair_of_traits, .rule = "pool.oversize", .points = COMBINATION_COUNT)
+CASE(oversize_under_every_pair_of_traits, .rule = RULE_POOL_OVERSIZE, .points = COMBINATION_COUNT)
 {
     EXPECT_REFUSES(create_combination(point, POOL(1000), NULL_FB), 1001,
                    "that is more than the whole pool");
 }
 
-CASE(oversize_above_4_gib, .rule = "pool.oversize")
+CASE(oversize_above_4_gib, .rule = RULE_POOL_OVERSIZE)
 {
     EXPECT_REFUSES(create(POOL(4 * GIB), NULL_FB), 4 * GIB + 1, "that is more than the whole pool");
     EXPECT_REFUSES(create(POOL(5 * GIB), NULL_FB), 8 * GIB + 1, "that is more than the whole pool");
 }
 
-CASE(quarter_fits, .rule = "pool.usable", .routines = EVERY_ROUTINE, .vary = VARY_ALL, .thin = 5)
+CASE(quarter_fits, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .thin = 5)
 {
     /* A space may be too small for it, pool or not. */
     REQUIRE_SERVES(create(POOL(SIZE_MAX / 2), NULL_FB), 256 * KIB);
     EXPECT_SERVES(create(POOL(MIB), NULL_FB), 256 * KIB, "that is a quarter of an empty pool");
 }
 
-CASE(small_request_fits_any_large_pool, .rule = "pool.usable", .routines = EVERY_ROUTINE,
+CASE(small_request_fits_any_large_pool, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE,
      .points = 7)
 {
     static const size_t pools[] = { MIB,        2 * GIB,     4 * GIB, 4 * GIB + 64, (size_t)1 << 40,
@@ -100,7 +101,7 @@ CASE(small_request_fits_any_large_pool, .rule = "pool.usable", .routines = EVERY
     EXPECT_SERVED(request(pool, 1), "the pool is nearly empty");
 }
 
-CASE(overhead, .rule = "pool.overhead")
+CASE(overhead, .rule = RULE_POOL_OVERHEAD)
 {
     struct allocator *pool = create_pool();
     size_t size = largest_fit(pool, POOL_BYTES);
@@ -111,7 +112,7 @@ CASE(overhead, .rule = "pool.overhead")
               POOL_BYTES - size);
 }
 
-CASE(default_size, .rule = "pool.default-size")
+CASE(default_size, .rule = RULE_POOL_DEFAULT_SIZE)
 {
     struct allocator *allocator = create(NULL_FB);
     size_t size = KIB;
@@ -122,7 +123,7 @@ CASE(default_size, .rule = "pool.default-size")
               size > 64 * MIB ? "served" : "refused");
 }
 
-CASE(reclaims_freed_room, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(reclaims_freed_room, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .thin = 2, .claims = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
@@ -139,7 +140,7 @@ CASE(reclaims_freed_room, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .va
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
-CASE(reclaims_every_byte, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .points = 3,
+CASE(reclaims_every_byte, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, .points = 3,
      .claims = WATCH_ROOM)
 {
     static const size_t sizes[] = { 1, 1001, 4096 };
@@ -152,7 +153,8 @@ CASE(reclaims_every_byte, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .po
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
-CASE(reclaims_a_full_pool, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .claims = WATCH_ROOM)
+CASE(reclaims_a_full_pool, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE,
+     .claims = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
     const size_t size = tight_fit(pool);
@@ -168,7 +170,7 @@ CASE(reclaims_a_full_pool, .rule = "pool.reclaim", .routines = EVERY_ROUTINE, .c
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
-CASE(reclaims_above_4_gib, .rule = "pool.reclaim", .claims = WATCH_ROOM)
+CASE(reclaims_above_4_gib, .rule = RULE_POOL_RECLAIM, .claims = WATCH_ROOM)
 {
     REQUIRE_GIGABYTES();
     struct allocator *pool = create(POOL(6 * GIB), NULL_FB);
@@ -177,7 +179,7 @@ CASE(reclaims_above_4_gib, .rule = "pool.reclaim", .claims = WATCH_ROOM)
     EXPECT_SERVES(pool, 4 * GIB + 64, "it fitted before, and that block is freed");
 }
 
-CASE(own_refusals_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
+CASE(own_refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .thin = 2, .claims = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
@@ -194,7 +196,7 @@ CASE(own_refusals_cost_nothing, .rule = "pool.failure-no-charge", .routines = EV
     EXPECT_SERVES(pool, size, "it fitted before, and the failed requests hold nothing");
 }
 
-CASE(passing_on_costs_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
+CASE(passing_on_costs_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5, .claims = WATCH_ROOM)
 {
     REQUIRE_WORKING_POOLS();
@@ -206,8 +208,8 @@ CASE(passing_on_costs_nothing, .rule = "pool.failure-no-charge", .routines = EVE
     EXPECT_SERVES(first, MOST_OF_POOL, "the block that it passed on is not in its own pool");
 }
 
-CASE(refusals_in_a_chain_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
-     .claims = WATCH_ROOM)
+CASE(refusals_in_a_chain_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
+     .routines = EVERY_ROUTINE, .claims = WATCH_ROOM)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
@@ -225,8 +227,9 @@ CASE(refusals_in_a_chain_cost_nothing, .rule = "pool.failure-no-charge", .routin
                   "it fitted before, and the failed requests hold nothing");
 }
 
-CASE(impossible_requests_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 5, .claims = WATCH_ROOM)
+CASE(impossible_requests_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 5,
+     .claims = WATCH_ROOM)
 {
     struct allocator *pool = create(POOL(2 * IMPOSSIBLE), NULL_FB), *asked = chain_to(pool, point);
 
@@ -237,7 +240,7 @@ CASE(impossible_requests_cost_nothing, .rule = "pool.failure-no-charge", .routin
     EXPECT_SERVES(pool, 64 * KIB, "the two failed requests hold nothing");
 }
 
-CASE(injected_refusals_cost_nothing, .rule = "pool.failure-no-charge", .routines = EVERY_ROUTINE,
+CASE(injected_refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_SCOPE, .points = 3, .thin = 2, .claims = WATCH_ROOM | WATCH_GROWTH)
 {
     REQUIRE_SURVIVABLE_STARVATION();
@@ -247,16 +250,16 @@ CASE(injected_refusals_cost_nothing, .rule = "pool.failure-no-charge", .routines
 
     REQUIRE_SERVES(pool, 2 * size);
     REQUIRE_SERVES(pool, 2 * size);
-    case_starve(pattern, FAULT_FROM_CALL, point == 2 ? 2 : 1);
+    case_fail_at(pattern, FAULT_FROM_CALL, point == 2 ? 2 : 1);
     for (int round = 0; round < 4; round++)
         release(request(pool, size));
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: the requests never reached that point");
     EXPECT_SERVES(pool, 2 * size, "it fitted before, and the failed requests hold nothing");
 }
 
-CASE(fallback_blocks_give_no_credit, .rule = "pool.fallback-no-credit", .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 4, .thin = 5)
+CASE(fallback_blocks_give_no_credit, .rule = RULE_POOL_FALLBACK_NO_CREDIT,
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 4, .thin = 5)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
@@ -296,14 +299,14 @@ static void expect_high_bandwidth_pool_to_hold(int rounds)
            "it got high-bandwidth memory, beyond the pool's size");
 }
 
-CASE(limit_under_default_mem_fb, .rule = "pool.limit", .routines = EVERY_ROUTINE,
+CASE(limit_under_default_mem_fb, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE,
      .settings = ONLY(SETTING_HBW))
 {
     expect_high_bandwidth_pool_to_hold(0);
 }
 
-CASE(default_memory_gives_no_credit, .rule = "pool.fallback-no-credit", .routines = EVERY_ROUTINE,
-     .settings = ONLY(SETTING_HBW))
+CASE(default_memory_gives_no_credit, .rule = RULE_POOL_FALLBACK_NO_CREDIT,
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_HBW))
 {
     expect_high_bandwidth_pool_to_hold(4);
 }

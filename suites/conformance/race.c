@@ -68,11 +68,11 @@ static void expect_orderly_race(struct allocator *allocator, size_t size, int ro
            "some requests gave NULL");
 }
 
-CASE(blocks_stay_apart, .rule = "sync.concurrent", .routines = EVERY_ROUTINE, .points = 5,
+CASE(blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .routines = EVERY_ROUTINE, .points = 5,
      .claims = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
 {
-    const struct traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
-                                       NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
+    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
+                                           NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const int rounds = case_routine() == ROUTINE_ALLOC ? 1500 : 200;
 
     if (point < 3)
@@ -82,13 +82,13 @@ CASE(blocks_stay_apart, .rule = "sync.concurrent", .routines = EVERY_ROUTINE, .p
                             rounds);
 }
 
-CASE(large_blocks_stay_apart, .rule = "sync.concurrent", .claims = WATCH_BLOCKS,
+CASE(large_blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .claims = WATCH_BLOCKS,
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "concurrent_requests.c")
 {
     expect_orderly_race(DEFAULT_MEM, 128 * KIB, 200);
 }
 
-CASE(blocks_of_other_spaces_stay_apart, .rule = "sync.concurrent", .points = SPACE_COUNT - 1,
+CASE(blocks_of_other_spaces_stay_apart, .rule = RULE_SYNC_CONCURRENT, .points = SPACE_COUNT - 1,
      .claims = WATCH_BLOCKS, .settings = ONLY(SETTING_HBW), .reproducer = "concurrent_requests.c")
 {
     if (ALLOCATOR_LARGE_CAP + point != ALLOCATOR_CONST)
@@ -97,8 +97,8 @@ CASE(blocks_of_other_spaces_stay_apart, .rule = "sync.concurrent", .points = SPA
 
 static void expect_pool_to_keep_count(unsigned point)
 {
-    const struct traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
-                                       NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
+    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
+                                           NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
 
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(hints.at[point], POOL(POOL_BYTES), NULL_FB);
@@ -111,13 +111,13 @@ static void expect_pool_to_keep_count(unsigned point)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(pool_keeps_count, .rule = "sync.concurrent", .points = 3, .claims = WATCH_BLOCKS,
+CASE(pool_keeps_count, .rule = RULE_SYNC_CONCURRENT, .points = 3, .claims = WATCH_BLOCKS,
      .reproducer = "concurrent_requests.c")
 {
     expect_pool_to_keep_count(point);
 }
 
-CASE(racing_frees_all_count, .rule = "pool.reclaim", .claims = WATCH_ROOM,
+CASE(racing_frees_all_count, .rule = RULE_POOL_RECLAIM, .claims = WATCH_ROOM,
      .reproducer = "concurrent_requests.c")
 {
     expect_pool_to_keep_count(0);
@@ -175,10 +175,10 @@ static void fight_for_the_last_room(unsigned thread, void *argument)
     }
 }
 
-CASE(limit_holds, .rule = "pool.race", .routines = EVERY_ROUTINE, .points = 4,
+CASE(limit_holds, .rule = RULE_POOL_RACE, .routines = EVERY_ROUTINE, .points = 4,
      .reproducer = "pool_race.c")
 {
-    const struct traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
+    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const bool thorough = case_routine() == ROUTINE_ALLOC;
 
     if (!thorough && point >= 2)
@@ -216,7 +216,7 @@ static void ask_for_little_or_too_much(unsigned thread, void *argument)
     }
 }
 
-CASE(refusals_do_not_crowd_out, .rule = "pool.usable", .reproducer = "crowded_out.c")
+CASE(refusals_do_not_crowd_out, .rule = RULE_POOL_USABLE, .reproducer = "crowded_out.c")
 {
     REQUIRE_WORKING_POOLS();
     struct contest contest = contest_on(create(POOL(MIB), NULL_FB), 60000);

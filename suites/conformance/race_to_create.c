@@ -26,7 +26,7 @@ static void destroy_those_of_the_next(unsigned thread, void *argument)
         shop->api->omp_destroy_allocator(shop->handles[i]);
 }
 
-CASE(creations_stay_apart, .rule = "init.independent", .settings = ONLY(SETTING_NO_MEMKIND),
+CASE(creations_stay_apart, .rule = RULE_INIT_INDEPENDENT, .settings = ONLY(SETTING_NO_MEMKIND),
      .reproducer = "concurrent_creations.c")
 {
     struct workshop shop = { .space = case_constant(SPACE_DEFAULT),

@@ -19,20 +19,20 @@ static void expect_move_between_pools(size_t new_size, bool name_the_owner)
 static const size_t moved_sizes[] = { MOST_OF_POOL, MOST_OF_POOL - 64, 28 * KIB,
                                       MOST_OF_POOL + 64 };
 
-CASE(moves_to_the_other_allocator, .rule = "realloc.other-allocator", REALLOC,
+CASE(moves_to_the_other_allocator, .rule = RULE_REALLOC_OTHER_ALLOCATOR, REALLOC,
      .vary = VARY_BUT_HANDLE, .points = COUNT_OF(moved_sizes), .thin = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_SERVES(create_pool(), moved_sizes[point]);
     expect_move_between_pools(moved_sizes[point], true);
 }
 
-CASE(null_handle_finds_the_owner, .rule = "realloc.null-free-allocator", REALLOC,
+CASE(null_handle_finds_the_owner, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC,
      .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
 {
     expect_move_between_pools(moved_sizes[2 * point], false);
 }
 
-CASE(null_handle_finds_the_fallback, .rule = "realloc.null-free-allocator", REALLOC, .points = 2,
+CASE(null_handle_finds_the_fallback, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC, .points = 2,
      .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -54,7 +54,7 @@ static struct block *block_of_another_allocator(struct allocator *owner)
     return block;
 }
 
-CASE(null_handle_keeps_the_alignment, .rule = "realloc.null-allocator", REALLOC,
+CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
      .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
 {
     REQUIRE_SOUND_RESIZING();
@@ -67,8 +67,8 @@ CASE(null_handle_keeps_the_alignment, .rule = "realloc.null-allocator", REALLOC,
             4096, "the null handle stands for the block's own allocator");
 }
 
-CASE(null_handle_keeps_the_pool, .rule = "realloc.null-allocator", REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 2, .thin = 2)
+CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
+     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create_pool();
@@ -81,7 +81,7 @@ CASE(null_handle_keeps_the_pool, .rule = "realloc.null-allocator", REALLOC, .var
     EXPECT_REFUSES(owner, MOST_OF_POOL, "the resized block is still in its pool");
 }
 
-CASE(meets_the_new_trait, .rule = "realloc.alignment", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 4, .thin = 2)
 {
     static const size_t sizes[] = { 1000, 992, 100, 5000 };
@@ -100,7 +100,7 @@ CASE(meets_the_new_trait, .rule = "realloc.alignment", REALLOC, .vary = VARY_BUT
     }
 }
 
-CASE(meets_mallocs_alignment, .rule = "realloc.alignment", REALLOC, .points = 3)
+CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .points = 3)
 {
     struct allocator *allocator = point == 0 ? DEFAULT_MEM : route(point);
 
@@ -113,7 +113,7 @@ CASE(meets_mallocs_alignment, .rule = "realloc.alignment", REALLOC, .points = 3)
     }
 }
 
-CASE(growth_follows_the_fallback, .rule = "realloc.fallback", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(growth_follows_the_fallback, .rule = RULE_REALLOC_FALLBACK, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 6, .thin = 2)
 {
     REQUIRE_WORKING_POOLS();
@@ -139,7 +139,7 @@ CASE(growth_follows_the_fallback, .rule = "realloc.fallback", REALLOC, .vary = V
         EXPECT_REFUSES(next, MOST_OF_POOL, "the block that it served as a fallback fills its pool");
 }
 
-CASE(growth_aborts, .rule = "realloc.fallback", REALLOC, .points = 2)
+CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, REALLOC, .points = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *to = create(POOL(POOL_BYTES), ABORT_FB);
@@ -150,7 +150,7 @@ CASE(growth_aborts, .rule = "realloc.fallback", REALLOC, .points = 2)
                  "the new allocator fails, under abort_fb");
 }
 
-CASE(room_for_both_blocks, .rule = "realloc.pool-peak", REALLOC)
+CASE(room_for_both_blocks, .rule = RULE_REALLOC_POOL_PEAK, REALLOC)
 {
     struct allocator *pool = create(POOL(100000), NULL_FB);
 

@@ -18,7 +18,7 @@ static void expect_contents_to_move(struct block *block, size_t size, struct all
     fill(block);
 }
 
-CASE(keeps_contents_in_place, .rule = "realloc.contents", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 101, 104, 3000, 2999, 2999, 9001, 33, 1, 4096 };
@@ -30,7 +30,7 @@ CASE(keeps_contents_in_place, .rule = "realloc.contents", REALLOC, .vary = VARY_
     EXPECT_INTACT(neighbour, "only another block was resized");
 }
 
-CASE(keeps_contents_with_null_handles, .rule = "realloc.contents", REALLOC, .points = 3,
+CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 3,
      .claims = WATCH_OVERLAP)
 {
     struct allocator *allocator = route(0);
@@ -43,7 +43,7 @@ CASE(keeps_contents_with_null_handles, .rule = "realloc.contents", REALLOC, .poi
     release_with(block, NULL_HANDLE);
 }
 
-CASE(keeps_contents_between_allocators, .rule = "realloc.contents", REALLOC, .points = 11 * 11,
+CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 11 * 11,
      .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
 {
     struct allocator *ends[2];
@@ -63,19 +63,19 @@ CASE(keeps_contents_between_allocators, .rule = "realloc.contents", REALLOC, .po
     expect_contents_to_move(block, 777, ends[1], ends[0]);
 }
 
-CASE(keeps_contents_of_aligned_blocks, .rule = "realloc.contents", REALLOC, .points = 2,
+CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 2,
      .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_BUT_HANDLE, .claims = WATCH_OVERLAP)
 {
     struct allocator *allocator = route(point);
-    struct block *block =
-        REQUIRE_SERVED(request_by(allocator, (struct call){ case_routine(), 1024, 1, 2048 }));
+    struct block *block = REQUIRE_SERVED(
+        request_by(allocator, (struct omp_request){ case_routine(), 1024, 1, 2048 }));
 
     fill(block);
     expect_contents_to_move(block, 9001, allocator, allocator);
     expect_contents_to_move(block, 100, allocator, allocator);
 }
 
-CASE(keeps_contents_of_large_blocks, .rule = "realloc.contents", REALLOC, .points = 2)
+CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 2)
 {
     const size_t size = point == 0 ? 200 * KIB + 1 : 4 * GIB + 16;
     struct block *block;
@@ -95,7 +95,7 @@ CASE(keeps_contents_of_large_blocks, .rule = "realloc.contents", REALLOC, .point
     expect_contents_to_move(block, 4000, create(NO_TRAIT), DEFAULT_MEM);
 }
 
-CASE(null_pointer_allocates, .rule = "realloc.null-ptr", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 4, .thin = 2)
 {
     REQUIRE_WORKING_POOLS();
@@ -116,7 +116,7 @@ CASE(null_pointer_allocates, .rule = "realloc.null-ptr", REALLOC, .vary = VARY_B
     EXPECT_REFUSED(resize(NULL, MOST_OF_POOL, to, from), "the first block fills the pool");
 }
 
-CASE(null_pointer_and_size_zero, .rule = "realloc.null-ptr", REALLOC, .points = 2)
+CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .points = 2)
 {
     struct allocator *allocator = point == 0 ? DEFAULT_MEM : create_pool();
 
@@ -125,7 +125,7 @@ CASE(null_pointer_and_size_zero, .rule = "realloc.null-ptr", REALLOC, .points = 
     EXPECT_REFUSED(resize(NULL, 0, allocator, allocator), "omp_alloc gives NULL for size 0");
 }
 
-CASE(growth_to_near_the_maximum, .rule = "alloc.size-overflow", REALLOC, .points = 2)
+CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .points = 2)
 {
     struct allocator *allocator = point == 0 ? create(NULL_FB) : create_pool();
     struct block *block = REQUIRE_SERVED(request(allocator, MODEST));
@@ -135,7 +135,7 @@ CASE(growth_to_near_the_maximum, .rule = "alloc.size-overflow", REALLOC, .points
                        "no machine has that much");
 }
 
-CASE(size_zero_frees, .rule = "realloc.zero-size", REALLOC, .vary = VARY_BUT_HANDLE, .points = 6,
+CASE(size_zero_frees, .rule = RULE_REALLOC_ZERO_SIZE, REALLOC, .vary = VARY_BUT_HANDLE, .points = 6,
      .thin = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -155,7 +155,7 @@ static void expect_failure_to_keep(struct allocator *owner, struct allocator *to
     fill_ends(block);
     if (resize(block, size, to, owner))
         case_skip("the request did not fail: see realloc.fallback");
-    case_relent();
+    case_fault_fired();
     fill_ends(request(DEFAULT_MEM, MOST_OF_POOL)); /* It would take a freed block's place. */
     EXPECT_REFUSES(owner, MOST_OF_POOL, "the block that could not be resized still fills the pool");
     EXPECT_INTACT(block, "a failed resize leaves the block as it was");
@@ -163,7 +163,7 @@ static void expect_failure_to_keep(struct allocator *owner, struct allocator *to
     EXPECT_SERVES(owner, MOST_OF_POOL, "the block that filled its pool is freed");
 }
 
-CASE(failure_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(failure_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = 6, .thin = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -177,8 +177,8 @@ CASE(failure_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = 
         expect_failure_to_keep(owner, create(DEFAULT_MEM_FB), IMPOSSIBLE);
 }
 
-CASE(starved_resize_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .vary = VARY_SOURCE,
-     .points = 2, .claims = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
+CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC,
+     .vary = VARY_SOURCE, .points = 2, .claims = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
 {
     REQUIRE_SURVIVABLE_STARVATION();
     const size_t size = starvable_size(create(NULL_FB), "memory");
@@ -187,15 +187,15 @@ CASE(starved_resize_keeps_the_block, .rule = "realloc.failure-keeps", REALLOC, .
 
     EXPECT_BACKED(block);
     starve("memory");
-    if (resize(block, 2 * size, owner, owner) || !case_relent())
+    if (resize(block, 2 * size, owner, owner) || !case_fault_fired())
         case_skip("not injectable: the request did not fail");
     EXPECT_STILL_HELD(block, "the resize failed");
     fill(request(owner, MODEST));
     EXPECT_INTACT(block, "a failed resize leaves the block as it was");
 }
 
-CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 2, .claims = WATCH_BLOCKS)
+CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
+     .vary = VARY_BUT_HANDLE, .points = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
@@ -216,7 +216,7 @@ CASE(success_frees_the_old_block, .rule = "realloc.success-frees", REALLOC, .var
     EXPECT_SERVES(pool, fit, "it fits a new pool, and every block is freed");
 }
 
-CASE(spilling_frees_the_old_block, .rule = "realloc.success-frees", REALLOC,
+CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
      .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
 {
     REQUIRE_SOUND_RESIZING();
@@ -232,7 +232,7 @@ CASE(spilling_frees_the_old_block, .rule = "realloc.success-frees", REALLOC,
     EXPECT_SERVES(first, MOST_OF_POOL, "the block that filled its pool has moved to fb_data");
 }
 
-CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary = VARY_BUT_HANDLE,
+CASE(resizing_returns_storage, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC, .vary = VARY_BUT_HANDLE,
      .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_GROWTH | WATCH_RELEASE)
 {
     REQUIRE_SOUND_RESIZING();
@@ -246,7 +246,8 @@ CASE(resizing_returns_storage, .rule = "realloc.success-frees", REALLOC, .vary =
     REQUIRE_SERVED(resize(block, 300, DEFAULT_MEM, owner));
 }
 
-CASE(resized_block_is_charged, .rule = "pool.limit", REALLOC, .vary = VARY_BUT_HANDLE, .points = 2)
+CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, REALLOC, .vary = VARY_BUT_HANDLE,
+     .points = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *pool = create_pool();
@@ -262,7 +263,7 @@ CASE(resized_block_is_charged, .rule = "pool.limit", REALLOC, .vary = VARY_BUT_H
                    "the pool would overflow by a byte");
 }
 
-CASE(failed_resizes_cost_nothing, .rule = "pool.failure-no-charge", REALLOC, .points = 2,
+CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, REALLOC, .points = 2,
      .vary = VARY_BUT_HANDLE & ~VARY_HISTORY, .claims = WATCH_ROOM)
 {
     struct allocator *pool = point == 0 ? create_pool() : create(POOL(2 * IMPOSSIBLE), NULL_FB);

@@ -41,7 +41,7 @@ static void expect_team_to_share(struct allocator *allocator)
     in_team(3, pass_blocks_around, allocator);
 }
 
-CASE(all_threads_use_a_block, .rule = "access.all", .vary = VARY_SOURCE, .points = 2, .thin = 2,
+CASE(all_threads_use_a_block, .rule = RULE_ACCESS_ALL, .vary = VARY_SOURCE, .points = 2, .thin = 2,
      .claims = WATCH_OVERLAP)
 {
     expect_team_to_share(point == 0 ? create(ACCESS(VALUE_ALL), NULL_FB) : create(NULL_FB));
@@ -56,7 +56,7 @@ static void obtain_and_fill(void *argument)
     fill(both[1]);
 }
 
-CASE(block_outlives_its_region, .rule = "access.all", .routines = EVERY_ROUTINE, .points = 2,
+CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .routines = EVERY_ROUTINE, .points = 2,
      .claims = WATCH_OVERLAP)
 {
     void *both[2] = { point == 0 ? create(ACCESS(VALUE_ALL)) : DEFAULT_MEM };
@@ -79,7 +79,7 @@ static void use_alone(void *allocator)
     release(second);
 }
 
-CASE(scope_uses_a_block, .rule = "access.scoped", .routines = EVERY_ROUTINE, .points = 6,
+CASE(scope_uses_a_block, .rule = RULE_ACCESS_SCOPED, .routines = EVERY_ROUTINE, .points = 6,
      .claims = WATCH_OVERLAP)
 {
     static const enum constant values[] = { VALUE_CGROUP, VALUE_PTEAM, VALUE_THREAD };
@@ -107,7 +107,7 @@ static void free_for_a_teammate(void *allocator)
     }
 }
 
-CASE(scope_frees_a_block, .rule = "access.scoped", .points = 2, .claims = WATCH_RELEASE)
+CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .points = 2, .claims = WATCH_RELEASE)
 {
     case_require_real_teams();
     const unsigned mark = case_begin_control("no block can change threads: see free.other-thread");
@@ -118,15 +118,15 @@ CASE(scope_frees_a_block, .rule = "access.scoped", .points = 2, .claims = WATCH_
     EXPECT_SURVIVAL();
 }
 
-CASE(serialized_threads_take_turns, .rule = "sync.restricted", .claims = WATCH_BLOCKS)
+CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .claims = WATCH_BLOCKS)
 {
     require_room_for_three(create_pool());
     in_team(3, pass_blocks_around,
             create(NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED), POOL(POOL_BYTES), NULL_FB));
 }
 
-CASE(restricted_allocator_works, .rule = "sync.restricted", .routines = EVERY_ROUTINE, .points = 2,
-     .vary = VARY_THREAD, .claims = WATCH_BLOCKS)
+CASE(restricted_allocator_works, .rule = RULE_SYNC_RESTRICTED, .routines = EVERY_ROUTINE,
+     .points = 2, .vary = VARY_THREAD, .claims = WATCH_BLOCKS)
 {
     const enum constant hint = point == 0 ? VALUE_PRIVATE : VALUE_SERIALIZED;
 
@@ -153,7 +153,7 @@ static void two_threads_ask_for_most(void *pool)
     }
 }
 
-CASE(one_pool_for_all, .rule = "pool.shared-all", .vary = VARY_SHARED, .points = 2, .thin = 4,
+CASE(one_pool_for_all, .rule = RULE_POOL_SHARED_ALL, .vary = VARY_SHARED, .points = 2, .thin = 4,
      .routines = EVERY_ROUTINE)
 {
     REQUIRE_WORKING_POOLS();
@@ -161,7 +161,7 @@ CASE(one_pool_for_all, .rule = "pool.shared-all", .vary = VARY_SHARED, .points =
             point == 0 ? create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) : create_pool());
 }
 
-CASE(one_pool_for_serialized_threads, .rule = "pool.shared-all")
+CASE(one_pool_for_serialized_threads, .rule = RULE_POOL_SHARED_ALL)
 {
     REQUIRE_WORKING_POOLS();
     in_team(3, two_threads_ask_for_most,
@@ -173,7 +173,7 @@ static void expect_no_room(void *pool)
     EXPECT_REFUSES(pool, MOST_OF_POOL, "the initial thread holds most of the same pool");
 }
 
-CASE(one_pool_beyond_the_team, .rule = "pool.shared-all", .points = 2)
+CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .points = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL));
@@ -182,7 +182,7 @@ CASE(one_pool_beyond_the_team, .rule = "pool.shared-all", .points = 2)
     (point == 0 ? case_on_second_thread : case_on_passing_thread)(expect_no_room, pool);
 }
 
-CASE(default_access_value, .rule = "init.trait-default")
+CASE(default_access_value, .rule = RULE_INIT_TRAIT_DEFAULT)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_DEFAULT));
@@ -200,7 +200,7 @@ static void exhaust_alone(void *pool)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(limit_within_a_scope, .rule = "pool.scope-limit", .routines = EVERY_ROUTINE, .points = 3)
+CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .routines = EVERY_ROUTINE, .points = 3)
 {
     static const enum constant values[] = { VALUE_THREAD, VALUE_PTEAM, VALUE_CGROUP };
 
@@ -233,7 +233,7 @@ static void compare_two_threads(void *pool)
                        : "shared: one counter for all threads");
 }
 
-CASE(pool_per_thread, .rule = "pool.scope-separate")
+CASE(pool_per_thread, .rule = RULE_POOL_SCOPE_SEPARATE)
 {
     REQUIRE_WORKING_POOLS();
     in_team(2, compare_two_threads, create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_THREAD)));
@@ -256,7 +256,7 @@ static void free_what_another_obtained(void *pool)
     }
 }
 
-CASE(freed_by_another_thread, .rule = "free.other-thread", .routines = EVERY_ROUTINE,
+CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .routines = EVERY_ROUTINE,
      .vary = VARY_SHARED, .points = 2, .thin = 7, .claims = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
@@ -268,7 +268,7 @@ CASE(freed_by_another_thread, .rule = "free.other-thread", .routines = EVERY_ROU
     in_team(3, free_what_another_obtained, allocator);
 }
 
-CASE(freed_after_its_thread_ended, .rule = "free.other-thread", .claims = WATCH_ROOM,
+CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .claims = WATCH_ROOM,
      .settings = ONLY(SETTING_HBW))
 {
     REQUIRE_WORKING_POOLS();
@@ -297,7 +297,7 @@ static void fail_here_and_ask_there(void *pool)
     }
 }
 
-CASE(failure_spares_other_threads, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE)
+CASE(failure_spares_other_threads, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE)
 {
     REQUIRE_WORKING_POOLS();
     in_team(2, fail_here_and_ask_there, create_pool());
@@ -316,7 +316,7 @@ static void obtain_here_and_free_there(void *allocator)
     }
 }
 
-CASE(storage_returns_from_another_thread, .rule = "free.returns-storage", .points = 2,
+CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE, .points = 2,
      .claims = WATCH_GROWTH)
 {
     case_require_real_teams();
@@ -324,7 +324,7 @@ CASE(storage_returns_from_another_thread, .rule = "free.returns-storage", .point
     in_team(2, obtain_here_and_free_there, point == 0 ? DEFAULT_MEM : route(1));
 }
 
-CASE(block_outlives_its_thread, .rule = "alloc.lifetime", .routines = EVERY_ROUTINE, .points = 4,
+CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .routines = EVERY_ROUTINE, .points = 4,
      .claims = WATCH_BLOCKS, .reproducer = "block_lifetime.c")
 {
     void *both[2] = { point == 0 ? DEFAULT_MEM : route(point - 1) };
@@ -341,7 +341,7 @@ CASE(block_outlives_its_thread, .rule = "alloc.lifetime", .routines = EVERY_ROUT
     release(block);
 }
 
-CASE(access_values_of_6_0, .rule = "access.device", .points = 3, .claims = WATCH_CREATION)
+CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .points = 3, .claims = WATCH_CREATION)
 {
     static const enum constant values[] = { VALUE_DEVICE, VALUE_MEMSPACE, VALUE_ALL };
 

@@ -1,7 +1,7 @@
 /* The five memory spaces and the eight predefined allocators. */
 #include "suites/conformance/common.h"
 
-CASE(each_is_legal, .rule = "space.predefined", .points = SPACE_COUNT, .settings = EVERY_SETTING,
+CASE(each_is_legal, .rule = RULE_SPACE_PREDEFINED, .points = SPACE_COUNT, .settings = EVERY_SETTING,
      .vary = VARY_THREAD, .claims = WATCH_CREATION)
 {
     struct allocator *allocator = try_create(nth_space(point), TRAITS(NO_TRAIT));
@@ -13,19 +13,19 @@ CASE(each_is_legal, .rule = "space.predefined", .points = SPACE_COUNT, .settings
     EXPECT_SURVIVAL();
 }
 
-CASE(storage, .rule = "space.storage", .points = SPACE_COUNT, .settings = EVERY_SETTING)
+CASE(storage, .rule = RULE_SPACE_STORAGE, .points = SPACE_COUNT, .settings = EVERY_SETTING)
 {
     note_source(constant_name(nth_space(point)), try_create(nth_space(point), TRAITS(NULL_FB)));
 }
 
-CASE(behind_scoped_allocators, .rule = "predefined.scoped-space", .points = 3)
+CASE(behind_scoped_allocators, .rule = RULE_PREDEFINED_SCOPED_SPACE, .points = 3)
 {
     const enum constant name = ALLOCATOR_CGROUP + point;
 
     note_source(constant_name(name), case_predefined(name));
 }
 
-CASE(predefined_deliver, .rule = "predefined.usable", .routines = EVERY_ROUTINE,
+CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
 {
     static const size_t sizes[] = { 64, 1, 4097, 70000 };
@@ -39,13 +39,13 @@ CASE(predefined_deliver, .rule = "predefined.usable", .routines = EVERY_ROUTINE,
     }
 }
 
-CASE(predefined_end_in_null, .rule = "predefined.failure-null", .routines = EVERY_ROUTINE,
+CASE(predefined_end_in_null, .rule = RULE_PREDEFINED_FAILURE_NULL, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
 {
     EXPECT_REFUSES(nth_predefined(point), IMPOSSIBLE, "no machine has that much");
 }
 
-CASE(null_handle_is_zero, .rule = "predefined.null-handle", .settings = ONLY(SETTING_NO_MEMKIND),
+CASE(null_handle_is_zero, .rule = RULE_PREDEFINED_NULL_HANDLE, .settings = ONLY(SETTING_NO_MEMKIND),
      .reproducer = "null_handle.c")
 {
     const uintptr_t handle = case_constant(ALLOCATOR_NULL);

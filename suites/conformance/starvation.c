@@ -1,7 +1,7 @@
 /* The fallback trait, when it is the system that refuses. */
 #include "suites/conformance/common.h"
 
-CASE(impossible_size, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(impossible_size, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 2)
 {
     struct allocator *allocator = point == 0   ? create(NULL_FB)
@@ -17,7 +17,7 @@ static void require_failure_at_impossible_size(void)
         case_skip("a null_fb twin does not fail");
 }
 
-CASE(impossible_size_aborts, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(impossible_size_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .points = 2)
 {
     require_failure_at_impossible_size();
@@ -26,14 +26,14 @@ CASE(impossible_size_aborts, .rule = "fallback.system-failure", .routines = EVER
         "the system refuses, under abort_fb");
 }
 
-CASE(impossible_size_is_passed_on, .rule = "fallback.system-failure")
+CASE(impossible_size_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
 {
     require_failure_at_impossible_size();
     EXPECT_ABORT(request(create(FALLS_TO(create(TINY_POOL, ABORT_FB))), IMPOSSIBLE),
                  "the system refuses, and fb_data then fails under abort_fb");
 }
 
-CASE(no_memory_at_all, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .vary = VARY_ALL, .thin = 5, .points = 3, .claims = WATCH_GROWTH)
 {
     struct allocator *twin = create(NULL_FB);
@@ -46,10 +46,10 @@ CASE(no_memory_at_all, .rule = "fallback.system-failure", .routines = EVERY_ROUT
     starve("memory");
     /* Memory that the subject already had is a right answer too. */
     fill_ends(request(allocator, 8 * KIB));
-    if (!case_relent()) {
+    if (!case_fault_fired()) {
         starve("memory");
         fill_ends(request(allocator, 1088 * KIB));
-        if (!case_relent())
+        if (!case_fault_fired())
             case_skip("not injectable: the requests never reached a back end");
     }
     EXPECT_INTACT(earlier, "a failure does not touch other blocks");
@@ -57,7 +57,7 @@ CASE(no_memory_at_all, .rule = "fallback.system-failure", .routines = EVERY_ROUT
 }
 
 /* A subject that serves from what it kept may still need memory for its own records. */
-CASE(no_memory_but_what_was_freed, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(no_memory_but_what_was_freed, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
 {
     struct allocator *allocator = create(NULL_FB);
@@ -65,12 +65,12 @@ CASE(no_memory_but_what_was_freed, .rule = "fallback.system-failure", .routines 
     REQUIRE_SERVES(allocator, 16 * KIB);
     starve("memory");
     fill_ends(request(allocator, 8 * KIB));
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: the request never reached a back end");
     EXPECT_SURVIVAL();
 }
 
-CASE(no_memory_aborts, .rule = "fallback.system-failure", .vary = VARY_SOURCE, .thin = 4,
+CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .vary = VARY_SOURCE, .thin = 4,
      .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");
@@ -81,18 +81,18 @@ CASE(no_memory_aborts, .rule = "fallback.system-failure", .vary = VARY_SOURCE, .
 }
 
 /* The way out may itself ask for memory, for a message, and any one such request may fail. */
-CASE(abort_needs_no_memory, .rule = "fallback.abort", .points = 8, .seconds = 2,
+CASE(abort_needs_no_memory, .rule = RULE_FALLBACK_ABORT, .points = 8, .seconds = 2,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     REQUIRE_WORKING_POOLS();
 
     struct allocator *allocator = create(TINY_POOL, ABORT_FB);
 
-    case_starve("memory", FAULT_AT_CALL, point + 1);
+    case_fail_at("memory", FAULT_AT_CALL, point + 1);
     EXPECT_ABORT(request(allocator, MODEST), "the pool is too small, and this has abort_fb");
 }
 
-CASE(no_memory_is_passed_on, .rule = "fallback.system-failure")
+CASE(no_memory_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");
     struct allocator *allocator = create(FALLS_TO(create(TINY_POOL, ABORT_FB)));
@@ -109,12 +109,12 @@ static size_t size_that_only_it_lacks(const char *pattern, struct allocator *oth
     starve(pattern);
     const bool other_serves = serves(other, size);
 
-    if (case_relent() || !other_serves)
+    if (case_fault_fired() || !other_serves)
         case_skip("not injectable: default memory depends on %s too", pattern);
     return size;
 }
 
-CASE(one_source_dry, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE | VARY_TRAITS, .points = SOURCE_COUNT,
      .claims = WATCH_GROWTH | WATCH_RELEASE,
      .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
@@ -131,7 +131,7 @@ CASE(one_source_dry, .rule = "fallback.system-failure", .routines = EVERY_ROUTIN
                       "its fallback has memory, though its own source has none");
 }
 
-CASE(predefined_source_dry, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .points = (PREDEFINED_COUNT - 1) * SOURCE_COUNT, .settings = ONLY(SETTING_HBW))
 {
     struct allocator *allocator = nth_predefined(1 + point % (PREDEFINED_COUNT - 1));
@@ -141,17 +141,17 @@ CASE(predefined_source_dry, .rule = "fallback.system-failure", .routines = EVERY
     starve(pattern);
     const bool default_serves = serves(DEFAULT_MEM, 8 * KIB);
 
-    if (case_relent() || !default_serves)
+    if (case_fault_fired() || !default_serves)
         case_skip("not injectable: default memory depends on %s too", pattern);
     starve(pattern);
     struct block *block = request(allocator, 8 * KIB);
 
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: no predefined allocator has a source of its own");
     fill_ends(EXPECT_SERVED(block, "it has default_mem_fb, and default memory has room"));
 }
 
-CASE(recovers_with_the_system, .rule = "fallback.not-sticky", .routines = EVERY_ROUTINE,
+CASE(recovers_with_the_system, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
      .vary = VARY_SOURCE, .points = 2, .thin = 2)
 {
     REQUIRE_SURVIVABLE_STARVATION();
@@ -163,11 +163,11 @@ CASE(recovers_with_the_system, .rule = "fallback.not-sticky", .routines = EVERY_
         starve("memory");
     if (request(allocator, point == 0 ? IMPOSSIBLE : size))
         case_skip("not injectable: the request did not fail");
-    case_relent();
+    case_fault_fired();
     EXPECT_SERVES(allocator, 8 * KIB, "the system has memory again");
 }
 
-CASE(predefined_recover, .rule = "fallback.not-sticky", .points = PREDEFINED_COUNT)
+CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .points = PREDEFINED_COUNT)
 {
     REQUIRE_SERVES(nth_predefined(point), MODEST);
     if (request(nth_predefined(point), IMPOSSIBLE))
@@ -175,7 +175,7 @@ CASE(predefined_recover, .rule = "fallback.not-sticky", .points = PREDEFINED_COU
     EXPECT_SERVES(nth_predefined(point), MODEST, "it did before the failure");
 }
 
-CASE(predefined_without_memory, .rule = "fallback.system-failure", .routines = EVERY_ROUTINE,
+CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
      .points = PREDEFINED_COUNT)
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");
@@ -183,7 +183,7 @@ CASE(predefined_without_memory, .rule = "fallback.system-failure", .routines = E
     release(request(nth_predefined(point), 64));
     starve("memory");
     struct block *block = request(nth_predefined(point), size);
-    if (!case_relent())
+    if (!case_fault_fired())
         case_skip("not injectable: the request never reached a back end");
     fill_ends(block);
     EXPECT_SURVIVAL();

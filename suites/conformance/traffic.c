@@ -43,21 +43,21 @@ static struct allocator *some_allocator(unsigned point)
     return point % 4 == 3 ? create(POOL(4096)) : route(point % 2);
 }
 
-CASE(requests_and_frees, .rule = "alloc.disjoint", .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+CASE(requests_and_frees, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
      .points = 4, .thin = 2, .claims = WATCH_OVERLAP)
 {
     run_traffic(some_allocator(point), false);
 }
 
-CASE(with_resizing, .rule = "alloc.disjoint", REALLOC, .vary = VARY_BUT_HANDLE, .points = 12,
+CASE(with_resizing, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_BUT_HANDLE, .points = 12,
      .claims = WATCH_OVERLAP)
 {
     run_traffic(some_allocator(point), true);
 }
 
 /* Sub-allocators split, merge and hand back pieces here, so every small change of size is tried. */
-CASE(resize_then_request, .rule = "alloc.disjoint", REALLOC, .vary = VARY_SOURCE, .points = 5 * 5,
-     .claims = WATCH_OVERLAP)
+CASE(resize_then_request, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_SOURCE,
+     .points = 5 * 5, .claims = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 8, 40, 100, 1000, 5000 };
     struct allocator *allocator = create(NO_TRAIT);

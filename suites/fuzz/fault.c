@@ -1,5 +1,5 @@
 /* A fault that is accepted is printed as text that means the same. */
-#include "harness/shim/launch/fault_text.h"
+#include "harness/launch/fault_text.h"
 #include "suites/fuzz/target.h"
 
 #include <string.h>

@@ -45,13 +45,13 @@ struct word describe_block(unsigned id, unsigned stride)
     return stride == 1 ? word_of("b[%u + i]", id) : word_of("b[%u + %u * i]", id, stride);
 }
 
-struct word describe_trait_value(struct trait trait)
+struct word describe_trait_value(struct omp_trait trait)
 {
     return trait.form == TRAIT_NUMBER ? describe_size(trait.value)
                                       : describe_allocator((unsigned)trait.value);
 }
 
-static void describe_request(struct text *text, const struct step *step, unsigned stride)
+static void describe_request(struct text *text, const struct journal_step *step, unsigned stride)
 {
     const enum routine routine = step->routine;
 
@@ -69,7 +69,7 @@ static void describe_request(struct text *text, const struct step *step, unsigne
     text_add(text, ")");
 }
 
-void describe_call(struct text *text, const struct step *step, unsigned stride)
+void describe_call(struct text *text, const struct journal_step *step, unsigned stride)
 {
     const struct word allocator = describe_allocator(step->allocator);
 
@@ -106,9 +106,9 @@ static void separate(struct text *text)
         text_add(text, "; ");
 }
 
-static void describe_creation(struct text *text, const struct step *steps, size_t index)
+static void describe_creation(struct text *text, const struct journal_step *steps, size_t index)
 {
-    const struct step *creation = &steps[index];
+    const struct journal_step *creation = &steps[index];
     size_t first = index;
 
     while (first > 0 && steps[first - 1].kind == STEP_TRAIT)
@@ -133,7 +133,7 @@ void describe_set_up(struct text *text, const struct journal *journal)
     size_t thread = 0, shown = 0;
 
     for (size_t i = 0; i < count; i++) {
-        const struct step *step = &journal->steps[i];
+        const struct journal_step *step = &journal->steps[i];
 
         if (step->kind == STEP_CREATE)
             created_at[step->allocator] = i + 1;

@@ -12,9 +12,9 @@ enum { LOG_LINES = 30 };
 
 #define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
 
-static bool is_sound(const struct step *step)
+static bool is_sound(const struct journal_step *step)
 {
-    const struct trait *trait = &step->trait;
+    const struct omp_trait *trait = &step->trait;
 
     return (unsigned)step->kind < STEP_KIND_COUNT && (unsigned)step->routine < ROUTINE_COUNT &&
            (unsigned)step->space < CONSTANT_COUNT && step->block <= NO_BLOCK &&
@@ -24,14 +24,14 @@ static bool is_sound(const struct step *step)
            (trait->form == TRAIT_NUMBER || trait->value < ALLOCATOR_IDS);
 }
 
-struct journal *journal_read(const void *area, const struct assignment *assignment)
+struct journal *journal_read(const void *area, const struct case_assignment *assignment)
 {
     const struct journal *shared = area;
     const size_t count = shared->step_count < STEPS_MAX ? shared->step_count : STEPS_MAX;
     struct journal *journal = xreallocarray(NULL, 1, sizeof *journal);
     bool sound;
 
-    memcpy(journal, shared, offsetof(struct journal, steps) + count * sizeof(struct step));
+    memcpy(journal, shared, offsetof(struct journal, steps) + count * sizeof(struct journal_step));
     sound = journal->magic == JOURNAL_MAGIC && (unsigned)journal->outcome < OUTCOME_COUNT &&
             (unsigned)journal->activity < ACTIVITY_COUNT &&
             (unsigned)journal->failure <= FAILURE_LEAK &&
@@ -67,7 +67,7 @@ struct journal *journal_of_failed_start(const struct test_case *test, unsigned t
     snprintf(journal->file, sizeof journal->file, "%s", test->file);
     snprintf(journal->calling, sizeof journal->calling, "the subject's start-up");
     journal->steps[journal->step_count++] =
-        (struct step){ .kind = STEP_GET_DEFAULT, .allocator = FIRST_CREATED_ID };
+        (struct journal_step){ .kind = STEP_GET_DEFAULT, .allocator = FIRST_CREATED_ID };
     return journal;
 }
 

@@ -7,7 +7,7 @@
 #include "harness/runner/runner.h"
 
 /* A copy that is safe to read, to be freed; or NULL if the subject has written over the area. */
-struct journal *journal_read(const void *area, const struct assignment *assignment);
+struct journal *journal_read(const void *area, const struct case_assignment *assignment);
 
 /* What the journal would say if the subject did not survive being loaded. Free it. */
 struct journal *journal_of_failed_start(const struct test_case *test, unsigned trial);

@@ -14,7 +14,7 @@ enum { PERIOD_MAX = 12, REPEATS_MIN = 3, DEPTH_MAX = 32 };
 
 struct writer {
     struct statements *out;
-    const struct step *steps;
+    const struct journal_step *steps;
     size_t count;
     size_t unguarded; /* The step whose result is the failure, or `count`. */
     unsigned depth;
@@ -53,7 +53,7 @@ static void close_brace(struct writer *writer)
 
 static void add_creation(struct writer *writer, size_t index)
 {
-    const struct step *step = &writer->steps[index];
+    const struct journal_step *step = &writer->steps[index];
     const bool guarded = index != writer->unguarded;
     size_t first = index;
 
@@ -78,7 +78,7 @@ static void add_creation(struct writer *writer, size_t index)
 
 static void add_call(struct writer *writer, size_t index, unsigned stride)
 {
-    const struct step *step = &writer->steps[index];
+    const struct journal_step *step = &writer->steps[index];
     const struct word block = describe_block(step->block, stride);
     struct text call = { 0 };
 
@@ -96,7 +96,7 @@ static void add_call(struct writer *writer, size_t index, unsigned stride)
     text_free(&call);
 }
 
-static void add_fill(struct writer *writer, const struct step *step, unsigned stride)
+static void add_fill(struct writer *writer, const struct journal_step *step, unsigned stride)
 {
     const struct word block = describe_block(step->block, stride);
     const int id_length = (int)strlen(block.text) - (int)strlen("b[]");
@@ -142,7 +142,7 @@ static void close_thread(struct writer *writer)
 
 static void add_step(struct writer *writer, size_t index, unsigned stride)
 {
-    const struct step *step = &writer->steps[index];
+    const struct journal_step *step = &writer->steps[index];
 
     switch (step->kind) {
     case STEP_TRAIT:
@@ -184,9 +184,10 @@ static void add_step(struct writer *writer, size_t index, unsigned stride)
     }
 }
 
-static bool repeats_with_stride(const struct step *first, const struct step *later, size_t shift)
+static bool repeats_with_stride(const struct journal_step *first, const struct journal_step *later,
+                                size_t shift)
 {
-    struct step shifted = *first;
+    struct journal_step shifted = *first;
 
     shifted.block += (unsigned)shift;
     if (first->kind == STEP_REQUEST && first->other_block != NO_BLOCK)
@@ -196,7 +197,7 @@ static bool repeats_with_stride(const struct step *first, const struct step *lat
 
 static struct loop loop_with_period(const struct writer *writer, size_t start, size_t period)
 {
-    const struct step *body = &writer->steps[start];
+    const struct journal_step *body = &writer->steps[start];
     const size_t room = writer->unguarded > start ? writer->unguarded - start : 0;
     struct loop loop = { .period = period, .repeats = 1 };
 
@@ -235,7 +236,8 @@ static size_t add_step_or_loop(struct writer *writer, size_t start)
     return best.repeats * best.period;
 }
 
-static void add_check(struct writer *writer, const struct step *check, const struct step *call)
+static void add_check(struct writer *writer, const struct journal_step *check,
+                      const struct journal_step *call)
 {
     const unsigned n = check->block, other = check->other_block;
 
@@ -290,7 +292,7 @@ static bool last_result_is_the_failure(const struct journal *journal)
            kind == EXPECT_STEP_REFUSED || kind == EXPECT_STEP_ABORTS || kind == EXPECT_STEP_CREATED;
 }
 
-static void make_room_for(struct statements *statements, const struct step *step)
+static void make_room_for(struct statements *statements, const struct journal_step *step)
 {
     if (step->allocator >= FIRST_CREATED_ID + statements->allocators)
         statements->allocators = step->allocator - FIRST_CREATED_ID + 1;
@@ -302,7 +304,7 @@ bool statements_write(const struct journal *journal, struct statements *statemen
 {
     const enum step_kind check = journal->check.kind;
     struct writer writer = { .out = statements, .text = &statements->code, .depth = 1 };
-    struct step *steps;
+    struct journal_step *steps;
 
     if (journal->step_count > STEPS_MAX || check == EXPECT_STEP_BACKED ||
         check == EXPECT_STEP_CLEAN || (check == STEP_OTHER && journal->outcome == OUTCOME_FAILED))

@@ -1,5 +1,5 @@
-#include "harness/guest/channel.h"
 #include "harness/guest/init/init.h"
+#include "harness/guest/protocol/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>

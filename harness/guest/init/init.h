@@ -3,7 +3,7 @@
 #define HARNESS_GUEST_INIT_INIT_H
 
 #include "harness/base/text.h"
-#include "harness/guest/job.h"
+#include "harness/guest/protocol/job.h"
 
 struct job {
     struct job_settings settings;

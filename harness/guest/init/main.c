@@ -1,7 +1,7 @@
 #include "harness/base/file.h"
 #include "harness/base/number.h"
-#include "harness/guest/channel.h"
 #include "harness/guest/init/init.h"
+#include "harness/guest/protocol/channel.h"
 
 #include <errno.h>
 #include <stdio.h>

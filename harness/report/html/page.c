@@ -1,8 +1,8 @@
 /* One self-contained page: a card for each subject, and the matrix. */
 #include "harness/base/embed.h"
+#include "harness/output/layout.h"
 #include "harness/report/html/data.h"
 #include "harness/report/html/matrix.h"
-#include "harness/report/layout.h"
 #include "harness/report/summary.h"
 
 #include <inttypes.h>

@@ -64,7 +64,7 @@ static void add_blocks(struct text *text, const struct scenario *scenario)
     unsigned count = 0;
 
     for (size_t i = 0; i < scenario->count; i++) {
-        const struct step *step = &scenario->steps[i];
+        const struct scenario_step *step = &scenario->steps[i];
 
         if (!action_is_request(step->action) || declared[step->block])
             continue;
@@ -91,7 +91,7 @@ static void add_allocators(struct text *text, const struct scenario *scenario)
     slot_set declared = 0;
 
     for (size_t i = 0; i < scenario->count; i++) {
-        const struct step *step = &scenario->steps[i];
+        const struct scenario_step *step = &scenario->steps[i];
 
         if (step->action != ACTION_CREATE || (declared & SLOT_BIT(step->allocator)))
             continue;

@@ -2,11 +2,11 @@
 
 #include "harness/base/escape.h"
 #include "harness/base/memory.h"
+#include "harness/launch/fault_text.h"
 #include "harness/scenario/emit/support.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
 #include "harness/scenario/legality.h"
-#include "harness/shim/launch/fault_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,7 +90,7 @@ static void use(struct writer *writer, enum support support)
     writer->statements.support |= 1U << support;
 }
 
-static void write_create(struct writer *writer, const struct step *step)
+static void write_create(struct writer *writer, const struct scenario_step *step)
 {
     const struct recipe *recipe = &step->recipe;
 
@@ -113,7 +113,7 @@ static void write_create(struct writer *writer, const struct step *step)
          recipe->trait_count > 0 ? "traits" : "NULL");
 }
 
-static void write_call(struct writer *writer, const struct step *step)
+static void write_call(struct writer *writer, const struct scenario_step *step)
 {
     struct text call = { 0 };
 
@@ -169,7 +169,7 @@ static void write_pool_check(struct writer *writer, unsigned asked)
     }
 }
 
-static void write_take(struct writer *writer, const struct step *step, unsigned asked)
+static void write_take(struct writer *writer, const struct scenario_step *step, unsigned asked)
 {
     const size_t bytes = step_bytes(step);
     const size_t floor = bytes >= 32 ? _Alignof(max_align_t) : 1;
@@ -186,7 +186,7 @@ static void write_take(struct writer *writer, const struct step *step, unsigned 
     write_pool_check(writer, asked);
 }
 
-static void write_request(struct writer *writer, const struct step *step)
+static void write_request(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned asked = legality_asked(&writer->legality, step);
     const size_t bytes = step_bytes(step);
@@ -221,7 +221,7 @@ static void write_request(struct writer *writer, const struct step *step)
         line(writer, "(void)result;");
 }
 
-static void write_release(struct writer *writer, const struct step *step)
+static void write_release(struct writer *writer, const struct scenario_step *step)
 {
     if (step->action == ACTION_DESTROY) {
         line(writer, "omp_destroy_allocator(%s);", allocator(writer, step->allocator).text);
@@ -235,7 +235,7 @@ static void write_release(struct writer *writer, const struct step *step)
 }
 
 /* Steps are left out whose block was not served, or whose allocator was refused. */
-static void open_call(struct writer *writer, const struct step *step)
+static void open_call(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned needed = step->action == ACTION_FREE ? step->block : step->source;
 
@@ -249,7 +249,7 @@ static void open_call(struct writer *writer, const struct step *step)
         line(writer, "{");
 }
 
-static void write_body(struct writer *writer, const struct step *step)
+static void write_body(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned place = legality_place(&writer->legality, step->thread);
 
@@ -270,7 +270,8 @@ static void write_body(struct writer *writer, const struct step *step)
     line(writer, "}");
 }
 
-static void write_on_posix_thread(struct writer *writer, const struct step *step, size_t index)
+static void write_on_posix_thread(struct writer *writer, const struct scenario_step *step,
+                                  size_t index)
 {
     const int depth = writer->depth;
 
@@ -286,7 +287,7 @@ static void write_on_posix_thread(struct writer *writer, const struct step *step
     writer->depth = depth;
 }
 
-static void write_fault(struct writer *writer, const struct step *step)
+static void write_fault(struct writer *writer, const struct scenario_step *step)
 {
     struct text literal = { 0 };
 
@@ -303,7 +304,7 @@ static void write_fault(struct writer *writer, const struct step *step)
     free(fault);
 }
 
-static void write_structure(struct writer *writer, const struct step *step)
+static void write_structure(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned depth = writer->legality.depth + 1;
 
@@ -322,7 +323,7 @@ static void write_structure(struct writer *writer, const struct step *step)
     }
 }
 
-static void write_step(struct writer *writer, const struct step *step, size_t index)
+static void write_step(struct writer *writer, const struct scenario_step *step, size_t index)
 {
     const bool in_team = writer->legality.team > 0;
     struct text source = { 0 };

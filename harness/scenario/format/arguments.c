@@ -1,6 +1,6 @@
 #include "harness/base/spelling.h"
+#include "harness/launch/fault_text.h"
 #include "harness/scenario/format/reader.h"
-#include "harness/shim/launch/fault_text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -149,7 +149,7 @@ static bool is_name(const char *word)
            !word_is_constant(word, ALLOCATOR_NULL, ALLOCATOR_THREAD, &constant);
 }
 
-bool reader_assign(struct reader *reader, const char *name, struct step *step)
+bool reader_assign(struct reader *reader, const char *name, struct scenario_step *step)
 {
     const bool creates = step->action == ACTION_CREATE;
     struct strings *names =
@@ -242,7 +242,8 @@ static bool at_expectation(const struct reader *reader)
 }
 
 /* The allocator that a block goes back to may be named, but only as the one that was asked. */
-static bool take_releasing_allocator(struct reader *reader, unsigned block, struct step *step)
+static bool take_releasing_allocator(struct reader *reader, unsigned block,
+                                     struct scenario_step *step)
 {
     unsigned slot = SLOT_NULL;
 
@@ -271,8 +272,8 @@ static bool take_expectation(struct reader *reader, struct expectation *expectat
     if (expectation->outcome != OUTCOME_ANY)
         return refuse(&reader->problem, "a step can have only one outcome");
     expectation->assumed = assumed;
-    for (enum outcome outcome = OUTCOME_BLOCK; outcome <= (assumed ? OUTCOME_NULL : OUTCOME_ABORT);
-         outcome++) {
+    for (enum request_outcome outcome = OUTCOME_BLOCK;
+         outcome <= (assumed ? OUTCOME_NULL : OUTCOME_ABORT); outcome++) {
         if (reader_accept(reader, outcome_word(outcome))) {
             expectation->outcome = outcome;
             return true;
@@ -282,7 +283,7 @@ static bool take_expectation(struct reader *reader, struct expectation *expectat
                                             : "expect takes block, null, abort or aligned N");
 }
 
-static bool take_request(struct reader *reader, struct step *step)
+static bool take_request(struct reader *reader, struct scenario_step *step)
 {
     const bool resizes = step->action == ACTION_REALLOC;
 
@@ -300,7 +301,7 @@ static bool take_request(struct reader *reader, struct step *step)
     return true;
 }
 
-bool reader_take_arguments(struct reader *reader, struct step *step)
+bool reader_take_arguments(struct reader *reader, struct scenario_step *step)
 {
     const char *word;
 

@@ -17,7 +17,8 @@ bool scenario_read(const char *path, struct scenario *scenario, char **error);
 void scenario_print(struct text *text, const struct scenario *scenario, const char *remark);
 
 /* Without indentation or line end. */
-void step_print(struct text *text, const struct scenario *scenario, const struct step *step);
+void step_print(struct text *text, const struct scenario *scenario,
+                const struct scenario_step *step);
 
 /* Numbers the steps as the lines that scenario_print gives them. */
 void scenario_renumber(struct scenario *scenario);

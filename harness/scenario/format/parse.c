@@ -125,7 +125,7 @@ static bool take_action(struct reader *reader, enum action *action)
     return reader_unknown(reader, "a step", word, &known);
 }
 
-static bool take_step(struct reader *reader, struct step *step)
+static bool take_step(struct reader *reader, struct scenario_step *step)
 {
     const bool has_thread = accept_keyword(reader, "thread");
     const char *name = NULL;
@@ -160,7 +160,7 @@ static bool at_line_end(struct reader *reader)
 
 static bool take_line(struct reader *reader, unsigned line)
 {
-    struct step step = { .line = line };
+    struct scenario_step step = { .line = line };
 
     if (accept_keyword(reader, "setting"))
         return take_setting(reader) && at_line_end(reader);

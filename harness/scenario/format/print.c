@@ -1,6 +1,6 @@
+#include "harness/launch/fault_text.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
-#include "harness/shim/launch/fault_text.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ static void print_recipe(struct text *text, const struct scenario *scenario,
 }
 
 static void print_request(struct text *text, const struct scenario *scenario,
-                          const struct step *step)
+                          const struct scenario_step *step)
 {
     const struct expectation *expectation = &step->expectation;
 
@@ -43,7 +43,8 @@ static void print_request(struct text *text, const struct scenario *scenario,
         text_printf(text, " expect aligned %s", amount_word(expectation->alignment).text);
 }
 
-void step_print(struct text *text, const struct scenario *scenario, const struct step *step)
+void step_print(struct text *text, const struct scenario *scenario,
+                const struct scenario_step *step)
 {
     if (step->thread != 0)
         text_printf(text, "thread %u: ", step->thread);
@@ -95,7 +96,7 @@ void scenario_print(struct text *text, const struct scenario *scenario, const ch
         text_printf(text, "setting %s\n", setting_name(scenario->setting));
 
     for (size_t i = 0; i < scenario->count; i++) {
-        const struct step *step = &scenario->steps[i];
+        const struct scenario_step *step = &scenario->steps[i];
 
         depth -= step->action == ACTION_END;
         text_printf(text, "%*s", 4 * depth, "");

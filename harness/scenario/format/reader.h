@@ -31,9 +31,9 @@ bool reader_unknown(struct reader *reader, const char *what, const char *word,
                     struct strings *known);
 
 /* Reads all that follows the word of the step's action. */
-bool reader_take_arguments(struct reader *reader, struct step *step);
+bool reader_take_arguments(struct reader *reader, struct scenario_step *step);
 
 /* Gives the slot for the name that a step assigns to. */
-bool reader_assign(struct reader *reader, const char *name, struct step *step);
+bool reader_assign(struct reader *reader, const char *name, struct scenario_step *step);
 
 #endif

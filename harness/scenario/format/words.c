@@ -37,7 +37,7 @@ const char *action_word(enum action action)
                                   : others[action];
 }
 
-const char *outcome_word(enum outcome outcome)
+const char *outcome_word(enum request_outcome outcome)
 {
     static const char *const words[OUTCOME_COUNT] = { "any", "block", "null", "abort" };
 

@@ -7,7 +7,7 @@
 /* "null_fb", "high_bw_mem_alloc" */
 const char *constant_word(enum constant constant);
 const char *action_word(enum action action);
-const char *outcome_word(enum outcome outcome);
+const char *outcome_word(enum request_outcome outcome);
 
 /* Letter case does not matter. Constants are looked for from `first` to `last`. */
 bool word_is_constant(const char *word, enum constant first, enum constant last,

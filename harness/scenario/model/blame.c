@@ -92,7 +92,7 @@ const char *blame_overdraft(const struct model *model, const struct request *req
 
 const char *blame_impossible(const struct request *request)
 {
-    const struct step *step = request->step;
+    const struct scenario_step *step = request->step;
     size_t product;
 
     if (action_zeroes(step->action) && __builtin_mul_overflow(step->count, step->size, &product))
@@ -186,7 +186,7 @@ const char *blame_death_in_request(const struct model *model, const struct reque
                                            : blame_lost_on_the_way(model, request, request->last);
 }
 
-const char *blame_death_in_free(const struct step *step, const struct model_block *block)
+const char *blame_death_in_free(const struct scenario_step *step, const struct model_block *block)
 {
     if (block->address == 0)
         return "free.null";

@@ -1,5 +1,5 @@
 /*
- * Which rule an objection names. Often several are broken at once; the most specific one that fits
+ * Which rule a violation names. Often several are broken at once; the most specific one that fits
  * the circumstances is chosen. Shrinking removes the circumstances that do not matter.
  */
 #ifndef HARNESS_SCENARIO_MODEL_BLAME_H
@@ -26,7 +26,7 @@ const char *blame_damage(const struct model_block *block);
 /* For a crash or a hang, should there be one. */
 const char *blame_death_in_request(const struct model *model, const struct request *request,
                                    bool faults_armed);
-const char *blame_death_in_free(const struct step *step, const struct model_block *block);
+const char *blame_death_in_free(const struct scenario_step *step, const struct model_block *block);
 const char *blame_death_in_create(const struct recipe *recipe, bool faults_armed);
 
 #endif

@@ -1,7 +1,7 @@
 /* Before a request: which allocators of the chain may serve it, and which have to. */
 #include "harness/base/number.h"
-#include "harness/base/random.h"
 #include "harness/scenario/model/inside.h"
+#include "harness/shared/random.h"
 
 /*
  * No size is promised to succeed, so these bounds are far inside what any allocator can do.
@@ -144,7 +144,7 @@ static void find_obliged(const struct model *model, struct request *request)
 
 void model_begin(struct model *model, struct request *request)
 {
-    const struct step *step = request->step;
+    const struct scenario_step *step = request->step;
 
     request->size = step_bytes(step);
     if (step->source != BLOCK_NULL)

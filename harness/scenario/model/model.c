@@ -1,13 +1,13 @@
 /* The model's record of allocators and default allocators. */
-#include "harness/base/random.h"
 #include "harness/scenario/model/inside.h"
+#include "harness/shared/random.h"
 
 #include <string.h>
 
-void model_start(struct model *model, struct objections *objections)
+void model_start(struct model *model, struct violations *violations)
 {
     memset(model, 0, offsetof(struct model, blocks));
-    model->objections = objections;
+    model->violations = violations;
     model->blocks[BLOCK_NULL] = (struct model_block){ 0 };
     model->block_limit = BLOCK_NULL + 1;
     for (unsigned place = 0; place < PLACE_COUNT; place++) {
@@ -66,15 +66,15 @@ static void judge_refusal(struct model *model, const struct recipe *recipe, size
     if (recipe->trait_count > 0 || (recipe->space != SPACE_DEFAULT && recipe->space != SPACE_NULL))
         return;
 
-    struct objection *objection = objections_add(
-        model->objections, SYMPTOM_REFUSED,
+    struct violation *violation = violations_add(
+        model->violations, SYMPTOM_REFUSED,
         recipe->space == SPACE_NULL ? "init.null-memspace" : "init.default-empty", index);
 
-    objection_expected(objection, "a handle, for the default space without traits");
-    objection_observed(objection, "omp_null_allocator");
+    violation_expected(violation, "a handle, for the default space without traits");
+    violation_observed(violation, "omp_null_allocator");
 }
 
-void model_create(struct model *model, const struct step *step, size_t index, bool granted,
+void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,
                   enum trouble trouble)
 {
     const struct recipe *recipe = &step->recipe;
@@ -117,7 +117,7 @@ void model_destroy(struct model *model, unsigned slot)
         model->blocks[block].bystander = true;
 }
 
-void model_set_default(struct model *model, const struct step *step, unsigned place)
+void model_set_default(struct model *model, const struct scenario_step *step, unsigned place)
 {
     /* Should another place now read a wrong value, this call has leaked into it. */
     for (unsigned other = 0; other < PLACE_COUNT; other++)
@@ -149,7 +149,7 @@ void model_exit_thread(struct model *model, unsigned place)
         model->blocks[block].orphaned |= model->blocks[block].place == place;
 }
 
-static const char *release_rule(const struct step *step, const struct model_block *block,
+static const char *release_rule(const struct scenario_step *step, const struct model_block *block,
                                 unsigned server, unsigned place)
 {
     if (step->action == ACTION_REALLOC) {
@@ -169,7 +169,8 @@ static const char *release_rule(const struct step *step, const struct model_bloc
                                                                                : "pool.reclaim";
 }
 
-struct model_block model_release(struct model *model, const struct step *step, unsigned place)
+struct model_block model_release(struct model *model, const struct scenario_step *step,
+                                 unsigned place)
 {
     const unsigned slot = step->action == ACTION_REALLOC ? step->source : step->block;
     const struct model_block block = census_remove(model, slot);

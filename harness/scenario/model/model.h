@@ -9,7 +9,7 @@
 #ifndef HARNESS_SCENARIO_MODEL_MODEL_H
 #define HARNESS_SCENARIO_MODEL_MODEL_H
 
-#include "harness/scenario/model/objection.h"
+#include "harness/scenario/model/violation.h"
 
 /* No address space is this large. */
 #define IMPOSSIBLE_SIZE ((size_t)1 << 58)
@@ -48,7 +48,7 @@ struct model_block {
     bool orphaned;         /* Its thread has exited. */
     bool bystander;        /* An allocator was destroyed while it was live. */
     bool likely_fell_back; /* For naming a rule only. */
-    bool disputed;         /* It came with an objection, so it may be anywhere. */
+    bool disputed;         /* It came with a violation, so it may be anywhere. */
 };
 
 /* A request that an allocator of this likeness has served. */
@@ -70,7 +70,7 @@ struct census {
 };
 
 struct model {
-    struct objections *objections;
+    struct violations *violations;
     bool concurrent; /* Calls overlap, so that the model sees them late. */
     unsigned defaults[PLACE_COUNT];
     const char *default_rule[PLACE_COUNT]; /* Why each default has its value. */
@@ -86,7 +86,7 @@ struct model {
 
 /* One call of a routine that hands out a block. */
 struct request {
-    const struct step *step;
+    const struct scenario_step *step;
     size_t index;
     unsigned place;
     struct circles circles;
@@ -116,21 +116,22 @@ struct answer {
     bool memory_is_short; /* After a NULL: omp_default_mem_alloc refuses that size as well. */
 };
 
-void model_start(struct model *model, struct objections *objections);
+void model_start(struct model *model, struct violations *violations);
 
 /* The allocator that a slot stands for; for SLOT_NULL, the default of that place. */
 unsigned model_resolve(const struct model *model, unsigned slot, unsigned place);
 
-void model_create(struct model *model, const struct step *step, size_t index, bool granted,
+void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,
                   enum trouble trouble);
 void model_destroy(struct model *model, unsigned slot);
-void model_set_default(struct model *model, const struct step *step, unsigned place);
+void model_set_default(struct model *model, const struct scenario_step *step, unsigned place);
 void model_open_region(struct model *model, bool concurrent);
 void model_close_region(struct model *model);
 void model_exit_thread(struct model *model, unsigned place);
 
 /* Before the call: the block is gone from then on. */
-struct model_block model_release(struct model *model, const struct step *step, unsigned place);
+struct model_block model_release(struct model *model, const struct scenario_step *step,
+                                 unsigned place);
 
 /* Before the call. */
 void model_begin(struct model *model, struct request *request);

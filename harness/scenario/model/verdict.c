@@ -31,10 +31,10 @@ static unsigned first_in_chain(const struct model *model, const struct request *
     return at;
 }
 
-static struct objection *object(struct model *model, const struct request *request,
+static struct violation *object(struct model *model, const struct request *request,
                                 enum symptom symptom, const char *rule)
 {
-    return objections_add(model->objections, symptom, rule, request->index);
+    return violations_add(model->violations, symptom, rule, request->index);
 }
 
 static void judge_null(struct model *model, const struct request *request,
@@ -42,53 +42,53 @@ static void judge_null(struct model *model, const struct request *request,
 {
     const unsigned obliged =
         first_in_chain(model, request, still_obliged(request, answer->trouble));
-    struct objection *objection = NULL;
+    struct violation *violation = NULL;
 
     if (obliged != SLOT_NULL && !answer->memory_is_short) {
         const bool shown = request->shown & SLOT_BIT(obliged);
 
-        objection = object(model, request, SYMPTOM_REFUSED,
+        violation = object(model, request, SYMPTOM_REFUSED,
                            blame_refusal(model, request, obliged, answer->trouble));
-        objection_expected(
-            objection, "a block: %s %s", obliged == request->asked ? "the allocator" : "a fallback",
+        violation_expected(
+            violation, "a block: %s %s", obliged == request->asked ? "the allocator" : "a fallback",
             obliged == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
             : shown ? "holds nothing, and with the same traits such a request was served before"
                     : "has far more room than that");
-        if (objection != NULL)
-            objection->from_history = obliged != SLOT_DEFAULT_MEM;
+        if (violation != NULL)
+            violation->from_history = obliged != SLOT_DEFAULT_MEM;
     } else if (model->allocators[request->last].fallback == VALUE_ABORT_FB) {
-        objection =
+        violation =
             object(model, request, SYMPTOM_SURVIVED, blame_survival(request, answer->trouble));
-        objection_expected(objection, "a block or the end of the program, under abort_fb");
+        violation_expected(violation, "a block or the end of the program, under abort_fb");
     }
-    objection_observed(objection, "NULL");
+    violation_observed(violation, "NULL");
 }
 
 static bool judge_extent(struct model *model, const struct request *request,
                          const struct answer *answer)
 {
-    struct objection *objection;
+    struct violation *violation;
 
     if (request->size >= IMPOSSIBLE_SIZE) {
-        objection = object(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
-        objection_expected(objection, "no block: that size is beyond any address space");
-        objection_observed(objection, "a pointer");
+        violation = object(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
+        violation_expected(violation, "no block: that size is beyond any address space");
+        violation_observed(violation, "a pointer");
         return false;
     }
 
     const struct model_block *other = census_overlap(model, answer->address, request->size);
     if (other != NULL) {
-        objection = object(model, request, SYMPTOM_OVERLAP,
+        violation = object(model, request, SYMPTOM_OVERLAP,
                            other->orphaned ? "alloc.lifetime" : "alloc.disjoint");
-        objection_expected(objection, "a block apart from all that are live");
-        objection_observed(objection, "one at offset %" PRIdPTR " of a live block of %zu bytes",
+        violation_expected(violation, "a block apart from all that are live");
+        violation_observed(violation, "one at offset %" PRIdPTR " of a live block of %zu bytes",
                            (intptr_t)(answer->address - other->address), other->size);
         return false;
     }
     if (answer->room < request->size) {
-        objection = object(model, request, SYMPTOM_UNUSABLE, "alloc.usable");
-        objection_expected(objection, "room for %zu bytes", request->size);
-        objection_observed(objection, "the back end's block ends after %zu", answer->room);
+        violation = object(model, request, SYMPTOM_UNUSABLE, "alloc.usable");
+        violation_expected(violation, "room for %zu bytes", request->size);
+        violation_observed(violation, "the back end's block ends after %zu", answer->room);
         return false;
     }
     return true;
@@ -111,12 +111,12 @@ static slot_set possible_servers(const struct model *model, const struct request
 static void object_to_alignment(struct model *model, const struct request *request,
                                 uintptr_t address, size_t due, const char *rule)
 {
-    struct objection *objection = object(model, request, SYMPTOM_MISALIGNED, rule);
+    struct violation *violation = object(model, request, SYMPTOM_MISALIGNED, rule);
 
-    objection_expected(objection, "an address that is a multiple of %s", amount_word(due).text);
-    objection_observed(objection, "only a multiple of %" PRIuPTR, address & -address);
-    if (objection != NULL)
-        objection->alignment = due;
+    violation_expected(violation, "an address that is a multiple of %s", amount_word(due).text);
+    violation_observed(violation, "only a multiple of %" PRIuPTR, address & -address);
+    if (violation != NULL)
+        violation->alignment = due;
 }
 
 /* Narrows the servers to those whose trait the address fits; to none if there is no such. */
@@ -148,12 +148,12 @@ static slot_set judge_alignment(struct model *model, const struct request *reque
 static void object_to_overdraft(struct model *model, const struct request *request,
                                 const char *rule)
 {
-    struct objection *objection = object(model, request, SYMPTOM_SERVED, rule);
+    struct violation *violation = object(model, request, SYMPTOM_SERVED, rule);
 
-    objection_expected(objection, "no block: with the live ones it would exceed pool_size");
-    objection_observed(objection, "a block of %zu bytes", request->size);
-    if (objection != NULL)
-        objection->from_history = true;
+    violation_expected(violation, "no block: with the live ones it would exceed pool_size");
+    violation_observed(violation, "a block of %zu bytes", request->size);
+    if (violation != NULL)
+        violation->from_history = true;
 }
 
 /* Returns those that may have served the block, or none if it should not exist as it is. */
@@ -214,11 +214,11 @@ void model_finish(struct model *model, const struct request *request, const stru
 
     if (request->size == 0) {
         if (answer->address != 0) {
-            struct objection *objection =
+            struct violation *violation =
                 object(model, request, SYMPTOM_SERVED, blame_zero_size(request));
 
-            objection_expected(objection, "NULL, for a size of 0");
-            objection_observed(objection, "a pointer");
+            violation_expected(violation, "NULL, for a size of 0");
+            violation_observed(violation, "a pointer");
         }
     } else if (answer->address == 0) {
         judge_null(model, request, answer);

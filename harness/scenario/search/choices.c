@@ -7,7 +7,7 @@
 #define PAGE (4 * KIB)
 #define POSSIBLE_SIZE_MAX (4 * MIB)
 
-#define PICK(dice, array) ((array)[roll(dice, COUNT_OF(array))])
+#define PICK(generator, array) ((array)[roll(generator, COUNT_OF(array))])
 
 /* In how many of 100 scenarios. What is slow, or ends the process, is rare. */
 static const unsigned char frequencies[FEATURE_COUNT] = {
@@ -54,109 +54,109 @@ static bool is_offered(const struct generation *generation, enum feature feature
 }
 
 /* Mostly by nothing, or by a little. */
-static size_t nudged(struct dice *dice, size_t size)
+static size_t nudged(struct generator *generator, size_t size)
 {
     static const size_t reaches[] = { 1, 2, 17, 129 };
-    const size_t by = roll(dice, PICK(dice, reaches));
+    const size_t by = roll(generator, PICK(generator, reaches));
 
-    return one_in(dice, 2) && by < size ? size - by : size + by;
+    return one_in(generator, 2) && by < size ? size - by : size + by;
 }
 
-static size_t fresh_size(struct dice *dice)
+static size_t fresh_size(struct generator *generator)
 {
     static const size_t large[] = {
         64 * KIB, 128 * KIB, 192 * KIB, 512 * KIB, MIB, 2 * MIB, 3 * MIB
     };
 
-    if (now_and_then(dice, FEATURE_LARGE_SIZES, 3))
-        return nudged(dice, PICK(dice, large));
-    switch (roll(dice, 8)) {
+    if (now_and_then(generator, FEATURE_LARGE_SIZES, 3))
+        return nudged(generator, PICK(generator, large));
+    switch (roll(generator, 8)) {
     case 0:
-        return 1 + roll(dice, 32);
+        return 1 + roll(generator, 32);
     case 1:
-        return nudged(dice, PAGE * (1 + roll(dice, 3)));
+        return nudged(generator, PAGE * (1 + roll(generator, 3)));
     case 2:
     case 3:
-        return nudged(dice, (size_t)1 << (4 + roll(dice, 11)));
+        return nudged(generator, (size_t)1 << (4 + roll(generator, 11)));
     case 4:
-        return 1 + roll(dice, 2 * PAGE);
+        return 1 + roll(generator, 2 * PAGE);
     default:
-        return 1 + roll(dice, 600);
+        return 1 + roll(generator, 600);
     }
 }
 
-struct dice dice_for(const struct generation *generation, uint64_t number)
+struct generator generator_for(const struct generation *generation, uint64_t number)
 {
-    struct dice dice = { .random = { random_mix(generation->seed) ^ random_mix(~number) },
-                         .generation = generation };
+    struct generator generator = { .random = { random_mix(generation->seed) ^ random_mix(~number) },
+                                   .generation = generation };
 
     /* Now and then nearly everything, for what needs many features together. */
-    const unsigned boost = one_in(&dice, 16) ? 3 : 1;
+    const unsigned boost = one_in(&generator, 16) ? 3 : 1;
     for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
-        if (roll(&dice, 100) < boost * frequencies[feature] && is_offered(generation, feature))
-            dice.features |= (uint64_t)1 << feature;
+        if (roll(&generator, 100) < boost * frequencies[feature] && is_offered(generation, feature))
+            generator.features |= (uint64_t)1 << feature;
     for (size_t i = 0; i < FAVOURITE_SIZES; i++)
-        dice.favourites[i] = fresh_size(&dice);
-    return dice;
+        generator.favourites[i] = fresh_size(&generator);
+    return generator;
 }
 
-size_t choose_impossible_size(struct dice *dice)
+size_t choose_impossible_size(struct generator *generator)
 {
-    if (one_in(dice, 2))
-        return SIZE_MAX - roll(dice, one_in(dice, 2) ? 128 : 2 * PAGE);
-    return nudged(dice, (size_t)1 << (59 + roll(dice, 5)));
+    if (one_in(generator, 2))
+        return SIZE_MAX - roll(generator, one_in(generator, 2) ? 128 : 2 * PAGE);
+    return nudged(generator, (size_t)1 << (59 + roll(generator, 5)));
 }
 
-size_t choose_size(struct dice *dice, size_t pool)
+size_t choose_size(struct generator *generator, size_t pool)
 {
     static const size_t sixteenths[] = { 1, 2, 4, 5, 8, 9, 10, 12, 15, 16, 16, 17, 32 };
 
-    if (now_and_then(dice, FEATURE_ZERO_SIZES, 10))
+    if (now_and_then(generator, FEATURE_ZERO_SIZES, 10))
         return 0;
-    if (now_and_then(dice, FEATURE_IMPOSSIBLE_SIZES, 8))
-        return choose_impossible_size(dice);
-    if (pool <= POSSIBLE_SIZE_MAX / 2 && one_in(dice, pool > 16 * PAGE ? 6 : 2))
-        return nudged(dice, 1 + (pool * PICK(dice, sixteenths) - 1) / 16);
-    return one_in(dice, 3) ? fresh_size(dice) : PICK(dice, dice->favourites);
+    if (now_and_then(generator, FEATURE_IMPOSSIBLE_SIZES, 8))
+        return choose_impossible_size(generator);
+    if (pool <= POSSIBLE_SIZE_MAX / 2 && one_in(generator, pool > 16 * PAGE ? 6 : 2))
+        return nudged(generator, 1 + (pool * PICK(generator, sixteenths) - 1) / 16);
+    return one_in(generator, 3) ? fresh_size(generator) : PICK(generator, generator->favourites);
 }
 
-static size_t choose_alignment(struct dice *dice)
+static size_t choose_alignment(struct generator *generator)
 {
-    return (size_t)1 << roll(dice, one_in(dice, 30) ? 23 : 14);
+    return (size_t)1 << roll(generator, one_in(generator, 30) ? 23 : 14);
 }
 
 /* Factors whose product wraps round to something small, whichever of them a check looks at. */
-static void choose_overflow(struct dice *dice, struct step *request, size_t unit)
+static void choose_overflow(struct generator *generator, struct scenario_step *request, size_t unit)
 {
-    const size_t size = unit << (1 + roll(dice, one_in(dice, 2) ? 4 : 40));
+    const size_t size = unit << (1 + roll(generator, one_in(generator, 2) ? 4 : 40));
 
     request->size = size;
-    request->count = SIZE_MAX / size + 1 + roll(dice, 3);
-    if (request->count % unit == 0 && one_in(dice, 2)) {
+    request->count = SIZE_MAX / size + 1 + roll(generator, 3);
+    if (request->count % unit == 0 && one_in(generator, 2)) {
         request->size = request->count;
         request->count = size;
     }
 }
 
-void choose_arguments(struct dice *dice, struct step *request, size_t bytes)
+void choose_arguments(struct generator *generator, struct scenario_step *request, size_t bytes)
 {
     size_t unit = 1;
 
     if (action_is_aligned(request->action)) {
-        unit = choose_alignment(dice);
-        while (bytes > 0 && unit > bytes && !one_in(dice, 8))
+        unit = choose_alignment(generator);
+        while (bytes > 0 && unit > bytes && !one_in(generator, 8))
             unit /= 2;
         request->alignment = unit;
     }
     if (action_zeroes(request->action)) {
-        request->count = one_in(dice, 3) ? 1 : 1 + roll(dice, 16);
-        if (bytes == 0 && one_in(dice, 2)) {
+        request->count = one_in(generator, 3) ? 1 : 1 + roll(generator, 16);
+        if (bytes == 0 && one_in(generator, 2)) {
             request->count = 0;
-            request->size = unit * roll(dice, 4);
+            request->size = unit * roll(generator, 4);
             return;
         }
-        if (bytes > POSSIBLE_SIZE_MAX && one_in(dice, 2)) {
-            choose_overflow(dice, request, unit);
+        if (bytes > POSSIBLE_SIZE_MAX && one_in(generator, 2)) {
+            choose_overflow(generator, request, unit);
             return;
         }
         if (bytes / request->count < unit)
@@ -166,50 +166,50 @@ void choose_arguments(struct dice *dice, struct step *request, size_t bytes)
     request->size = bytes > 0 && bytes < unit ? unit : bytes - bytes % unit;
 }
 
-static size_t choose_pool(struct dice *dice)
+static size_t choose_pool(struct generator *generator)
 {
     static const size_t vast[] = { 4 * GIB, 4 * GIB + 64, (size_t)1 << 61, SIZE_MAX - 1 };
 
-    if (now_and_then(dice, FEATURE_VAST_POOLS, 2))
-        return one_in(dice, 4) ? MIB : PICK(dice, vast);
-    if (one_in(dice, 12))
-        return 1 + roll(dice, 64);
-    if (one_in(dice, 2))
-        return (size_t)1 << (9 + roll(dice, 8));
+    if (now_and_then(generator, FEATURE_VAST_POOLS, 2))
+        return one_in(generator, 4) ? MIB : PICK(generator, vast);
+    if (one_in(generator, 12))
+        return 1 + roll(generator, 64);
+    if (one_in(generator, 2))
+        return (size_t)1 << (9 + roll(generator, 8));
 
-    size_t pool = PICK(dice, dice->favourites);
-    pool *= 1 + roll(dice, 6);
-    pool += roll(dice, 512);
+    size_t pool = PICK(generator, generator->favourites);
+    pool *= 1 + roll(generator, 6);
+    pool += roll(generator, 512);
     return pool < POSSIBLE_SIZE_MAX ? pool : POSSIBLE_SIZE_MAX;
 }
 
-static void add_named(struct dice *dice, struct recipe *recipe, enum constant key)
+static void add_named(struct generator *generator, struct recipe *recipe, enum constant key)
 {
     const enum constant *values;
     size_t count = key_values(key, &values);
 
-    if (key == KEY_ACCESS && !has_feature(dice, FEATURE_DEVICE_TRAITS))
+    if (key == KEY_ACCESS && !has_feature(generator, FEATURE_DEVICE_TRAITS))
         count -= 2;
-    recipe_add(recipe, key, values[roll(dice, count)]);
+    recipe_add(recipe, key, values[roll(generator, count)]);
 }
 
-static void add_fallback(struct dice *dice, struct recipe *recipe, unsigned fb_data)
+static void add_fallback(struct generator *generator, struct recipe *recipe, unsigned fb_data)
 {
-    enum constant fallback = one_in(dice, 4) ? VALUE_DEFAULT_MEM_FB : VALUE_NULL_FB;
+    enum constant fallback = one_in(generator, 4) ? VALUE_DEFAULT_MEM_FB : VALUE_NULL_FB;
 
-    if (has_feature(dice, FEATURE_CHAINS) && fb_data != SLOT_NULL && !one_in(dice, 4))
+    if (has_feature(generator, FEATURE_CHAINS) && fb_data != SLOT_NULL && !one_in(generator, 4))
         fallback = VALUE_ALLOCATOR_FB;
-    else if (now_and_then(dice, FEATURE_ABORT, 2))
+    else if (now_and_then(generator, FEATURE_ABORT, 2))
         fallback = VALUE_ABORT_FB;
-    if (fallback != VALUE_DEFAULT_MEM_FB || one_in(dice, 2))
+    if (fallback != VALUE_DEFAULT_MEM_FB || one_in(generator, 2))
         recipe_add(recipe, KEY_FALLBACK, fallback);
-    if (fallback == VALUE_ALLOCATOR_FB || (fb_data != SLOT_NULL && one_in(dice, 10)))
+    if (fallback == VALUE_ALLOCATOR_FB || (fb_data != SLOT_NULL && one_in(generator, 10)))
         recipe_add(recipe, KEY_FB_DATA, fb_data);
 }
 
-static void say_default(struct dice *dice, struct recipe *recipe)
+static void say_default(struct generator *generator, struct recipe *recipe)
 {
-    const enum constant key = KEY_SYNC_HINT + roll(dice, KEY_PARTITION - KEY_SYNC_HINT + 1);
+    const enum constant key = KEY_SYNC_HINT + roll(generator, KEY_PARTITION - KEY_SYNC_HINT + 1);
     unsigned at = 0;
 
     while (at < recipe->trait_count && recipe->traits[at].key != key)
@@ -220,10 +220,10 @@ static void say_default(struct dice *dice, struct recipe *recipe)
     recipe->trait_count += at == recipe->trait_count;
 }
 
-static void shuffle(struct dice *dice, struct recipe *recipe)
+static void shuffle(struct generator *generator, struct recipe *recipe)
 {
     for (unsigned i = recipe->trait_count; i > 1; i--) {
-        const unsigned other = roll(dice, i);
+        const unsigned other = roll(generator, i);
         const struct trait trait = recipe->traits[other];
 
         recipe->traits[other] = recipe->traits[i - 1];
@@ -232,61 +232,61 @@ static void shuffle(struct dice *dice, struct recipe *recipe)
 }
 
 /* A scenario that has a trait among its features mostly uses it. */
-static bool mostly(struct dice *dice, enum feature feature)
+static bool mostly(struct generator *generator, enum feature feature)
 {
-    return has_feature(dice, feature) && !one_in(dice, 4);
+    return has_feature(generator, feature) && !one_in(generator, 4);
 }
 
-struct recipe choose_recipe(struct dice *dice, unsigned fb_data)
+struct recipe choose_recipe(struct generator *generator, unsigned fb_data)
 {
     static const enum constant spaces[] = { SPACE_HIGH_BW,   SPACE_HIGH_BW, SPACE_HIGH_BW,
                                             SPACE_LARGE_CAP, SPACE_CONST,   SPACE_LOW_LAT };
     struct recipe recipe = { .space = SPACE_DEFAULT };
 
-    if (mostly(dice, FEATURE_SPACES) || mostly(dice, FEATURE_HBW_LIMIT))
-        recipe.space = PICK(dice, spaces);
-    else if (now_and_then(dice, FEATURE_DEVICE_TRAITS, 4))
+    if (mostly(generator, FEATURE_SPACES) || mostly(generator, FEATURE_HBW_LIMIT))
+        recipe.space = PICK(generator, spaces);
+    else if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 4))
         recipe.space = SPACE_NULL;
-    if (one_in(dice, 24))
+    if (one_in(generator, 24))
         return recipe;
 
-    add_fallback(dice, &recipe, fb_data);
-    if (has_feature(dice, FEATURE_POOLS) && !one_in(dice, 8))
-        recipe_add(&recipe, KEY_POOL_SIZE, choose_pool(dice));
-    if (mostly(dice, FEATURE_ALIGNMENT))
-        recipe_add(&recipe, KEY_ALIGNMENT, choose_alignment(dice));
-    if (mostly(dice, FEATURE_SYNC_HINT))
-        add_named(dice, &recipe, KEY_SYNC_HINT);
-    if (mostly(dice, FEATURE_ACCESS))
-        add_named(dice, &recipe, KEY_ACCESS);
-    if (mostly(dice, FEATURE_PINNED))
-        add_named(dice, &recipe, KEY_PINNED);
-    if (mostly(dice, FEATURE_PARTITION))
-        add_named(dice, &recipe, KEY_PARTITION);
-    if (now_and_then(dice, FEATURE_DEVICE_TRAITS, 3))
-        add_named(dice, &recipe, KEY_TARGET_ACCESS);
-    if (now_and_then(dice, FEATURE_DEVICE_TRAITS, 3))
-        add_named(dice, &recipe, KEY_ATOMIC_SCOPE);
-    if (now_and_then(dice, FEATURE_DEVICE_TRAITS, 3))
-        recipe_add(&recipe, KEY_PART_SIZE, nudged(dice, PAGE << roll(dice, 4)));
-    if (mostly(dice, FEATURE_DEFAULT_VALUES))
-        say_default(dice, &recipe);
-    shuffle(dice, &recipe);
+    add_fallback(generator, &recipe, fb_data);
+    if (has_feature(generator, FEATURE_POOLS) && !one_in(generator, 8))
+        recipe_add(&recipe, KEY_POOL_SIZE, choose_pool(generator));
+    if (mostly(generator, FEATURE_ALIGNMENT))
+        recipe_add(&recipe, KEY_ALIGNMENT, choose_alignment(generator));
+    if (mostly(generator, FEATURE_SYNC_HINT))
+        add_named(generator, &recipe, KEY_SYNC_HINT);
+    if (mostly(generator, FEATURE_ACCESS))
+        add_named(generator, &recipe, KEY_ACCESS);
+    if (mostly(generator, FEATURE_PINNED))
+        add_named(generator, &recipe, KEY_PINNED);
+    if (mostly(generator, FEATURE_PARTITION))
+        add_named(generator, &recipe, KEY_PARTITION);
+    if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 3))
+        add_named(generator, &recipe, KEY_TARGET_ACCESS);
+    if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 3))
+        add_named(generator, &recipe, KEY_ATOMIC_SCOPE);
+    if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 3))
+        recipe_add(&recipe, KEY_PART_SIZE, nudged(generator, PAGE << roll(generator, 4)));
+    if (mostly(generator, FEATURE_DEFAULT_VALUES))
+        say_default(generator, &recipe);
+    shuffle(generator, &recipe);
     return recipe;
 }
 
-struct fault choose_fault(struct dice *dice)
+struct fault choose_fault(struct generator *generator)
 {
     static const char *const patterns[] = { "memory",       "memory",    "memory", "memory",
                                             "memkind/hbw*", "memkind/*", "malloc", "mlock" };
-    struct fault fault = { .when = one_in(dice, 2) ? FAULT_AT_CALL : FAULT_FROM_CALL };
+    struct fault fault = { .when = one_in(generator, 2) ? FAULT_AT_CALL : FAULT_FROM_CALL };
 
-    fault.call = one_in(dice, 2) ? 1 : 1 + roll(dice, 6);
-    snprintf(fault.pattern, sizeof fault.pattern, "%s", PICK(dice, patterns));
-    if (one_in(dice, 5)) {
+    fault.call = one_in(generator, 2) ? 1 : 1 + roll(generator, 6);
+    snprintf(fault.pattern, sizeof fault.pattern, "%s", PICK(generator, patterns));
+    if (one_in(generator, 5)) {
         fault.when = FAULT_BY_CHANCE;
         fault.chance = 0.25;
-        fault.seed = roll(dice, 1000);
+        fault.seed = roll(generator, 1000);
     }
     return fault;
 }

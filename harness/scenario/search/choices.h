@@ -1,5 +1,5 @@
 /*
- * The generator's dice: sizes, traits and faults.
+ * The generator's generator: sizes, traits and faults.
  *
  * Each scenario draws a small set of features and uses only those (swarm testing). With all of them
  * at once, the rare combinations would get a call or two, and the shallowest bug would end each
@@ -10,8 +10,8 @@
 #ifndef HARNESS_SCENARIO_SEARCH_CHOICES_H
 #define HARNESS_SCENARIO_SEARCH_CHOICES_H
 
-#include "harness/base/random.h"
 #include "harness/scenario/search/generate.h"
+#include "harness/shared/random.h"
 
 enum feature {
     FEATURE_ALIGNED_ALLOC = ACTION_ALIGNED_ALLOC,
@@ -54,46 +54,46 @@ enum feature {
 
 enum { FAVOURITE_SIZES = 4 };
 
-struct dice {
+struct generator {
     struct random random;
     const struct generation *generation;
     uint64_t features;
     size_t favourites[FAVOURITE_SIZES]; /* Reused, so that freed storage is. */
 };
 
-struct dice dice_for(const struct generation *generation, uint64_t number);
+struct generator generator_for(const struct generation *generation, uint64_t number);
 
-static inline bool has_feature(const struct dice *dice, enum feature feature)
+static inline bool has_feature(const struct generator *generator, enum feature feature)
 {
-    return (dice->features >> feature) & 1;
+    return (generator->features >> feature) & 1;
 }
 
-static inline unsigned roll(struct dice *dice, size_t sides)
+static inline unsigned roll(struct generator *generator, size_t sides)
 {
-    return (unsigned)random_below(&dice->random, sides);
+    return (unsigned)random_below(&generator->random, sides);
 }
 
-static inline bool one_in(struct dice *dice, unsigned sides)
+static inline bool one_in(struct generator *generator, unsigned sides)
 {
-    return roll(dice, sides) == 0;
+    return roll(generator, sides) == 0;
 }
 
 /* For a feature that the scenario has, and then only one time in so many. */
-static inline bool now_and_then(struct dice *dice, enum feature feature, unsigned sides)
+static inline bool now_and_then(struct generator *generator, enum feature feature, unsigned sides)
 {
-    return has_feature(dice, feature) && one_in(dice, sides);
+    return has_feature(generator, feature) && one_in(generator, sides);
 }
 
 /* `fb_data` is the allocator to fall back to, should the recipe want one. */
-struct recipe choose_recipe(struct dice *dice, unsigned fb_data);
+struct recipe choose_recipe(struct generator *generator, unsigned fb_data);
 
 /* `pool` is that of the allocator to be asked, or SIZE_MAX. */
-size_t choose_size(struct dice *dice, size_t pool);
-size_t choose_impossible_size(struct dice *dice);
+size_t choose_size(struct generator *generator, size_t pool);
+size_t choose_impossible_size(struct generator *generator);
 
 /* Sets the arguments of a request, whose action is chosen, to ask for about `bytes`. */
-void choose_arguments(struct dice *dice, struct step *request, size_t bytes);
+void choose_arguments(struct generator *generator, struct scenario_step *request, size_t bytes);
 
-struct fault choose_fault(struct dice *dice);
+struct fault choose_fault(struct generator *generator);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/memory.h"
+#include "harness/launch/fault_text.h"
 #include "harness/scenario/emit/emit.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/shrink.h"
-#include "harness/shim/launch/fault_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ enum { HANG_HASTE = 8 };
 
 struct examination {
     struct finding *finding;
-    const struct laboratory *laboratory;
+    const struct target *target;
     unsigned line; /* Of the step that was objected to. */
     unsigned tries;
     double timeout;
@@ -31,14 +31,14 @@ static unsigned line_of(const struct scenario *scenario, size_t step)
 }
 
 /* The rule may change as circumstances fall away, as long as the same step goes wrong. */
-static const struct objection *find_again(const struct examination *examination,
+static const struct violation *find_again(const struct examination *examination,
                                           const struct scenario *scenario,
-                                          const struct objections *objections)
+                                          const struct violations *violations)
 {
-    const struct objection *sought = &examination->finding->objection;
-    const struct objection *found = NULL;
+    const struct violation *sought = &examination->finding->violation;
+    const struct violation *found = NULL;
 
-    for (const struct objection *at = objections->items; at < objections->items + objections->count;
+    for (const struct violation *at = violations->items; at < violations->items + violations->count;
          at++) {
         const bool same_step =
             at->symptom == SYMPTOM_LEAK ||
@@ -48,24 +48,24 @@ static const struct objection *find_again(const struct examination *examination,
             continue;
         if (at->symptom == sought->symptom && same_step)
             return at;
-        if (objections_alike(at, sought))
+        if (violations_alike(at, sought))
             found = at;
     }
     return found;
 }
 
-/* If it shows, the finding takes the objection as this scenario draws it. */
+/* If it shows, the finding takes the violation as this scenario draws it. */
 static bool shows_once(struct examination *examination, const struct scenario *scenario,
                        enum setting setting)
 {
     struct finding *finding = examination->finding;
     struct playback playback =
-        playback_run(examination->laboratory->runner, examination->laboratory->subject, scenario,
-                     setting, examination->timeout);
-    const struct objection *found = find_again(examination, scenario, &playback.objections);
+        playback_run(examination->target->runner, examination->target->subject, scenario, setting,
+                     examination->timeout);
+    const struct violation *found = find_again(examination, scenario, &playback.violations);
 
     if (found != NULL) {
-        finding->objection = *found;
+        finding->violation = *found;
         examination->line = line_of(scenario, found->step);
         free(finding->output);
         free(examination->outcomes);
@@ -97,7 +97,7 @@ static bool still_shows(const struct scenario *candidate, void *context)
 static void count_recurrences(struct examination *examination)
 {
     struct finding *finding = examination->finding;
-    const enum symptom symptom = finding->objection.symptom;
+    const enum symptom symptom = finding->violation.symptom;
     const bool is_slow = symptom == SYMPTOM_HUNG || symptom == SYMPTOM_LEAK;
     const unsigned most = is_slow ? RUNS_IF_STEADY : RUNS_IF_RACY;
     const unsigned least = is_slow                                                ? 1
@@ -117,13 +117,13 @@ static void choose_setting(struct examination *examination)
 {
     static const enum setting by_preference[] = { SETTING_NO_HBW, SETTING_HBW, SETTING_NO_MEMKIND };
     struct finding *finding = examination->finding;
-    const struct objection original = finding->objection;
+    const struct violation original = finding->violation;
     unsigned showing = 0;
 
     for (size_t i = 0; i < COUNT_OF(by_preference) && !finding->scenario.limits_hbw; i++)
         if (shows_in(examination, &finding->scenario, by_preference[i]) && showing++ == 0)
             finding->setting = by_preference[i];
-    finding->objection = original;
+    finding->violation = original;
     finding->scenario.has_setting = showing < SETTING_COUNT;
     finding->scenario.setting = finding->setting;
 }
@@ -141,23 +141,23 @@ static bool history_is_fixed(const struct scenario *scenario, size_t step)
 
 static void write_expectations(struct finding *finding, const uint8_t *outcomes)
 {
-    const struct objection *objection = &finding->objection;
+    const struct violation *violation = &finding->violation;
     struct scenario *scenario = &finding->scenario;
 
-    if (objection->step >= scenario->count ||
-        !action_is_request(scenario->steps[objection->step].action) ||
-        (objection->from_history && !history_is_fixed(scenario, objection->step)))
+    if (violation->step >= scenario->count ||
+        !action_is_request(scenario->steps[violation->step].action) ||
+        (violation->from_history && !history_is_fixed(scenario, violation->step)))
         return;
 
-    struct expectation *expectation = &scenario->steps[objection->step].expectation;
-    if (objection->symptom == SYMPTOM_MISALIGNED)
-        expectation->alignment = objection->alignment;
-    else if (objection->symptom == SYMPTOM_SERVED)
+    struct expectation *expectation = &scenario->steps[violation->step].expectation;
+    if (violation->symptom == SYMPTOM_MISALIGNED)
+        expectation->alignment = violation->alignment;
+    else if (violation->symptom == SYMPTOM_SERVED)
         expectation->outcome = OUTCOME_NULL;
-    else if (objection->symptom == SYMPTOM_REFUSED || objection->from_history)
+    else if (violation->symptom == SYMPTOM_REFUSED || violation->from_history)
         expectation->outcome = OUTCOME_BLOCK;
 
-    for (size_t i = 0; i < objection->step && objection->from_history; i++)
+    for (size_t i = 0; i < violation->step && violation->from_history; i++)
         if (action_is_request(scenario->steps[i].action) && history_is_fixed(scenario, i))
             scenario->steps[i].expectation = (struct expectation){ outcomes[i], true, 0 };
 }
@@ -165,48 +165,48 @@ static void write_expectations(struct finding *finding, const uint8_t *outcomes)
 /* Writes the rounds out, so that the scenario and its C program show the failure in one. */
 static void unroll(struct finding *finding)
 {
-    struct objection *objection = &finding->objection;
+    struct violation *violation = &finding->violation;
     const size_t count = finding->scenario.count;
 
-    if (objection->round == 0 || objection->round >= SCENARIO_STEPS_MAX / 4 / (count + 1))
+    if (violation->round == 0 || violation->round >= SCENARIO_STEPS_MAX / 4 / (count + 1))
         return;
-    for (size_t i = 0; i < objection->round * count; i++) {
-        const struct step step = finding->scenario.steps[i];
+    for (size_t i = 0; i < violation->round * count; i++) {
+        const struct scenario_step step = finding->scenario.steps[i];
 
         scenario_add(&finding->scenario, &step);
     }
-    objection->step += objection->round * count;
-    objection->round = 0;
+    violation->step += violation->round * count;
+    violation->round = 0;
 }
 
-/* Nothing after the objection has had a part in it, unless a loop or another thread came round. */
+/* Nothing after the violation has had a part in it, unless a loop or another thread came round. */
 static void cut_tail(struct finding *finding)
 {
     struct scenario head = finding->scenario;
 
-    if (finding->objection.round > 0 || finding->objection.step >= head.count ||
-        !history_is_fixed(&head, finding->objection.step) ||
-        action_opens(head.steps[finding->objection.step].action))
+    if (finding->violation.round > 0 || finding->violation.step >= head.count ||
+        !history_is_fixed(&head, finding->violation.step) ||
+        action_opens(head.steps[finding->violation.step].action))
         return;
-    head.count = finding->objection.step + 1;
+    head.count = finding->violation.step + 1;
     finding->scenario = scenario_repaired(&head);
     scenario_free(&head);
 }
 
-void finding_examine(struct finding *finding, const struct laboratory *laboratory, double seconds)
+void finding_examine(struct finding *finding, const struct target *target, double seconds)
 {
-    struct examination examination = { finding, laboratory, 0, 1, 0, NULL };
-    const enum symptom symptom = finding->objection.symptom;
+    struct examination examination = { finding, target, 0, 1, 0, NULL };
+    const enum symptom symptom = finding->violation.symptom;
 
     unroll(finding);
     cut_tail(finding);
     finding->scenario.has_setting = true;
     finding->scenario.setting = finding->setting;
     scenario_renumber(&finding->scenario);
-    examination.line = line_of(&finding->scenario, finding->objection.step);
+    examination.line = line_of(&finding->scenario, finding->violation.step);
 
-    examination.timeout = symptom == SYMPTOM_HUNG ? laboratory->brief_timeout / HANG_HASTE
-                                                  : laboratory->brief_timeout;
+    examination.timeout =
+        symptom == SYMPTOM_HUNG ? target->brief_timeout / HANG_HASTE : target->brief_timeout;
     count_recurrences(&examination);
     if (finding->recurrences > 0) {
         examination.tries = finding->recurrences == finding->runs ? 1 : TRIES_IF_RACY;
@@ -215,7 +215,7 @@ void finding_examine(struct finding *finding, const struct laboratory *laborator
         choose_setting(&examination);
         scenario_rename(&finding->scenario);
         scenario_renumber(&finding->scenario);
-        examination.line = line_of(&finding->scenario, finding->objection.step);
+        examination.line = line_of(&finding->scenario, finding->violation.step);
         count_recurrences(&examination);
     }
     if (finding->recurrences > 0)
@@ -223,11 +223,11 @@ void finding_examine(struct finding *finding, const struct laboratory *laborator
     free(examination.outcomes);
 }
 
-bool finding_prove(struct finding *finding, const struct laboratory *laboratory)
+bool finding_prove(struct finding *finding, const struct target *target)
 {
-    const enum symptom symptom = finding->objection.symptom;
+    const enum symptom symptom = finding->violation.symptom;
     struct examination examination = {
-        finding, laboratory, line_of(&finding->scenario, finding->objection.step), 1, 0, NULL
+        finding, target, line_of(&finding->scenario, finding->violation.step), 1, 0, NULL
     };
 
     if (symptom != SYMPTOM_HUNG && symptom != SYMPTOM_LEAK)
@@ -251,12 +251,12 @@ static char *describe_step(const struct finding *finding)
     struct scenario completed = scenario_completed(&finding->scenario);
     struct text text = { 0 };
 
-    if (finding->objection.step < completed.count) {
-        struct step step = completed.steps[finding->objection.step];
+    if (finding->violation.step < completed.count) {
+        struct scenario_step step = completed.steps[finding->violation.step];
 
         step.expectation = (struct expectation){ 0 };
-        if (finding->objection.round > 0)
-            text_printf(&text, "after playing it all %zu times, ", finding->objection.round);
+        if (finding->violation.round > 0)
+            text_printf(&text, "after playing it all %zu times, ", finding->violation.round);
         if (step.line != 0)
             text_printf(&text, "line %u: ", step.line);
         else
@@ -292,8 +292,8 @@ static char *describe_observation(const struct finding *finding)
         (finding->runs > 0 && scenario_uses(&finding->scenario, ACTION_CONCURRENT));
 
     if (!is_racy)
-        return xstrdup(finding->objection.observed);
-    return format_string("%s; it recurred in %u of %u runs", finding->objection.observed,
+        return xstrdup(finding->violation.observed);
+    return format_string("%s; it recurred in %u of %u runs", finding->violation.observed,
                          finding->recurrences, finding->runs);
 }
 
@@ -305,32 +305,33 @@ static bool shows_in_plain_c(enum symptom symptom)
 
 struct result finding_result(const struct finding *finding, const char *case_name)
 {
-    static const struct rule of_expectations = { .id = RULE_OF_EXPECTATIONS, .class = RULE_ROBUST };
-    const struct objection *objection = &finding->objection;
-    const struct rule *rule = rule_find(objection->rule);
+    static const struct rule of_expectations = { .id = RULE_OF_EXPECTATIONS,
+                                                 .class = CLASS_ROBUST };
+    const struct violation *violation = &finding->violation;
+    const struct rule *rule = rule_find(violation->rule);
     struct result result = result_for(case_name, rule != NULL ? rule : &of_expectations);
     struct text scenario = { 0 };
 
     result.verdict = VERDICT_FAIL;
-    result.failure = symptom_failure(objection->symptom);
+    result.failure = symptom_failure(violation->symptom);
     result.setting = xstrdup(setting_name(finding->setting));
     result.fault = describe_faults(&finding->scenario);
-    result.expected = xstrdup(objection->expected);
+    result.expected = xstrdup(violation->expected);
     result.observed = describe_observation(finding);
     result.where = describe_step(finding);
     result.output = xstrdup(finding->output);
-    scenario_print(&scenario, &finding->scenario, objection->rule);
+    scenario_print(&scenario, &finding->scenario, violation->rule);
     result.scenario = text_take(&scenario);
-    if (shows_in_plain_c(objection->symptom)) {
-        char *about = format_string("%s. Expected: %s.", objection->rule, objection->expected);
+    if (shows_in_plain_c(violation->symptom)) {
+        char *about = format_string("%s. Expected: %s.", violation->rule, violation->expected);
 
         result.program = scenario_emit_c(&finding->scenario, about);
         free(about);
     }
-    if (rule == NULL && strcmp(objection->rule, RULE_OF_EXPECTATIONS) != 0) {
+    if (rule == NULL && strcmp(violation->rule, RULE_OF_EXPECTATIONS) != 0) {
         result.verdict = VERDICT_BROKEN;
         result.failure = FAILURE_NONE;
-        result.reason = format_string("the model names an unknown rule, %s", objection->rule);
+        result.reason = format_string("the model names an unknown rule, %s", violation->rule);
     }
     return result;
 }

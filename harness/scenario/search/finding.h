@@ -1,4 +1,4 @@
-/* One objection, followed up: confirmed in a process of its own, shrunk, and made a result. */
+/* One violation, followed up: confirmed in a process of its own, shrunk, and made a result. */
 #ifndef HARNESS_SCENARIO_SEARCH_FINDING_H
 #define HARNESS_SCENARIO_SEARCH_FINDING_H
 
@@ -8,7 +8,7 @@
 struct finding {
     struct scenario scenario;
     enum setting setting;
-    struct objection objection;
+    struct violation violation;
     char *output; /* Or NULL. */
 
     /* How often it recurred, of how many fresh processes; both 0 until it has been examined. */
@@ -18,7 +18,7 @@ struct finding {
 };
 
 /* Where findings are examined. */
-struct laboratory {
+struct target {
     struct runner *runner;
     const struct subject *subject;
     double brief_timeout; /* For jobs whose running out of time is only a suspicion. */
@@ -26,13 +26,13 @@ struct laboratory {
 
 /*
  * Tries it in fresh processes. If it recurs, shrinks it for at most about that long, and finds the
- * settings in which it shows. What the objection rests on is written into the scenario, so that
+ * settings in which it shows. What the violation rests on is written into the scenario, so that
  * its C program checks that as well.
  */
-void finding_examine(struct finding *finding, const struct laboratory *laboratory, double seconds);
+void finding_examine(struct finding *finding, const struct target *target, double seconds);
 
 /* A hang or a leak is examined with short runs, which prove nothing. This makes a long one. */
-bool finding_prove(struct finding *finding, const struct laboratory *laboratory);
+bool finding_prove(struct finding *finding, const struct target *target);
 
 /* A failure, with the scenario and its C program. The replay command is the caller's to add. */
 struct result finding_result(const struct finding *finding, const char *case_name);

@@ -24,19 +24,19 @@ struct fuzz_area {
     uint64_t next; /* The scenario to play. The worker moves it on. */
     uint64_t end;
     double deadline;
-    struct stage_report report;
+    struct player_report report;
 };
 
-WORKER_TASK(fuzz)
+JOB_TASK(fuzz)
 {
-    struct fuzz_area *area = worker->area;
-    struct stage *stage = stage_open(worker, &area->report);
+    struct fuzz_area *area = job->area;
+    struct player *player = player_open(job, &area->report);
     const double deadline = fmin(area->deadline, clock_seconds() + JOB_SECONDS);
 
     do {
         struct scenario scenario = scenario_generate(&area->generation, area->next);
 
-        stage_play(stage, &scenario, area->next);
+        player_play(player, &scenario, area->next);
         scenario_free(&scenario);
     } while (++area->next < area->end && clock_seconds() < deadline);
 }
@@ -79,7 +79,7 @@ static bool is_over(const struct campaign *campaign)
     const struct fuzz *fuzz = campaign->fuzz;
 
     return clock_seconds() >= campaign->deadline || runner_interrupted() ||
-           (fuzz->stops_at_first && fuzz->casebook->cause_count > 0);
+           (fuzz->stops_at_first && fuzz->triage->failure_count > 0);
 }
 
 static void keep_first(char **kept, char *message)
@@ -101,7 +101,7 @@ static void stretch_finished(const struct job_end *end, void *context)
     const struct batch batch = { fuzz->name,     0,       stretch->generation.setting,
                                  stretch->first, rebuild, stretch };
     const struct batch_end ending =
-        casebook_collect(fuzz->casebook, &batch, end, area ? &area->report : NULL);
+        triage_collect(fuzz->triage, &batch, end, area ? &area->report : NULL);
 
     tally->objected |= ending.objected;
     keep_first(&tally->broken, ending.broken);
@@ -123,29 +123,29 @@ static void stretch_finished(const struct job_end *end, void *context)
     tally->calls += area->report.calls;
     stretch->first = next;
     if (next < stretch->end && !is_over(stretch->campaign) &&
-        !(fuzz->stops_at_first && casebook_has_news(fuzz->casebook)))
+        !(fuzz->stops_at_first && triage_has_news(fuzz->triage)))
         submit(stretch);
 }
 
 static void submit(struct stretch *stretch)
 {
-    const struct casebook *casebook = stretch->campaign->fuzz->casebook;
+    const struct triage *triage = stretch->campaign->fuzz->triage;
     const struct fuzz_area area = {
         .generation = stretch->generation,
         .next = stretch->first,
         .end = stretch->end,
         .deadline = stretch->campaign->deadline,
-        .report = { .leak_is_known = casebook->leak_is_known, .number = stretch->first },
+        .report = { .leak_is_known = triage->leak_is_known, .number = stretch->first },
     };
 
-    runner_submit(casebook->laboratory.runner,
-                  &(struct job){ .subject = casebook->laboratory.subject,
+    runner_submit(triage->target.runner,
+                  &(struct job){ .subject = triage->target.subject,
                                  .setting = stretch->generation.setting,
                                  .task = "fuzz",
                                  .input = &area,
-                                 .input_size = offsetof(struct fuzz_area, report.objections),
+                                 .input_size = offsetof(struct fuzz_area, report.violations),
                                  .area_size = sizeof area,
-                                 .timeout = casebook->laboratory.brief_timeout,
+                                 .timeout = triage->target.brief_timeout,
                                  .finished = stretch_finished,
                                  .context = stretch });
 }
@@ -165,16 +165,15 @@ static bool can_go_on(const struct campaign *campaign)
 static void play_wave(struct campaign *campaign)
 {
     struct fuzz *fuzz = campaign->fuzz;
-    const struct laboratory *laboratory = &fuzz->casebook->laboratory;
-    const size_t most = (size_t)RUNS_PER_WAVE * runner_width(laboratory->runner);
+    const struct target *target = &fuzz->triage->target;
+    const size_t most = (size_t)RUNS_PER_WAVE * runner_width(target->runner);
     struct stretch *stretches = xcalloc(most, sizeof *stretches);
 
-    for (size_t i = 0; i < most && can_go_on(campaign) && !casebook_has_news(fuzz->casebook);) {
+    for (size_t i = 0; i < most && can_go_on(campaign) && !triage_has_news(fuzz->triage);) {
         const uint64_t run = campaign->next_run++;
         const uint64_t first = run * FUZZ_RUN_LENGTH;
         const uint64_t left = fuzz->scenario_limit - first;
-        const struct generation generation =
-            fuzz_generation(laboratory->subject, fuzz->seed, first);
+        const struct generation generation = fuzz_generation(target->subject, fuzz->seed, first);
         const struct fuzz_tally *tally = &fuzz->tallies[generation.setting];
 
         /* Each shard gets all the settings. */
@@ -188,7 +187,7 @@ static void play_wave(struct campaign *campaign)
         submit(&stretches[i++]);
         fuzz->show_progress(fuzz, campaign->deadline - clock_seconds());
     }
-    runner_drain(laboratory->runner);
+    runner_drain(target->runner);
     free(stretches);
 }
 
@@ -197,10 +196,10 @@ static bool should_examine(const struct campaign *campaign)
 {
     const struct fuzz *fuzz = campaign->fuzz;
 
-    if (fuzz->stops_at_first && fuzz->casebook->cause_count > 0)
+    if (fuzz->stops_at_first && fuzz->triage->failure_count > 0)
         return false;
-    return casebook_has_news(fuzz->casebook) ||
-           (casebook_has_work(fuzz->casebook) && !is_over(campaign) &&
+    return triage_has_news(fuzz->triage) ||
+           (triage_has_work(fuzz->triage) && !is_over(campaign) &&
             campaign->resampling_seconds < RESAMPLING_SHARE * (clock_seconds() - campaign->start));
 }
 
@@ -212,12 +211,12 @@ void fuzz_run(struct fuzz *fuzz)
     while (can_go_on(&campaign)) {
         play_wave(&campaign);
         while (should_examine(&campaign)) {
-            const bool is_news = casebook_has_news(fuzz->casebook);
+            const bool is_news = triage_has_news(fuzz->triage);
             const double began = clock_seconds();
             const double share = fmin(SHRINK_SHARE * fuzz->seconds, SHRINK_SECONDS_MAX);
 
             fuzz->show_progress(fuzz, campaign.deadline - began);
-            casebook_examine_next(fuzz->casebook, fmax(share, SHRINK_SECONDS_MIN));
+            triage_examine_next(fuzz->triage, fmax(share, SHRINK_SECONDS_MIN));
             campaign.resampling_seconds += is_news ? 0 : clock_seconds() - began;
         }
     }

@@ -2,8 +2,8 @@
 #ifndef HARNESS_SCENARIO_SEARCH_FUZZ_H
 #define HARNESS_SCENARIO_SEARCH_FUZZ_H
 
-#include "harness/scenario/search/casebook.h"
 #include "harness/scenario/search/generate.h"
+#include "harness/scenario/search/triage.h"
 
 /* Scenarios are numbered from 0. They come in runs of this many, which take the settings in turn.
  */
@@ -18,7 +18,7 @@ struct fuzz_tally {
 };
 
 struct fuzz {
-    struct casebook *casebook;
+    struct triage *triage;
     const char *name; /* For the cases that findings become. */
     uint64_t seed;
     struct shard shard;

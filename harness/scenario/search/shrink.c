@@ -75,7 +75,7 @@ static void remove_steps(struct shrinker *shrinker)
     }
 }
 
-static bool try_step(struct shrinker *shrinker, size_t index, const struct step *step)
+static bool try_step(struct shrinker *shrinker, size_t index, const struct scenario_step *step)
 {
     struct scenario draft = scenario_copy(shrinker->best);
 
@@ -84,8 +84,8 @@ static bool try_step(struct shrinker *shrinker, size_t index, const struct step 
 }
 
 /* Only ever to a smaller number, or to a rounder one of the same magnitude. */
-static bool try_rounder(struct shrinker *shrinker, size_t index, struct step *step, size_t *number,
-                        size_t unit)
+static bool try_rounder(struct shrinker *shrinker, size_t index, struct scenario_step *step,
+                        size_t *number, size_t unit)
 {
     const size_t was = *number;
     const size_t power = was > 0 ? (size_t)1 << (63 - __builtin_clzll(was)) : 0;
@@ -104,7 +104,7 @@ static bool try_rounder(struct shrinker *shrinker, size_t index, struct step *st
     return false;
 }
 
-static bool try_without_trait(struct shrinker *shrinker, size_t index, struct step step,
+static bool try_without_trait(struct shrinker *shrinker, size_t index, struct scenario_step step,
                               unsigned which)
 {
     const struct recipe was = step.recipe;
@@ -122,7 +122,7 @@ static bool try_without_trait(struct shrinker *shrinker, size_t index, struct st
     return try_step(shrinker, index, &step);
 }
 
-static bool try_plainer_trait(struct shrinker *shrinker, size_t index, struct step step,
+static bool try_plainer_trait(struct shrinker *shrinker, size_t index, struct scenario_step step,
                               unsigned which)
 {
     struct trait *trait = &step.recipe.traits[which];
@@ -140,7 +140,7 @@ static bool try_plainer_trait(struct shrinker *shrinker, size_t index, struct st
     return try_step(shrinker, index, &step);
 }
 
-static bool simplify_create(struct shrinker *shrinker, size_t index, struct step step)
+static bool simplify_create(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
     for (unsigned i = 0; i < step.recipe.trait_count; i++)
         if (try_without_trait(shrinker, index, step, i))
@@ -155,7 +155,7 @@ static bool simplify_create(struct shrinker *shrinker, size_t index, struct step
 }
 
 /* Towards omp_default_mem_alloc, towards those created earlier, and away from the null handle. */
-static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct step step)
+static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
     const unsigned was = step.allocator;
     unsigned tried = 0;
@@ -166,7 +166,7 @@ static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct 
     if (try_step(shrinker, index, &step))
         return true;
     for (size_t i = 0; i < index && tried < ALLOCATORS_TRIED; i++) {
-        const struct step *earlier = &shrinker->best->steps[i];
+        const struct scenario_step *earlier = &shrinker->best->steps[i];
 
         if (earlier->action != ACTION_CREATE &&
             (earlier->action != ACTION_SET_DEFAULT || was != SLOT_NULL))
@@ -181,9 +181,10 @@ static bool try_other_allocator(struct shrinker *shrinker, size_t index, struct 
     return false;
 }
 
-static bool try_plainer_routine(struct shrinker *shrinker, size_t index, const struct step *step)
+static bool try_plainer_routine(struct shrinker *shrinker, size_t index,
+                                const struct scenario_step *step)
 {
-    struct step plain = *step;
+    struct scenario_step plain = *step;
 
     if (step->action == ACTION_ALLOC)
         return false;
@@ -204,7 +205,7 @@ static bool try_plainer_routine(struct shrinker *shrinker, size_t index, const s
     return step->action == ACTION_ALIGNED_CALLOC && try_step(shrinker, index, &plain);
 }
 
-static bool simplify_request(struct shrinker *shrinker, size_t index, struct step step)
+static bool simplify_request(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
     return try_plainer_routine(shrinker, index, &step) ||
            try_other_allocator(shrinker, index, step) ||
@@ -213,9 +214,10 @@ static bool simplify_request(struct shrinker *shrinker, size_t index, struct ste
                        action_is_aligned(step.action) ? step.alignment : 64);
 }
 
-static bool try_plainer_manner(struct shrinker *shrinker, size_t index, const struct step *step)
+static bool try_plainer_manner(struct shrinker *shrinker, size_t index,
+                               const struct scenario_step *step)
 {
-    struct step changes[] = { *step, *step, *step };
+    struct scenario_step changes[] = { *step, *step, *step };
 
     changes[0].thread = 0;
     changes[1].in_task = false;
@@ -225,7 +227,7 @@ static bool try_plainer_manner(struct shrinker *shrinker, size_t index, const st
            (step->anonymous && try_step(shrinker, index, &changes[2]));
 }
 
-static bool simplify_opening(struct shrinker *shrinker, size_t index, struct step step)
+static bool simplify_opening(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
     const size_t was = step.count;
 
@@ -243,7 +245,7 @@ static bool simplify_opening(struct shrinker *shrinker, size_t index, struct ste
 
 static bool simplify_step(struct shrinker *shrinker, size_t index)
 {
-    const struct step step = shrinker->best->steps[index];
+    const struct scenario_step step = shrinker->best->steps[index];
 
     if (action_opens(step.action))
         return simplify_opening(shrinker, index, step);
@@ -258,7 +260,7 @@ static bool try_fault_before(struct shrinker *shrinker, size_t from, size_t to,
                              enum fault_when when)
 {
     struct scenario draft = scenario_copy(shrinker->best);
-    struct step step = draft.steps[from];
+    struct scenario_step step = draft.steps[from];
 
     step.fault.when = when;
     step.fault.call = 1;
@@ -270,7 +272,7 @@ static bool try_fault_before(struct shrinker *shrinker, size_t from, size_t to,
 /* A fault that counts calls hits elsewhere once steps are gone, so it moves to the one it hit. */
 static void anchor_fault(struct shrinker *shrinker, size_t index)
 {
-    const struct step *steps = shrinker->best->steps;
+    const struct scenario_step *steps = shrinker->best->steps;
     const struct fault fault = steps[index].fault;
     const bool is_anchored = fault.when != FAULT_BY_CHANCE && fault.call == 1;
     size_t last = index;
@@ -292,7 +294,7 @@ static void anchor_fault(struct shrinker *shrinker, size_t index)
 
 static bool try_pattern(struct shrinker *shrinker, size_t index, const char *pattern)
 {
-    struct step step = shrinker->best->steps[index];
+    struct scenario_step step = shrinker->best->steps[index];
 
     if (strcmp(step.fault.pattern, pattern) == 0)
         return true;
@@ -321,8 +323,8 @@ static void anchor_faults(struct shrinker *shrinker)
 
 static void simplify_capacity(struct shrinker *shrinker)
 {
-    const struct step refusal = { .action = ACTION_FAIL,
-                                  .fault = { "memkind/hbw*", FAULT_FROM_CALL, 1, 0, 0 } };
+    const struct scenario_step refusal = { .action = ACTION_FAIL,
+                                           .fault = { "memkind/hbw*", FAULT_FROM_CALL, 1, 0, 0 } };
 
     for (int with_fault = 0; with_fault <= 1 && shrinker->best->limits_hbw; with_fault++) {
         struct scenario draft = scenario_copy_setup(shrinker->best);
@@ -378,7 +380,8 @@ void scenario_rename(struct scenario *scenario)
 
     strings_free(&scenario->allocator_names);
     strings_free(&scenario->block_names);
-    for (struct step *step = scenario->steps; step < scenario->steps + scenario->count; step++) {
+    for (struct scenario_step *step = scenario->steps; step < scenario->steps + scenario->count;
+         step++) {
         renumber(&step->allocator, SLOT_FIRST_CREATED, allocators, &next_allocator);
         renumber(&step->source, BLOCK_NULL + 1, blocks, &next_block);
         renumber(&step->block, BLOCK_NULL + 1, blocks, &next_block);

@@ -1,4 +1,4 @@
-/* Cuts a scenario down to the few lines that still draw an objection. */
+/* Cuts a scenario down to the few lines that still draw a violation. */
 #ifndef HARNESS_SCENARIO_SEARCH_SHRINK_H
 #define HARNESS_SCENARIO_SEARCH_SHRINK_H
 

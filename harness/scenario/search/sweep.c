@@ -26,8 +26,8 @@ struct sweep_area {
     bool limits_hbw;
     size_t hbw_capacity;
     size_t count;
-    struct stage_report report;
-    struct step steps[]; /* Point 0. */
+    struct player_report report;
+    struct scenario_step steps[]; /* Point 0. */
 };
 
 static uint64_t call_of(uint64_t number)
@@ -56,7 +56,7 @@ static size_t first_fault(const struct scenario *scenario)
 
 /* Sets two fail steps in a row. One that has no part in the point waits for a call that never
  * comes. */
-static void aim(struct step *faults, uint64_t number)
+static void aim(struct scenario_step *faults, uint64_t number)
 {
     const uint64_t manner = manner_of(number);
 
@@ -86,22 +86,22 @@ struct scenario sweep_point(const struct scenario *workload, uint64_t number)
 }
 
 /* Fresh processes are slow to start, so points follow one another for as long as this one lives. */
-WORKER_TASK(sweep)
+JOB_TASK(sweep)
 {
-    struct sweep_area *area = worker->area;
+    struct sweep_area *area = job->area;
     const struct scenario scenario = { .limits_hbw = area->limits_hbw,
                                        .hbw_capacity = area->hbw_capacity,
                                        .steps = area->steps,
                                        .count = area->count };
-    struct step *faults = &area->steps[first_fault(&scenario)];
-    struct stage *stage = stage_open(worker, &area->report);
-    const double deadline = clock_seconds() + (worker->under_valgrind ? 30 : 1) * JOB_SECONDS;
+    struct scenario_step *faults = &area->steps[first_fault(&scenario)];
+    struct player *player = player_open(job, &area->report);
+    const double deadline = clock_seconds() + (job->under_valgrind ? 30 : 1) * JOB_SECONDS;
 
     do {
         const uint64_t number = area->next;
 
         aim(faults, number);
-        stage_play(stage, &scenario, number);
+        player_play(player, &scenario, number);
         area->refused |= area->report.refusals > 0;
 
         const uint64_t fired = area->report.faults_fired;
@@ -129,7 +129,7 @@ static void sweep_finished(const struct job_end *end, void *context)
     const struct batch batch = { sweep->name,  sweep->order, sweep->setting,
                                  sweep->first, rebuild,      sweep };
     const struct batch_end ending =
-        casebook_collect(sweep->casebook, &batch, end, area ? &area->report : NULL);
+        triage_collect(sweep->triage, &batch, end, area ? &area->report : NULL);
 
     sweep->objected |= ending.objected;
     sweep->unjudged = ending.unjudged;
@@ -147,7 +147,7 @@ static void sweep_finished(const struct job_end *end, void *context)
     sweep->leak_is_known |= area->report.leak_is_known;
     sweep->deaths_in_a_row =
         area->points > 0 ? in_mid_point : sweep->deaths_in_a_row + in_mid_point;
-    sweep->casebook->hangs += end->how == JOB_TIMED_OUT;
+    sweep->triage->hangs += end->how == JOB_TIMED_OUT;
     sweep->finished = area->exhausted || (in_mid_point && next == 0) || end->how == JOB_TIMED_OUT ||
                       sweep->deaths_in_a_row == DEATHS_IN_A_ROW_MAX;
 
@@ -160,9 +160,9 @@ static void sweep_finished(const struct job_end *end, void *context)
 
 static void submit_from(struct sweep *sweep, uint64_t first)
 {
-    const struct laboratory *laboratory = &sweep->casebook->laboratory;
+    const struct target *target = &sweep->triage->target;
     struct scenario scenario = sweep_point(&sweep->workload->scenario, 0);
-    const size_t size = sizeof(struct sweep_area) + scenario.count * sizeof(struct step);
+    const size_t size = sizeof(struct sweep_area) + scenario.count * sizeof(struct scenario_step);
     struct sweep_area *area = xcalloc(1, size);
 
     sweep->first = area->next = area->report.number = first;
@@ -172,26 +172,26 @@ static void submit_from(struct sweep *sweep, uint64_t first)
     area->report.leak_is_known = sweep->leak_is_known;
     for (size_t i = 0; i < scenario.count; i++)
         area->steps[i] = scenario.steps[i];
-    runner_submit(laboratory->runner, &(struct job){ .subject = laboratory->subject,
-                                                     .setting = sweep->setting,
-                                                     .task = "sweep",
-                                                     .input = area,
-                                                     .input_size = size,
-                                                     .area_size = size,
-                                                     .timeout = laboratory->brief_timeout,
-                                                     .finished = sweep_finished,
-                                                     .context = sweep });
+    runner_submit(target->runner, &(struct job){ .subject = target->subject,
+                                                 .setting = sweep->setting,
+                                                 .task = "sweep",
+                                                 .input = area,
+                                                 .input_size = size,
+                                                 .area_size = size,
+                                                 .timeout = target->brief_timeout,
+                                                 .finished = sweep_finished,
+                                                 .context = sweep });
     free(area);
     scenario_free(&scenario);
 }
 
 void sweep_submit(struct sweep *sweep)
 {
-    if (sweep->casebook->hangs >= HANGS_MAX) {
+    if (sweep->triage->hangs >= HANGS_MAX) {
         sweep->unjudged = xstrdup("left out, because several earlier workloads have hung");
         sweep->finished = true;
         return;
     }
-    sweep->leak_is_known = sweep->casebook->leak_is_known;
+    sweep->leak_is_known = sweep->triage->leak_is_known;
     submit_from(sweep, 0);
 }

@@ -2,12 +2,12 @@
 #ifndef HARNESS_SCENARIO_SEARCH_SWEEP_H
 #define HARNESS_SCENARIO_SEARCH_SWEEP_H
 
-#include "harness/scenario/search/casebook.h"
+#include "harness/scenario/search/triage.h"
 #include "harness/scenario/search/workloads.h"
 
 /* One workload in one setting. Fill in the first part; it has to stay put until the jobs end. */
 struct sweep {
-    struct casebook *casebook;
+    struct triage *triage;
     const struct workload *workload;
     enum setting setting;
     const char *name;

@@ -220,7 +220,8 @@ struct workloads workloads_built_in(void)
 void workloads_add(struct workloads *workloads, const char *name, struct scenario scenario)
 {
     if (!scenario_uses(&scenario, ACTION_FAIL)) {
-        const struct step fail = { .action = ACTION_FAIL, .fault = { .pattern = "memory" } };
+        const struct scenario_step fail = { .action = ACTION_FAIL,
+                                            .fault = { .pattern = "memory" } };
 
         scenario_add(&scenario, &fail);
         memmove(scenario.steps + 1, scenario.steps, (scenario.count - 1) * sizeof fail);

@@ -1,8 +1,8 @@
 #include "harness/shim/capacity/capacity.h"
 
+#include "harness/shared/record/account.h"
 #include "harness/shim/capacity/ranges.h"
 #include "harness/shim/capacity/visit.h"
-#include "harness/shim/record/account.h"
 
 static struct holder own;
 static bool node_is_real;

@@ -7,7 +7,7 @@
 #ifndef HARNESS_SHIM_CAPACITY_CAPACITY_H
 #define HARNESS_SHIM_CAPACITY_CAPACITY_H
 
-#include "harness/shim/capacity/pages.h"
+#include "harness/shared/record/pages.h"
 
 struct range {
     uintptr_t start;

@@ -1,6 +1,6 @@
 #include "harness/shim/capacity/census.h"
 
-#include "harness/shim/record/account.h"
+#include "harness/shared/record/account.h"
 
 #include <errno.h>
 #include <signal.h>

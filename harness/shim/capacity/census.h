@@ -6,7 +6,7 @@
 #ifndef HARNESS_SHIM_CAPACITY_CENSUS_H
 #define HARNESS_SHIM_CAPACITY_CENSUS_H
 
-#include "harness/shim/capacity/pages.h"
+#include "harness/shared/record/pages.h"
 
 struct census {
     struct holder own;

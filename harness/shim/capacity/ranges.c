@@ -1,6 +1,6 @@
 #include "harness/shim/capacity/ranges.h"
 
-#include "harness/shim/record/account.h"
+#include "harness/shared/record/account.h"
 
 /* The part of a range that lies in one chunk. */
 struct slice {

@@ -5,7 +5,7 @@
 #ifndef HARNESS_SHIM_CORE_ASIDE_H
 #define HARNESS_SHIM_CORE_ASIDE_H
 
-#include "harness/shim/core/block.h"
+#include "harness/shared/block.h"
 
 /* Room for block->size bytes, or NULL. Marks the block, for aside_release to go by. */
 void *aside_obtain(struct block *block, size_t alignment);

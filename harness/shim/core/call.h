@@ -12,8 +12,8 @@
 #ifndef HARNESS_SHIM_CORE_CALL_H
 #define HARNESS_SHIM_CORE_CALL_H
 
-#include "harness/shim/core/block.h"
-#include "harness/shim/points.h"
+#include "harness/shared/block.h"
+#include "harness/shared/points.h"
 
 struct call {
     struct block block;  /* What is asked for. Its address is 0 until the call has succeeded. */

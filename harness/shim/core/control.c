@@ -1,5 +1,5 @@
 /* The table of control.h. */
-#include "harness/shim/control.h"
+#include "harness/shared/control.h"
 
 #include "harness/shim/core/budget.h"
 #include "harness/shim/core/call.h"

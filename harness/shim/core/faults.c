@@ -1,6 +1,6 @@
 #include "harness/shim/core/faults.h"
 
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 #include "harness/shim/core/atomic.h"
 #include "harness/shim/core/modules.h"
 #include "harness/shim/core/shim.h"

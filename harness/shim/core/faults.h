@@ -2,8 +2,8 @@
 #ifndef HARNESS_SHIM_CORE_FAULTS_H
 #define HARNESS_SHIM_CORE_FAULTS_H
 
-#include "harness/shim/control.h"
-#include "harness/shim/points.h"
+#include "harness/shared/control.h"
+#include "harness/shared/points.h"
 
 /* Counts an observed call, and tells whether it is to fail. */
 bool fault_fires(enum point point, const void *caller);

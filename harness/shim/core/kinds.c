@@ -1,7 +1,7 @@
 #include "harness/shim/core/kinds.h"
 
+#include "harness/shared/setting.h"
 #include "harness/shim/core/shim.h"
-#include "harness/shim/setting.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

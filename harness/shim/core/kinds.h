@@ -2,7 +2,7 @@
 #ifndef HARNESS_SHIM_CORE_KINDS_H
 #define HARNESS_SHIM_CORE_KINDS_H
 
-#include "harness/shim/points.h"
+#include "harness/shared/points.h"
 
 #include <memkind.h>
 

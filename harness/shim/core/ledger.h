@@ -6,7 +6,7 @@
 #ifndef HARNESS_SHIM_CORE_LEDGER_H
 #define HARNESS_SHIM_CORE_LEDGER_H
 
-#include "harness/shim/core/block.h"
+#include "harness/shared/block.h"
 
 /* Replaces any record of that source and address. Here new is malloc, and libnuma is mmap. */
 void ledger_add(const struct block *block);

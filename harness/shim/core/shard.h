@@ -9,8 +9,8 @@
 #ifndef HARNESS_SHIM_CORE_SHARD_H
 #define HARNESS_SHIM_CORE_SHARD_H
 
+#include "harness/shared/block.h"
 #include "harness/shim/core/atomic.h"
-#include "harness/shim/core/block.h"
 
 enum { SHARD_CHUNKS = 23 };
 

@@ -1,6 +1,6 @@
 #include "harness/shim/core/watch.h"
 
-#include "harness/shim/control.h"
+#include "harness/shared/control.h"
 #include "harness/shim/core/system.h"
 
 #include <stdatomic.h>

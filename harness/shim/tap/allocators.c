@@ -1,7 +1,7 @@
 #include "harness/shim/tap/allocators.h"
 
-#include "harness/base/random.h"
-#include "harness/base/status.h"
+#include "harness/shared/macros.h"
+#include "harness/shared/random.h"
 
 #include <stdatomic.h>
 

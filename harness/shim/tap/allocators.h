@@ -2,7 +2,7 @@
 #ifndef HARNESS_SHIM_TAP_ALLOCATORS_H
 #define HARNESS_SHIM_TAP_ALLOCATORS_H
 
-#include "harness/subject/api.h"
+#include "harness/omp/api.h"
 
 struct allocator_facts {
     const char *name; /* Static. */

@@ -1,6 +1,6 @@
 #include "harness/shim/tap/crash.h"
 
-#include "harness/base/status.h"
+#include "harness/shared/macros.h"
 #include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tap/session.h"

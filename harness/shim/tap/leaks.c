@@ -1,6 +1,6 @@
 #include "harness/shim/tap/leaks.h"
 
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/requests.h"

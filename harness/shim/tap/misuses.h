@@ -1,7 +1,7 @@
 #ifndef HARNESS_SHIM_TAP_MISUSES_H
 #define HARNESS_SHIM_TAP_MISUSES_H
 
-#include "harness/shim/control.h"
+#include "harness/shared/control.h"
 
 /* Puts a bad release, which this thread is making, in the record. Call it quietly. */
 void misuses_note(const struct misuse *misuse);

@@ -2,8 +2,8 @@
 #ifndef HARNESS_SHIM_TAP_OPENMP_H
 #define HARNESS_SHIM_TAP_OPENMP_H
 
+#include "harness/omp/api.h"
 #include "harness/shim/core/call.h"
-#include "harness/subject/api.h"
 
 /* Every call with SOURCE_OPENMP that obtains memory is the first member of one of these. */
 struct openmp_call {

@@ -2,10 +2,10 @@
 #ifndef HARNESS_SHIM_TAP_REQUESTS_H
 #define HARNESS_SHIM_TAP_REQUESTS_H
 
-#include "harness/shim/core/block.h"
-#include "harness/shim/record/record.h"
+#include "harness/omp/api.h"
+#include "harness/shared/block.h"
+#include "harness/shared/record/record.h"
 #include "harness/shim/tap/sites.h"
-#include "harness/subject/api.h"
 
 void requests_start(void);
 

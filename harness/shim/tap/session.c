@@ -2,10 +2,10 @@
 #include "harness/shim/tap/session.h"
 
 #include "harness/observe/regions.h"
+#include "harness/shared/record/rank.h"
 #include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
-#include "harness/shim/record/rank.h"
 #include "harness/shim/tap/leaks.h"
 #include "harness/shim/tap/lost.h"
 #include "harness/shim/tap/origin.h"

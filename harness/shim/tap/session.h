@@ -2,7 +2,7 @@
 #ifndef HARNESS_SHIM_TAP_SESSION_H
 #define HARNESS_SHIM_TAP_SESSION_H
 
-#include "harness/shim/record/record.h"
+#include "harness/shared/record/record.h"
 
 struct session {
     struct record *record;

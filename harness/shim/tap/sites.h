@@ -2,7 +2,7 @@
 #ifndef HARNESS_SHIM_TAP_SITES_H
 #define HARNESS_SHIM_TAP_SITES_H
 
-#include "harness/shim/record/record.h"
+#include "harness/shared/record/record.h"
 
 /* Both names are static strings: they are compared by address. */
 struct request_type {

@@ -1,6 +1,6 @@
 #include "harness/shim/tap/stack.h"
 
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 #include "harness/shim/tap/origin.h"
 #include "harness/shim/tap/session.h"
 

@@ -2,7 +2,7 @@
 #ifndef HARNESS_SHIM_TAP_STACK_H
 #define HARNESS_SHIM_TAP_STACK_H
 
-#include "harness/shim/record/record.h"
+#include "harness/shared/record/record.h"
 
 enum { TRAIL_STEPS = STACK_DEPTH + 8 };
 

@@ -1,5 +1,5 @@
 /* The grammar of OMP_ALLOCATOR. */
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 #include "suites/self/allocator/fixture.h"
 
 #include <ctype.h>

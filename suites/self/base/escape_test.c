@@ -1,7 +1,7 @@
 #include "harness/base/escape.h"
 #include "harness/base/process.h"
-#include "harness/base/random.h"
 #include "harness/base/spelling.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <locale.h>

@@ -1,6 +1,6 @@
 #include "harness/base/number.h"
-#include "harness/base/random.h"
 #include "harness/base/status.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* The journal is shared with the subject, so whatever it holds must be safe to read and write out.
  */
 #include "harness/base/memory.h"
-#include "harness/base/random.h"
 #include "harness/case/verdict/program.h"
 #include "harness/case/verdict/reading.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <signal.h>
@@ -12,12 +12,12 @@
 
 static const struct test_case some_case = { .name = "some",
                                             .file = "some.c",
-                                            .rule = "pool.limit" };
+                                            .rule = RULE_POOL_LIMIT };
 static const struct job_end crash = {
     .how = JOB_SIGNALLED, .code = SIGSEGV, .output = "", .memcheck_log = ""
 };
 
-static void add(struct journal *journal, struct step step)
+static void add(struct journal *journal, struct journal_step step)
 {
     journal->steps[journal->step_count++] = journal->call = step;
 }
@@ -30,24 +30,24 @@ static struct journal *journal_of_requests(unsigned count)
     journal->magic = JOURNAL_MAGIC;
     journal->next_trial = NO_TRIAL;
     journal->activity = ACTIVITY_CALLING;
-    add(journal, (struct step){ .kind = STEP_TRAIT, .trait = POOL(4096) });
+    add(journal, (struct journal_step){ .kind = STEP_TRAIT, .trait = POOL(4096) });
     add(journal,
-        (struct step){
+        (struct journal_step){
             .kind = STEP_CREATE, .allocator = FIRST_CREATED_ID, .count = 1, .served = true });
     for (unsigned id = 0; id < count; id++)
-        add(journal, (struct step){ .kind = STEP_REQUEST,
-                                    .routine = ROUTINE_ALLOC,
-                                    .block = id,
-                                    .other_block = NO_BLOCK,
-                                    .allocator = FIRST_CREATED_ID,
-                                    .size = 24,
-                                    .served = true });
+        add(journal, (struct journal_step){ .kind = STEP_REQUEST,
+                                            .routine = ROUTINE_ALLOC,
+                                            .block = id,
+                                            .other_block = NO_BLOCK,
+                                            .allocator = FIRST_CREATED_ID,
+                                            .size = 24,
+                                            .served = true });
     return journal;
 }
 
 static struct result result_of(const struct journal *journal, const char *variable)
 {
-    struct result result = result_for("some@hbw", rule_find(some_case.rule));
+    struct result result = result_for("some@hbw", rule_of(some_case.rule));
 
     journal_explain(journal, &crash, variable, &result);
     result.program =
@@ -101,7 +101,7 @@ UNIT_TEST(a_death_in_our_own_code_is_not_the_subjects)
 
 UNIT_TEST(an_overwritten_journal_is_refused_or_safe)
 {
-    const size_t used = offsetof(struct journal, steps) + 10 * sizeof(struct step);
+    const size_t used = offsetof(struct journal, steps) + 10 * sizeof(struct journal_step);
     struct random random = { 1 };
     unsigned refused = 0, accepted = 0;
 
@@ -111,7 +111,7 @@ UNIT_TEST(an_overwritten_journal_is_refused_or_safe)
 
         memset((char *)area + random_below(&random, used - length),
                (int)random_below(&random, round % 3 ? 256 : 24), length);
-        struct journal *journal = journal_read(area, &(struct assignment){ 0 });
+        struct journal *journal = journal_read(area, &(struct case_assignment){ 0 });
 
         if (journal) {
             struct result result = result_of(journal, NULL);

@@ -1,34 +1,77 @@
 #!/usr/bin/env bash
-# Dependencies between folders point one way, as docs/architecture.md draws them.
+# The shape of harness/, as docs/architecture.md describes it.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-# A folder may include from itself and from those before it.
-LAYERS=(base subject rules report guest shim observe shim/record shim/capacity shim/tap runner case
-    compiled scenario program cli)
+EVERYWHERE='shared omp'
+COMMAND="$EVERYWHERE base rules"
+JUDGING="$COMMAND output subject report launch job runner"
 
-# layer_of PATH: the place in LAYERS of the deepest folder that holds it, in $layer.
-layer_of() {
-    local index
-    layer=
-    for index in "${!LAYERS[@]}"; do
-        [[ $1 != "harness/${LAYERS[index]}/"* ]] || layer=$index
-    done
-    [[ -n $layer ]] || fail "$1 is in no layer"
-}
+# Each folder, and what it may include besides its own files.
+declare -A MAY_INCLUDE=(
+    [shared]=''
+    [shared/record]='shared observe/include/ompact'
+    [omp]='shared'
+
+    # Under a subject or inside a user's malloc.
+    [shim/core]="$EVERYWHERE"
+    [shim/worker]='shim/core'
+    [shim/standin]='shim/core'
+    [shim/attach]="$EVERYWHERE shim/core"
+    [shim/capacity]="$EVERYWHERE shared/record"
+    [observe/include/ompact]=''
+    [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
+    [shim/tap]="$EVERYWHERE shared/record shim/core shim/capacity observe"
+
+    # In a job.
+    [job]="$COMMAND"
+    [case/job]="$COMMAND job case"
+    [scenario/model]="$COMMAND scenario scenario/format"
+    [scenario/job]="$COMMAND job scenario scenario/format scenario/model"
+
+    # In the guest.
+    [guest/protocol]='base'
+    [guest/init]='base guest/protocol'
+
+    # In the command.
+    [base]='shared'
+    [rules]="$EVERYWHERE base"
+    [output]="$COMMAND"
+    [subject]="$COMMAND job"
+    [report]="$COMMAND output subject"
+    [report/html]="$COMMAND output report"
+    [launch]="$COMMAND"
+    [runner]="$COMMAND subject launch job"
+    [repro]="$COMMAND"
+    [case]="$JUDGING"
+    [case/verdict]="$JUDGING repro case"
+    [case/compiled]="$JUDGING case"
+    [scenario]="$JUDGING scenario/job"
+    [scenario/format]="$COMMAND launch scenario"
+    [scenario/emit]="$COMMAND launch repro scenario scenario/format"
+    [scenario/search]="$JUDGING scenario scenario/format scenario/model scenario/job scenario/emit"
+    [program]="$COMMAND shared/record output subject report launch"
+    [program/profile]="$COMMAND shared/record output report program"
+    [judge]="$JUDGING case case/compiled scenario scenario/format scenario/search program"
+    [guest]="$COMMAND guest/protocol"
+    [cli]="$JUDGING shared/record case case/compiled scenario/format scenario/emit scenario/search
+           program program/profile judge guest"
+)
 
 # Prints "FILE HEADER" for each include of a project header below those folders.
 includes() {
     (cd "$ROOT" && grep -rE '^#include "[a-z]+/' "$@") | sed -E 's/:#include "([^"]*)".*/ \1/'
 }
 
-test_the_harness_is_layered() {
-    local file header own count=0
+test_each_folder_includes_only_what_it_may() {
+    local file header own other count=0
     while read -r file header; do
         [[ $header != suites/rules.def ]] || continue
-        layer_of "$file" && own=$layer
-        layer_of "$header"
-        ((layer <= own)) || fail "$file includes $header, which lies above it"
+        own=${file#harness/} other=${header#harness/}
+        own=${own%/*} other=${other%/*}
+        [[ -v MAY_INCLUDE[$own] ]] || fail "harness/$own is not in the table"
+        [[ " $own ${MAY_INCLUDE[$own]} " =~ [[:space:]]${other}[[:space:]] ]] ||
+            fail "$file includes $header, which harness/$own may not use"
         count=$((count + 1))
     done < <(includes harness)
     ((count > 0))

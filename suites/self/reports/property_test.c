@@ -4,10 +4,10 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/base/process.h"
-#include "harness/base/random.h"
 #include "harness/report/baseline.h"
 #include "harness/report/stored.h"
 #include "harness/report/writers.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <stdlib.h>

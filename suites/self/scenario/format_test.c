@@ -1,9 +1,9 @@
 /* The text format: what it reads, what it refuses, and that printing loses nothing. */
-#include "harness/base/random.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/generate.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <stdio.h>

@@ -15,16 +15,17 @@
 static const char *verdict_on(const char *steps, const char *answers)
 {
     static struct model model;
-    static struct objections objections;
+    static struct violations violations;
     char *text = format_string("scenario 1\n%s", steps);
     struct scenario scenario = { 0 };
     char *error = NULL;
     uintptr_t address = 0;
 
     CU_ASSERT_FATAL(scenario_parse(text, "test", &scenario, &error));
-    objections.count = 0;
-    model_start(&model, &objections);
-    for (const struct step *step = scenario.steps; step < scenario.steps + scenario.count; step++) {
+    violations.count = 0;
+    model_start(&model, &violations);
+    for (const struct scenario_step *step = scenario.steps; step < scenario.steps + scenario.count;
+         step++) {
         const struct circles circles = { step->thread, step->thread, step->thread };
         struct request request = { .step = step, .place = step->thread, .circles = circles };
 
@@ -56,7 +57,7 @@ static const char *verdict_on(const char *steps, const char *answers)
     CU_ASSERT_EQUAL(*answers, '\0');
     scenario_free(&scenario);
     free(text);
-    return objections.count > 0 ? objections.items[0].rule : "";
+    return violations.count > 0 ? violations.items[0].rule : "";
 }
 
 #define NEW(name, traits) name " = init_allocator default_mem_space " traits "\n"

@@ -1,13 +1,14 @@
-# Built by search_slow.sh with each sanitizer, from no more sources than it needs.
+# Built by search_slow.sh with each sanitizer. The archive keeps out what it does not call.
 
-PLAY_ALONE_SOURCES := suites/self/scenario/play_alone.c \
-    $(wildcard harness/scenario/model/*.c harness/scenario/stage/*.c) \
-    $(addprefix harness/scenario/,scenario.c legality.c tidy.c format/words.c search/author.c \
-                                  search/choices.c search/generate.c) \
-    $(addprefix harness/subject/,api.c load.c team.c) \
-    $(addprefix harness/base/,memory.c number.c status.c text.c)
+PLAY_ALONE_SOURCES := $(call folders,shared omp base rules job scenario scenario/format \
+                                     scenario/model scenario/job scenario/search)
 
-$(BUILD)/helpers/play-alone: $(call objects,$(PLAY_ALONE_SOURCES))
+$(BUILD)/obj/play-alone.a: $(call objects,$(PLAY_ALONE_SOURCES))
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/helpers/play-alone: $(call objects,suites/self/scenario/play_alone.c) \
+                             $(BUILD)/obj/play-alone.a
 	$(call link,-ldl)
 
 TEST_PRODUCTS += $(BUILD)/helpers/play-alone

@@ -5,16 +5,16 @@
  *   play-alone SUBJECT HOST COUNT
  */
 #include "harness/base/number.h"
+#include "harness/job/load.h"
+#include "harness/scenario/job/player.h"
 #include "harness/scenario/search/generate.h"
-#include "harness/scenario/stage/stage.h"
-#include "harness/subject/load.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static struct stage_report report;
+static struct player_report report;
 
 static void do_nothing(void)
 {
@@ -54,13 +54,13 @@ static void limit_hbw(size_t bytes)
     (void)bytes;
 }
 
-void worker_start_memcheck(void)
+void job_start_memcheck(void)
 {
 }
 
-void worker_finish(void)
+void job_finish(void)
 {
-    const struct objection *first = report.objections.items;
+    const struct violation *first = report.violations.items;
 
     printf("scenario %" PRIu64 ": %s %s %s\n", report.number, first->rule, first->observed,
            report.unjudged);
@@ -70,7 +70,8 @@ void worker_finish(void)
 
 static bool may_abort(const struct scenario *scenario)
 {
-    for (const struct step *at = scenario->steps; at < scenario->steps + scenario->count; at++)
+    for (const struct scenario_step *at = scenario->steps; at < scenario->steps + scenario->count;
+         at++)
         if (at->action == ACTION_CREATE &&
             recipe_value(&at->recipe, KEY_FALLBACK, 0) == VALUE_ABORT_FB)
             return true;
@@ -106,14 +107,15 @@ int main(int argc, char **argv)
     if (complaint != NULL)
         give_up(EXIT_BAD_INPUT, "%s", complaint);
 
-    struct stage *stage = stage_open(&(struct worker){ .api = &api, .shim = &no_shim }, &report);
+    struct player *player =
+        player_open(&(struct job_context){ .api = &api, .shim = &no_shim }, &report);
     for (uint64_t number = 0; number < count; number++) {
         struct scenario scenario = scenario_generate(&generation, number);
 
         if (!may_abort(&scenario))
-            stage_play(stage, &scenario, number);
-        if (report.objections.count > 0)
-            worker_finish();
+            player_play(player, &scenario, number);
+        if (report.violations.count > 0)
+            job_finish();
         scenario_free(&scenario);
     }
     printf("%" PRIu64 " calls\n", report.calls);

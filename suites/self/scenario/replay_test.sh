@@ -23,7 +23,7 @@ test_the_reference_passes_every_saved_scenario() {
 test_every_rule_that_the_model_names_exists() {
     local rule count=0
     "$OMPACT" rules >listing
-    for rule in $(grep -rhoE '"[a-z]+\.[a-z0-9-]{3,}"' "$ROOT"/harness/scenario/{model,stage,playback.c} | sort -u | tr -d '"'); do
+    for rule in $(grep -rhoE '"[a-z]+\.[a-z0-9-]{3,}"' "$ROOT"/harness/scenario/{model,job,playback.c} | sort -u | tr -d '"'); do
         [[ $rule == scenario.expectation ]] || has listing "(^| )$rule( |$)"
         count=$((count + 1))
     done

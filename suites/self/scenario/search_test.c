@@ -1,9 +1,9 @@
 /* The generator and the shrinker, with no subject. */
-#include "harness/base/random.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/generate.h"
 #include "harness/scenario/search/shrink.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <math.h>
@@ -87,8 +87,8 @@ static bool resizes_pinned(const struct scenario *scenario, void *context)
     bool from_pinned[BLOCK_SLOTS] = { false };
 
     (void)context;
-    for (const struct step *step = scenario->steps; step < scenario->steps + scenario->count;
-         step++) {
+    for (const struct scenario_step *step = scenario->steps;
+         step < scenario->steps + scenario->count; step++) {
         if (step->action == ACTION_CREATE)
             pinned[step->allocator] = recipe_value(&step->recipe, KEY_PINNED, 0) == VALUE_TRUE;
         if (step->action == ACTION_REALLOC && from_pinned[step->source])

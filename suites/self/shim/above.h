@@ -3,7 +3,7 @@
 #define SUITES_SELF_SHIM_ABOVE_H
 
 #include "harness/base/path.h"
-#include "harness/shim/control.h"
+#include "harness/shared/control.h"
 #include "suites/self/unit.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
-#include "harness/base/random.h"
-#include "harness/shim/launch/fault_text.h"
+#include "harness/launch/fault_text.h"
+#include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
 #include <stdlib.h>

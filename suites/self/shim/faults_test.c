@@ -1,6 +1,6 @@
 #include "harness/base/number.h"
-#include "harness/shim/launch/fault_text.h"
-#include "harness/shim/launch/symbols.h"
+#include "harness/launch/fault_text.h"
+#include "harness/launch/symbols.h"
 #include "suites/self/shim/above.h"
 
 #include <errno.h>

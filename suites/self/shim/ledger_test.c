@@ -1,7 +1,7 @@
 #include "harness/base/number.h"
-#include "harness/base/random.h"
 #include "harness/base/text.h"
-#include "harness/shim/launch/symbols.h"
+#include "harness/launch/symbols.h"
+#include "harness/shared/random.h"
 #include "suites/self/shim/above.h"
 
 #include <hbwmalloc.h>

@@ -2,7 +2,7 @@
  * shim-opened kind NAME: opens memkind by that name, as runtimes do, and says what it finds.
  * shim-opened plant RUNTIME: overruns and then leaks a high-bandwidth block of that runtime.
  */
-#include "harness/shim/control.h"
+#include "harness/shared/control.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

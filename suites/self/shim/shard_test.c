@@ -1,4 +1,4 @@
-#include "harness/base/random.h"
+#include "harness/shared/random.h"
 #include "harness/shim/core/shard.h"
 #include "harness/shim/core/system.h"
 #include "suites/self/unit.h"

@@ -1,7 +1,7 @@
 /* under-shim worker|program SETTING COMMAND...: runs it above the shim, and ends as it did. */
 #include "harness/base/environment.h"
 #include "harness/base/path.h"
-#include "harness/shim/launch/launch.h"
+#include "harness/launch/launch.h"
 
 #include <spawn.h>
 #include <stdlib.h>

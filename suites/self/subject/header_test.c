@@ -1,6 +1,6 @@
 #include "harness/base/memory.h"
-#include "harness/base/random.h"
 #include "harness/base/text.h"
+#include "harness/shared/random.h"
 #include "harness/subject/c_constants.h"
 #include "harness/subject/profile.h"
 #include "suites/self/unit.h"

@@ -1,0 +1,246 @@
+/* Keeps the journal, and turns expectations into CUnit's assertions. */
+#include "harness/case/job/trial.h"
+
+#include <CUnit/CUnit.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+static unsigned result_position;
+static unsigned held_elsewhere;
+
+/* CUnit may be used from this thread only. */
+static bool on_main_thread(void)
+{
+    static _Thread_local enum { UNKNOWN, MAIN, OTHER } thread;
+
+    if (thread == UNKNOWN)
+        thread = gettid() == getpid() ? MAIN : OTHER;
+    return thread == MAIN;
+}
+
+static void assert_in_cunit(bool holds)
+{
+    const struct journal *journal = trial.journal;
+
+    CU_assertImplementation(holds, journal->line, journal->expectation, journal->file,
+                            trial.test->name, CU_TRUE);
+}
+
+void case_is_at(const char *file, unsigned line)
+{
+    static const char *known_file;
+
+    if (file != known_file)
+        SET_TEXT(trial.journal->file, "%s", file);
+    known_file = file;
+    trial.journal->line = line;
+}
+
+void case_given(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(trial.journal->given, sizeof trial.journal->given, format, arguments);
+    va_end(arguments);
+}
+
+void case_note(const char *format, ...)
+{
+    char *notes = trial.journal->notes;
+    const size_t length = strnlen(notes, sizeof trial.journal->notes - 1);
+    char note[256];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    if (!strstr(notes, note))
+        snprintf(notes + length, sizeof trial.journal->notes - length, "%s%s", length ? "; " : "",
+                 note);
+    record_held();
+}
+
+unsigned case_begin_unlogged(void)
+{
+    return trial.journal->step_count;
+}
+
+void case_end_unlogged(unsigned mark)
+{
+    if (!trial.journal->assignment.keeps_every_step && !trial.keeps_asides)
+        trial.journal->step_count = mark;
+}
+
+unsigned case_begin_control(const char *reason)
+{
+    SET_TEXT(trial.journal->control, "%s", reason);
+    return case_begin_unlogged();
+}
+
+void case_end_control(unsigned mark)
+{
+    trial.journal->control[0] = '\0';
+    case_end_unlogged(mark);
+}
+
+void record_step(const struct journal_step *step)
+{
+    struct journal *journal = trial.journal;
+
+    if (journal->step_count < STEPS_MAX)
+        journal->steps[journal->step_count] = *step;
+    journal->step_count++;
+    trial.steps_taken++;
+}
+
+struct subject_call {
+    case_body *action;
+    void *argument;
+};
+
+static void call_under_shim(void *argument)
+{
+    const struct subject_call *call = argument;
+
+    trial.job->shim->enter();
+    call->action(call->argument);
+    trial.job->shim->leave();
+}
+
+void record_call(const struct journal_step *step, case_body *action, void *argument)
+{
+    record_step(step);
+    trial.journal->call = *step;
+    trial.journal->activity = ACTIVITY_CALLING;
+    memcheck_begin();
+    threads_run_in_turn(call_under_shim, &(struct subject_call){ action, argument });
+    trial.journal->activity = ACTIVITY_OURS;
+    memcheck_end("to the call");
+}
+
+void record_result(bool served)
+{
+    struct journal *journal = trial.journal;
+
+    result_position = journal->step_count;
+    if (result_position <= STEPS_MAX)
+        journal->steps[result_position - 1].served = served;
+}
+
+void record_rewind_to_result(void)
+{
+    trial.journal->step_count = result_position;
+}
+
+void record_touch(const struct journal_step *step, case_body *action, void *argument)
+{
+    if (step)
+        record_step(step);
+    trial.journal->activity = ACTIVITY_TOUCHING;
+    memcheck_begin();
+    threads_run_in_turn(action, argument);
+    trial.journal->activity = ACTIVITY_OURS;
+    memcheck_end("to using the block");
+}
+
+const struct omp_api *case_calling(const char *format, ...)
+{
+    struct journal *journal = trial.journal;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(journal->calling, sizeof journal->calling, format, arguments);
+    va_end(arguments);
+    journal->call = (struct journal_step){ .kind = STEP_OTHER };
+    journal->activity = ACTIVITY_CALLING;
+    return trial.api;
+}
+
+void case_returned(void)
+{
+    trial.journal->activity = ACTIVITY_OURS;
+}
+
+void record_expectation(const struct journal_step *check, const struct journal_step *call)
+{
+    trial.journal->check = *check;
+    if (call)
+        trial.journal->call = *call;
+}
+
+void record_held(void)
+{
+    trial.journal->check.kind = STEP_OTHER;
+    if (trial.journal->control[0])
+        return;
+    if (on_main_thread())
+        assert_in_cunit(true);
+    else
+        held_elsewhere++;
+}
+
+unsigned record_checks_held(void)
+{
+    for (; held_elsewhere > 0; held_elsewhere--)
+        assert_in_cunit(true);
+    return CU_get_number_of_successes();
+}
+
+/* The journal is complete before CUnit hears of it, since the subject may have spoilt the heap. */
+static _Noreturn void end_as_failed(void)
+{
+    trial.journal->outcome = OUTCOME_FAILED;
+    if (on_main_thread())
+        assert_in_cunit(false);
+    job_finish();
+}
+
+void record_failure(const char *claim, const char *why, const char *observed, ...)
+{
+    struct journal *journal = trial.journal;
+    va_list arguments;
+
+    va_start(arguments, observed);
+    vsnprintf(journal->observed, sizeof journal->observed, observed, arguments);
+    va_end(arguments);
+    SET_TEXT(journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
+    end_as_failed();
+}
+
+void case_expect(bool holds, const char *expected, const char *observed, ...)
+{
+    struct journal *journal = trial.journal;
+    va_list arguments;
+
+    if (holds) {
+        record_held();
+        return;
+    }
+    va_start(arguments, observed);
+    vsnprintf(journal->observed, sizeof journal->observed, observed, arguments);
+    va_end(arguments);
+    SET_TEXT(journal->expectation, "%s", expected);
+    end_as_failed();
+}
+
+bool record_is_watching(enum watch watch)
+{
+    return trial.journal->assignment.watching & watch;
+}
+
+void record_watch(enum watch watch, const char *rule)
+{
+    if (trial.test->claims & watch)
+        return;
+    trial.journal->watch = watch;
+    SET_TEXT(trial.journal->rule, "%s", rule);
+}
+
+void record_our_mistake(const char *mistake)
+{
+    SET_TEXT(trial.journal->reason, "%s", mistake);
+    trial.journal->outcome = OUTCOME_BROKEN;
+    job_finish();
+}

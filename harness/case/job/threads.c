@@ -1,0 +1,279 @@
+/* Teams whose threads take turns. The body stays on its own thread, and hands them its steps. */
+#include "harness/case/job/threads.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+
+struct team {
+    unsigned threads;
+    unsigned turn;
+    case_body *body;
+    void *body_argument;
+
+    case_body *action; /* What the thread whose turn it is should do; NULL to leave. */
+    void *action_argument;
+    sem_t wanted[THREADS_MAX];
+    sem_t done;
+};
+
+static struct team *innermost;
+
+struct crew {
+    unsigned threads;
+    thread_body *body;
+    void *argument;
+    bool too_small;
+    bool any_threads; /* POSIX threads will do if the team is too small. */
+    atomic_uint inside;
+    pthread_barrier_t meeting;
+};
+
+struct member {
+    struct crew *crew;
+    unsigned thread;
+};
+
+/* While the body runs, no thread is still on its way into the region or already on its way out. */
+static void take_part(struct crew *crew, unsigned thread)
+{
+    if (case_under_valgrind())
+        pthread_barrier_wait(&crew->meeting);
+    crew->inside++;
+    crew->body(thread, crew->argument);
+    crew->inside--;
+    if (case_under_valgrind())
+        pthread_barrier_wait(&crew->meeting);
+}
+
+static void run_team_member(void *argument)
+{
+    struct crew *crew = argument;
+    const unsigned thread = (unsigned)trial.api->omp_get_thread_num();
+
+    if ((unsigned)trial.api->omp_get_num_threads() == crew->threads)
+        take_part(crew, thread);
+    else if (thread == 0)
+        crew->too_small = true;
+}
+
+static void *run_posix_member(void *argument)
+{
+    const struct member *member = argument;
+
+    take_part(member->crew, member->thread);
+    return NULL;
+}
+
+static void run_posix_crew(struct crew *crew)
+{
+    struct member members[THREADS_MAX];
+    pthread_t threads[THREADS_MAX] = { 0 };
+
+    for (unsigned i = 1; i < crew->threads; i++) {
+        members[i] = (struct member){ crew, i };
+        if (pthread_create(&threads[i], NULL, run_posix_member, &members[i]) != 0)
+            case_skip("no thread could be started");
+    }
+    take_part(crew, 0);
+    for (unsigned i = 1; i < crew->threads; i++)
+        pthread_join(threads[i], NULL);
+    trial.holdings_unsteady = true;
+}
+
+static void run_crew(struct crew crew, bool as_team)
+{
+    const unsigned nesting = trial.nesting;
+
+    if (crew.threads > THREADS_MAX)
+        record_our_mistake("the case asks for too many threads");
+    pthread_barrier_init(&crew.meeting, NULL, crew.threads);
+    trial.nesting++;
+    if (as_team)
+        api_parallel(trial.api, crew.threads, run_team_member, &crew);
+    if (!as_team || (crew.too_small && crew.any_threads))
+        run_posix_crew(&crew);
+    if (crew.inside > 0 && trial.journal->check.kind == EXPECT_STEP_ABORTS)
+        record_failure("ends the program", NULL, "it ended only the thread that made the call");
+    case_returned();
+    if (crew.too_small && !crew.any_threads)
+        case_skip("the team has fewer than %u threads", crew.threads);
+    trial.nesting = nesting;
+}
+
+void threads_run(unsigned threads, thread_body *body, void *argument)
+{
+    run_crew((struct crew){ .threads = threads, .body = body, .argument = argument },
+             api_has_teams(trial.api));
+}
+
+void threads_run_any(unsigned threads, thread_body *body, void *argument)
+{
+    run_crew(
+        (struct crew){
+            .threads = threads, .body = body, .argument = argument, .any_threads = true },
+        api_has_teams(trial.api));
+}
+
+bool case_has_real_teams(void)
+{
+    return api_has_teams(trial.api);
+}
+
+void case_require_real_teams(void)
+{
+    if (!api_has_teams(trial.api))
+        case_skip("the subject has no entry point that opens a parallel region");
+}
+
+static void wait_for(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0 && errno == EINTR)
+        continue;
+}
+
+void threads_run_in_turn(case_body *action, void *argument)
+{
+    struct team *team = innermost;
+
+    if (!team || team->turn == 0) {
+        action(argument);
+        return;
+    }
+    team->action = action;
+    team->action_argument = argument;
+    sem_post(&team->wanted[team->turn]);
+    wait_for(&team->done);
+}
+
+void case_turn_to(unsigned thread)
+{
+    innermost->turn = thread;
+    record_step(&(struct journal_step){ .kind = STEP_TURN, .count = thread });
+}
+
+static void meet(void *unused)
+{
+    (void)unused;
+    api_barrier(trial.api);
+}
+
+void case_barrier(void)
+{
+    struct team *team = innermost;
+
+    if (!api_has_teams(trial.api))
+        return;
+    case_calling("a barrier");
+    team->action = meet;
+    for (unsigned i = 1; i < team->threads; i++)
+        sem_post(&team->wanted[i]);
+    meet(NULL);
+    for (unsigned i = 1; i < team->threads; i++)
+        wait_for(&team->done);
+    case_returned();
+}
+
+static void open_region(unsigned threads)
+{
+    if (innermost && innermost->turn != 0)
+        record_our_mistake("only the thread that runs the body can open a team");
+    record_step(&(struct journal_step){ .kind = STEP_TEAM, .count = threads });
+    case_calling("the start of a parallel region");
+    if (trial.nesting > 0 && trial.api->omp_set_max_active_levels)
+        trial.api->omp_set_max_active_levels(4);
+}
+
+static void run_inside(case_body *body, void *argument)
+{
+    case_returned();
+    body(argument);
+    case_calling("the end of a parallel region or thread");
+}
+
+static void lead_or_serve(unsigned thread, void *argument)
+{
+    struct team *team = argument;
+
+    if (thread == 0) {
+        run_inside(team->body, team->body_argument);
+        team->action = NULL;
+        for (unsigned i = 1; i < THREADS_MAX; i++)
+            sem_post(&team->wanted[i]);
+        return;
+    }
+    for (wait_for(&team->wanted[thread]); team->action; wait_for(&team->wanted[thread])) {
+        team->action(team->action_argument);
+        sem_post(&team->done);
+    }
+}
+
+void case_in_team(unsigned threads, case_body *body, void *argument)
+{
+    struct team *outer = innermost;
+    struct team team = { .threads = threads, .body = body, .body_argument = argument };
+
+    for (unsigned i = 0; i < THREADS_MAX; i++)
+        sem_init(&team.wanted[i], 0, 0);
+    sem_init(&team.done, 0, 0);
+    open_region(threads);
+    innermost = &team;
+    threads_run(threads, lead_or_serve, &team);
+    innermost = outer;
+    record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
+}
+
+struct errand {
+    case_body *body;
+    void *argument;
+};
+
+static void run_if_second(unsigned thread, void *argument)
+{
+    const struct errand *errand = argument;
+
+    if (thread == 1)
+        run_inside(errand->body, errand->argument);
+}
+
+void case_on_second_thread(case_body *body, void *argument)
+{
+    open_region(2);
+    record_step(&(struct journal_step){ .kind = STEP_TURN, .count = 1 });
+    threads_run(2, run_if_second, &(struct errand){ body, argument });
+    record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
+}
+
+void case_on_passing_thread(case_body *body, void *argument)
+{
+    struct errand errand = { body, argument };
+
+    record_step(&(struct journal_step){ .kind = STEP_THREAD, .count = 1 });
+    run_crew((struct crew){ .threads = 2, .body = run_if_second, .argument = &errand }, false);
+    record_step(&(struct journal_step){ .kind = STEP_THREAD_END });
+}
+
+static void run_task(void *argument)
+{
+    const struct errand *errand = argument;
+
+    case_returned();
+    errand->body(errand->argument);
+    case_calling("the end of a task");
+}
+
+void case_in_task(case_body *body, void *argument)
+{
+    struct errand errand = { body, argument };
+
+    if (!trial.api->GOMP_task)
+        case_skip("the subject has no entry point that starts a task");
+    record_step(&(struct journal_step){ .kind = STEP_TASK });
+    trial.nesting++;
+    case_calling("the start of a task")
+        ->GOMP_task(run_task, &errand, NULL, 0, 1, false, 0, NULL, 0, NULL);
+    case_returned();
+    trial.nesting--;
+    record_step(&(struct journal_step){ .kind = STEP_TASK_END });
+}

@@ -1,0 +1,40 @@
+/* The other side of the runner: what runs in a job's own process. */
+#ifndef HARNESS_JOB_JOB_H
+#define HARNESS_JOB_JOB_H
+
+#include "harness/omp/api.h"
+#include "harness/shared/control.h"
+#include "harness/shared/setting.h"
+
+struct job_context {
+    const struct omp_api *api; /* Loaded, but not yet called. */
+    const struct shim_control *shim;
+    enum setting setting;
+    bool under_valgrind;
+    void *area;
+    size_t area_size;
+};
+
+typedef void job_task(const struct job_context *job);
+
+void job_task_register(const char *name, job_task *task);
+
+/* JOB_TASK(name) { ... } defines what a job with that task does; it sees `job`. */
+#define JOB_TASK(name)                                                    \
+    static void name##_task(const struct job_context *job);               \
+    __attribute__((constructor)) static void register_##name##_task(void) \
+    {                                                                     \
+        job_task_register(#name, name##_task);                            \
+    }                                                                     \
+    static void name##_task(const struct job_context *job)
+
+/* Call it once the subject has started up: Valgrind's earlier findings are then not the job's. */
+void job_start_memcheck(void);
+
+/* Ends the job from any depth or thread, as if the task had returned. */
+_Noreturn void job_finish(void);
+
+/* The hidden subcommand that the runner starts. */
+int worker_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,82 @@
+#include "harness/launch/fault_text.h"
+
+#include "harness/base/spelling.h"
+#include "harness/shared/fault_syntax.h"
+#include "harness/shared/points.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct strings fault_point_names(void)
+{
+    struct strings names = { 0 };
+
+    strings_add(&names, "memory");
+    for (enum point point = POINT_NONE + 1; point < POINT_COUNT; point++)
+        strings_add(&names, point_name(point));
+    return names;
+}
+
+/* People leave out the family: "hbw" for "memkind/hbw", and "memkind" for all of its points. */
+static char *suggest(const char *pattern)
+{
+    char *guesses[] = { format_string("memkind/%s", pattern), format_string("%s/*", pattern) };
+    struct strings names = fault_point_names();
+    const char *closest = closest_word(pattern, &names);
+
+    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+        if (point_pattern_is_known(guesses[i]))
+            closest = guesses[i];
+
+    char *advice = closest ? format_string("did you mean '%s'?", closest)
+                           : format_string("the points are malloc, mmap, mlock, numa, pool, "
+                                           "memkind/KIND, available/KIND and gpu/MEMORY");
+    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+        free(guesses[i]);
+    strings_free(&names);
+    return advice;
+}
+
+bool fault_parse(const char *text, uint64_t seed, struct fault *fault, char **error)
+{
+    const enum fault_syntax syntax = fault_read(text, seed, fault);
+
+    if (syntax == FAULT_BAD_WHEN)
+        return refuse(error,
+                      "cannot tell when to fail from '%.80s': after the colon write always, once, "
+                      "N (the Nth call, from 1), N+ (from then on) or P%% (by chance)",
+                      text);
+    if (syntax == FAULT_UNKNOWN_POINT) {
+        const size_t length = strcspn(text, ":");
+        char *advice = suggest(fault->pattern);
+
+        refuse(error, "unknown fault point '%.*s': %s",
+               (int)(length < FAULT_PATTERN_MAX ? length : FAULT_PATTERN_MAX), text, advice);
+        free(advice);
+    }
+    return syntax == FAULT_WELL_FORMED;
+}
+
+static char *format_chance(const struct fault *fault)
+{
+    char *percent = format_string("%.12f", fault->chance * 100);
+    char *end = percent + strlen(percent);
+
+    while (end[-1] == '0')
+        end--;
+    end -= end[-1] == '.';
+
+    char *text = format_string("%s:%.*s%%@%" PRIu64, fault->pattern, (int)(end - percent), percent,
+                               fault->seed);
+    free(percent);
+    return text;
+}
+
+char *fault_format(const struct fault *fault)
+{
+    if (fault->when == FAULT_BY_CHANCE)
+        return format_chance(fault);
+    return format_string("%s:%" PRIu64 "%s", fault->pattern, fault->call,
+                         fault->when == FAULT_FROM_CALL ? "+" : "");
+}

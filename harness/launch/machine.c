@@ -1,0 +1,99 @@
+#include "harness/launch/machine.h"
+
+#include "harness/base/file.h"
+#include "harness/base/number.h"
+#include "harness/base/path.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Returns whether there are other nodes besides. */
+static bool read_allowed_nodes(unsigned *first)
+{
+    static const char key[] = "Mems_allowed_list:";
+    struct text status = { 0 };
+    char *error = NULL;
+    bool several = false;
+
+    if (file_read("/proc/self/status", MIB, &status, &error)) {
+        const char *list = strstr(text_string(&status), key);
+        char *end = NULL;
+
+        *first = list ? (unsigned)strtoul(list + strlen(key), &end, 10) : 0;
+        several = end != NULL && (*end == '-' || *end == ',');
+    }
+    free(error);
+    text_free(&status);
+    return several;
+}
+
+/* By a routine that the shim leaves alone, in case the name led to a stand-in. */
+static void ask_memkind(const char *name, bool several_nodes, struct machine *machine)
+{
+    void *library = dlopen(name, RTLD_LAZY);
+    void *unwrapped = library ? dlsym(library, "memkind_get_version") : NULL;
+    int (*check)(void) = NULL;
+    Dl_info where;
+
+    if (unwrapped == NULL || !dladdr(unwrapped, &where) ||
+        realpath(where.dli_fname, machine->memkind) == NULL) {
+        machine->memkind[0] = '\0';
+        return;
+    }
+    unsetenv("MEMKIND_HBW_NODES");
+    unsetenv("MEMKIND_HBW_THRESHOLD");
+    *(void **)&check = dlsym(library, "hbw_check_available");
+    machine->has_hbw = several_nodes && check != NULL && check() == 0;
+}
+
+/* In a child, since memkind cannot be unloaded and aborts on a machine that it dislikes. */
+static void ask_memkind_apart(const char *name, bool several_nodes, struct machine *machine)
+{
+    int ends[2];
+
+    if (pipe(ends) != 0)
+        return;
+
+    const pid_t child = fork();
+    if (child == 0) {
+        ask_memkind(name, several_nodes, machine);
+        _exit(!write_all(ends[1], machine, sizeof(*machine)));
+    }
+    close(ends[1]);
+
+    ssize_t count = 1;
+    for (size_t done = 0;
+         done < sizeof(*machine) && (count > 0 || (count < 0 && errno == EINTR));) {
+        count = read(ends[0], (char *)machine + done, sizeof(*machine) - done);
+        done += count > 0 ? (size_t)count : 0;
+    }
+    close(ends[0]);
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+const struct machine *machine_survey(void)
+{
+    static struct machine machine;
+    static bool surveyed;
+
+    if (surveyed)
+        return &machine;
+    surveyed = true;
+
+    char *carried = path_in_tree("lib/ompact/vendor/libmemkind.so.0");
+    const bool is_carried = access(carried, R_OK) == 0;
+
+    ask_memkind_apart(is_carried ? carried : "libmemkind.so.0",
+                      read_allowed_nodes(&machine.first_node), &machine);
+
+    /* Ours may need its neighbours, which only a launched process is shown. */
+    if (is_carried && machine.memkind[0] == '\0' && realpath(carried, machine.memkind) == NULL)
+        machine.memkind[0] = '\0';
+    free(carried);
+    return &machine;
+}

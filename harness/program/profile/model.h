@@ -1,0 +1,157 @@
+/* The report of `ompact run`. The members are named as in its JSON; any string may be NULL. */
+#ifndef HARNESS_PROGRAM_PROFILE_MODEL_H
+#define HARNESS_PROGRAM_PROFILE_MODEL_H
+
+#include "harness/base/text.h"
+
+#include <stdint.h>
+
+enum { RUN_REPORT_FORMAT = 1 };
+
+/* For a capacity without a limit, and a process without a rank. */
+#define NO_COUNT UINT64_MAX
+
+/* The requests of one call stack, over all processes. */
+struct site_report {
+    char *id;
+    char *request;
+    char *where;
+    struct strings stack;
+    bool wants_hbw;
+    uint64_t calls;
+    uint64_t bytes;
+    uint64_t failed; /* Got NULL. */
+    uint64_t injected;
+    uint64_t fell_back; /* Asked for HBW, and got a block of other memory. */
+    uint64_t fell_back_bytes;
+    uint64_t spilled_bytes; /* Pages of HBW blocks that landed in other memory. */
+    uint64_t leaked;
+    uint64_t leaked_bytes;
+};
+
+struct holder_report {
+    char *who;
+    char *request;
+    char *where;
+    struct strings stack;
+    uint64_t bytes;
+};
+
+struct exhaustion_report {
+    char *outcome; /* spill, null, fallback, sigkill or sigbus */
+    double seconds;
+    uint64_t in_use;
+    uint64_t size; /* Of the request; 0 if unknown. */
+    char *who;
+    char *request;
+    char *where;
+    struct strings stack;
+};
+
+struct sample_report {
+    double seconds;
+    uint64_t in_use;
+    uint64_t wanted; /* With what spilled, fell back or was refused. */
+};
+
+struct node_report {
+    char *id; /* The same in the reports of all ranks that shared it. */
+    char *host;
+    bool real;
+    uint64_t capacity;
+    char *when_full;
+    double seconds;
+    uint64_t peak;
+    uint64_t enough;
+    bool enough_is_exact; /* Otherwise it is a lower bound. */
+    struct exhaustion_report *exhaustion;
+    struct holder_report *holders; /* When HBW ran out, or else at the peak. Largest first. */
+    size_t holder_count;
+    struct sample_report *timeline;
+    size_t sample_count;
+};
+
+/* Only those that used an allocator, or came to a bad end. */
+struct process_report {
+    char *who;
+    uint64_t pid;
+    uint64_t rank;
+    char *program;
+    char *runtime;
+    uint64_t peak;
+    char *signal;
+    char *crashed_at;
+    struct strings stack;
+};
+
+/* How the program of one `ompact run` ended. */
+struct ending_report {
+    char *id;
+    uint64_t rank;
+    uint64_t rank_count; /* Of its job; 0 if unknown. */
+    uint64_t status;     /* 128 + the signal, if there is one. */
+    char *signal;
+};
+
+/* The members of struct ompact_usage. The peak is that of one process. */
+struct source_report {
+    char *source;
+    uint64_t calls;
+    uint64_t failures;
+    uint64_t bytes_allocated;
+    uint64_t frees;
+    uint64_t unknown_frees;
+    uint64_t bytes_freed;
+    uint64_t peak_bytes;
+};
+
+/* Each follows its parent. The first, at depth 0 and with an empty name, is the whole run. */
+struct region_report {
+    char *name;
+    uint64_t depth;
+    uint64_t visits;
+    struct source_report *sources; /* "total" first. */
+    size_t source_count;
+};
+
+struct run_report {
+    char *program;
+    char *replay;
+    uint64_t seed;
+    struct strings faults;
+    uint64_t faults_fired;
+    bool leaks_sought;
+    struct strings warnings;
+    struct strings misuses;
+    struct ending_report *endings;
+    size_t ending_count;
+    struct node_report *nodes;
+    size_t node_count;
+    struct process_report *processes;
+    size_t process_count;
+    struct site_report *sites;
+    size_t site_count;
+    struct region_report *regions;
+    size_t region_count;
+};
+
+/* Adds up the sites that have one id, and puts the largest first. */
+void run_report_fold_sites(struct run_report *report);
+
+/* Moves another rank's report into this one. Fails if that run is already part of it. */
+bool run_report_absorb(struct run_report *report, struct run_report *other);
+
+/* After merging: warns of ranks that are missing or doubled, in place of any such older warning. */
+void run_report_check_ranks(struct run_report *report);
+
+void run_report_write_json(struct text *out, const struct run_report *report);
+
+/* Whether the file says that it is a run's report, of whatever format. */
+bool run_report_is_in(const char *path);
+bool run_report_read(const char *path, struct run_report *report, char **error);
+
+void site_report_free(struct site_report *site);
+void node_report_free(struct node_report *node);
+void run_report_free(struct run_report *report);
+
+#endif

@@ -1,0 +1,238 @@
+/* The calls that hand blocks out and take them back. */
+#include "harness/base/number.h"
+#include "harness/scenario/format/words.h"
+#include "harness/scenario/job/call.h"
+#include "harness/scenario/job/contents.h"
+#include "harness/scenario/model/blame.h"
+
+static uintptr_t releasing_handle(const struct player_call *call, const struct model_block *block)
+{
+    const bool anonymous = call->step->anonymous || block->owner_unclear;
+
+    return call->player->handles[anonymous ? SLOT_NULL : block->asked];
+}
+
+static void object_to_byte(const struct player_call *call, enum symptom symptom, const char *rule,
+                           size_t offset, size_t size)
+{
+    if (offset == CONTENTS_INTACT)
+        return;
+    player_lock(call->player);
+
+    struct violation *violation =
+        violations_add(&call->player->report->violations, symptom, rule, call->index);
+    violation_expected(violation, symptom == SYMPTOM_NOT_ZEROED
+                                      ? "a block of zeros"
+                                      : "the block holds what was written to it");
+    violation_observed(violation, "byte %zu of %zu differs", offset, size);
+    player_unlock(call->player);
+}
+
+static void start_reading(const struct player_call *call, const char *rule)
+{
+    actor_note(call->actor, call->index, rule);
+    activity_of(call->actor)->state = READING_BLOCK;
+}
+
+/* Checks the bytes that `block` was filled with, which now lie at `address`. */
+static void verify(const struct player_call *call, const struct model_block *block, unsigned slot,
+                   uintptr_t address, size_t limit, const char *rule)
+{
+    if (block->address == 0 || block->read_only)
+        return;
+    start_reading(call, rule);
+    object_to_byte(
+        call, SYMPTOM_DAMAGED, rule,
+        contents_first_change((const void *)address, block->size, call->player->tags[slot], limit),
+        block->size);
+}
+
+static void *invoke(const struct player_call *call, const struct request *request)
+{
+    const struct omp_api *api = call->player->api;
+    const struct scenario_step *step = call->step;
+    const uintptr_t handle = call->player->handles[step->allocator];
+
+    switch (step->action) {
+    case ACTION_ALLOC:
+        return api->omp_alloc(step->size, handle);
+    case ACTION_ALIGNED_ALLOC:
+        return api->omp_aligned_alloc(step->alignment, step->size, handle);
+    case ACTION_CALLOC:
+        return api->omp_calloc(step->count, step->size, handle);
+    case ACTION_ALIGNED_CALLOC:
+        return api->omp_aligned_calloc(step->alignment, step->count, step->size, handle);
+    default:
+        return api->omp_realloc((void *)request->old.address, step->size, handle,
+                                releasing_handle(call, &request->old));
+    }
+}
+
+/* Before these versions, nothing says what a size of 0 does. */
+static bool is_defined(const struct omp_api *api, const struct scenario_step *step)
+{
+    if (step_bytes(step) > 0 || step->source != BLOCK_NULL)
+        return true;
+    if (step->action == ACTION_ALIGNED_CALLOC)
+        return api->level >= SPEC_6_0;
+    return step->action == ACTION_CALLOC || api->level >= SPEC_5_1;
+}
+
+/* A request that a pool was to turn down must not take real memory for want of that pool. */
+static bool has_lost_its_limit(const struct player *player, const struct scenario_step *step)
+{
+    return step->source == BLOCK_NULL && step->size >= GIB && step->size < IMPOSSIBLE_SIZE &&
+           player->report->refusals > 0;
+}
+
+/* Mappings are left out: a block may lie across two that adjoin. */
+static size_t room_at(const struct shim_control *shim, uintptr_t address)
+{
+    struct held_block held;
+
+    if (address == 0 || !shim->find_block((const void *)address, &held) ||
+        held.backend > BACKEND_MEMKIND)
+        return SIZE_MAX;
+    return held.address + held.size - address;
+}
+
+/* The control: does plain default memory refuse the size too? */
+static bool memory_is_short(struct player_call *call, size_t size)
+{
+    const struct omp_api *api = call->player->api;
+    const uintptr_t handle = call->player->handles[SLOT_DEFAULT_MEM];
+
+    call_enter(call, "predefined.usable", false);
+    void *block = api->omp_alloc(size, handle);
+    if (block != NULL)
+        api->omp_free(block, handle);
+    return call_leave(call) == TROUBLE_NONE && block == NULL;
+}
+
+static void check_expectation(const struct player_call *call, const struct answer *answer)
+{
+    struct player *player = call->player;
+    const struct expectation *expectation = &call->step->expectation;
+    const enum request_outcome outcome = answer->address != 0 ? OUTCOME_BLOCK : OUTCOME_NULL;
+    const bool other_outcome =
+        expectation->outcome != OUTCOME_ANY && expectation->outcome != outcome;
+    const bool misaligned = expectation->alignment != 0 && answer->address % expectation->alignment;
+
+    if (call->index < COUNT_OF(player->report->outcomes))
+        player->report->outcomes[call->index] = (uint8_t)outcome;
+    if (!other_outcome && !misaligned)
+        return;
+    if (other_outcome && expectation->assumed)
+        player_give_up(player, "line %u assumes another outcome", call->step->line);
+    for (unsigned slot = SLOT_FIRST_CREATED; slot < ALLOCATOR_SLOTS; slot++)
+        if (player->model.allocators[slot].refused)
+            player_give_up(player, "an allocator was refused before line %u", call->step->line);
+
+    struct violation *violation = violations_add(&player->report->violations, SYMPTOM_UNMET,
+                                                 RULE_OF_EXPECTATIONS, call->index);
+    if (other_outcome) {
+        violation_expected(violation, "%s, as the scenario says",
+                           outcome_word(expectation->outcome));
+        violation_observed(violation, outcome == OUTCOME_BLOCK ? "a block" : "NULL");
+    } else {
+        violation_expected(violation, "a multiple of %zu, as the scenario says",
+                           expectation->alignment);
+        violation_observed(violation, "the address %#zx", (size_t)answer->address);
+    }
+}
+
+static void examine_result(const struct player_call *call, const struct request *request,
+                           uintptr_t address, bool writable)
+{
+    struct player *player = call->player;
+    const struct scenario_step *step = call->step;
+
+    if (request->size == 0)
+        return;
+    if (address == 0) {
+        verify(call, &request->old, step->source, request->old.address, SIZE_MAX,
+               "realloc.failure-keeps");
+        player->tags[step->block] = player->tags[step->source];
+        return;
+    }
+    verify(call, &request->old, step->source, address, request->size, "realloc.contents");
+    start_reading(call, "alloc.usable");
+    if (action_zeroes(step->action))
+        object_to_byte(call, SYMPTOM_NOT_ZEROED, "calloc.zeroed",
+                       contents_first_nonzero((const void *)address, request->size), request->size);
+    player->tags[step->block] = (unsigned)(call->actor->calls * PLACE_COUNT + call->actor->place);
+    if (writable)
+        contents_fill((void *)address, request->size, player->tags[step->block]);
+}
+
+static struct model_block block_in(struct player *player, unsigned slot)
+{
+    player_lock(player);
+    const struct model_block block =
+        slot < player->model.block_limit ? player->model.blocks[slot] : (struct model_block){ 0 };
+    player_unlock(player);
+    return block;
+}
+
+void perform_request(struct player_call *call)
+{
+    struct player *player = call->player;
+    struct model *model = &player->model;
+    const struct scenario_step *step = call->step;
+    struct request request = { .step = step,
+                               .index = call->index,
+                               .place = call->actor->place,
+                               .circles = call->actor->circles };
+
+    if (step->source != BLOCK_NULL) {
+        const struct model_block old = block_in(player, step->source);
+
+        if (old.address == 0)
+            return;
+        verify(call, &old, step->source, old.address, SIZE_MAX, blame_damage(&old));
+    }
+    if (!is_defined(player->api, step) || has_lost_its_limit(player, step))
+        return;
+
+    player_lock(player);
+    model_begin(model, &request);
+    const char *rule = blame_death_in_request(model, &request, player->faults_armed);
+    const bool may_abort = model_may_abort(model, &request, player->faults_armed);
+    player_unlock(player);
+
+    struct answer answer = { 0 };
+    call_enter(call, rule, may_abort);
+    answer.address = (uintptr_t)invoke(call, &request);
+    answer.trouble = call_leave(call);
+    answer.room = room_at(player->shim, answer.address);
+    if (answer.address == 0 && model_needs_control(&request, answer.trouble))
+        answer.memory_is_short = memory_is_short(call, request.size);
+
+    player_lock(player);
+    model_finish(model, &request, &answer);
+    const bool writable = !model->blocks[step->block].read_only;
+    if (!violations_are_fatal(&player->report->violations))
+        check_expectation(call, &answer);
+    player_unlock(player);
+    examine_result(call, &request, answer.address, writable);
+}
+
+void perform_free(struct player_call *call)
+{
+    struct player *player = call->player;
+    const struct scenario_step *step = call->step;
+    const struct model_block block = block_in(player, step->block);
+
+    if (step->block == BLOCK_NULL ? player->api->level < SPEC_5_1 : block.address == 0)
+        return;
+    verify(call, &block, step->block, block.address, SIZE_MAX, blame_damage(&block));
+    player_lock(player);
+    model_release(&player->model, step, call->actor->place);
+    player_unlock(player);
+
+    call_enter(call, blame_death_in_free(step, &block), false);
+    player->api->omp_free((void *)block.address, step->block == BLOCK_NULL
+                                                     ? player->handles[step->allocator]
+                                                     : releasing_handle(call, &block));
+    call_leave(call);
+}

@@ -1,0 +1,168 @@
+/* What every call has in common: the way into the subject and out of it. */
+#include "harness/scenario/job/call.h"
+
+#include <string.h>
+#include <valgrind/valgrind.h>
+
+void player_lock(struct player *player)
+{
+    if (player->model.concurrent)
+        pthread_mutex_lock(&player->lock);
+}
+
+void player_unlock(struct player *player)
+{
+    if (violations_are_fatal(&player->report->violations))
+        job_finish();
+    if (player->model.concurrent)
+        pthread_mutex_unlock(&player->lock);
+}
+
+void actor_note(struct player_thread *actor, size_t index, const char *rule)
+{
+    struct task_activity *activity = activity_of(actor);
+
+    activity->state = BETWEEN_CALLS;
+    activity->may_abort = false;
+    activity->step = index;
+    strncpy(activity->rule, rule, sizeof activity->rule - 1);
+}
+
+void call_enter(struct player_call *call, const char *rule, bool may_abort)
+{
+    const struct player *player = call->player;
+
+    actor_note(call->actor, call->index, rule);
+    activity_of(call->actor)->may_abort = may_abort;
+    activity_of(call->actor)->state = IN_CALL;
+    call->actor->calls++;
+    call->failures_before = player->faults_armed ? player->shim->failures("*") : 0;
+    player->shim->enter();
+}
+
+static uint64_t count_special_failures(const struct shim_control *shim)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; special_patterns[i] != NULL; i++)
+        count += shim->failures(special_patterns[i]);
+    return count;
+}
+
+enum trouble call_leave(const struct player_call *call)
+{
+    struct player *player = call->player;
+
+    player->shim->leave();
+    activity_of(call->actor)->state = BETWEEN_CALLS;
+
+    const uint64_t fired =
+        player->faults_armed ? player->shim->failures("*") - call->failures_before : 0;
+    if (fired == 0)
+        return TROUBLE_NONE;
+
+    player_lock(player);
+    const uint64_t special = count_special_failures(player->shim);
+    const bool all_special =
+        !player->model.concurrent && special - player->special_failures == fired;
+    player->special_failures = special;
+    player->report->faults_fired += fired;
+    player_unlock(player);
+    return all_special ? TROUBLE_SPECIAL : TROUBLE_GENERAL;
+}
+
+static void check_releases(const struct player_call *call)
+{
+    static const char *const deeds[] = {
+        [MISUSE_DOUBLE_FREE] = "a second release of one block",
+        [MISUSE_UNKNOWN_POINTER] = "the release of a pointer that was never handed out",
+        [MISUSE_WRONG_KIND] = "a release to the wrong kind",
+    };
+    struct misuse misuse;
+
+    if (call->player->shim->misuses(&misuse) == 0)
+        return;
+    player_lock(call->player);
+
+    struct violation *violation = violations_add(
+        &call->player->report->violations, SYMPTOM_BAD_RELEASE, "free.same-kind", call->index);
+    violation_expected(violation, "each block goes back once, to where it came from");
+    violation_observed(violation, "%s (as %s)", deeds[misuse.kind],
+                       misuse.released_as ? misuse.released_as : "unknown");
+    player_unlock(call->player);
+}
+
+/* Only errors during a step count: a runtime's threads start and end with errors of their own. */
+static void check_memcheck(const struct player_call *call, unsigned errors)
+{
+    if (errors == 0)
+        return;
+    player_lock(call->player);
+
+    struct violation *violation = violations_add(&call->player->report->violations,
+                                                 SYMPTOM_MEMCHECK, "alloc.usable", call->index);
+    violation_expected(violation, "Valgrind finds nothing");
+    violation_observed(violation, "it found %u error%s", errors, errors == 1 ? "" : "s");
+    player_unlock(call->player);
+}
+
+static void perform(void *argument)
+{
+    struct player_call *call = argument;
+    const unsigned errors_before = VALGRIND_COUNT_ERRORS;
+
+    if (action_is_request(call->step->action))
+        perform_request(call);
+    else if (call->step->action == ACTION_FREE)
+        perform_free(call);
+    else if (call->step->action == ACTION_CREATE)
+        perform_create(call);
+    else if (call->step->action == ACTION_DESTROY)
+        perform_destroy(call);
+    else if (call->step->action == ACTION_SET_DEFAULT)
+        perform_set_default(call);
+    else
+        perform_get_default(call);
+    check_releases(call);
+    check_memcheck(call, VALGRIND_COUNT_ERRORS - errors_before);
+
+    /* Should the process die before the next call, its memory has been written over. */
+    actor_note(call->actor, call->index, "alloc.usable");
+}
+
+void actor_perform(struct player_thread *actor, size_t index)
+{
+    struct player *player = actor->player;
+    struct player_call call = { actor, player, &player->scenario->steps[index], index, 0 };
+
+    if (call.step->in_task && player->api->GOMP_task != NULL)
+        player->api->GOMP_task(perform, &call, NULL, 0, 1, false, 0, NULL, 0, NULL);
+    else
+        perform(&call);
+}
+
+void actor_arrive(struct player_thread *actor)
+{
+    const struct omp_api *api = actor->player->api;
+    const uintptr_t usual = actor->player->handles[SLOT_DEFAULT_MEM];
+
+    actor_note(actor, actor->step, "icv.set-get");
+    if (api->omp_get_default_allocator() != usual)
+        api->omp_set_default_allocator(usual);
+}
+
+void actor_warm_up(struct player_thread *actor)
+{
+    static const enum constant allocators[] = { ALLOCATOR_DEFAULT, ALLOCATOR_HIGH_BW,
+                                                ALLOCATOR_LARGE_CAP };
+    const struct omp_api *api = actor->player->api;
+
+    actor_note(actor, 0, "predefined.usable");
+    for (size_t i = 0; i < COUNT_OF(allocators); i++) {
+        const uintptr_t handle = api->profile.value[allocators[i]];
+        void *block = api->omp_alloc(64, handle);
+
+        if (block != NULL)
+            api->omp_free(block, handle);
+    }
+}

@@ -1,0 +1,202 @@
+/* Walks through a scenario, and gets each call made by its thread. */
+#include "harness/scenario/job/inside.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NO_MORE_TURNS SIZE_MAX
+
+enum { SCRIBBLE = 0xa5 };
+
+struct region {
+    struct player *player;
+    size_t first;
+    size_t end;
+    unsigned size;
+    bool concurrent;
+    atomic_uint arrived;
+};
+
+static void wait_for(sem_t *semaphore)
+{
+    TEMP_FAILURE_RETRY(sem_wait(semaphore));
+}
+
+static void take_turns(struct player_thread *actor)
+{
+    for (wait_for(&actor->turn); actor->step != NO_MORE_TURNS; wait_for(&actor->turn)) {
+        actor_perform(actor, actor->step);
+        sem_post(&actor->done);
+    }
+}
+
+static void give_turn(struct player_thread *actor, size_t index)
+{
+    actor->step = index;
+    sem_post(&actor->turn);
+    if (index != NO_MORE_TURNS)
+        wait_for(&actor->done);
+}
+
+static void *run_posix_thread(void *argument)
+{
+    struct player_thread *actor = argument;
+
+    actor_arrive(actor);
+    sem_post(&actor->done);
+    take_turns(actor);
+    return NULL;
+}
+
+static void start_posix_thread(struct player_thread *actor, size_t index)
+{
+    const unsigned circle = ++actor->player->circles_drawn;
+
+    actor->circles = (struct circles){ circle, circle, circle };
+    actor->step = index;
+    actor->player->report->had_threads = true;
+
+    const int error = pthread_create(&actor->thread, NULL, run_posix_thread, actor);
+    if (error != 0)
+        player_give_up(actor->player, "cannot start a thread: %s", strerror(error));
+    actor->running = true;
+    wait_for(&actor->done);
+}
+
+static void end_posix_thread(struct player_thread *actor, size_t index)
+{
+    actor_note(actor, index, "alloc.lifetime");
+
+    /* A block that goes with its thread would otherwise keep its bytes until they are reused. */
+    mallopt(M_PERTURB, SCRIBBLE);
+    give_turn(actor, NO_MORE_TURNS);
+    pthread_join(actor->thread, NULL);
+    mallopt(M_PERTURB, 0);
+    actor->running = false;
+    model_exit_thread(&actor->player->model, actor->place);
+}
+
+static void change_faults(struct player *player, const struct scenario_step *step)
+{
+    if (step->action == ACTION_HEAL)
+        player->shim->disarm_all();
+    else if (!player->shim->arm(&step->fault))
+        player_give_up(player, "the fault of line %u cannot be armed", step->line);
+    player->faults_armed = step->action == ACTION_FAIL || player->scenario->limits_hbw;
+}
+
+static void play_region(struct player_thread *opener, size_t opening, size_t end);
+
+/* `walker` is the first thread of its team, or any member of a concurrent region. */
+static void walk(struct player_thread *walker, size_t first, size_t end)
+{
+    struct player *player = walker->player;
+    const struct scenario_step *steps = player->scenario->steps;
+    const unsigned base = walker->place < PLACE_FIRST_MEMBER ? 0 : PLACE_FIRST_MEMBER;
+
+    for (size_t index = first; index < end; index++) {
+        const struct scenario_step *step = &steps[index];
+        struct player_thread *actor = &player->actors[base + step->thread];
+
+        if (action_opens(step->action)) {
+            const size_t opening = index;
+
+            index = matching_end(steps, opening);
+            if (action_is_region(step->action))
+                play_region(walker, opening, index);
+            for (size_t round = 0; step->action == ACTION_REPEAT && round < step->count; round++)
+                walk(walker, opening + 1, index);
+        } else if (step->action == ACTION_EXIT) {
+            end_posix_thread(actor, index);
+        } else if (!action_is_call(step->action)) {
+            change_faults(player, step);
+        } else if (actor == walker) {
+            actor_perform(actor, index);
+        } else if (!player->model.concurrent) {
+            if (base == 0 && !actor->running)
+                start_posix_thread(actor, index);
+            give_turn(actor, index);
+        }
+    }
+}
+
+/* A race detector cannot see the runtime's own barriers, but it does see this. */
+static void order_threads(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    pthread_mutex_unlock(&lock);
+}
+
+static void play_member(struct region *region)
+{
+    struct player *player = region->player;
+    const unsigned number = (unsigned)player->api->omp_get_thread_num();
+    const unsigned size = (unsigned)player->api->omp_get_num_threads();
+    struct player_thread *members = &player->actors[PLACE_FIRST_MEMBER];
+
+    if (size != region->size) {
+        if (number == 0)
+            player_give_up(player, "a team of %u was asked for, and one of %u given", region->size,
+                           size);
+        return;
+    }
+
+    /* Threads wake up far apart, and would hardly overlap without this. */
+    region->arrived++;
+    while (region->arrived < size)
+        sched_yield();
+
+    if (region->concurrent || number == 0)
+        walk(&members[number], region->first, region->end);
+    else
+        take_turns(&members[number]);
+    for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
+        give_turn(&members[other], NO_MORE_TURNS);
+}
+
+static void run_member(void *region)
+{
+    order_threads();
+    play_member(region);
+    order_threads();
+}
+
+static void play_region(struct player_thread *opener, size_t opening, size_t end)
+{
+    struct player *player = opener->player;
+    const struct scenario_step *step = &player->scenario->steps[opening];
+    const unsigned team = ++player->circles_drawn;
+    struct region region = {
+        player, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0
+    };
+
+    if (!api_has_teams(player->api))
+        player_give_up(player, "the subject offers no way to open a parallel region");
+    for (unsigned member = 0; member < region.size; member++)
+        player->actors[PLACE_FIRST_MEMBER + member].circles =
+            (struct circles){ opener->circles.group, team, ++player->circles_drawn };
+
+    actor_note(opener, opening, region.concurrent ? "sync.concurrent" : "alloc.usable");
+    model_open_region(&player->model, region.concurrent);
+    player->report->had_threads = true;
+    order_threads();
+    api_parallel(player->api, region.size, run_member, &region);
+    order_threads();
+    model_close_region(&player->model);
+}
+
+void player_play_once(struct player *player)
+{
+    model_start(&player->model, &player->report->violations);
+    walk(&player->actors[0], 0, player->scenario->count);
+    for (unsigned place = 0; place < PLACE_COUNT; place++) {
+        player->report->calls += player->actors[place].calls - player->actors[place].calls_reported;
+        player->actors[place].calls_reported = player->actors[place].calls;
+    }
+}

@@ -1,0 +1,72 @@
+/* What can be held against a run. Plain data: it crosses from the worker to the command. */
+#ifndef HARNESS_SCENARIO_MODEL_VIOLATION_H
+#define HARNESS_SCENARIO_MODEL_VIOLATION_H
+
+#include "harness/scenario/scenario.h"
+
+enum symptom {
+    /* A run can go on after these. */
+    SYMPTOM_MISALIGNED,
+    SYMPTOM_NOT_ZEROED,
+    SYMPTOM_REFUSED,  /* NULL, where a block was due. */
+    SYMPTOM_SERVED,   /* A block, where none was allowed. */
+    SYMPTOM_SURVIVED, /* NULL, where the program had to end. */
+    SYMPTOM_UNMET,    /* The scenario's own expectation. */
+    SYMPTOM_LEAK,
+
+    /* After these, nothing that the process shows can be trusted. */
+    SYMPTOM_WRONG_DEFAULT,
+    SYMPTOM_UNUSABLE, /* The block cannot be as large as was asked. */
+    SYMPTOM_OVERLAP,
+    SYMPTOM_DAMAGED,
+    SYMPTOM_BAD_RELEASE,
+    SYMPTOM_MEMCHECK,
+    SYMPTOM_DIED,
+    SYMPTOM_HUNG,
+    SYMPTOM_COUNT,
+};
+
+static inline bool symptom_is_fatal(enum symptom symptom)
+{
+    return symptom > SYMPTOM_LEAK;
+}
+
+enum { RULE_ID_MAX = 40, VIOLATIONS_MAX = 8 };
+
+/* Not a rule of the catalogue: the author of the scenario answers for it. */
+#define RULE_OF_EXPECTATIONS "scenario.expectation"
+
+struct violation {
+    enum symptom symptom;
+    char rule[RULE_ID_MAX];
+    size_t step;  /* Its index in the completed scenario; the count for the whole of it. */
+    size_t round; /* How often the whole scenario had been played before, in search of a leak. */
+    size_t alignment;  /* The one that was due. */
+    bool from_history; /* It holds only because of how earlier requests turned out. */
+    char expected[200];
+    char observed[200];
+};
+
+/* The first for each symptom and rule. */
+struct violations {
+    size_t count;
+    struct violation items[VIOLATIONS_MAX];
+};
+
+/* A zeroed violation to fill in, or NULL if it adds nothing. A fatal one always finds room. */
+struct violation *violations_add(struct violations *violations, enum symptom symptom,
+                                 const char *rule, size_t step);
+
+/* In symptom and rule. */
+bool violations_alike(const struct violation *one, const struct violation *other);
+
+/* Makes one safe to read that lay where the subject could write. False if it is nonsense. */
+bool violation_sanitize(struct violation *violation);
+
+bool violations_are_fatal(const struct violations *violations);
+
+/* Each does nothing with NULL. */
+PRINTF_LIKE(2, 3) void violation_expected(struct violation *violation, const char *format, ...);
+PRINTF_LIKE(2, 3) void violation_observed(struct violation *violation, const char *format, ...);
+
+#endif

@@ -1,0 +1,141 @@
+#include "harness/shared/record/record.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Two builds with different layouts must not share a record. */
+#define MAGIC                                                                            \
+    (UINT64_C(0x6f6d706163740000) + sizeof(struct record) + sizeof(struct record_site) + \
+     sizeof(struct record_process) + sizeof(struct record_run))
+
+enum { ALIGNMENT = 16, FIRST_STEP_NANOSECONDS = 8192 };
+
+static uint64_t monotonic_nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+static struct record *map_whole(int descriptor)
+{
+    void *start = mmap(NULL, RECORD_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+
+    if (start == MAP_FAILED)
+        return NULL;
+    madvise(start, RECORD_BYTES, MADV_RANDOM); /* Reading ahead would fill the holes. */
+    return start;
+}
+
+struct record *record_create(int descriptor, uint64_t capacity, enum when_full when_full)
+{
+    if (ftruncate(descriptor, 0) != 0 || ftruncate(descriptor, RECORD_BYTES) != 0)
+        return NULL;
+
+    struct record *record = map_whole(descriptor);
+    if (record == NULL)
+        return NULL;
+
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    if (pthread_mutex_init(&record->lock, &attributes) != 0) {
+        /* User-mode emulators have no robust mutexes. */
+        pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_STALLED);
+        pthread_mutex_init(&record->lock, &attributes);
+    }
+    pthread_mutexattr_destroy(&attributes);
+
+    record->used = sizeof(*record);
+    record->began = monotonic_nanoseconds();
+    record->capacity = capacity;
+    record->when_full = when_full;
+    record->timeline.step = FIRST_STEP_NANOSECONDS;
+    record->magic = MAGIC;
+    return record;
+}
+
+struct record *record_map(int descriptor)
+{
+    struct stat file;
+    bool fits = fstat(descriptor, &file) == 0 && (size_t)file.st_size == RECORD_BYTES;
+    struct record *record = fits ? map_whole(descriptor) : NULL;
+
+    if (fits && (record == NULL || record->magic == MAGIC))
+        return record;
+    if (record != NULL)
+        record_unmap(record);
+    errno = EINVAL;
+    return NULL;
+}
+
+void record_unmap(struct record *record)
+{
+    munmap(record, RECORD_BYTES);
+}
+
+/* The dead may have been between a process's account and the node's. */
+static void recount(struct record *record)
+{
+    record->account = (struct account){ 0 };
+    record->holder_count = 0;
+    RECORD_EACH (const struct record_process, holder, record, record->holders, next_holder) {
+        record->account.in_hbw += holder->account.in_hbw;
+        record->account.elsewhere += holder->account.elsewhere;
+        record->account.promised += holder->account.promised;
+        record->holder_count++;
+    }
+}
+
+void record_lock(struct record *record)
+{
+    if (pthread_mutex_lock(&record->lock) == EOWNERDEAD) {
+        recount(record);
+        pthread_mutex_consistent(&record->lock);
+    }
+}
+
+void record_unlock(struct record *record)
+{
+    pthread_mutex_unlock(&record->lock);
+}
+
+void *record_allocate(struct record *record, size_t size)
+{
+    uint64_t start = (record->used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+
+    if (start + size > RECORD_BYTES) {
+        record->overflowed = true;
+        return NULL;
+    }
+    record->used = start + size;
+    return (char *)record + start;
+}
+
+record_ref record_intern(struct record *record, const char *text)
+{
+    RECORD_EACH (const struct record_string, known, record, record->strings, next) {
+        if (strcmp(known->text, text) == 0)
+            return record_ref_of(record, known);
+    }
+
+    size_t size = strlen(text) + 1;
+    struct record_string *string = record_allocate(record, sizeof(*string) + size);
+    if (string == NULL)
+        return 0;
+    memcpy(string->text, text, size);
+    string->next = record->strings;
+    record->strings = record_ref_of(record, string);
+    return record->strings;
+}
+
+uint64_t record_now(const struct record *record)
+{
+    return monotonic_nanoseconds() - record->began;
+}

@@ -1,0 +1,243 @@
+/*
+ * The record: one sparse file that `ompact run` and every process under it map.
+ *
+ * It holds the node's HBW account and all that a report needs, so nothing is lost when a process
+ * is killed. Each process maps it at an address of its own, hence offsets instead of pointers.
+ * Only the atomic fields may be changed without the lock. Nothing here calls malloc.
+ */
+#ifndef HARNESS_SHARED_RECORD_RECORD_H
+#define HARNESS_SHARED_RECORD_RECORD_H
+
+#include "harness/shared/control.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+
+/* What tells a process its record, and the place of its run in it. */
+#define RECORD_PATH_VARIABLE "OMPACT_RECORD"
+#define RECORD_RUN_VARIABLE "OMPACT_RECORD_RUN"
+
+#define RECORD_BYTES ((size_t)512 << 20)
+#define CAPACITY_UNLIMITED UINT64_MAX
+#define SITE_ID_LIMIT UINT64_C(0xffffffffffff) /* Twelve hex digits, for people to copy. */
+
+enum { STACK_DEPTH = 16, TIMELINE_SAMPLES = 512, RUN_FAULTS_MAX = 16, RECORD_NAME_MAX = 64 };
+
+/* An offset into the record; 0 is none. */
+typedef uint32_t record_ref;
+
+enum when_full { WHEN_FULL_KERNEL, WHEN_FULL_NULL, WHEN_FULL_SPILL, WHEN_FULL_KILL };
+
+/* What becomes of a request that HBW has no room for. */
+enum outcome {
+    OUTCOME_NONE,
+    OUTCOME_SPILL,
+    OUTCOME_NULL,
+    OUTCOME_SIGKILL,
+    OUTCOME_SIGBUS,
+    OUTCOME_FALLBACK, /* The runtime noticed the spill, and turned to other memory. */
+};
+
+struct record_string {
+    record_ref next;
+    char text[];
+};
+
+struct record_frame {
+    record_ref module; /* A record_string: the file's path. */
+    uint64_t offset;   /* A return address, as the file counts addresses. */
+};
+
+/* Innermost first. */
+struct record_stack {
+    uint32_t depth;
+    struct record_frame frames[STACK_DEPTH];
+};
+
+/* Requests with the same stack, routine and allocator. A forked child shares its parent's. */
+struct record_site {
+    record_ref next;
+    record_ref next_in_bucket;
+    record_ref process;
+    uint64_t id; /* The same in every run of the same binaries. */
+    char routine[RECORD_NAME_MAX];
+    char allocator[RECORD_NAME_MAX];
+    bool wants_hbw;
+    bool may_fail; /* Whether the caller has to expect NULL. */
+    struct record_stack stack;
+
+    _Atomic uint64_t calls;
+    _Atomic uint64_t bytes;
+    _Atomic uint64_t failed;
+    _Atomic uint64_t injected;
+    _Atomic uint64_t fell_back;
+    _Atomic uint64_t fell_back_bytes;
+    _Atomic uint64_t leaked;
+    _Atomic uint64_t leaked_bytes;
+    _Atomic uint64_t lost; /* Of the leaked, those that even bailing out does not excuse. */
+
+    _Atomic uint64_t spilled_bytes; /* Over the whole run. */
+    uint64_t held;                  /* In HBW now. */
+    uint64_t held_before;           /* When snapshot number `snapshot` was taken. */
+    uint64_t snapshot;
+};
+
+/* Bytes that a process, or the whole node, has asked of HBW and uses. */
+struct account {
+    uint64_t in_hbw;
+    uint64_t elsewhere; /* Spilled, or served by a fallback. */
+    uint64_t promised;  /* To requests that are under way. */
+};
+
+/* A bad release. */
+struct record_misuse {
+    record_ref next;
+    enum misuse_kind kind;
+    struct record_stack released;
+    struct record_stack obtained; /* Empty if unknown. */
+};
+
+/* One program image: exec starts another. */
+struct record_process {
+    record_ref next;
+    record_ref run;
+    record_ref program; /* Strings. */
+    record_ref runtime;
+    record_ref regions; /* The root of a tree of observe/region_tree.h. */
+    bool is_tool;       /* A shell, a launcher or the like. */
+    pid_t pid;
+    int rank; /* -1 outside MPI. */
+    bool ended;
+    bool exited;        /* It ran its exit handlers, so its leaks are known. */
+    bool bailed_out;    /* It called exit itself, with an error status. */
+    uint64_t exit_path; /* A hash of the stack from which it called exit; 0 if it did not. */
+    int signal;         /* That it crashed with, or that exhaustion brought it. */
+    struct record_stack crash;
+    record_ref misuses;
+    _Atomic record_ref last_injected; /* A site. */
+    _Atomic bool reached_hbw; /* Some request came down to an HBW kind or to the HBW node. */
+
+    /* Its share of the capacity. */
+    record_ref next_holder;
+    bool is_holder;
+    uint64_t started; /* In the kernel's ticks: tells it from a later process with its pid. */
+    struct account account;
+    uint64_t peak;
+    record_ref chunks;
+    record_ref first_watched;
+    record_ref last_watched;
+    uint64_t watched_chunks;
+    uint64_t untouched_pages;
+    uint64_t uncounted_pages; /* It may have touched them before its sudden end. */
+    uint64_t faults_seen;
+    record_ref latest_site; /* Of the latest HBW block. */
+    uint64_t latest_size;
+};
+
+/* Fails the requests of one site: --fail site/ID, and the trials of a sweep. */
+struct site_fault {
+    uint64_t id; /* 0 if none is armed. */
+    uint64_t call;
+    bool persists; /* From that call on, every request fails that may. */
+    _Atomic uint64_t calls;
+};
+
+/* One `ompact run`, with all the processes under it. */
+struct record_run {
+    bool finds_leaks;
+    bool follows_malloc; /* The program's own calls of it are sites too, and may be failed. */
+    bool is_real;        /* The HBW node is real: watch, and emulate nothing. */
+    uint32_t fault_count;
+    struct fault faults[RUN_FAULTS_MAX];
+    _Atomic uint64_t faults_fired;
+    struct site_fault site_fault;
+};
+
+struct exhaustion {
+    _Atomic enum outcome outcome; /* OUTCOME_NONE until HBW has run out. */
+    uint64_t nanoseconds;
+    record_ref site;
+    record_ref process;
+    uint64_t size; /* Of the request, where it is known. */
+    uint64_t in_use;
+};
+
+struct sample {
+    bool taken;
+    uint64_t most_in_hbw, most_wanted;
+    uint64_t last_in_hbw, last_wanted;
+};
+
+/* When the run outgrows it, neighbouring samples merge and the step doubles. */
+struct timeline {
+    uint64_t step; /* In nanoseconds. */
+    struct account last_sampled;
+    struct sample samples[TIMELINE_SAMPLES];
+};
+
+struct record {
+    uint64_t magic;
+    pthread_mutex_t lock;
+    uint64_t used;
+    bool overflowed;
+    uint64_t began; /* On the monotonic clock. */
+    record_ref strings;
+    record_ref sites;
+    record_ref processes;
+    record_ref spare_chunks;
+
+    uint64_t capacity;
+    enum when_full when_full;
+    uint64_t real_hbw_nodes; /* A mask, where they are real. */
+    record_ref holders;
+    uint32_t holder_count;
+    struct account account;
+    uint64_t peak;
+    uint64_t most_wanted;
+    bool cut_short;    /* A kill or a NULL may have kept the program from asking for more. */
+    uint64_t snapshot; /* Of who holds what: taken at each new peak, and last on exhaustion. */
+    struct exhaustion exhaustion;
+    struct timeline timeline;
+};
+
+/* Makes a record of an empty file, or maps one that exists. NULL and errno on failure. */
+struct record *record_create(int descriptor, uint64_t capacity, enum when_full when_full);
+struct record *record_map(int descriptor);
+void record_unmap(struct record *record);
+
+/* The lock outlives a holder that is killed. */
+void record_lock(struct record *record);
+void record_unlock(struct record *record);
+
+/* With the lock held. Zeroed room that is never given back; NULL once the record is full. */
+void *record_allocate(struct record *record, size_t size);
+record_ref record_intern(struct record *record, const char *text);
+
+/* Nanoseconds since the record was made. */
+uint64_t record_now(const struct record *record);
+
+static inline void *record_at(const struct record *record, record_ref ref)
+{
+    return ref == 0 ? NULL : (char *)record + ref;
+}
+
+static inline record_ref record_ref_of(const struct record *record, const void *object)
+{
+    return object == NULL ? 0 : (record_ref)((const char *)object - (const char *)record);
+}
+
+static inline const char *record_text(const struct record *record, record_ref ref)
+{
+    const struct record_string *string = record_at(record, ref);
+
+    return string == NULL ? NULL : string->text;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type, a name and a field. */
+#define RECORD_EACH(type, item, record, first, link)              \
+    for (type *item = record_at((record), (first)); item != NULL; \
+         item = record_at((record), item->link))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

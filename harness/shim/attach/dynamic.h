@@ -1,0 +1,28 @@
+/* The dynamic symbols and relocations of a loaded module. */
+#ifndef HARNESS_SHIM_ATTACH_DYNAMIC_H
+#define HARNESS_SHIM_ATTACH_DYNAMIC_H
+
+#include "harness/shim/core/modules.h"
+
+struct relocations {
+    const ElfW(Rela) * entries;
+    size_t count;
+};
+
+struct dynamic {
+    struct module module;
+    ElfW(Sym) * symbols;
+    size_t symbol_count;
+    const char *names;
+    struct relocations relocations[2]; /* Of data, and of calls. */
+};
+
+struct dynamic dynamic_of(const struct module *module);
+
+/* The name of the symbol if it is a function that the module defines, or else NULL. */
+const char *dynamic_function_name(const struct dynamic *dynamic, size_t index);
+
+/* The address of the module's own function of that name, or 0. Slow in a large module. */
+uintptr_t dynamic_function(const struct dynamic *dynamic, const char *name);
+
+#endif
