@@ -2,7 +2,7 @@
 #ifndef HARNESS_BASE_MEMORY_H
 #define HARNESS_BASE_MEMORY_H
 
-#include <stddef.h>
+#include <stdlib.h>
 
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *array, size_t count, size_t size);
@@ -17,5 +17,13 @@ void *array_grown(void *array, size_t count, size_t size);
 /* Appends a zeroed element, and gives its address: *APPEND(items, count) = item. */
 #define APPEND(array, count) \
     ((array) = array_grown((array), (count), sizeof(__typeof__((array)[0]))), &(array)[(count)++])
+
+/* AUTO_FREE char *name = ...; frees it at the end of its scope. A longjmp would skip that. */
+#define AUTO_FREE __attribute__((cleanup(free_pointer_at)))
+
+static inline void free_pointer_at(const void *variable)
+{
+    free(*(void *const *)variable);
+}
 
 #endif

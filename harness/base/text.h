@@ -46,4 +46,8 @@ PRINTF_LIKE(2, 3) void strings_printf(struct strings *strings, const char *forma
 bool strings_contain(const struct strings *strings, const char *string);
 void strings_free(struct strings *strings);
 
+/* As AUTO_FREE, for a struct text and a struct strings. */
+#define AUTO_TEXT __attribute__((cleanup(text_free)))
+#define AUTO_STRINGS __attribute__((cleanup(strings_free)))
+
 #endif
