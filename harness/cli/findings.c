@@ -14,8 +14,6 @@
 
 #define BRIEF_SECONDS 2.0
 
-enum { VALGRIND_SLOWNESS = 30 };
-
 const struct rule *findings_rule_of_passes(bool with_faults)
 {
     return rule_find(with_faults ? "fallback.system-failure" : "alloc.usable");
@@ -162,13 +160,12 @@ enum exit_status findings_judge(const char *command, const struct strings *names
     outputs_prepare(outputs);
 
     struct results results = { .command = xstrdup(command) };
-    const double brief_timeout = (judging->runner.valgrind ? VALGRIND_SLOWNESS : 1) * BRIEF_SECONDS;
     struct runner *runner = runner_create(&judging->runner);
     struct subject *subjects = judging_open(judging, runner, names, &results);
 
     for (size_t i = 0; i < results.subject_count; i++)
         if (results.subjects[i].unjudged == NULL)
-            judge(&(struct target){ runner, &subjects[i], brief_timeout }, &results,
+            judge(&(struct target){ runner, &subjects[i], BRIEF_SECONDS }, &results,
                   &results.subjects[i], context);
     progress_clear();
     results.interrupted = runner_interrupted() != 0;

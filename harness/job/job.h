@@ -11,6 +11,7 @@ struct job_context {
     const struct shim_control *shim;
     enum setting setting;
     bool under_valgrind;
+    double slowdown; /* The factor by which the runner has stretched the job's time limit. */
     void *area;
     size_t area_size;
 };

@@ -114,6 +114,7 @@ void job_process_run(const struct assignment *assignment, const struct job_reque
                                 .shim = assignment->shim,
                                 .setting = assignment->setting,
                                 .under_valgrind = RUNNING_ON_VALGRIND != 0,
+                                .slowdown = request->slowdown,
                                 .area = area,
                                 .area_size = request->area_size });
     job_finish();

@@ -24,6 +24,7 @@ struct job_request {
     bool has[ROUTINE_COUNT];
     size_t area_size;
     double timeout;
+    double slowdown;
 };
 
 struct job_reply {

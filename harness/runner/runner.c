@@ -2,10 +2,10 @@
 #include "harness/runner/runner.h"
 
 #include "harness/base/clock.h"
-#include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/runner/interrupt.h"
+#include "harness/runner/job_limit.h"
 #include "harness/runner/worker_link.h"
 
 #include <errno.h>
@@ -19,9 +19,6 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_TIMEOUT = 10,
-    VALGRIND_SLOWDOWN = 10,
-    GUEST_SLOWDOWN = 10,
     DEFAULT_WIDTH_MAX = 32,
     WIDTH_MAX = 96, /* Each slot takes nine of the usual 1024 descriptors. */
     ODD_JOB_LINK = SETTING_COUNT,
@@ -114,16 +111,6 @@ void runner_destroy(struct runner *runner)
     interrupt_release();
 }
 
-static double time_limit_of(const struct runner_options *options, const struct job *job)
-{
-    const double slowdown = (options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1) *
-                            (guest_is_inside() ? GUEST_SLOWDOWN : 1);
-
-    if (job->timeout > 0)
-        return job->timeout * slowdown;
-    return options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT * slowdown;
-}
-
 static void finish(struct runner *runner, struct slot *slot, struct job_end *end)
 {
     const struct job *job = &slot->running->job;
@@ -157,7 +144,8 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     request.level = job->subject->level;
     memcpy(request.has, job->subject->has, sizeof request.has);
     request.area_size = job->area_size;
-    request.timeout = time_limit_of(&runner->options, job);
+    request.timeout = job_limit_seconds(&runner->options, job);
+    request.slowdown = job_limit_slowdown(&runner->options, job);
 
     /* If the worker is gone, waiting for its reply finds that out. */
     send(slot->link->socket, &request, sizeof request, MSG_NOSIGNAL);

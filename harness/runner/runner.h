@@ -48,7 +48,7 @@ struct job {
     size_t area_size;
 
     const char *variable; /* NAME=value, set before a fresh process starts; or NULL. */
-    double timeout;       /* Replaces the runner's if not 0. */
+    double timeout;       /* Replaces the runner's if not 0. The runner allows for Valgrind. */
 
     /* The subject may not even load: keep it, and Valgrind, out of the long-lived worker. */
     bool first_contact;

@@ -95,7 +95,7 @@ JOB_TASK(sweep)
                                        .count = area->count };
     struct scenario_step *faults = &area->steps[first_fault(&scenario)];
     struct player *player = player_open(job, &area->report);
-    const double deadline = clock_seconds() + (job->under_valgrind ? 30 : 1) * JOB_SECONDS;
+    const double deadline = clock_seconds() + job->slowdown * JOB_SECONDS;
 
     do {
         const uint64_t number = area->next;

@@ -55,6 +55,13 @@ test_the_sweep_is_clean_under_valgrind() {
         --filter 'sweep/default/abort/alloc@no-memkind'
 }
 
+# A batch gets 20 s there. Stretched a second time, its limit would be ten minutes.
+test_the_sweep_finds_a_hang_under_valgrind() {
+    run 1 timeout 400 "$OMPACT" sweep "$BROKEN/request_after_refusal_hangs.so" --valgrind --timeout 10 \
+        --filter 'sweep/default/null/alloc@no-memkind' --output out.json
+    holds out.json "$FAILURES | any(.failure == \"hang\")"
+}
+
 # The bytes are zero by luck, which only Valgrind can tell.
 test_valgrind_findings_become_verdicts() {
     local scenario='scenario 1; setting no-hbw; p = calloc 1 8M default_mem_alloc'

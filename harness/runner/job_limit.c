@@ -1,0 +1,20 @@
+#include "harness/runner/job_limit.h"
+
+#include "harness/base/in_guest.h"
+
+enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, GUEST_SLOWDOWN = 10 };
+
+double job_limit_slowdown(const struct runner_options *options, const struct job *job)
+{
+    return (options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1) *
+           (guest_is_inside() ? GUEST_SLOWDOWN : 1);
+}
+
+double job_limit_seconds(const struct runner_options *options, const struct job *job)
+{
+    const double slowdown = job_limit_slowdown(options, job);
+
+    if (job->timeout > 0)
+        return job->timeout * slowdown;
+    return options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT * slowdown;
+}
