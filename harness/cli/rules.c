@@ -134,7 +134,7 @@ static void add_explanation(struct text *out, const struct rule *rule, const str
     layout_field(out, "because", rule->reasoning);
     layout_field(out, "source", source.bytes);
     layout_printf(out, "class", "%s: %s", rule_class_name(rule->class), meanings[rule->class]);
-    layout_field(out, "cases", list.bytes);
+    layout_field(out, "cases", rule->has_no_case ? "none: check does not judge it" : list.bytes);
     if (cases->count > 0)
         layout_printf(out, "run", "ompact check SUBJECT --filter %s", rule->id);
     text_free(&source);
@@ -148,6 +148,8 @@ static json_t *json_of_rule(const struct rule *rule, const struct strings *cases
 
     json_put_rule(object, rule);
     json_object_set_new(object, "cases", json_of_strings(cases));
+    if (rule->has_no_case)
+        json_object_set_new(object, "has_no_case", json_true());
     return object;
 }
 

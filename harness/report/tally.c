@@ -101,7 +101,7 @@ struct strings tally_rules_not_run(const struct tally *tally, const struct subje
     for (size_t i = 0, number = 0; i < rule_count(); i++) {
         const struct rule *rule = rule_at(i);
 
-        if (rule_can_fail(rule) && rule->since <= level &&
+        if (rule_can_fail(rule) && !rule->has_no_case && rule->since <= level &&
             !names_find(&tally->ids, rule->id, &number))
             strings_add(&ids, rule->id);
     }

@@ -94,14 +94,15 @@ struct group {
     struct strings others;
 };
 
-/* Where no rule of the catalogue says what went wrong, only the place and the symptom do. */
+/* Where the rule does not say what went wrong, only the place and the symptom do. */
 static char *story_of(const struct result *result)
 {
     /* A shrunk scenario already stands for all that share its cause. */
     if (result->scenario != NULL)
         return format_string("%s", result->case_name);
 
-    const bool by_symptom = rule_find(result->rule) == NULL || result->verdict == VERDICT_BROKEN;
+    const struct rule *rule = rule_find(result->rule);
+    const bool by_symptom = rule == NULL || rule->has_no_case || result->verdict == VERDICT_BROKEN;
 
     return format_string("%s %d %d %s %s", result->rule, (int)result->verdict, (int)result->failure,
                          by_symptom && result->where ? result->where : "",

@@ -28,6 +28,8 @@ struct rule {
     enum rule_class class;
     const char *statement;
     const char *reasoning; /* Why it follows, for a rule that no one sentence states; or NULL. */
+    bool has_no_case;      /* Only replay, sweep or fuzz judges it. */
+    enum rule_id formerly; /* What its results were filed under when baseline version 1 was set. */
 };
 
 size_t rule_count(void);

@@ -27,6 +27,17 @@ test_an_id_is_explained() {
     has stdout 'source +not in the specification'
 }
 
+test_rules_without_a_case_are_known_but_not_missed() {
+    run 0 "$OMPACT" rules --format json
+    holds stdout '[.rules[] | select(.has_no_case)] | all(.cases == [] and .strength == "robust") and
+        map(.id) == ["scenario.model", "scenario.faults", "scenario.expectation",
+                     "program.survives-failure"]'
+    echo '{"format": 1, "command": "check", "subjects": [{"name": "x", "spec": "5.0", "results": []}]}' >empty.json
+    run 77 "$OMPACT" report empty.json --format json
+    holds stdout '.subjects[0].summary.rules_not_run |
+        any(. == "alloc.usable") and all(test("^(scenario|program)") | not)'
+}
+
 test_a_mistyped_id_gets_a_suggestion() {
     run 2 "$OMPACT" rules pool.rase
     has stderr 'did you mean pool.race'

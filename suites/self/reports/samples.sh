@@ -51,7 +51,7 @@ mixed() {
 # large FILE SUBJECTS CASES: a matrix of that size over the real rules, with 2% failures.
 large() {
     "$OMPACT" rules --format json | jq -c --argjson subjects "$2" --argjson cases "$3" '
-        [.rules[] | select(.strength != "info")] as $rules |
+        [.rules[] | select(.strength != "info" and (.has_no_case | not))] as $rules |
         {format: 1, command: "check", seed: 1, subjects: [range($subjects) as $s |
           "/opt/libomp-\($s)/lib/libomp.so" as $name |
           {name: $name, path: $name, spec: "5.1", results: [range($cases) as $c |
