@@ -1,6 +1,7 @@
 #include "harness/case/definition.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/status.h"
 
 #include <string.h>
 
@@ -41,4 +42,52 @@ size_t case_index(const struct test_case *test)
     while (cases[index] != test)
         index++;
     return index;
+}
+
+static unsigned turns_of(struct case_loop loop)
+{
+    if (loop.length == 0)
+        return 1;
+    return loop.pairs ? loop.length * (loop.length - 1) / 2 : loop.length;
+}
+
+unsigned case_row_count(const struct test_case *test)
+{
+    unsigned turns = 1;
+
+    for (size_t i = 0; i < CASE_LOOPS_MAX; i++)
+        turns *= turns_of(test->rows[i]);
+    return turns;
+}
+
+/* The pairs come as (0, 1), (0, 2), (1, 2), (0, 3) and so on. */
+static unsigned member_of_pair(unsigned pair, unsigned member)
+{
+    unsigned second = 1;
+
+    for (; pair >= second; second++)
+        pair -= second;
+    return member == 0 ? pair : second;
+}
+
+unsigned case_row_index(struct case_row row, const void *table, unsigned occurrence)
+{
+    unsigned inner_turns = case_row_count(row.test);
+
+    for (size_t i = 0; i < CASE_LOOPS_MAX; i++) {
+        const struct case_loop loop = row.test->rows[i];
+
+        inner_turns /= turns_of(loop);
+
+        const unsigned turn = row.number / inner_turns % turns_of(loop);
+
+        if (loop.table != table)
+            continue;
+        if (loop.pairs)
+            return member_of_pair(turn, occurrence);
+        if (occurrence-- == 0)
+            return turn;
+    }
+    give_up(EXIT_HARNESS_BROKE, "%s:%u: the case reads a table that is not in its .rows",
+            row.test->file, row.test->line);
 }

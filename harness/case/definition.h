@@ -2,13 +2,14 @@
  * What a case declares about itself.
  *
  * A case is planned once per routine and setting. Its body then runs once per trial: for each
- * variation that it allows, and each of its own points.
+ * variation that it allows, and each of its rows.
  */
 #ifndef HARNESS_CASE_DEFINITION_H
 #define HARNESS_CASE_DEFINITION_H
 
 #include "harness/omp/api.h"
 #include "harness/rules/rules.h"
+#include "harness/shared/macros.h"
 #include "harness/shared/setting.h"
 
 /* A set of routines, or of settings. */
@@ -38,16 +39,43 @@ enum vary {
     VARY_ALL = VARY_BUT_HANDLE | VARY_HANDLE,
 };
 
-/* Every case watches for these. Each is put down to a rule of its own, unless the case claims it.
- */
+/* What the harness checks in every case. Each has a rule of its own; see `also_expects`. */
 enum watch {
-    WATCH_CREATION = 1 << 0, /* A death in omp_init_allocator. */
-    WATCH_OVERLAP = 1 << 1,
-    WATCH_ROOM = 1 << 2,    /* An emptied pool that has less room than a new one. */
-    WATCH_GROWTH = 1 << 3,  /* Memory that is lost in every round. */
-    WATCH_RELEASE = 1 << 4, /* A bad release to the back end. */
+    WATCH_CREATION = 1 << 0, /* A crash, exit or hang in omp_init_allocator. */
+    WATCH_OVERLAP = 1 << 1,  /* A new block that overlaps a live one. */
+    WATCH_ROOM = 1 << 2,     /* An emptied pool that has less room than a new one. */
+    WATCH_GROWTH = 1 << 3,   /* Memory that is lost in every round. */
+    WATCH_RELEASE = 1 << 4,  /* A block that goes back to the back end twice, or to another kind. */
     WATCH_BLOCKS = WATCH_OVERLAP | WATCH_ROOM | WATCH_GROWTH | WATCH_RELEASE,
 };
+
+/*
+ * `.rows = { EACH(sizes), EACH(spaces) }` runs the body for every size with every space, as nested
+ * loops in that order would. The body reads them as ROW(sizes) and ROW(spaces).
+ */
+struct case_loop {
+    const void *table;
+    unsigned length;
+    bool pairs;
+};
+
+enum { CASE_LOOPS_MAX = 3 };
+
+// clang-format off
+#define EACH(table) { table, COUNT_OF(table), false }
+#define EACH_PAIR(table) { table, COUNT_OF(table), true } /* Two different rows, in one order. */
+#define TIMES(count) { NULL, count, false } /* Only case_seed() differs between the repeats. */
+// clang-format on
+
+/* One turn of a case's loops. */
+struct case_row {
+    const struct test_case *test;
+    unsigned number;
+};
+
+/* Both use the `row` that the body is given. The second is for a pair, or a table named twice. */
+#define ROW(table) ((table)[case_row_index(row, table, 0)])
+#define SECOND_ROW(table) ((table)[case_row_index(row, table, 1)])
 
 struct variable_value {
     char text[256];
@@ -57,23 +85,28 @@ struct test_case {
     const char *name;
     const char *file;
     unsigned line;
-    void (*run)(unsigned point);
+    void (*run)(struct case_row row);
 
     enum rule_id rule;
-    enum spec_level since; /* For a case that needs a later level than its rule does. */
-    uint32_t routines;     /* What request() calls, in turn. By default omp_alloc. */
-    uint32_t needs;        /* Routines without which the case is left out. */
-    uint32_t settings;     /* By default those that can matter, going by `vary`. */
-    unsigned vary;
-    unsigned points;   /* By default one. */
-    unsigned thin;     /* Of the varied trials run one in so many: each routine takes other ones. */
-    unsigned claims;   /* From enum watch. */
+    struct case_loop rows[CASE_LOOPS_MAX]; /* By default the body runs once. */
+    uint32_t routines;            /* What request() calls, in turn. By default omp_alloc. */
+    uint32_t needs;               /* Routines without which the case is left out. */
+    enum spec_level since;        /* For a case that needs a later level than its rule does. */
+    bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
+    uint32_t settings;            /* By default those that can matter, going by `vary`. */
+
+    /* From enum watch: what fails this case's own rule, instead of the rule that it usually does.
+     */
+    unsigned also_expects;
+
+    unsigned vary; /* From enum vary. */
+    /* For speed: of the varied trials run one in so many. Each routine takes other ones. */
+    unsigned vary_one_in;
     unsigned seconds;  /* A time limit of its own, in place of --timeout. */
     bool exhausts_hbw; /* If allowed to; nothing else runs meanwhile. */
-    bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
 
-    /* OMP_ALLOCATOR for a point, each of which then has a process of its own. */
-    struct variable_value (*variable)(unsigned point);
+    /* OMP_ALLOCATOR for a row, each of which then has a process of its own. */
+    struct variable_value (*variable)(struct case_row row);
 
     /* A file of suites/reproducers, for a case that its recorded steps cannot show. */
     const char *reproducer;
@@ -86,9 +119,15 @@ size_t case_count(void);
 const struct test_case *case_at(size_t index);
 size_t case_index(const struct test_case *test);
 
-/* CASE(name, .rule = RULE_POOL_LIMIT, ...) { ... } defines a case; its body sees `point`. */
+/* How many turns its loops make. */
+unsigned case_row_count(const struct test_case *test);
+
+/* Where that turn is in the table. Gives up if the case does not loop over it that often. */
+unsigned case_row_index(struct case_row row, const void *table, unsigned occurrence);
+
+/* CASE(name, .rule = RULE_POOL_LIMIT, ...) { ... } defines a case. */
 #define CASE(name_, ...)                                                                         \
-    static void name_##_case(unsigned point);                                                    \
+    static void name_##_case(struct case_row row);                                               \
     __attribute__((constructor)) static void register_##name_##_case(void)                       \
     {                                                                                            \
         static const struct test_case test = {                                                   \
@@ -96,6 +135,6 @@ size_t case_index(const struct test_case *test);
         };                                                                                       \
         case_register(&test);                                                                    \
     }                                                                                            \
-    static void name_##_case(__attribute__((unused)) unsigned point)
+    static void name_##_case(__attribute__((unused)) struct case_row row)
 
 #endif

@@ -96,7 +96,7 @@ size_t suite_plan(const struct subject *subject, struct planned_case **cases)
         plan_case(test, subject, cases, &count);
         /* Notes cannot fail, and a value of OMP_ALLOCATOR costs a whole start of Valgrind. */
         if (count > first && rule_can_fail((*cases)[first].rule) &&
-            !(test->variable && test->points > 1))
+            !(test->variable && case_row_count(test) > 1))
             (*cases)[first + sampled_of(test, count - first)].in_sample = true;
     }
     return count;

@@ -1,7 +1,7 @@
 /* An allocator whose fb_data is on another space, as when high-bandwidth memory runs out. */
 #include "suites/conformance/common.h"
 
-#define EVERY_PAIR .points = COUNT_OF(pairs), .settings = ONLY(SETTING_HBW)
+#define EVERY_PAIR .rows = { TIMES(COUNT_OF(pairs)) }, .settings = ONLY(SETTING_HBW)
 
 static const struct {
     enum constant first, second;
@@ -12,8 +12,8 @@ static const struct {
     { SPACE_LOW_LAT, SPACE_HIGH_BW },
 };
 
-#define create_second(...) create_on(pairs[point].second, __VA_ARGS__)
-#define create_first(second) create_on(pairs[point].first, TINY_POOL, FALLS_TO(second))
+#define create_second(...) create_on(pairs[row.number].second, __VA_ARGS__)
+#define create_first(second) create_on(pairs[row.number].first, TINY_POOL, FALLS_TO(second))
 
 CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = EVERY_ROUTINE,
      EVERY_PAIR)
@@ -41,7 +41,7 @@ CASE(second_has_its_pool, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROU
 }
 
 CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
-     EVERY_PAIR, .claims = WATCH_BLOCKS)
+     EVERY_PAIR, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
@@ -51,7 +51,8 @@ CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVER
     EXPECT_SERVES(second, MOST_OF_POOL, "the block that it served as a fallback is freed");
 }
 
-CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_PAIR, .claims = WATCH_ROOM)
+CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_PAIR,
+     .also_expects = WATCH_ROOM)
 {
     struct allocator *second = create_second(POOL(2 * IMPOSSIBLE), NULL_FB);
     struct allocator *first = create_first(second);

@@ -19,15 +19,15 @@ static void expect_usable(struct allocator *allocator)
 }
 
 CASE(usable_by_every_route, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = ROUTE_COUNT, .thin = 5, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 5, .also_expects = WATCH_OVERLAP)
 {
-    expect_usable(route(point));
+    expect_usable(route(row.number));
 }
 
 CASE(usable_when_predefined, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING, .also_expects = WATCH_OVERLAP)
 {
-    expect_usable(nth_predefined(point));
+    expect_usable(nth_predefined(row.number));
 }
 
 static void expect_neighbours_usable(struct allocator *allocator, size_t size, size_t edge)
@@ -45,17 +45,17 @@ static void expect_neighbours_usable(struct allocator *allocator, size_t size, s
     }
 }
 
-CASE(usable_at_every_small_size, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .points = 33,
-     .claims = WATCH_OVERLAP)
+CASE(usable_at_every_small_size, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(33) }, .also_expects = WATCH_OVERLAP)
 {
-    for (size_t size = 1 + 8 * point; size <= 8 + 8 * point; size++)
+    for (size_t size = 1 + 8 * row.number; size <= 8 + 8 * row.number; size++)
         expect_neighbours_usable(DEFAULT_MEM, size, size);
 }
 
 CASE(usable_around_powers_of_two, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
-     .points = 14, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(14) }, .also_expects = WATCH_OVERLAP)
 {
-    const size_t power = (size_t)512 << point;
+    const size_t power = (size_t)512 << row.number;
 
     if (power > 128 * KIB && ONLY(case_routine()) & ZEROING_ROUTINES)
         return;
@@ -63,27 +63,29 @@ CASE(usable_around_powers_of_two, .rule = RULE_ALLOC_USABLE, .routines = EVERY_R
         expect_neighbours_usable(DEFAULT_MEM, size, 4096);
 }
 
-CASE(usable_at_every_alignment, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE, .points = 14,
-     .claims = WATCH_OVERLAP)
+CASE(usable_at_every_alignment, .rule = RULE_ALLOC_USABLE, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(14) }, .also_expects = WATCH_OVERLAP)
 {
-    struct allocator *allocator = create(ALIGNMENT((size_t)8 << point));
+    struct allocator *allocator = create(ALIGNMENT((size_t)8 << row.number));
 
     expect_neighbours_usable(allocator, 1, 1);
     expect_neighbours_usable(allocator, 4097, 4097);
-    expect_neighbours_usable(allocator, (size_t)8 << point, 4096);
+    expect_neighbours_usable(allocator, (size_t)8 << row.number, 4096);
 }
 
-CASE(usable_under_every_pair_of_traits, .rule = RULE_ALLOC_USABLE, .points = COMBINATION_COUNT,
-     .claims = WATCH_OVERLAP)
+CASE(usable_under_every_pair_of_traits, .rule = RULE_ALLOC_USABLE,
+     .rows = { TIMES(COMBINATION_COUNT) }, .also_expects = WATCH_OVERLAP)
 {
-    expect_neighbours_usable(create_combination(point, NO_TRAIT), 1001, 1001);
+    expect_neighbours_usable(create_combination(row.number, NO_TRAIT), 1001, 1001);
 }
 
-CASE(usable_above_4_gib, .rule = RULE_ALLOC_USABLE, .points = 3, .claims = WATCH_OVERLAP,
+CASE(usable_above_4_gib, .rule = RULE_ALLOC_USABLE, .rows = { TIMES(3) },
+     .also_expects = WATCH_OVERLAP,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
 {
     REQUIRE_GIGABYTES();
-    expect_neighbours_usable(point == 0 ? DEFAULT_MEM : route(2 * point - 2), 4 * GIB + 4096, 4096);
+    expect_neighbours_usable(row.number == 0 ? DEFAULT_MEM : route(2 * row.number - 2),
+                             4 * GIB + 4096, 4096);
 }
 
 /* The case API compares each new block with all that are live. */
@@ -94,10 +96,11 @@ static void expect_apart(struct block *block)
 }
 
 CASE(disjoint_across_allocators, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 11, .claims = WATCH_OVERLAP)
+     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 11,
+     .also_expects = WATCH_OVERLAP)
 {
-    struct allocator *allocators[] = { route(point), route((point + 3) % ROUTE_COUNT),
-                                       nth_predefined(point) };
+    struct allocator *allocators[] = { route(row.number), route((row.number + 3) % ROUTE_COUNT),
+                                       nth_predefined(row.number) };
     struct survey live[COUNT_OF(allocators)];
 
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
@@ -109,20 +112,21 @@ CASE(disjoint_across_allocators, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_
         EXPECT_INTACT(live[1].blocks[i], "no other block overlaps it");
 }
 
-CASE(disjoint_in_numbers, .rule = RULE_ALLOC_DISJOINT, .points = 3, .claims = WATCH_OVERLAP)
+CASE(disjoint_in_numbers, .rule = RULE_ALLOC_DISJOINT, .rows = { TIMES(3) },
+     .also_expects = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 1, 24, 100 };
 
     for (int i = 0; i < (case_under_valgrind() ? 30 : 600); i++)
-        expect_apart(REQUIRE_SERVED(request(DEFAULT_MEM, sizes[point])));
+        expect_apart(REQUIRE_SERVED(request(DEFAULT_MEM, sizes[row.number])));
 }
 
 CASE(null_handle_has_the_defaults_traits, .rule = RULE_ALLOC_NULL_ALLOCATOR,
-     .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
+     .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
-    struct allocator *chosen = chain_to(pool, point);
+    struct allocator *chosen = chain_to(pool, row.number);
     struct block *block = REQUIRE_SERVED(request(chosen, MOST_OF_POOL));
 
     if (!is_aligned(block, 2048) || serves(pool, MOST_OF_POOL))
@@ -142,10 +146,10 @@ CASE(null_handle_has_the_defaults_traits, .rule = RULE_ALLOC_NULL_ALLOCATOR,
 }
 
 CASE(named_allocator_wins, .rule = RULE_ALLOC_EXPLICIT_WINS, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT + 2, .vary = VARY_THREAD)
+     .rows = { TIMES(PREDEFINED_COUNT + 2) }, .vary = VARY_THREAD)
 {
-    struct allocator *named =
-        point < PREDEFINED_COUNT ? nth_predefined(point) : route(point - PREDEFINED_COUNT);
+    struct allocator *named = row.number < PREDEFINED_COUNT ? nth_predefined(row.number)
+                                                            : route(row.number - PREDEFINED_COUNT);
     struct allocator *tiny = create(TINY_POOL, NULL_FB);
 
     REQUIRE_WORKING_POOLS();
@@ -156,23 +160,24 @@ CASE(named_allocator_wins, .rule = RULE_ALLOC_EXPLICIT_WINS, .routines = EVERY_R
     EXPECT_REFUSES(tiny, MODEST, "the named allocator is too small, whatever the default is");
 }
 
-CASE(size_zero_gives_null, .rule = RULE_ALLOC_ZERO_SIZE, .vary = VARY_ALL, .points = 3, .thin = 2,
-     .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC))
+CASE(size_zero_gives_null, .rule = RULE_ALLOC_ZERO_SIZE, .vary = VARY_ALL, .rows = { TIMES(3) },
+     .vary_one_in = 2, .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC))
 {
-    EXPECT_REFUSES(route(2 * point + point % 2), 0, "the size is 0");
+    EXPECT_REFUSES(route(2 * row.number + row.number % 2), 0, "the size is 0");
 }
 
-CASE(size_zero_gives_null_when_predefined, .rule = RULE_ALLOC_ZERO_SIZE, .points = PREDEFINED_COUNT,
+CASE(size_zero_gives_null_when_predefined, .rule = RULE_ALLOC_ZERO_SIZE,
+     .rows = { TIMES(PREDEFINED_COUNT) },
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_HANDLE)
 {
-    EXPECT_REFUSES(nth_predefined(point), 0, "the size is 0");
+    EXPECT_REFUSES(nth_predefined(row.number), 0, "the size is 0");
 }
 
 CASE(size_zero_is_no_failure, .rule = RULE_ALLOC_ZERO_NO_FALLBACK, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 3, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(3) }, .vary_one_in = 2)
 {
     struct allocator *allocator =
-        point == 0 ? create(ABORT_FB) : chain_to(create(POOL(1), ABORT_FB), point - 1);
+        row.number == 0 ? create(ABORT_FB) : chain_to(create(POOL(1), ABORT_FB), row.number - 1);
 
     if (case_routine() == ROUTINE_ALIGNED_CALLOC && case_level() < SPEC_6_0)
         allocator = create(ABORT_FB, POOL(MIB)); /* It may still serve an empty block. */
@@ -181,12 +186,12 @@ CASE(size_zero_is_no_failure, .rule = RULE_ALLOC_ZERO_NO_FALLBACK, .routines = E
 }
 
 CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 4, .thin = 5)
+     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 5)
 {
-    struct allocator *allocator = point == 0   ? create(NULL_FB)
-                                  : point == 1 ? create_pool()
-                                  : point == 2 ? create(TINY_POOL, DEFAULT_MEM_FB)
-                                               : chain_to(create(NULL_FB, ALIGNMENT(4096)), 1);
+    struct allocator *allocator = row.number == 0   ? create(NULL_FB)
+                                  : row.number == 1 ? create_pool()
+                                  : row.number == 2 ? create(TINY_POOL, DEFAULT_MEM_FB)
+                                                    : chain_to(create(NULL_FB, ALIGNMENT(4096)), 1);
 
     request(allocator, 8); /* A subject's own heap may take other paths once it has a block. */
     for (size_t gap = 0; gap < 20000; gap = gap < 16 ? gap + 1 : gap + gap / 3)
@@ -196,10 +201,10 @@ CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines = EVERY_
 }
 
 CASE(size_near_the_maximum_when_predefined, .rule = RULE_ALLOC_SIZE_OVERFLOW,
-     .points = PREDEFINED_COUNT)
+     .rows = { TIMES(PREDEFINED_COUNT) })
 {
     for (size_t gap = 0; gap < 160; gap++)
-        EXPECT_REFUSES(nth_predefined(point), SIZE_MAX - gap, "no machine has that much");
+        EXPECT_REFUSES(nth_predefined(row.number), SIZE_MAX - gap, "no machine has that much");
 }
 
 CASE(size_near_the_maximum_aborts, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines = EVERY_ROUTINE,

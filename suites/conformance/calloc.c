@@ -28,33 +28,34 @@ static void expect_zeros_after_dirt(struct allocator *allocator, struct omp_requ
 }
 
 CASE(zeroed_by_every_route, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2)
 {
-    struct allocator *allocator = route(point);
+    struct allocator *allocator = route(row.number);
 
     expect_zeros_after_dirt(allocator, elements(7, 13));
     expect_zeros_after_dirt(allocator, elements(75, 64));
 }
 
 CASE(zeroed_when_predefined, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING)
+     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING)
 {
-    expect_zeros_after_dirt(nth_predefined(point), elements(7, 13));
-    expect_zeros_after_dirt(nth_predefined(point), elements(75, 64));
+    expect_zeros_after_dirt(nth_predefined(row.number), elements(7, 13));
+    expect_zeros_after_dirt(nth_predefined(row.number), elements(75, 64));
 }
 
-CASE(zeroed_at_every_size, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES, .points = 70)
+CASE(zeroed_at_every_size, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
+     .rows = { TIMES(70) })
 {
     static const size_t large[] = { 255, 1025, 4096, 16385, 66000, 140001 };
-    const size_t size = point < 64 ? point + 1 : large[point - 64];
+    const size_t size = row.number < 64 ? row.number + 1 : large[row.number - 64];
 
-    expect_zeros_after_dirt(DEFAULT_MEM, point % 2 ? elements(size, 1) : elements(1, size));
+    expect_zeros_after_dirt(DEFAULT_MEM, row.number % 2 ? elements(size, 1) : elements(1, size));
 }
 
 CASE(zeroed_at_every_alignment, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .points = 11)
+     .rows = { TIMES(11) })
 {
-    const size_t alignment = (size_t)16 << point;
+    const size_t alignment = (size_t)16 << row.number;
 
     expect_zeros_after_dirt(create(ALIGNMENT(alignment)), elements(125, 8));
     if (case_routine() == ROUTINE_ALIGNED_CALLOC)
@@ -82,22 +83,24 @@ static void expect_aligned_like_alloc(struct allocator *allocator, size_t alignm
 }
 
 CASE(aligned_like_alloc, .rule = RULE_CALLOC_ALIGNMENT, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .points = 4, .thin = 3)
+     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 3)
 {
     static const size_t alignments[] = { 64, 4096, 1024 };
 
-    if (point == COUNT_OF(alignments))
+    if (row.number == COUNT_OF(alignments))
         expect_aligned_like_alloc(create(NO_TRAIT), MALLOC_ALIGNMENT);
     else
         expect_aligned_like_alloc(
-            chain_to(create(ALIGNMENT(alignments[point]), NULL_FB), point / 2), alignments[point]);
+            chain_to(create(ALIGNMENT(alignments[row.number]), NULL_FB), row.number / 2),
+            alignments[row.number]);
 }
 
 CASE(aligned_to_the_argument, .rule = RULE_CALLOC_ALIGNMENT,
-     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .points = 3 * 13)
+     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .rows = { TIMES(3 * 13) })
 {
-    const size_t alignment = (size_t)32 << point / 3;
-    struct allocator *allocator = point % 3 == 0 ? DEFAULT_MEM : route(point % 3 == 1 ? 2 : 6);
+    const size_t alignment = (size_t)32 << row.number / 3;
+    struct allocator *allocator =
+        row.number % 3 == 0 ? DEFAULT_MEM : route(row.number % 3 == 1 ? 2 : 6);
 
     for (size_t count = 1; count <= (alignment <= 4096 ? 6 : 2); count++)
         EXPECT_ALIGNED(
@@ -115,7 +118,7 @@ static void require_pools_under_omp_alloc(void)
 }
 
 CASE(product_is_charged, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .thin = 2)
+     .vary = VARY_ALL, .vary_one_in = 2)
 {
     struct allocator *pool = create_pool();
 
@@ -127,9 +130,9 @@ CASE(product_is_charged, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTI
 }
 
 CASE(failure_follows_the_fallback, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
-     .points = ROUTE_COUNT - 2, .vary = VARY_HANDLE | VARY_THREAD)
+     .rows = { TIMES(ROUTE_COUNT - 2) }, .vary = VARY_HANDLE | VARY_THREAD)
 {
-    struct allocator *allocator = route(2 + point);
+    struct allocator *allocator = route(2 + row.number);
 
     release(REQUIRE_SERVED(
         request_by(allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 128 })));
@@ -164,15 +167,16 @@ static void expect_null_for_no_elements(unsigned point)
 }
 
 CASE(zero_factor, .rule = RULE_CALLOC_ZERO_SIZE, .routines = ONLY(ROUTINE_CALLOC), .vary = VARY_ALL,
-     .points = 4)
+     .rows = { TIMES(4) })
 {
-    expect_null_for_no_elements(point);
+    expect_null_for_no_elements(row.number);
 }
 
-CASE(aligned_zero_factor, .rule = RULE_CALLOC_ALIGNED_ZERO_SIZE, .vary = VARY_ALL, .points = 4,
-     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .robust_before_its_level = true)
+CASE(aligned_zero_factor, .rule = RULE_CALLOC_ALIGNED_ZERO_SIZE, .vary = VARY_ALL,
+     .rows = { TIMES(4) }, .routines = ONLY(ROUTINE_ALIGNED_CALLOC),
+     .robust_before_its_level = true)
 {
-    expect_null_for_no_elements(point);
+    expect_null_for_no_elements(row.number);
 }
 
 static const size_t overflows[][2] = {
@@ -183,20 +187,21 @@ static const size_t overflows[][2] = {
 };
 
 CASE(product_overflows, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .points = 4, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 2)
 {
-    struct allocator *allocator = point == 0   ? create(NULL_FB)
-                                  : point == 1 ? DEFAULT_MEM
-                                               : route(point - 1);
+    struct allocator *allocator = row.number == 0   ? create(NULL_FB)
+                                  : row.number == 1 ? DEFAULT_MEM
+                                                    : route(row.number - 1);
 
     for (size_t i = 0; i < COUNT_OF(overflows); i++)
         EXPECT_REFUSED(request_by(allocator, elements(overflows[i][0], overflows[i][1])),
                        "the product does not fit in size_t");
 }
 
-CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES, .points = 2,
-     .settings = ONLY(SETTING_HBW))
+CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES,
+     .rows = { TIMES(2) }, .settings = ONLY(SETTING_HBW))
 {
-    EXPECT_ABORT(request_by(create(ABORT_FB), elements(overflows[point][0], overflows[point][1])),
-                 "the product does not fit in size_t, under abort_fb");
+    EXPECT_ABORT(
+        request_by(create(ABORT_FB), elements(overflows[row.number][0], overflows[row.number][1])),
+        "the product does not fit in size_t, under abort_fb");
 }

@@ -2,7 +2,7 @@
 #include "suites/conformance/common.h"
 
 CASE(null_handle_does_nothing, .rule = RULE_DESTROY_NULL, .vary = VARY_THREAD,
-     .claims = WATCH_BLOCKS)
+     .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     destroy(NULL_HANDLE);
@@ -26,11 +26,11 @@ CASE(null_handle_does_nothing, .rule = RULE_DESTROY_NULL, .vary = VARY_THREAD,
 }
 
 CASE(gives_back_each_kind, .rule = RULE_DESTROY_RELEASES, .vary = VARY_ALL,
-     .points = ROUTE_COUNT + 1, .thin = 2, .claims = WATCH_GROWTH)
+     .rows = { TIMES(ROUTE_COUNT + 1) }, .vary_one_in = 2, .also_expects = WATCH_GROWTH)
 {
     case_balance_over(4);
-    if (point < ROUTE_COUNT) {
-        route(point);
+    if (row.number < ROUTE_COUNT) {
+        route(row.number);
         return;
     }
     /* A subject may spend something on an allocator only once it is used. */
@@ -41,14 +41,14 @@ CASE(gives_back_each_kind, .rule = RULE_DESTROY_RELEASES, .vary = VARY_ALL,
     create(ABORT_FB);
 }
 
-CASE(gives_back_in_the_long_run, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
+CASE(gives_back_in_the_long_run, .rule = RULE_DESTROY_RELEASES, .also_expects = WATCH_GROWTH)
 {
     case_balance_over(case_under_valgrind() ? 4 : 256);
     for (int i = 0; i < 16; i++)
         destroy(create(NO_TRAIT));
 }
 
-CASE(gives_back_a_former_default, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
+CASE(gives_back_a_former_default, .rule = RULE_DESTROY_RELEASES, .also_expects = WATCH_GROWTH)
 {
     case_balance_over(4);
     set_default(create_pool());
@@ -66,7 +66,7 @@ static void destroy_for_a_teammate(void *unused)
     }
 }
 
-CASE(gives_back_on_another_thread, .rule = RULE_DESTROY_RELEASES, .claims = WATCH_GROWTH)
+CASE(gives_back_on_another_thread, .rule = RULE_DESTROY_RELEASES, .also_expects = WATCH_GROWTH)
 {
     case_require_real_teams();
     case_balance_over(2);
@@ -74,30 +74,30 @@ CASE(gives_back_on_another_thread, .rule = RULE_DESTROY_RELEASES, .claims = WATC
 }
 
 /* Records in a table of fixed size never show in the ledger. The table just fills up. */
-CASE(gives_back_its_handle, .rule = RULE_DESTROY_RELEASES, .points = 3,
+CASE(gives_back_its_handle, .rule = RULE_DESTROY_RELEASES, .rows = { TIMES(3) },
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "handles_run_out.c")
 {
     const struct omp_traits kinds[] = { TRAITS(NO_TRAIT), TRAITS(POOL(POOL_BYTES), NULL_FB),
                                         TRAITS(FALLS_TO(DEFAULT_MEM)) };
-    struct allocator *allocator = create_from(kinds[point]);
+    struct allocator *allocator = create_from(kinds[row.number]);
     struct recurrence handles = { 0 };
 
     case_given("such allocators were created and destroyed, one at a time");
     while (!recurs(&handles, case_handle(allocator)) &&
            handles.count < (case_under_valgrind() ? 20 : 70000)) {
         destroy(allocator);
-        allocator = try_create(SPACE_DEFAULT, kinds[point]);
+        allocator = try_create(SPACE_DEFAULT, kinds[row.number]);
         EXPECT_CREATED(allocator, "it was accepted before, and all the earlier ones are destroyed");
     }
 }
 
 CASE(leaves_its_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 5, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *shared = create_pool();
-    struct allocator *sibling = chain_to(shared, 1 + point);
-    struct allocator *doomed = chain_to(point == 0 ? shared : sibling, 1);
+    struct allocator *sibling = chain_to(shared, 1 + row.number);
+    struct allocator *doomed = chain_to(row.number == 0 ? shared : sibling, 1);
     struct block *block = REQUIRE_SERVED(request(shared, MOST_OF_POOL));
 
     fill_ends(block);
@@ -115,7 +115,8 @@ CASE(leaves_its_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .routines = EVERY
     EXPECT_SERVES(shared, MOST_OF_POOL, "only an allocator that fell back to it was destroyed");
 }
 
-CASE(leaves_its_twin_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_ALL, .claims = WATCH_BLOCKS)
+CASE(leaves_its_twin_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_ALL,
+     .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *older = create_pool(), *survivor = create_pool(), *newer = create_pool();
@@ -132,14 +133,14 @@ CASE(leaves_its_twin_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_ALL, .cl
     EXPECT_SERVES(survivor, MOST_OF_POOL, "only its twins were destroyed");
 }
 
-CASE(leaves_predefined_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .points = PREDEFINED_COUNT,
-     .claims = WATCH_BLOCKS)
+CASE(leaves_predefined_fallback_alone, .rule = RULE_DESTROY_ISOLATED,
+     .rows = { TIMES(PREDEFINED_COUNT) }, .also_expects = WATCH_BLOCKS)
 {
-    struct block *block = REQUIRE_SERVED(request(nth_predefined(point), MODEST));
+    struct block *block = REQUIRE_SERVED(request(nth_predefined(row.number), MODEST));
 
     fill(block);
-    destroy(chain_to(nth_predefined(point), 1));
-    EXPECT_SERVES(nth_predefined(point), MODEST, "it did before");
+    destroy(chain_to(nth_predefined(row.number), 1));
+    EXPECT_SERVES(nth_predefined(row.number), MODEST, "it did before");
     EXPECT_INTACT(block, "its own allocator is still there");
 }
 

@@ -168,16 +168,16 @@ CASE(subspace_has_the_listed_resources, .rule = RULE_SUBMEMSPACE_SUBSET,
         case_skip("the subject makes no space of any resources");
 }
 
-CASE(device_traits, .rule = RULE_TRAIT_DEVICE_TRAITS, .points = 7, .routines = EVERY_ROUTINE,
-     .claims = WATCH_CREATION)
+CASE(device_traits, .rule = RULE_TRAIT_DEVICE_TRAITS, .rows = { TIMES(7) },
+     .routines = EVERY_ROUTINE, .also_expects = WATCH_CREATION)
 {
     const uintptr_t host = (uintptr_t)host_device();
     const struct omp_traits all =
         TRAITS(NUMBER(KEY_PIN_DEVICE, host), NUMBER(KEY_PREFERRED_DEVICE, host),
                NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL),
                NAMED(KEY_TARGET_ACCESS, VALUE_SINGLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_DEVICE));
-    struct omp_traits traits =
-        point < 6 ? TRAITS(all.at[point]) : TRAITS(all.at[0], all.at[1], all.at[2], all.at[3]);
+    struct omp_traits traits = row.number < 6 ? TRAITS(all.at[row.number])
+                                              : TRAITS(all.at[0], all.at[1], all.at[2], all.at[3]);
 
     if (traits_find(&traits, KEY_PIN_DEVICE))
         traits_add(&traits, (struct omp_trait)PINNED);

@@ -66,16 +66,16 @@ static void expect_traits_to_act(enum constant space, struct omp_traits traits)
 
 /* TRAITS_CASE(name, rule, count) { return traits; } makes a case of each list that the body gives.
  */
-#define TRAITS_CASE(name, rule_id, count)                                               \
-    static struct omp_traits name##_traits(unsigned point);                             \
-    static struct variable_value name##_value(unsigned point)                           \
-    {                                                                                   \
-        return spell(SPACE_DEFAULT, name##_traits(point));                              \
-    }                                                                                   \
-    CASE(name, .rule = (rule_id), .variable = name##_value, .points = (count), PARSING) \
-    {                                                                                   \
-        expect_traits_to_act(SPACE_DEFAULT, name##_traits(point));                      \
-    }                                                                                   \
+#define TRAITS_CASE(name, rule_id, count)                                                        \
+    static struct omp_traits name##_traits(unsigned point);                                      \
+    static struct variable_value name##_value(struct case_row row)                               \
+    {                                                                                            \
+        return spell(SPACE_DEFAULT, name##_traits(row.number));                                  \
+    }                                                                                            \
+    CASE(name, .rule = (rule_id), .variable = name##_value, .rows = { TIMES((count)) }, PARSING) \
+    {                                                                                            \
+        expect_traits_to_act(SPACE_DEFAULT, name##_traits(row.number));                          \
+    }                                                                                            \
     static struct omp_traits name##_traits(unsigned point)
 
 TRAITS_CASE(one_trait, RULE_ENV_TRAITS, 4)
@@ -146,15 +146,15 @@ TRAITS_CASE(every_trait_at_once, RULE_ENV_TRAITS, 2)
 
 static const struct omp_traits visible = { { ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } };
 
-static struct variable_value traits_on_a_space(unsigned point)
+static struct variable_value traits_on_a_space(struct case_row row)
 {
-    return spell(nth_space(1 + point), visible);
+    return spell(nth_space(1 + row.number), visible);
 }
 
 CASE(traits_on_other_spaces, .rule = RULE_ENV_TRAITS, .variable = traits_on_a_space,
-     .points = SPACE_COUNT - 1, WITH_HBW)
+     .rows = { TIMES(SPACE_COUNT - 1) }, WITH_HBW)
 {
-    expect_traits_to_act(nth_space(1 + point), visible);
+    expect_traits_to_act(nth_space(1 + row.number), visible);
 }
 
 static struct variable_value respelt_traits(unsigned point, bool upper)
@@ -174,26 +174,26 @@ static void expect_traits_if_plain_spelling_works(unsigned point)
         case_skip_all("traits do not work even as they stand: see env.traits");
 }
 
-static struct variable_value upper_case_traits(unsigned point)
+static struct variable_value upper_case_traits(struct case_row row)
 {
-    return respelt_traits(point, true);
+    return respelt_traits(row.number, true);
 }
 
 CASE(letter_case_of_traits, .rule = RULE_ENV_CASE, .since = SPEC_5_1, .variable = upper_case_traits,
-     .points = 2, PARSING)
+     .rows = { TIMES(2) }, PARSING)
 {
-    expect_traits_if_plain_spelling_works(point);
+    expect_traits_if_plain_spelling_works(row.number);
 }
 
-static struct variable_value padded_traits(unsigned point)
+static struct variable_value padded_traits(struct case_row row)
 {
-    return respelt_traits(point, false);
+    return respelt_traits(row.number, false);
 }
 
 CASE(blanks_around_traits, .rule = RULE_ENV_WHITESPACE, .since = SPEC_5_1,
-     .variable = padded_traits, .points = 2, PARSING)
+     .variable = padded_traits, .rows = { TIMES(2) }, PARSING)
 {
-    expect_traits_if_plain_spelling_works(point);
+    expect_traits_if_plain_spelling_works(row.number);
 }
 
 static struct omp_traits fb_data_traits(unsigned point)
@@ -206,21 +206,21 @@ static struct omp_traits fb_data_traits(unsigned point)
                           : TRAITS(ALLOCATOR_FB, data, POOL(POOL_BYTES));
 }
 
-static struct variable_value fb_data_value(unsigned point)
+static struct variable_value fb_data_value(struct case_row row)
 {
-    return spell(SPACE_DEFAULT, fb_data_traits(point));
+    return spell(SPACE_DEFAULT, fb_data_traits(row.number));
 }
 
-CASE(fb_data, .rule = RULE_ENV_FB_DATA, .variable = fb_data_value, .points = PREDEFINED_COUNT,
-     WITH_HBW)
+CASE(fb_data, .rule = RULE_ENV_FB_DATA, .variable = fb_data_value,
+     .rows = { TIMES(PREDEFINED_COUNT) }, WITH_HBW)
 {
-    struct allocator *equivalent = HERE(case_create_on(SPACE_DEFAULT, fb_data_traits(point)));
+    struct allocator *equivalent = HERE(case_create_on(SPACE_DEFAULT, fb_data_traits(row.number)));
 
     if (case_handle(get_default()) == case_handle(DEFAULT_MEM))
         case_skip("the subject does not take fb_data from the variable");
     REQUIRE_SERVES(equivalent, POOL_BYTES + 64);
     EXPECT_SERVES(NULL_HANDLE, POOL_BYTES + 64, "the predefined allocator in fb_data has room");
-    if (ALLOCATOR_DEFAULT + point == ALLOCATOR_HIGH_BW)
+    if (ALLOCATOR_DEFAULT + row.number == ALLOCATOR_HIGH_BW)
         expect_source_like(equivalent, POOL_BYTES + 64);
 }
 
@@ -235,20 +235,21 @@ static const struct {
     { SPACE_LOW_LAT, { { POOL(POOL_BYTES), NAMED(KEY_PARTITION, VALUE_INTERLEAVED) } } },
 };
 
-static struct variable_value refusable_value(unsigned point)
+static struct variable_value refusable_value(struct case_row row)
 {
-    return spell(refusable[point].space, refusable[point].traits);
+    return spell(refusable[row.number].space, refusable[row.number].traits);
 }
 
 CASE(cannot_be_created, .rule = RULE_ENV_CANNOT_CREATE, .variable = refusable_value,
-     .points = COUNT_OF(refusable), .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_NO_HBW))
+     .rows = { TIMES(COUNT_OF(refusable)) },
+     .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_NO_HBW))
 {
     struct allocator *first = get_default();
 
-    if (try_create(refusable[point].space, refusable[point].traits))
+    if (try_create(refusable[row.number].space, refusable[row.number].traits))
         case_skip("omp_init_allocator refuses none of the values that were tried");
     /* For a bare space, its predefined allocator behaves as the one that is asked for. */
-    if (point == 1 && case_handle(first) == case_constant(ALLOCATOR_HIGH_BW))
+    if (row.number == 1 && case_handle(first) == case_constant(ALLOCATOR_HIGH_BW))
         case_skip("a bare space gives its predefined allocator");
     EXPECT_DEFAULT(DEFAULT_MEM,
                    "omp_init_allocator refuses the allocator that the variable describes");

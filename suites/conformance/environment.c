@@ -17,9 +17,9 @@ struct variable_value value_of(const char *format, ...)
     return value;
 }
 
-static struct variable_value predefined_name(unsigned point)
+static struct variable_value predefined_name(struct case_row row)
 {
-    return value_of("%s", constant_name(ALLOCATOR_DEFAULT + point));
+    return value_of("%s", constant_name(ALLOCATOR_DEFAULT + row.number));
 }
 
 static void expect_named(void *allocator)
@@ -28,12 +28,12 @@ static void expect_named(void *allocator)
 }
 
 CASE(names_a_predefined_allocator, .rule = RULE_ENV_PREDEFINED, .variable = predefined_name,
-     .points = PREDEFINED_COUNT)
+     .rows = { TIMES(PREDEFINED_COUNT) })
 {
-    expect_named(nth_predefined(point));
+    expect_named(nth_predefined(row.number));
     release(request(NULL_HANDLE, MODEST));
     if (case_has_real_teams())
-        case_on_second_thread(expect_named, nth_predefined(point));
+        case_on_second_thread(expect_named, nth_predefined(row.number));
 }
 
 /* Point 0 of such a case is its control: the same name as the specification spells it. */
@@ -47,36 +47,38 @@ static void expect_high_bw_if_plain_name_works(unsigned point, const char *why)
         case_skip_all("the name does not work even as it stands: see env.predefined");
 }
 
-static struct variable_value other_letter_case(unsigned point)
+static struct variable_value other_letter_case(struct case_row row)
 {
     static const char *const values[] = { "omp_high_bw_mem_alloc", "OMP_HIGH_BW_MEM_ALLOC",
                                           "Omp_High_bW_mem_alloC" };
 
-    return value_of("%s", values[point]);
+    return value_of("%s", values[row.number]);
 }
 
-CASE(letter_case, .rule = RULE_ENV_CASE, .variable = other_letter_case, .points = 3, WITH_HBW)
+CASE(letter_case, .rule = RULE_ENV_CASE, .variable = other_letter_case, .rows = { TIMES(3) },
+     WITH_HBW)
 {
-    expect_high_bw_if_plain_name_works(point, "letter case does not matter");
+    expect_high_bw_if_plain_name_works(row.number, "letter case does not matter");
 }
 
-static struct variable_value padded_name(unsigned point)
+static struct variable_value padded_name(struct case_row row)
 {
     static const char *const pads[][2] = {
         { "", "" }, { "  ", "" }, { "", "  " }, { "\t ", " \t" }
     };
 
-    return value_of("%somp_high_bw_mem_alloc%s", pads[point][0], pads[point][1]);
+    return value_of("%somp_high_bw_mem_alloc%s", pads[row.number][0], pads[row.number][1]);
 }
 
-CASE(outer_blanks, .rule = RULE_ENV_WHITESPACE, .variable = padded_name, .points = 4, WITH_HBW)
+CASE(outer_blanks, .rule = RULE_ENV_WHITESPACE, .variable = padded_name, .rows = { TIMES(4) },
+     WITH_HBW)
 {
-    expect_high_bw_if_plain_name_works(point, "blanks around the value do not matter");
+    expect_high_bw_if_plain_name_works(row.number, "blanks around the value do not matter");
 }
 
-static struct variable_value high_bw_name(unsigned point)
+static struct variable_value high_bw_name(struct case_row row)
 {
-    (void)point;
+    (void)row.number;
     return value_of("omp_high_bw_mem_alloc");
 }
 
@@ -104,9 +106,10 @@ static void expect_chosen(void *allocator)
     EXPECT_DEFAULT(allocator, "the setter replaces what the variable gave");
 }
 
-CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .points = 2, WITH_HBW)
+CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .rows = { TIMES(2) },
+     WITH_HBW)
 {
-    if (point == 1)
+    if (row.number == 1)
         get_default();
     set_default(DEFAULT_MEM);
     expect_chosen(DEFAULT_MEM);
@@ -118,12 +121,13 @@ CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .p
         EXPECT_REFUSES(NULL_HANDLE, MODEST, "the setter has made a tiny pool the default");
 }
 
-static struct variable_value space_name(unsigned point)
+static struct variable_value space_name(struct case_row row)
 {
-    return value_of("%s", constant_name(nth_space(point)));
+    return value_of("%s", constant_name(nth_space(row.number)));
 }
 
-CASE(names_a_space, .rule = RULE_ENV_MEMSPACE, .variable = space_name, .points = SPACE_COUNT)
+CASE(names_a_space, .rule = RULE_ENV_MEMSPACE, .variable = space_name,
+     .rows = { TIMES(SPACE_COUNT) })
 {
     REQUIRE_SERVES(DEFAULT_MEM, MODEST);
     EXPECT_SERVES(NULL_HANDLE, MODEST, "with default traits it falls back to default memory");
@@ -147,14 +151,15 @@ void expect_source_like(struct allocator *equivalent, size_t size)
         wanted.kind);
 }
 
-static struct variable_value high_bw_space(unsigned point)
+static struct variable_value high_bw_space(struct case_row row)
 {
-    return value_of("omp_high_bw_mem_space%s", point == 0 ? "" : ":alignment=64");
+    return value_of("omp_high_bw_mem_space%s", row.number == 0 ? "" : ":alignment=64");
 }
 
-CASE(space_is_used, .rule = RULE_ENV_MEMSPACE, .variable = high_bw_space, .points = 2, WITH_HBW)
+CASE(space_is_used, .rule = RULE_ENV_MEMSPACE, .variable = high_bw_space, .rows = { TIMES(2) },
+     WITH_HBW)
 {
-    expect_source_like(create_on(SPACE_HIGH_BW, point == 0 ? (struct omp_trait)NO_TRAIT
-                                                           : (struct omp_trait)ALIGNMENT(64)),
+    expect_source_like(create_on(SPACE_HIGH_BW, row.number == 0 ? (struct omp_trait)NO_TRAIT
+                                                                : (struct omp_trait)ALIGNMENT(64)),
                        8 * KIB);
 }

@@ -24,8 +24,8 @@ static const struct shape {
 enum { DIRECT_SHAPE_COUNT = 7 };
 
 #define ONE_SETTING .settings = ONLY(SETTING_NO_MEMKIND)
-#define EVERY_SHAPE .points = COUNT_OF(shapes), ONE_SETTING
-#define DIRECT_SHAPES .points = DIRECT_SHAPE_COUNT, ONE_SETTING
+#define EVERY_SHAPE .rows = { TIMES(COUNT_OF(shapes)) }, ONE_SETTING
+#define DIRECT_SHAPES .rows = { TIMES(DIRECT_SHAPE_COUNT) }, ONE_SETTING
 
 static struct shape nth_shape(unsigned number)
 {
@@ -68,9 +68,9 @@ static size_t too_many(struct shape shape)
 
 #define TOO_SMALL(shape) POOL((shape).size - 1)
 
-CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, EVERY_SHAPE, .claims = WATCH_OVERLAP)
+CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, EVERY_SHAPE, .also_expects = WATCH_OVERLAP)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct block *block = REQUIRE_SERVED(request(shaped(shape, NULL_FB), shape.size));
 
     EXPECT_BACKED(block);
@@ -80,7 +80,7 @@ CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, EVERY_SHAPE, .claims = WATCH_
 
 CASE(aligned_as_by_malloc, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, EVERY_SHAPE)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB);
 
     for (int i = 0; i < 2 && shape.size >= 32; i++)
@@ -90,7 +90,7 @@ CASE(aligned_as_by_malloc, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, EVERY_SHAPE)
 
 CASE(aligned_to_the_trait, .rule = RULE_ALIGNMENT_TRAIT, DIRECT_SHAPES)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB, ALIGNMENT(32 * KIB));
 
     for (int i = 0; i < 2; i++)
@@ -101,7 +101,7 @@ CASE(aligned_to_the_trait, .rule = RULE_ALIGNMENT_TRAIT, DIRECT_SHAPES)
 CASE(aligned_to_the_argument, .rule = RULE_ALIGNED_ARGUMENT, DIRECT_SHAPES,
      .routines = ONLY(ROUTINE_ALIGNED_ALLOC))
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     const struct omp_request call = { case_routine(), 32 * KIB, 1, shape.size };
     struct allocator *allocator = shaped(shape, NULL_FB);
 
@@ -112,7 +112,7 @@ CASE(aligned_to_the_argument, .rule = RULE_ALIGNED_ARGUMENT, DIRECT_SHAPES,
 
 CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, EVERY_SHAPE)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB);
 
     for (size_t gap = 7; gap < 4 * KIB + 2 * shape.alignment; gap = 2 * gap + 1)
@@ -121,15 +121,15 @@ CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, EVERY_SHAPE)
 
 CASE(pool_fills, .rule = RULE_POOL_LIMIT, EVERY_SHAPE)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
 
     EXPECT_EXHAUSTION(shaped(shape, POOL(small_pool(shape)), NULL_FB), shape.size,
                       small_pool(shape), "the pool would overflow");
 }
 
-CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, DIRECT_SHAPES, .claims = WATCH_ROOM)
+CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, DIRECT_SHAPES, .also_expects = WATCH_ROOM)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *pool = shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
     REQUIRE_SERVES(pool, shape.size);
@@ -146,9 +146,10 @@ static void ask_in_vain(struct allocator *pool, struct shape shape)
         case_skip("not injectable: the requests never reached a back end");
 }
 
-CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_SHAPE, .claims = WATCH_ROOM)
+CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_SHAPE,
+     .also_expects = WATCH_ROOM)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     const unsigned mark = case_begin_control("no request survives the fault, or no pool recovers");
     struct allocator *twin = shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
@@ -165,7 +166,7 @@ CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_SHAPE, .c
 
 CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, DIRECT_SHAPES)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
 
     EXPECT_REFUSES(shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size,
                    "it is too large, and the fallback is null_fb");
@@ -173,7 +174,7 @@ CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, DIRECT_SHAPES)
 
 CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, DIRECT_SHAPES)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
 
     REQUIRE_SERVES(DEFAULT_MEM, shape.size);
     REQUIRE_SERVES(shaped(shape, NULL_FB), shape.size);
@@ -183,7 +184,7 @@ CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, DIRECT_SHAPES)
 
 CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, DIRECT_SHAPES)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *next = shaped(shape, NULL_FB);
 
     REQUIRE_SERVES(next, shape.size);
@@ -192,7 +193,7 @@ CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, DIRECT_SHAPES)
 
 CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, EVERY_SHAPE)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
 
     if (serves(shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size))
         case_skip("a null_fb twin does not fail: see pool.oversize and fallback.null");
@@ -202,9 +203,10 @@ CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, EVERY_SHAPE)
 }
 
 /* The judging is the balance check's. */
-CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, DIRECT_SHAPES, .claims = WATCH_GROWTH)
+CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, DIRECT_SHAPES,
+     .also_expects = WATCH_GROWTH)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB);
     struct held_block source;
 
@@ -216,7 +218,7 @@ CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, DIRECT_SHAPES, .claims 
 
 CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, DIRECT_SHAPES, .routines = ZEROING_ROUTINES)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB);
 
     /* The C library starts to reuse blocks of a size once it has unmapped one. */
@@ -230,9 +232,9 @@ CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, DIRECT_SHAPES, .routines = Z
 }
 
 CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, DIRECT_SHAPES, REALLOC,
-     .claims = WATCH_OVERLAP)
+     .also_expects = WATCH_OVERLAP)
 {
-    const struct shape shape = nth_shape(point);
+    const struct shape shape = nth_shape(row.number);
     struct allocator *allocator = shaped(shape, NULL_FB);
     /* Copying gigabytes would take too long, so that block starts small. */
     struct block *block = REQUIRE_SERVED(request(allocator, shape.size < GIB ? shape.size : 4000));

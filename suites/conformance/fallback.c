@@ -2,7 +2,7 @@
 #include "suites/conformance/common.h"
 
 CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .thin = 2, .claims = WATCH_OVERLAP)
+     .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
 {
     struct allocator *pool = create_pool();
     struct block *block = request(pool, MOST_OF_POOL);
@@ -18,7 +18,7 @@ CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, .routines = EVERY_ROUTINE, 
 }
 
 CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5)
+     .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 5)
 {
     if (serves(create(TINY_POOL, NULL_FB), MODEST))
         case_skip("a null_fb twin does not fail: see pool.oversize and fallback.null");
@@ -50,18 +50,18 @@ static void expect_default_memory_behind(struct allocator *allocator, const char
 }
 
 CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
-    struct allocator *pool = create(POOL(point == 0 ? 16 : 16 * KIB), DEFAULT_MEM_FB);
+    struct allocator *pool = create(POOL(row.number == 0 ? 16 : 16 * KIB), DEFAULT_MEM_FB);
 
-    if (point == 1)
+    if (row.number == 1)
         request(pool, 15 * KIB);
     expect_default_memory_behind(pool, "the pool's limit does not bind default memory");
 }
 
-CASE(default_mem_fb_delivers_much, .rule = RULE_FALLBACK_DEFAULT_MEM, .points = 2)
+CASE(default_mem_fb_delivers_much, .rule = RULE_FALLBACK_DEFAULT_MEM, .rows = { TIMES(2) })
 {
-    const size_t size = point == 0 || case_under_valgrind() ? 3 * MIB : 4 * GIB + 64;
+    const size_t size = row.number == 0 || case_under_valgrind() ? 3 * MIB : 4 * GIB + 64;
 
     REQUIRE_SERVES(DEFAULT_MEM, size);
     REQUIRE_SERVES(create(NULL_FB), size);
@@ -69,20 +69,22 @@ CASE(default_mem_fb_delivers_much, .rule = RULE_FALLBACK_DEFAULT_MEM, .points = 
 }
 
 CASE(default_mem_fb_ends_in_null, .rule = RULE_FALLBACK_DEFAULT_MEM_THEN_NULL,
-     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 2)
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(3) },
+     .vary_one_in = 2)
 {
-    struct allocator *allocator = point == 0
-                                      ? create(DEFAULT_MEM_FB)
-                                      : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 2 * point - 2);
+    struct allocator *allocator =
+        row.number == 0 ? create(DEFAULT_MEM_FB)
+                        : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 2 * row.number - 2);
 
     EXPECT_REFUSES(allocator, IMPOSSIBLE, "the second try fails too, and has null_fb");
 }
 
 CASE(default_mem_fb_ignores_the_default, .rule = RULE_FALLBACK_DEFAULT_MEM_NOT_ICV,
-     .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .points = 3, .thin = 2)
+     .routines = EVERY_ROUTINE, .vary = VARY_BUT_HANDLE, .rows = { TIMES(3) }, .vary_one_in = 2)
 {
-    struct allocator *allocator =
-        point == 2 ? create(TINY_POOL) : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 3 * point);
+    struct allocator *allocator = row.number == 2
+                                      ? create(TINY_POOL)
+                                      : chain_to(create(TINY_POOL, DEFAULT_MEM_FB), 3 * row.number);
 
     REQUIRE_SERVES(allocator, MODEST);
     set_default(create_on(SPACE_DEFAULT, TINY_POOL, NULL_FB));
@@ -91,10 +93,10 @@ CASE(default_mem_fb_ignores_the_default, .rule = RULE_FALLBACK_DEFAULT_MEM_NOT_I
 }
 
 CASE(no_trait_means_default_mem_fb, .rule = RULE_FALLBACK_DEFAULT_TRAIT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .points = 2, .thin = 2)
+     .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
-    REQUIRE_SERVES(chain_to(create(TINY_POOL, DEFAULT_MEM_FB), point), MODEST);
-    expect_default_memory_behind(chain_to(create(TINY_POOL), point),
+    REQUIRE_SERVES(chain_to(create(TINY_POOL, DEFAULT_MEM_FB), row.number), MODEST);
+    expect_default_memory_behind(chain_to(create(TINY_POOL), row.number),
                                  "without the trait the fallback is default_mem_fb");
 }
 
@@ -111,12 +113,12 @@ static void expect_pool_behind(struct allocator *first, struct allocator *last)
 }
 
 CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
     /* The second allocator is of the trial's kind, or a plain one. */
     struct allocator *last =
-        point == 0 ? create_pool() : create_on(SPACE_DEFAULT, POOL(POOL_BYTES), NULL_FB);
+        row.number == 0 ? create_pool() : create_on(SPACE_DEFAULT, POOL(POOL_BYTES), NULL_FB);
 
     expect_pool_behind(create(POOL(16 * KIB), FALLS_TO(last)), last);
 }
@@ -148,22 +150,22 @@ static void require_one_hop(void)
 }
 
 CASE(chain_ends_in_a_pool, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = 4, .thin = 5)
+     .rows = { TIMES(4) }, .vary_one_in = 5)
 {
     REQUIRE_WORKING_POOLS();
     require_one_hop();
     struct allocator *last = create_pool();
 
-    expect_pool_behind(chain_to(last, depths[point]), last);
+    expect_pool_behind(chain_to(last, depths[row.number]), last);
 }
 
-CASE(long_chain, .rule = RULE_FALLBACK_CHAIN, .points = 2)
+CASE(long_chain, .rule = RULE_FALLBACK_CHAIN, .rows = { TIMES(2) })
 {
     REQUIRE_WORKING_POOLS();
     require_one_hop();
     struct allocator *last = create_pool();
 
-    expect_pool_behind(chain_to(last, depths[4 + point]), last);
+    expect_pool_behind(chain_to(last, depths[4 + row.number]), last);
 }
 
 CASE(chain_stops_where_there_is_room, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE)
@@ -183,31 +185,33 @@ CASE(chain_stops_where_there_is_room, .rule = RULE_FALLBACK_CHAIN, .routines = E
 }
 
 CASE(chain_ends_in_default_memory, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 4, .thin = 5)
+     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 5)
 {
     struct allocator *last = create(TINY_POOL, DEFAULT_MEM_FB);
 
     REQUIRE_SERVES(last, MODEST);
-    expect_default_memory_behind(chain_to(last, point == 0 ? 1 : depths[point]),
+    expect_default_memory_behind(chain_to(last, row.number == 0 ? 1 : depths[row.number]),
                                  "the last allocator has default_mem_fb");
 }
 
-CASE(chain_ends_in_abort, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE, .points = 2)
+CASE(chain_ends_in_abort, .rule = RULE_FALLBACK_CHAIN, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(2) })
 {
     if (serves(chain_to(create(TINY_POOL, NULL_FB), 1), MODEST))
         case_skip("even one hop does not fail: see fallback.allocator");
-    EXPECT_ABORT(request(chain_to(create(TINY_POOL, ABORT_FB), 2 + 3 * point), MODEST),
+    EXPECT_ABORT(request(chain_to(create(TINY_POOL, ABORT_FB), 2 + 3 * row.number), MODEST),
                  "the last allocator fails too, and has abort_fb");
 }
 
 CASE(to_a_predefined_allocator, .rule = RULE_FALLBACK_PREDEFINED, .routines = EVERY_ROUTINE,
-     .points = 2 * PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
+     .rows = { TIMES(2 * PREDEFINED_COUNT) }, .settings = EVERY_SETTING,
+     .vary = VARY_HANDLE | VARY_THREAD)
 {
-    struct allocator *last = nth_predefined(point % PREDEFINED_COUNT);
+    struct allocator *last = nth_predefined(row.number % PREDEFINED_COUNT);
 
     REQUIRE_SERVES(last, MODEST);
-    REQUIRE_SERVES(chain_to(create(NO_TRAIT), 1 + point / PREDEFINED_COUNT * 2), MODEST);
-    struct allocator *first = chain_to(last, 1 + point / PREDEFINED_COUNT * 2);
+    REQUIRE_SERVES(chain_to(create(NO_TRAIT), 1 + row.number / PREDEFINED_COUNT * 2), MODEST);
+    struct allocator *first = chain_to(last, 1 + row.number / PREDEFINED_COUNT * 2);
 
     EXPECT_SERVES(first, MODEST, "a direct request to fb_data is served");
     if (!serves(last, IMPOSSIBLE))
@@ -215,7 +219,7 @@ CASE(to_a_predefined_allocator, .rule = RULE_FALLBACK_PREDEFINED, .routines = EV
 }
 
 CASE(no_abort_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .thin = 2)
+     .vary = VARY_ALL, .vary_one_in = 2)
 {
     const size_t size = tight_fit(create_pool());
     struct allocator *pool = create(POOL(POOL_BYTES), ABORT_FB);
@@ -225,21 +229,21 @@ CASE(no_abort_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routi
 }
 
 CASE(no_passing_on_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE,
-     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 2, .thin = 5)
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 5)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *next = create_pool();
     const size_t size = tight_fit(next);
     struct allocator *first = create(POOL(POOL_BYTES), FALLS_TO(next));
 
-    REQUIRE_SERVED(request(first, point == 0 ? size : 16 * KIB + 1));
+    REQUIRE_SERVED(request(first, row.number == 0 ? size : 16 * KIB + 1));
     EXPECT_SERVES(next, size, "the first allocator had room for its request");
 }
 
 CASE(failure_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .points = 2, .thin = 2)
+     .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
-    struct allocator *allocator = chain_to(create_pool(), 2 * point);
+    struct allocator *allocator = chain_to(create_pool(), 2 * row.number);
 
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
@@ -252,7 +256,7 @@ CASE(failure_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_
 }
 
 CASE(passing_on_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5)
+     .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 5)
 {
     struct allocator *next = create(POOL(2 * POOL_BYTES), NULL_FB);
     struct allocator *first = create(POOL(POOL_BYTES), FALLS_TO(next));
@@ -265,10 +269,10 @@ CASE(passing_on_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVE
 }
 
 CASE(fb_data_without_allocator_fb, .rule = RULE_FALLBACK_DATA_IGNORED, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 2)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *unused = point == 0 ? create_pool() : DEFAULT_MEM;
+    struct allocator *unused = row.number == 0 ? create_pool() : DEFAULT_MEM;
 
     EXPECT_REFUSES(create(TINY_POOL, NULL_FB, FB_DATA(unused)), MODEST, "the fallback is null_fb");
     EXPECT_REFUSES(create(FB_DATA(unused), TINY_POOL, NULL_FB), MODEST, "the fallback is null_fb");

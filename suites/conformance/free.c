@@ -2,7 +2,7 @@
 #include "suites/conformance/common.h"
 
 CASE(null_handle_finds_the_owner, .rule = RULE_FREE_NULL_ALLOCATOR, .routines = EVERY_ROUTINE,
-     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *owner = create_pool(), *bystander = create_pool();
@@ -10,7 +10,7 @@ CASE(null_handle_finds_the_owner, .rule = RULE_FREE_NULL_ALLOCATOR, .routines = 
     REQUIRE_SERVED(request(bystander, MOST_OF_POOL));
     struct block *block = REQUIRE_SERVED(request(owner, MOST_OF_POOL));
 
-    if (point == 0)
+    if (row.number == 0)
         set_default(bystander);
     release_with(block, NULL_HANDLE);
     EXPECT_SERVES(owner, MOST_OF_POOL, "the block that filled its pool is freed");
@@ -18,7 +18,7 @@ CASE(null_handle_finds_the_owner, .rule = RULE_FREE_NULL_ALLOCATOR, .routines = 
 }
 
 CASE(null_handle_finds_a_former_default, .rule = RULE_FREE_NULL_ALLOCATOR,
-     .routines = EVERY_ROUTINE, .claims = WATCH_BLOCKS)
+     .routines = EVERY_ROUTINE, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *owner = create_pool();
@@ -45,23 +45,23 @@ static void expect_room_after_fallback(unsigned hops, bool by_name)
 }
 
 CASE(after_one_hop, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = 2, .thin = 5, .claims = WATCH_BLOCKS)
+     .rows = { TIMES(2) }, .vary_one_in = 5, .also_expects = WATCH_BLOCKS)
 {
-    expect_room_after_fallback(1, point == 0);
+    expect_room_after_fallback(1, row.number == 0);
 }
 
 CASE(after_several_hops, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 6, .thin = 11, .claims = WATCH_BLOCKS)
+     .vary = VARY_ALL, .rows = { TIMES(6) }, .vary_one_in = 11, .also_expects = WATCH_BLOCKS)
 {
     static const unsigned hops[] = { 2, 3, 7 };
 
-    expect_room_after_fallback(hops[point / 2], point % 2 == 0);
+    expect_room_after_fallback(hops[row.number / 2], row.number % 2 == 0);
 }
 
 CASE(after_default_memory, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 2, .claims = WATCH_RELEASE)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 2, .also_expects = WATCH_RELEASE)
 {
-    struct allocator *allocator = chain_to(create(TINY_POOL, DEFAULT_MEM_FB), point);
+    struct allocator *allocator = chain_to(create(TINY_POOL, DEFAULT_MEM_FB), row.number);
 
     release_with(REQUIRE_SERVED(request(allocator, MODEST)), allocator);
     release_with(REQUIRE_SERVED(request(allocator, MODEST)), NULL_HANDLE);
@@ -69,7 +69,7 @@ CASE(after_default_memory, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_R
 }
 
 CASE(null_pointer_does_nothing, .rule = RULE_FREE_NULL, .vary = VARY_BUT_HANDLE,
-     .claims = WATCH_BLOCKS)
+     .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create_pool();
@@ -98,9 +98,10 @@ static void obtain_and_free(struct allocator *allocator, size_t size)
 }
 
 CASE(storage_returns_by_every_route, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 5, .claims = WATCH_GROWTH)
+     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 5,
+     .also_expects = WATCH_GROWTH)
 {
-    struct allocator *allocator = route(point);
+    struct allocator *allocator = route(row.number);
 
     case_balance_over(2);
     obtain_and_free(allocator, 64);
@@ -109,26 +110,26 @@ CASE(storage_returns_by_every_route, .rule = RULE_FREE_RETURNS_STORAGE, .routine
 }
 
 CASE(storage_returns_when_predefined, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .claims = WATCH_GROWTH)
+     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING, .also_expects = WATCH_GROWTH)
 {
     case_balance_over(2);
-    obtain_and_free(nth_predefined(point), 64);
-    obtain_and_free(nth_predefined(point), 9000);
+    obtain_and_free(nth_predefined(row.number), 64);
+    obtain_and_free(nth_predefined(row.number), 9000);
 }
 
 /* A subject with a heap of its own shows a leak only once that has to grow. */
-CASE(storage_returns_in_the_long_run, .rule = RULE_FREE_RETURNS_STORAGE, .points = 6,
-     .claims = WATCH_GROWTH)
+CASE(storage_returns_in_the_long_run, .rule = RULE_FREE_RETURNS_STORAGE, .rows = { TIMES(6) },
+     .also_expects = WATCH_GROWTH)
 {
     static const size_t sizes[] = { 60 * KIB, 2 * MIB };
-    struct allocator *allocator = point < 2 ? DEFAULT_MEM : route(point < 4 ? 2 : 6);
+    struct allocator *allocator = row.number < 2 ? DEFAULT_MEM : route(row.number < 4 ? 2 : 6);
 
-    case_balance_over(point % 2 || case_under_valgrind() ? 4 : 64);
-    obtain_and_free(allocator, sizes[point % 2]);
+    case_balance_over(row.number % 2 || case_under_valgrind() ? 4 : 64);
+    obtain_and_free(allocator, sizes[row.number % 2]);
 }
 
-CASE(storage_returns_at_every_small_size, .rule = RULE_FREE_RETURNS_STORAGE, .claims = WATCH_GROWTH,
-     .settings = ONLY(SETTING_NO_MEMKIND))
+CASE(storage_returns_at_every_small_size, .rule = RULE_FREE_RETURNS_STORAGE,
+     .also_expects = WATCH_GROWTH, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     case_balance_over(2);
     for (size_t size = 1; size < 128; size += 2)
@@ -143,12 +144,12 @@ static uintptr_t origin_of(const struct block *block)
 }
 
 /* A leak inside a heap that cannot grow never shows in the ledger. The heap just runs dry. */
-CASE(own_heap_is_used_again, .rule = RULE_FREE_RETURNS_STORAGE, .points = 3 * 3,
+CASE(own_heap_is_used_again, .rule = RULE_FREE_RETURNS_STORAGE, .rows = { TIMES(3 * 3) },
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "heap_runs_dry.c")
 {
     static const size_t sizes[] = { 2 * MIB, 9001, 200 };
-    const size_t size = sizes[point % 3];
-    struct allocator *allocator = point < 3 ? DEFAULT_MEM : route(point < 6 ? 2 : 3);
+    const size_t size = sizes[row.number % 3];
+    struct allocator *allocator = row.number < 3 ? DEFAULT_MEM : route(row.number < 6 ? 2 : 3);
     struct block *block = REQUIRE_SERVED(request(allocator, size));
     const uintptr_t heap = origin_of(block);
     struct recurrence addresses = { 0 };
@@ -162,16 +163,18 @@ CASE(own_heap_is_used_again, .rule = RULE_FREE_RETURNS_STORAGE, .points = 3 * 3,
 }
 
 CASE(storage_returns_after_refusals, .rule = RULE_FREE_RETURNS_STORAGE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE | VARY_SCOPE, .points = 4, .thin = 5, .claims = WATCH_GROWTH)
+     .vary = VARY_SOURCE | VARY_SCOPE, .rows = { TIMES(4) }, .vary_one_in = 5,
+     .also_expects = WATCH_GROWTH)
 {
     REQUIRE_SURVIVABLE_STARVATION();
-    struct allocator *allocator = point % 2 ? create(POOL(MIB), DEFAULT_MEM_FB) : create_pool();
+    struct allocator *allocator =
+        row.number % 2 ? create(POOL(MIB), DEFAULT_MEM_FB) : create_pool();
 
     case_balance_over(2);
     obtain_and_free(allocator, MODEST);
-    release(request(allocator, point % 2 ? MODEST : POOL_BYTES + 64));
+    release(request(allocator, row.number % 2 ? MODEST : POOL_BYTES + 64));
     /* A request that takes two steps must undo the first when the second fails. */
-    case_fail_at("memory", FAULT_AT_CALL, 1 + point / 2);
+    case_fail_at("memory", FAULT_AT_CALL, 1 + row.number / 2);
     release(request(allocator, 9000));
 }
 
@@ -188,27 +191,28 @@ static void free_blocks_of_memkind(struct allocator *allocator)
 }
 
 CASE(to_the_kind_that_served, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_RELEASE,
-     .settings = ONLY(SETTING_NO_HBW) | ONLY(SETTING_HBW))
+     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2,
+     .also_expects = WATCH_RELEASE, .settings = ONLY(SETTING_NO_HBW) | ONLY(SETTING_HBW))
 {
-    free_blocks_of_memkind(route(point));
+    free_blocks_of_memkind(route(row.number));
 }
 
 CASE(to_the_kind_of_another_space, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE,
-     .points = SPACE_COUNT * PREDEFINED_COUNT, .claims = WATCH_RELEASE,
+     .rows = { TIMES(SPACE_COUNT * PREDEFINED_COUNT) }, .also_expects = WATCH_RELEASE,
      .settings = ONLY(SETTING_HBW))
 {
-    struct allocator *last = nth_predefined(point / SPACE_COUNT);
+    struct allocator *last = nth_predefined(row.number / SPACE_COUNT);
 
     free_blocks_of_memkind(last);
-    free_blocks_of_memkind(create_on(nth_space(point % SPACE_COUNT), TINY_POOL, FALLS_TO(last)));
+    free_blocks_of_memkind(
+        create_on(nth_space(row.number % SPACE_COUNT), TINY_POOL, FALLS_TO(last)));
 }
 
-CASE(to_the_kind_that_stood_in, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE, .points = 2,
-     .claims = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
+CASE(to_the_kind_that_stood_in, .rule = RULE_FREE_SAME_KIND, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(2) }, .also_expects = WATCH_RELEASE, .settings = ONLY(SETTING_HBW))
 {
-    struct allocator *allocator =
-        point == 0 ? create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB) : case_predefined(ALLOCATOR_HIGH_BW);
+    struct allocator *allocator = row.number == 0 ? create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB)
+                                                  : case_predefined(ALLOCATOR_HIGH_BW);
 
     starve("memkind/hbw*");
     struct block *block = request(allocator, 9000);

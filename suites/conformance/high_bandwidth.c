@@ -77,15 +77,17 @@ static int node_of_first_block(struct allocator *allocator, unsigned *samples_th
     return node;
 }
 
-CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW), .points = 2)
+CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW),
+     .rows = { TIMES(2) })
 {
     if (!machine_has_memory_only_node()) {
         case_note("this machine has no high-bandwidth node, so all pages are ordinary ones");
         return;
     }
-    const char *name = point == 0 ? "omp_high_bw_mem_alloc" : "omp_high_bw_mem_space with null_fb";
-    struct allocator *allocator = point == 0 ? case_predefined(ALLOCATOR_HIGH_BW)
-                                             : try_create(SPACE_HIGH_BW, TRAITS(NULL_FB));
+    const char *name =
+        row.number == 0 ? "omp_high_bw_mem_alloc" : "omp_high_bw_mem_space with null_fb";
+    struct allocator *allocator = row.number == 0 ? case_predefined(ALLOCATOR_HIGH_BW)
+                                                  : try_create(SPACE_HIGH_BW, TRAITS(NULL_FB));
     unsigned samples_there;
 
     if (!allocator) {

@@ -8,11 +8,12 @@ CASE(initial_value, .rule = RULE_ICV_INITIAL)
     case_note("%s", name_of_allocator(case_handle(get_default())));
 }
 
-CASE(getter_returns_what_was_set, .rule = RULE_ICV_SET_GET, .points = PREDEFINED_COUNT + 2,
+CASE(getter_returns_what_was_set, .rule = RULE_ICV_SET_GET, .rows = { TIMES(PREDEFINED_COUNT + 2) },
      .vary = VARY_THREAD, .settings = EVERY_SETTING)
 {
-    struct allocator *chosen =
-        point < PREDEFINED_COUNT ? nth_predefined(point) : route(2 * (point - PREDEFINED_COUNT));
+    struct allocator *chosen = row.number < PREDEFINED_COUNT
+                                   ? nth_predefined(row.number)
+                                   : route(2 * (row.number - PREDEFINED_COUNT));
     struct allocator *other = create(NO_TRAIT);
 
     set_default(chosen);
@@ -73,9 +74,9 @@ static void set_on_every_thread(void *argument)
     }
 }
 
-CASE(regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2, .vary = VARY_THREAD)
+CASE(regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) }, .vary = VARY_THREAD)
 {
-    struct region region = region_of(point == 0 ? TEAM_SIZE : 1, NULL);
+    struct region region = region_of(row.number == 0 ? TEAM_SIZE : 1, NULL);
     struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP),
                                    DEFAULT_MEM };
 
@@ -95,12 +96,12 @@ static void set_and_nest(void *argument)
     in_team(region->threads, expect_inherited, region);
 }
 
-CASE(nested_regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2)
+CASE(nested_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) })
 {
     struct region region = region_of(2, NULL);
 
     choose(case_predefined(ALLOCATOR_LARGE_CAP));
-    if (point == 0)
+    if (row.number == 0)
         in_team(2, set_and_nest, &region);
     else
         case_on_second_thread(set_and_nest, &region);
@@ -122,9 +123,9 @@ static void nest_down_to_level_four(void *argument)
         in_team(region->threads, nest_down_to_level_four, region);
 }
 
-CASE(deep_regions_inherit, .rule = RULE_ICV_INHERIT, .points = 2)
+CASE(deep_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) })
 {
-    struct region region = region_of(1 + point, choose(create(NO_TRAIT)));
+    struct region region = region_of(1 + row.number, choose(create(NO_TRAIT)));
 
     in_team(region.threads, nest_down_to_level_four, &region);
 }
@@ -178,10 +179,11 @@ CASE(each_task_of_a_large_team_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK,
     in_team(region.threads, set_and_read_back, &region);
 }
 
-CASE(outer_value_returns, .rule = RULE_ICV_OUTER_UNCHANGED, .points = 4, .vary = VARY_THREAD)
+CASE(outer_value_returns, .rule = RULE_ICV_OUTER_UNCHANGED, .rows = { TIMES(4) },
+     .vary = VARY_THREAD)
 {
-    struct region region = region_of(point % 2 ? 1 : TEAM_SIZE, NULL);
-    struct allocator *outer = choose(point < 2 ? create(NO_TRAIT) : DEFAULT_MEM);
+    struct region region = region_of(row.number % 2 ? 1 : TEAM_SIZE, NULL);
+    struct allocator *outer = choose(row.number < 2 ? create(NO_TRAIT) : DEFAULT_MEM);
 
     in_team(region.threads, set_on_every_thread, &region);
     EXPECT_DEFAULT(outer, "the changes were made by the region's own tasks");

@@ -2,7 +2,7 @@
 #include "suites/conformance/common.h"
 
 CASE(default_space_without_traits, .rule = RULE_INIT_DEFAULT_EMPTY, .routines = EVERY_ROUTINE,
-     .vary = VARY_THREAD | VARY_HANDLE, .claims = WATCH_CREATION)
+     .vary = VARY_THREAD | VARY_HANDLE, .also_expects = WATCH_CREATION)
 {
     struct allocator *allocator = try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT));
 
@@ -11,7 +11,7 @@ CASE(default_space_without_traits, .rule = RULE_INIT_DEFAULT_EMPTY, .routines = 
     EXPECT_SERVES(allocator, 64, "default memory has room");
 }
 
-CASE(default_space_many_times, .rule = RULE_INIT_DEFAULT_EMPTY, .claims = WATCH_CREATION)
+CASE(default_space_many_times, .rule = RULE_INIT_DEFAULT_EMPTY, .also_expects = WATCH_CREATION)
 {
     /* With an array that is there but not counted, and after a refusal may have happened. */
     try_create(SPACE_HIGH_BW, TRAITS(PINNED));
@@ -20,7 +20,7 @@ CASE(default_space_many_times, .rule = RULE_INIT_DEFAULT_EMPTY, .claims = WATCH_
         EXPECT_CREATED(try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT)), "this creation is guaranteed");
 }
 
-CASE(default_space_again_and_again, .rule = RULE_INIT_DEFAULT_EMPTY, .claims = WATCH_CREATION,
+CASE(default_space_again_and_again, .rule = RULE_INIT_DEFAULT_EMPTY, .also_expects = WATCH_CREATION,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     for (int i = 0; i < (case_under_valgrind() ? 20 : 1020); i++) {
@@ -66,16 +66,16 @@ static void add_legal_trait(struct omp_traits *traits, unsigned number)
 }
 
 CASE(every_pair_of_traits, .rule = RULE_INIT_REFUSE_CLEANLY, .settings = EVERY_SETTING,
-     .points = SPACE_COUNT * LEGAL_TRAIT_COUNT, .claims = WATCH_CREATION)
+     .rows = { TIMES(SPACE_COUNT * LEGAL_TRAIT_COUNT) }, .also_expects = WATCH_CREATION)
 {
     for (unsigned second = 0; second < LEGAL_TRAIT_COUNT; second++) {
         const unsigned mark = case_begin_unlogged();
         struct omp_traits traits = { 0 };
         struct allocator *allocator;
 
-        add_legal_trait(&traits, point / SPACE_COUNT);
+        add_legal_trait(&traits, row.number / SPACE_COUNT);
         add_legal_trait(&traits, second);
-        allocator = try_create(nth_space(point % SPACE_COUNT), traits);
+        allocator = try_create(nth_space(row.number % SPACE_COUNT), traits);
         if (allocator)
             destroy(allocator);
         case_end_unlogged(mark);
@@ -85,18 +85,19 @@ CASE(every_pair_of_traits, .rule = RULE_INIT_REFUSE_CLEANLY, .settings = EVERY_S
 
 /* Other cases leave a death in omp_init_allocator to this one, so it makes all that they make. */
 CASE(many_traits_and_chains, .rule = RULE_INIT_REFUSE_CLEANLY, .vary = VARY_ALL & ~VARY_HISTORY,
-     .points = ROUTE_COUNT + PREDEFINED_COUNT, .claims = WATCH_CREATION)
+     .rows = { TIMES(ROUTE_COUNT + PREDEFINED_COUNT) }, .also_expects = WATCH_CREATION)
 {
-    if (point < ROUTE_COUNT)
-        route(point);
+    if (row.number < ROUTE_COUNT)
+        route(row.number);
     else
-        create(POOL(POOL_BYTES), ALIGNMENT(4096), FALLS_TO(nth_predefined(point - ROUTE_COUNT)));
+        create(POOL(POOL_BYTES), ALIGNMENT(4096),
+               FALLS_TO(nth_predefined(row.number - ROUTE_COUNT)));
     create(POOL(POOL_BYTES), ABORT_FB, FB_DATA(create_pool()));
     EXPECT_SURVIVAL();
 }
 
 CASE(default_fallback_value, .rule = RULE_INIT_TRAIT_DEFAULT, .vary = VARY_ALL,
-     .claims = WATCH_CREATION)
+     .also_expects = WATCH_CREATION)
 {
     REQUIRE_SERVES(create(TINY_POOL), MODEST);
     EXPECT_SERVES(create(TINY_POOL, NAMED(KEY_FALLBACK, VALUE_DEFAULT)), MODEST,
@@ -115,23 +116,24 @@ static void expect_as_if_left_out(enum constant key)
                   "the same allocator without that trait serves it");
 }
 
-CASE(default_alignment_value, .rule = RULE_INIT_TRAIT_DEFAULT, .claims = WATCH_CREATION)
+CASE(default_alignment_value, .rule = RULE_INIT_TRAIT_DEFAULT, .also_expects = WATCH_CREATION)
 {
     expect_as_if_left_out(KEY_ALIGNMENT);
 }
 
-CASE(default_pool_size_value, .rule = RULE_INIT_TRAIT_DEFAULT, .claims = WATCH_CREATION)
+CASE(default_pool_size_value, .rule = RULE_INIT_TRAIT_DEFAULT, .also_expects = WATCH_CREATION)
 {
     expect_as_if_left_out(KEY_POOL_SIZE);
 }
 
-CASE(other_default_values, .rule = RULE_INIT_TRAIT_DEFAULT, .points = 4, .claims = WATCH_CREATION)
+CASE(other_default_values, .rule = RULE_INIT_TRAIT_DEFAULT, .rows = { TIMES(4) },
+     .also_expects = WATCH_CREATION)
 {
     static const enum constant keys[] = { KEY_SYNC_HINT, KEY_ACCESS, KEY_PINNED, KEY_PARTITION };
 
-    expect_as_if_left_out(keys[point]);
+    expect_as_if_left_out(keys[row.number]);
     REQUIRE_WORKING_POOLS();
-    EXPECT_REFUSES(create(POOL(POOL_BYTES), NAMED(keys[point], VALUE_DEFAULT), NULL_FB),
+    EXPECT_REFUSES(create(POOL(POOL_BYTES), NAMED(keys[row.number], VALUE_DEFAULT), NULL_FB),
                    POOL_BYTES + 64, "omp_atv_default does not touch the traits beside it");
 }
 
@@ -144,19 +146,19 @@ static const struct omp_trait padding[] = {
     ALIGNMENT(16),
 };
 
-CASE(only_counted_traits, .rule = RULE_INIT_NTRAITS, .points = 3 * (COUNT_OF(padding) + 1))
+CASE(only_counted_traits, .rule = RULE_INIT_NTRAITS, .rows = { TIMES(3 * (COUNT_OF(padding) + 1)) })
 {
     const struct omp_trait pool = TINY_POOL, null_fb = NULL_FB;
-    const bool pool_first = point % 3 != 1;
+    const bool pool_first = row.number % 3 != 1;
     struct omp_traits traits = { 0 };
     struct allocator *allocator;
 
-    for (unsigned i = 0; i < point / 3; i++)
+    for (unsigned i = 0; i < row.number / 3; i++)
         traits_add(&traits, padding[i]);
     traits_add(&traits, pool_first ? pool : null_fb);
     traits_add(&traits, pool_first ? null_fb : pool);
     REQUIRE_SERVES(create(TINY_POOL), MODEST);
-    allocator = case_try_create(SPACE_DEFAULT, traits, point % 3 == 2 ? 2 : 1);
+    allocator = case_try_create(SPACE_DEFAULT, traits, row.number % 3 == 2 ? 2 : 1);
     if (!allocator)
         case_skip("allocator refused");
     EXPECT_SERVES(allocator, MODEST, "the trait that would stop it lies past ntraits");
@@ -181,16 +183,16 @@ static struct omp_traits reordered(struct omp_traits traits, unsigned count, uns
     return rotated;
 }
 
-CASE(any_order_of_traits, .rule = RULE_INIT_TRAIT_ORDER, .points = 24 * 8)
+CASE(any_order_of_traits, .rule = RULE_INIT_TRAIT_ORDER, .rows = { TIMES(24 * 8) })
 {
     struct allocator *next = create(POOL(POOL_BYTES), NULL_FB);
     struct omp_traits traits = TRAITS(POOL(POOL_BYTES / 4), ALIGNMENT(1024), FALLS_TO(next));
-    const unsigned count = point < 24 ? 4 : 8;
+    const unsigned count = row.number < 24 ? 4 : 8;
 
     for (unsigned i = 4; i < count; i++)
         traits.at[i] = padding[i - 4];
     REQUIRE_SERVES(next, MOST_OF_POOL);
-    struct allocator *allocator = create_from(reordered(traits, count, point));
+    struct allocator *allocator = create_from(reordered(traits, count, row.number));
 
     EXPECT_SERVED(request(allocator, MOST_OF_POOL), "fb_data has room, wherever it is listed");
     EXPECT_REFUSES(allocator, MOST_OF_POOL, "both pools are too full, wherever they are listed");
@@ -204,19 +206,19 @@ CASE(any_order_of_traits, .rule = RULE_INIT_TRAIT_ORDER, .points = 24 * 8)
     }
 }
 
-CASE(fallback_before_or_after_pool, .rule = RULE_INIT_TRAIT_ORDER, .points = 24)
+CASE(fallback_before_or_after_pool, .rule = RULE_INIT_TRAIT_ORDER, .rows = { TIMES(24) })
 {
     const struct omp_traits traits = TRAITS(TINY_POOL, NULL_FB, padding[0], padding[1]);
     struct allocator *one = create(TINY_POOL, NULL_FB), *other = create(NULL_FB, TINY_POOL);
 
     if (serves(one, MODEST) && serves(other, MODEST))
         case_skip("a null_fb pool serves more than its size: see pool.oversize and fallback.null");
-    EXPECT_REFUSES(create_from(reordered(traits, 4, point)), MODEST,
+    EXPECT_REFUSES(create_from(reordered(traits, 4, row.number)), MODEST,
                    "the same traits in another order refuse it");
 }
 
 CASE(twins_have_own_pools, .rule = RULE_INIT_INDEPENDENT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .thin = 2)
+     .vary = VARY_ALL, .vary_one_in = 2)
 {
     struct allocator *one = create_pool();
 
@@ -240,7 +242,7 @@ CASE(many_have_own_pools, .rule = RULE_INIT_INDEPENDENT)
 }
 
 CASE(nothing_carries_over, .rule = RULE_INIT_INDEPENDENT, .vary = VARY_ALL & ~VARY_HISTORY,
-     .thin = 2)
+     .vary_one_in = 2)
 {
     struct allocator *earlier = create(NO_TRAIT), *doomed = create(TINY_POOL, NULL_FB);
 
@@ -272,7 +274,7 @@ static void destroy_here(void *allocator)
 }
 
 CASE(handle_outlives_its_thread, .rule = RULE_INIT_ANY_THREAD, .routines = EVERY_ROUTINE,
-     .points = 3, .claims = WATCH_CREATION | WATCH_BLOCKS)
+     .rows = { TIMES(3) }, .also_expects = WATCH_CREATION | WATCH_BLOCKS)
 {
     struct allocator *allocator;
 
@@ -280,13 +282,14 @@ CASE(handle_outlives_its_thread, .rule = RULE_INIT_ANY_THREAD, .routines = EVERY
     create_for_later(&allocator);
     if (!is_aligned(REQUIRE_SERVED(request(allocator, MOST_OF_POOL)), 1024))
         case_skip("the alignment trait does not hold even on one thread: see alignment.trait");
-    if (point == 0) {
+    if (row.number == 0) {
         create_for_later(&allocator);
         case_on_second_thread(expect_made_elsewhere_to_work, allocator);
         case_on_second_thread(destroy_here, allocator);
         return;
     }
-    (point == 1 ? case_on_second_thread : case_on_passing_thread)(create_for_later, &allocator);
+    (row.number == 1 ? case_on_second_thread : case_on_passing_thread)(create_for_later,
+                                                                       &allocator);
     create(TINY_POOL, NULL_FB); /* It takes the place of a record that went with the thread. */
     expect_made_elsewhere_to_work(allocator);
     destroy(allocator);
@@ -310,13 +313,13 @@ CASE(trait_array_can_be_reused, .rule = RULE_INIT_TRAITS_COPIED, .vary = VARY_AL
     }
 }
 
-CASE(no_memory_for_the_record, .rule = RULE_INIT_OUT_OF_MEMORY, .points = 2 * 3,
-     .vary = VARY_SCOPE | VARY_SOURCE, .claims = WATCH_CREATION | WATCH_GROWTH)
+CASE(no_memory_for_the_record, .rule = RULE_INIT_OUT_OF_MEMORY, .rows = { TIMES(2 * 3) },
+     .vary = VARY_SCOPE | VARY_SOURCE, .also_expects = WATCH_CREATION | WATCH_GROWTH)
 {
     struct allocator *control = create_pool();
     struct omp_traits traits = case_traits_of(control);
 
-    case_fail_at("memory", point % 2 ? FAULT_FROM_CALL : FAULT_AT_CALL, 1 + point / 2);
+    case_fail_at("memory", row.number % 2 ? FAULT_FROM_CALL : FAULT_AT_CALL, 1 + row.number / 2);
     struct allocator *allocator = try_create(case_space_of(control), traits);
 
     if (!case_fault_fired())
@@ -326,7 +329,7 @@ CASE(no_memory_for_the_record, .rule = RULE_INIT_OUT_OF_MEMORY, .points = 2 * 3,
     EXPECT_SURVIVAL();
 }
 
-CASE(null_space_is_default_space, .rule = RULE_INIT_NULL_MEMSPACE, .claims = WATCH_CREATION)
+CASE(null_space_is_default_space, .rule = RULE_INIT_NULL_MEMSPACE, .also_expects = WATCH_CREATION)
 {
     struct allocator *allocator = try_create(SPACE_NULL, TRAITS(NO_TRAIT));
 

@@ -27,10 +27,10 @@ static void ask_for_most(unsigned thread, void *argument)
 }
 
 /* The rival wins until the pool is charged. Just before that, a test made earlier is stale. */
-CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .points = 2, ONE_SETTING,
+CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { TIMES(2) }, ONE_SETTING,
      .reproducer = "pool_race.c")
 {
-    struct allocator *pool = create_shared_pool(POOL_BYTES, point == 1);
+    struct allocator *pool = create_shared_pool(POOL_BYTES, row.number == 1);
     unsigned before_charge = 0, after_charge = REACH;
 
     REQUIRE_SERVES(pool, MOST_OF_POOL);
@@ -78,10 +78,10 @@ static void change_the_count(unsigned thread, void *argument)
 }
 
 /* A call that reads the count and then writes it wipes out the refunds in between. */
-CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .points = 2, ONE_SETTING,
-     .claims = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
+CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .rows = { TIMES(2) }, ONE_SETTING,
+     .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
 {
-    struct stock stock = { .pool = create_shared_pool(MIB, point == 1) };
+    struct stock stock = { .pool = create_shared_pool(MIB, row.number == 1) };
     const size_t largest = largest_fit(stock.pool, MIB);
     const size_t fit = largest > MODEST ? largest - MODEST / 2 : MODEST;
 

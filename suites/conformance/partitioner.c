@@ -112,9 +112,9 @@ static unsigned use_partitioner(unsigned point)
 }
 
 CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE, PARTITIONERS,
-     .routines = EVERY_ROUTINE, .points = 3 * LIFETIMES, .claims = WATCH_CREATION)
+     .routines = EVERY_ROUTINE, .rows = { TIMES(3 * LIFETIMES) }, .also_expects = WATCH_CREATION)
 {
-    const unsigned missing = use_partitioner(point);
+    const unsigned missing = use_partitioner(row.number);
 
     EXPECT(missing == 0, "the compute callback is called with the size of the request",
            "%u requests were served without such a call", missing);
@@ -125,9 +125,9 @@ CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE, PARTITIONERS,
 }
 
 CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, PARTITIONERS,
-     .routines = EVERY_ROUTINE, .points = LIFETIMES, .claims = WATCH_RELEASE)
+     .routines = EVERY_ROUTINE, .rows = { TIMES(LIFETIMES) }, .also_expects = WATCH_RELEASE)
 {
-    use_partitioner(point);
+    use_partitioner(row.number);
     if (seen.count == 0)
         case_skip("no partition was computed: see partitioner.compute");
     EXPECT(seen.releases <= seen.count, "the release callback runs at most once for a partition",
@@ -138,9 +138,10 @@ CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, PARTITIONERS,
                seen.computations[i].releases);
 }
 
-CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, PARTITIONERS, .points = LIFETIMES)
+CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, PARTITIONERS,
+     .rows = { TIMES(LIFETIMES) })
 {
-    use_partitioner(point);
+    use_partitioner(row.number);
     if (seen.count == 0)
         case_skip("no partition was computed: see partitioner.compute");
     EXPECT(seen.wrong_user_data == 0,

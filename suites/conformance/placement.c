@@ -1,10 +1,10 @@
 /* The traits that say where memory lies: pinned, partition and part_size. */
 #include "suites/conformance/common.h"
 
-CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .points = 2,
-     .vary = VARY_ALL, .thin = 5, .claims = WATCH_BLOCKS | WATCH_CREATION)
+CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .rows = { TIMES(2) },
+     .vary = VARY_ALL, .vary_one_in = 5, .also_expects = WATCH_BLOCKS | WATCH_CREATION)
 {
-    const size_t size = point == 0 ? 100 : 9001;
+    const size_t size = row.number == 0 ? 100 : 9001;
 
     REQUIRE_SERVES(create(NO_TRAIT), size);
     REQUIRE_SERVES(create(TINY_POOL), size);
@@ -25,11 +25,11 @@ CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .
 }
 
 /* A device goes on using the old pages, even if the block gets new ones with the same contents. */
-CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .points = 3, .vary = VARY_SOURCE | VARY_THREAD,
-     .claims = WATCH_BLOCKS | WATCH_CREATION)
+CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .rows = { TIMES(3) },
+     .vary = VARY_SOURCE | VARY_THREAD, .also_expects = WATCH_BLOCKS | WATCH_CREATION)
 {
     static const size_t sizes[] = { 100, 9001, 200 * KIB };
-    const size_t size = sizes[point];
+    const size_t size = sizes[row.number];
 
     REQUIRE_SERVES(create(NO_TRAIT), size);
     struct allocator *pinned = create(PINNED, NULL_FB);
@@ -51,7 +51,8 @@ static const enum constant partitions[] = { VALUE_ENVIRONMENT, VALUE_NEAREST, VA
                                             VALUE_INTERLEAVED };
 
 CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVERY_ROUTINE,
-     .points = COUNT_OF(partitions), .vary = VARY_SOURCE, .thin = 5, .claims = WATCH_BLOCKS)
+     .rows = { TIMES(COUNT_OF(partitions)) }, .vary = VARY_SOURCE, .vary_one_in = 5,
+     .also_expects = WATCH_BLOCKS)
 {
     const size_t size = MOST_OF_POOL + 123;
 
@@ -62,8 +63,8 @@ CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVER
     if (!is_aligned(control, 2048))
         case_skip("the alignment trait does not hold anyway: see alignment.trait");
     release(control);
-    struct allocator *pool =
-        create(NAMED(KEY_PARTITION, partitions[point]), POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
+    struct allocator *pool = create(NAMED(KEY_PARTITION, partitions[row.number]), POOL(POOL_BYTES),
+                                    NULL_FB, ALIGNMENT(2048));
     struct block *block = REQUIRE_SERVED(request(pool, size));
 
     EXPECT_ALIGNED(block, 2048, "partitioning does not lift the alignment trait");
@@ -74,24 +75,24 @@ CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVER
     EXPECT_INTACT(block, "it is one contiguous block");
 }
 
-CASE(partitions_accepted, .rule = RULE_PARTITION_PLACEMENT, .points = COUNT_OF(partitions))
+CASE(partitions_accepted, .rule = RULE_PARTITION_PLACEMENT, .rows = { TIMES(COUNT_OF(partitions)) })
 {
     struct allocator *allocator =
-        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, partitions[point]), NULL_FB));
+        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, partitions[row.number]), NULL_FB));
 
-    note_source(constant_name(partitions[point]), allocator);
+    note_source(constant_name(partitions[row.number]), allocator);
 }
 
-CASE(part_size, .rule = RULE_TRAIT_PART_SIZE, .points = 3)
+CASE(part_size, .rule = RULE_TRAIT_PART_SIZE, .rows = { TIMES(3) })
 {
     static const size_t sizes[] = { 1, 8 * KIB, 2 * MIB };
     struct allocator *allocator =
         try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
-                                         NUMBER(KEY_PART_SIZE, sizes[point]), NULL_FB));
+                                         NUMBER(KEY_PART_SIZE, sizes[row.number]), NULL_FB));
     struct block *block = allocator ? request(allocator, 64 * KIB + 1) : NULL;
 
     fill(block);
     if (block)
         EXPECT_INTACT(block, "nothing else wrote to it");
-    case_note("%zu: %s", sizes[point], block ? "usable" : allocator ? "NULL" : "refused");
+    case_note("%zu: %s", sizes[row.number], block ? "usable" : allocator ? "NULL" : "refused");
 }

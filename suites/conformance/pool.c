@@ -3,28 +3,30 @@
 
 #include <string.h>
 
-CASE(limit, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 3,
-     .thin = 2)
+CASE(limit, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .rows = { TIMES(3) }, .vary_one_in = 2)
 {
     static const size_t sizes[] = { MOST_OF_POOL, 4097, 16 * KIB + 64 };
     struct allocator *pool = create_pool();
     const size_t held =
-        EXPECT_EXHAUSTION(pool, sizes[point], POOL_BYTES, "the pool would overflow");
+        EXPECT_EXHAUSTION(pool, sizes[row.number], POOL_BYTES, "the pool would overflow");
 
     /* Whatever the subject makes of the rest, it is not more than the rest. */
     EXPECT_REFUSES(pool, POOL_BYTES - held + 1, "the pool would overflow by a byte");
 }
 
-CASE(limit_with_small_blocks, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .points = 6)
+CASE(limit_with_small_blocks, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(6) })
 {
     static const size_t sizes[] = { 1, 7, 15, 33, 100, 511 };
-    const size_t limit = sizes[point] * 300 + point;
+    const size_t limit = sizes[row.number] * 300 + row.number;
 
-    EXPECT_EXHAUSTION(create(POOL(limit), NULL_FB), sizes[point], limit, "the pool would overflow");
+    EXPECT_EXHAUSTION(create(POOL(limit), NULL_FB), sizes[row.number], limit,
+                      "the pool would overflow");
 }
 
 CASE(limit_after_use, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .thin = 2)
+     .vary_one_in = 2)
 {
     struct allocator *pool = create_pool();
 
@@ -40,39 +42,41 @@ CASE(limit_after_use, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary 
 
 /* Added to what the pool holds, such a size wraps around to less than that. */
 CASE(limit_after_a_huge_request, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .points = 2, .thin = 5)
+     .vary = VARY_ALL, .rows = { TIMES(2) }, .vary_one_in = 5)
 {
     struct allocator *pool = create_pool();
 
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
-    if (request(chain_to(pool, point), SIZE_MAX - 24 * KIB + 1))
+    if (request(chain_to(pool, row.number), SIZE_MAX - 24 * KIB + 1))
         case_skip("a size near SIZE_MAX is served: see alloc.size-overflow");
     EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1, "the pool would overflow by a byte");
 }
 
 CASE(limit_above_4_gib, .rule = RULE_POOL_LIMIT,
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC),
-     .points = 2)
+     .rows = { TIMES(2) })
 {
     REQUIRE_GIGABYTES();
-    EXPECT_EXHAUSTION(create(POOL(6 * GIB), NULL_FB), point == 0 ? 4 * GIB + 64 : 2 * GIB + 64,
+    EXPECT_EXHAUSTION(create(POOL(6 * GIB), NULL_FB), row.number == 0 ? 4 * GIB + 64 : 2 * GIB + 64,
                       6 * GIB, "the pool would overflow");
 }
 
-CASE(oversize, .rule = RULE_POOL_OVERSIZE, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 5)
+CASE(oversize, .rule = RULE_POOL_OVERSIZE, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .rows = { TIMES(5) })
 {
     static const size_t pools[] = { POOL_BYTES, 1, 100, 4095, 300 * KIB + 1 };
     static const size_t excesses[] = { 1, 64, 4096, 4 * GIB - 1, 4 * GIB, IMPOSSIBLE };
-    struct allocator *pool = create(POOL(pools[point]), NULL_FB);
+    struct allocator *pool = create(POOL(pools[row.number]), NULL_FB);
 
     /* Were a gigabyte served, a zeroing routine would go on to touch all of it. */
     for (size_t i = 0; i < (ONLY(case_routine()) & ZEROING_ROUTINES ? 3 : COUNT_OF(excesses)); i++)
-        EXPECT_REFUSES(pool, pools[point] + excesses[i], "that is more than the whole pool");
+        EXPECT_REFUSES(pool, pools[row.number] + excesses[i], "that is more than the whole pool");
 }
 
-CASE(oversize_under_every_pair_of_traits, .rule = RULE_POOL_OVERSIZE, .points = COMBINATION_COUNT)
+CASE(oversize_under_every_pair_of_traits, .rule = RULE_POOL_OVERSIZE,
+     .rows = { TIMES(COMBINATION_COUNT) })
 {
-    EXPECT_REFUSES(create_combination(point, POOL(1000), NULL_FB), 1001,
+    EXPECT_REFUSES(create_combination(row.number, POOL(1000), NULL_FB), 1001,
                    "that is more than the whole pool");
 }
 
@@ -82,7 +86,8 @@ CASE(oversize_above_4_gib, .rule = RULE_POOL_OVERSIZE)
     EXPECT_REFUSES(create(POOL(5 * GIB), NULL_FB), 8 * GIB + 1, "that is more than the whole pool");
 }
 
-CASE(quarter_fits, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE, .vary = VARY_ALL, .thin = 5)
+CASE(quarter_fits, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
+     .vary_one_in = 5)
 {
     /* A space may be too small for it, pool or not. */
     REQUIRE_SERVES(create(POOL(SIZE_MAX / 2), NULL_FB), 256 * KIB);
@@ -90,11 +95,11 @@ CASE(quarter_fits, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE, .vary = 
 }
 
 CASE(small_request_fits_any_large_pool, .rule = RULE_POOL_USABLE, .routines = EVERY_ROUTINE,
-     .points = 7)
+     .rows = { TIMES(7) })
 {
     static const size_t pools[] = { MIB,        2 * GIB,     4 * GIB, 4 * GIB + 64, (size_t)1 << 40,
                                     IMPOSSIBLE, SIZE_MAX - 1 };
-    struct allocator *pool = create(POOL(pools[point]), NULL_FB);
+    struct allocator *pool = create(POOL(pools[row.number]), NULL_FB);
 
     REQUIRE_SERVES(DEFAULT_MEM, 16 * KIB);
     EXPECT_SERVED(request(pool, 16 * KIB), "the pool is far larger");
@@ -124,7 +129,7 @@ CASE(default_size, .rule = RULE_POOL_DEFAULT_SIZE)
 }
 
 CASE(reclaims_freed_room, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .thin = 2, .claims = WATCH_ROOM)
+     .vary_one_in = 2, .also_expects = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
     const size_t size = tight_fit(pool);
@@ -140,8 +145,8 @@ CASE(reclaims_freed_room, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, 
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
-CASE(reclaims_every_byte, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, .points = 3,
-     .claims = WATCH_ROOM)
+CASE(reclaims_every_byte, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(3) }, .also_expects = WATCH_ROOM)
 {
     static const size_t sizes[] = { 1, 1001, 4096 };
     struct allocator *pool = create_pool();
@@ -149,12 +154,12 @@ CASE(reclaims_every_byte, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE, 
 
     REQUIRE_SERVES(pool, size);
     for (int round = 0; round < (case_under_valgrind() ? 8 : 400); round++)
-        release(request(pool, sizes[point]));
+        release(request(pool, sizes[row.number]));
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
 CASE(reclaims_a_full_pool, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE,
-     .claims = WATCH_ROOM)
+     .also_expects = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
     const size_t size = tight_fit(pool);
@@ -170,7 +175,7 @@ CASE(reclaims_a_full_pool, .rule = RULE_POOL_RECLAIM, .routines = EVERY_ROUTINE,
     EXPECT_SERVES(pool, size, "it fitted before, and every block is freed");
 }
 
-CASE(reclaims_above_4_gib, .rule = RULE_POOL_RECLAIM, .claims = WATCH_ROOM)
+CASE(reclaims_above_4_gib, .rule = RULE_POOL_RECLAIM, .also_expects = WATCH_ROOM)
 {
     REQUIRE_GIGABYTES();
     struct allocator *pool = create(POOL(6 * GIB), NULL_FB);
@@ -180,7 +185,7 @@ CASE(reclaims_above_4_gib, .rule = RULE_POOL_RECLAIM, .claims = WATCH_ROOM)
 }
 
 CASE(own_refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .thin = 2, .claims = WATCH_ROOM)
+     .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 2, .also_expects = WATCH_ROOM)
 {
     struct allocator *pool = create_pool();
     const size_t size = tight_fit(pool);
@@ -197,7 +202,7 @@ CASE(own_refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines =
 }
 
 CASE(passing_on_costs_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .thin = 5, .claims = WATCH_ROOM)
+     .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 5, .also_expects = WATCH_ROOM)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *next = create(POOL(2 * POOL_BYTES), NULL_FB);
@@ -209,7 +214,7 @@ CASE(passing_on_costs_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = 
 }
 
 CASE(refusals_in_a_chain_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
-     .routines = EVERY_ROUTINE, .claims = WATCH_ROOM)
+     .routines = EVERY_ROUTINE, .also_expects = WATCH_ROOM)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
@@ -228,10 +233,11 @@ CASE(refusals_in_a_chain_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
 }
 
 CASE(impossible_requests_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
-     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 5,
-     .claims = WATCH_ROOM)
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(3) },
+     .vary_one_in = 5, .also_expects = WATCH_ROOM)
 {
-    struct allocator *pool = create(POOL(2 * IMPOSSIBLE), NULL_FB), *asked = chain_to(pool, point);
+    struct allocator *pool = create(POOL(2 * IMPOSSIBLE), NULL_FB),
+                     *asked = chain_to(pool, row.number);
 
     REQUIRE_SERVES(pool, 64 * KIB);
     for (int i = 0; i < 2; i++)
@@ -241,29 +247,31 @@ CASE(impossible_requests_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
 }
 
 CASE(injected_refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE | VARY_SCOPE, .points = 3, .thin = 2, .claims = WATCH_ROOM | WATCH_GROWTH)
+     .vary = VARY_SOURCE | VARY_SCOPE, .rows = { TIMES(3) }, .vary_one_in = 2,
+     .also_expects = WATCH_ROOM | WATCH_GROWTH)
 {
     REQUIRE_SURVIVABLE_STARVATION();
-    const char *pattern = point == 1 ? "mlock" : "memory";
+    const char *pattern = row.number == 1 ? "mlock" : "memory";
     const size_t size = starvable_size(create(NULL_FB), pattern);
     struct allocator *pool = create(POOL(4 * size), NULL_FB);
 
     REQUIRE_SERVES(pool, 2 * size);
     REQUIRE_SERVES(pool, 2 * size);
-    case_fail_at(pattern, FAULT_FROM_CALL, point == 2 ? 2 : 1);
+    case_fail_at(pattern, FAULT_FROM_CALL, row.number == 2 ? 2 : 1);
     for (int round = 0; round < 4; round++)
         release(request(pool, size));
     if (!case_fault_fired())
-        case_skip("not injectable: the requests never reached that point");
+        case_skip("not injectable: the requests never reached that row.number");
     EXPECT_SERVES(pool, 2 * size, "it fitted before, and the failed requests hold nothing");
 }
 
 CASE(fallback_blocks_give_no_credit, .rule = RULE_POOL_FALLBACK_NO_CREDIT,
-     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .points = 4, .thin = 5)
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 5)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
-    struct allocator *first = create(POOL(POOL_BYTES / 2), FALLS_TO(chain_to(last, point / 2 * 2)));
+    struct allocator *first =
+        create(POOL(POOL_BYTES / 2), FALLS_TO(chain_to(last, row.number / 2 * 2)));
 
     /* Held throughout, since a counter may refuse to go below zero. */
     REQUIRE_SERVED(request(first, 16 * KIB));
@@ -271,7 +279,7 @@ CASE(fallback_blocks_give_no_credit, .rule = RULE_POOL_FALLBACK_NO_CREDIT,
         struct block *block = request(first, MOST_OF_POOL);
 
         if (block)
-            release_with(block, point % 2 || point / 2 ? NULL_HANDLE : first);
+            release_with(block, row.number % 2 || row.number / 2 ? NULL_HANDLE : first);
     }
     EXPECT_EXHAUSTION(first, 8 * KIB, POOL_BYTES * 3 / 2 - 16 * KIB,
                       "the two pools would overflow");

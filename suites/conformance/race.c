@@ -68,31 +68,32 @@ static void expect_orderly_race(struct allocator *allocator, size_t size, int ro
            "some requests gave NULL");
 }
 
-CASE(blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .routines = EVERY_ROUTINE, .points = 5,
-     .claims = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
+CASE(blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(5) }, .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
 {
     const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
                                            NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const int rounds = case_routine() == ROUTINE_ALLOC ? 1500 : 200;
 
-    if (point < 3)
-        expect_orderly_race(create(hints.at[point], NULL_FB), TAGGED_BYTES, rounds);
+    if (row.number < 3)
+        expect_orderly_race(create(hints.at[row.number], NULL_FB), TAGGED_BYTES, rounds);
     else
-        expect_orderly_race(point == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1), TAGGED_BYTES,
-                            rounds);
+        expect_orderly_race(row.number == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1),
+                            TAGGED_BYTES, rounds);
 }
 
-CASE(large_blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .claims = WATCH_BLOCKS,
+CASE(large_blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .also_expects = WATCH_BLOCKS,
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "concurrent_requests.c")
 {
     expect_orderly_race(DEFAULT_MEM, 128 * KIB, 200);
 }
 
-CASE(blocks_of_other_spaces_stay_apart, .rule = RULE_SYNC_CONCURRENT, .points = SPACE_COUNT - 1,
-     .claims = WATCH_BLOCKS, .settings = ONLY(SETTING_HBW), .reproducer = "concurrent_requests.c")
+CASE(blocks_of_other_spaces_stay_apart, .rule = RULE_SYNC_CONCURRENT,
+     .rows = { TIMES(SPACE_COUNT - 1) }, .also_expects = WATCH_BLOCKS,
+     .settings = ONLY(SETTING_HBW), .reproducer = "concurrent_requests.c")
 {
-    if (ALLOCATOR_LARGE_CAP + point != ALLOCATOR_CONST)
-        expect_orderly_race(nth_predefined(1 + point), TAGGED_BYTES, 300);
+    if (ALLOCATOR_LARGE_CAP + row.number != ALLOCATOR_CONST)
+        expect_orderly_race(nth_predefined(1 + row.number), TAGGED_BYTES, 300);
 }
 
 static void expect_pool_to_keep_count(unsigned point)
@@ -111,13 +112,13 @@ static void expect_pool_to_keep_count(unsigned point)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(pool_keeps_count, .rule = RULE_SYNC_CONCURRENT, .points = 3, .claims = WATCH_BLOCKS,
-     .reproducer = "concurrent_requests.c")
+CASE(pool_keeps_count, .rule = RULE_SYNC_CONCURRENT, .rows = { TIMES(3) },
+     .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
 {
-    expect_pool_to_keep_count(point);
+    expect_pool_to_keep_count(row.number);
 }
 
-CASE(racing_frees_all_count, .rule = RULE_POOL_RECLAIM, .claims = WATCH_ROOM,
+CASE(racing_frees_all_count, .rule = RULE_POOL_RECLAIM, .also_expects = WATCH_ROOM,
      .reproducer = "concurrent_requests.c")
 {
     expect_pool_to_keep_count(0);
@@ -175,19 +176,19 @@ static void fight_for_the_last_room(unsigned thread, void *argument)
     }
 }
 
-CASE(limit_holds, .rule = RULE_POOL_RACE, .routines = EVERY_ROUTINE, .points = 4,
+CASE(limit_holds, .rule = RULE_POOL_RACE, .routines = EVERY_ROUTINE, .rows = { TIMES(4) },
      .reproducer = "pool_race.c")
 {
     const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const bool thorough = case_routine() == ROUTINE_ALLOC;
 
-    if (!thorough && point >= 2)
+    if (!thorough && row.number >= 2)
         return;
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, hints.at[point / 2]);
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, hints.at[row.number / 2]);
     struct contest contest = contest_on(pool, thorough ? 6000 : 400);
 
-    race(RACERS, point % 2 ? fight_for_the_last_room : fill_together, &contest);
+    race(RACERS, row.number % 2 ? fight_for_the_last_room : fill_together, &contest);
     if (contest.successes == 0)
         case_skip("no request of the race was served");
     EXPECT(contest.clashes == 0, "racing threads never hold more than the pool's size together",

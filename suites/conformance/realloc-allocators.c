@@ -20,24 +20,25 @@ static const size_t moved_sizes[] = { MOST_OF_POOL, MOST_OF_POOL - 64, 28 * KIB,
                                       MOST_OF_POOL + 64 };
 
 CASE(moves_to_the_other_allocator, .rule = RULE_REALLOC_OTHER_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .points = COUNT_OF(moved_sizes), .thin = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(COUNT_OF(moved_sizes)) }, .vary_one_in = 2,
+     .also_expects = WATCH_BLOCKS)
 {
-    REQUIRE_SERVES(create_pool(), moved_sizes[point]);
-    expect_move_between_pools(moved_sizes[point], true);
+    REQUIRE_SERVES(create_pool(), moved_sizes[row.number]);
+    expect_move_between_pools(moved_sizes[row.number], true);
 }
 
 CASE(null_handle_finds_the_owner, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
-    expect_move_between_pools(moved_sizes[2 * point], false);
+    expect_move_between_pools(moved_sizes[2 * row.number], false);
 }
 
-CASE(null_handle_finds_the_fallback, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC, .points = 2,
-     .claims = WATCH_BLOCKS)
+CASE(null_handle_finds_the_fallback, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC,
+     .rows = { TIMES(2) }, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
-    struct block *block = REQUIRE_SERVED(request(chain_to(last, 1 + 2 * point), MOST_OF_POOL));
+    struct block *block = REQUIRE_SERVED(request(chain_to(last, 1 + 2 * row.number), MOST_OF_POOL));
 
     REQUIRE_SERVED(resize(block, MODEST, DEFAULT_MEM, NULL_HANDLE));
     EXPECT_SERVES(last, MOST_OF_POOL, "the block that it served as a fallback has moved away");
@@ -55,7 +56,7 @@ static struct block *block_of_another_allocator(struct allocator *owner)
 }
 
 CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create(POOL(MIB), NULL_FB, ALIGNMENT(4096));
@@ -63,16 +64,16 @@ CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALL
 
     for (size_t size = 2000; size < 9000; size += 3000)
         EXPECT_ALIGNED(
-            REQUIRE_SERVED(resize(block, size, NULL_HANDLE, point == 0 ? owner : NULL_HANDLE)),
+            REQUIRE_SERVED(resize(block, size, NULL_HANDLE, row.number == 0 ? owner : NULL_HANDLE)),
             4096, "the null handle stands for the block's own allocator");
 }
 
 CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .points = 2, .thin = 2)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create_pool();
-    struct allocator *from = point == 0 ? owner : NULL_HANDLE;
+    struct allocator *from = row.number == 0 ? owner : NULL_HANDLE;
     struct block *block = block_of_another_allocator(owner);
 
     EXPECT_REFUSED(resize(block, POOL_BYTES + 64, NULL_HANDLE, from),
@@ -82,7 +83,7 @@ CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
 }
 
 CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 4, .thin = 2)
+     .rows = { TIMES(4) }, .vary_one_in = 2)
 {
     static const size_t sizes[] = { 1000, 992, 100, 5000 };
     REQUIRE_SOUND_RESIZING();
@@ -93,16 +94,16 @@ CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .vary = VARY_
     for (int i = 0; i < 3; i++) {
         struct block *block = REQUIRE_SERVED(request(loose, 1000));
 
-        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[point], strict, loose)), 2048,
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[row.number], strict, loose)), 2048,
                        "that is the new allocator's trait");
-        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[3 - point] * 2, strict, strict)), 2048,
-                       "that is the allocator's trait");
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[3 - row.number] * 2, strict, strict)),
+                       2048, "that is the allocator's trait");
     }
 }
 
-CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .points = 3)
+CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .rows = { TIMES(3) })
 {
-    struct allocator *allocator = point == 0 ? DEFAULT_MEM : route(point);
+    struct allocator *allocator = row.number == 0 ? DEFAULT_MEM : route(row.number);
 
     REQUIRE_ALLOC_ALIGNMENT(allocator, MALLOC_ALIGNMENT);
     for (size_t size = 40; size < 200; size += 24) {
@@ -114,36 +115,36 @@ CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .points =
 }
 
 CASE(growth_follows_the_fallback, .rule = RULE_REALLOC_FALLBACK, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 6, .thin = 2)
+     .rows = { TIMES(6) }, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *next = create_pool();
-    struct allocator *to = point % 3 == 0   ? create(POOL(QUARTER), NULL_FB)
-                           : point % 3 == 1 ? create(POOL(QUARTER), DEFAULT_MEM_FB)
-                                            : create(POOL(QUARTER), FALLS_TO(next));
+    struct allocator *to = row.number % 3 == 0   ? create(POOL(QUARTER), NULL_FB)
+                           : row.number % 3 == 1 ? create(POOL(QUARTER), DEFAULT_MEM_FB)
+                                                 : create(POOL(QUARTER), FALLS_TO(next));
     /* The old allocator is the same one, or one whose fallback would end otherwise. */
-    struct allocator *from = point < 3    ? to
-                             : point == 3 ? create(DEFAULT_MEM_FB)
-                                          : create(ABORT_FB);
+    struct allocator *from = row.number < 3    ? to
+                             : row.number == 3 ? create(DEFAULT_MEM_FB)
+                                               : create(ABORT_FB);
 
-    if (serves(to, MOST_OF_POOL) != (point % 3 != 0))
+    if (serves(to, MOST_OF_POOL) != (row.number % 3 != 0))
         case_skip("omp_alloc does not follow that fallback either");
     struct block *block = REQUIRE_SERVED(request(from, MODEST));
     struct block *grown = resize(block, MOST_OF_POOL, to, from);
 
-    if (point % 3 == 0)
+    if (row.number % 3 == 0)
         EXPECT_REFUSED(grown, "the new allocator's pool is too small, and it has null_fb");
     else
         fill_ends(EXPECT_SERVED(grown, "the new allocator's fallback has room"));
-    if (point % 3 == 2)
+    if (row.number % 3 == 2)
         EXPECT_REFUSES(next, MOST_OF_POOL, "the block that it served as a fallback fills its pool");
 }
 
-CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, REALLOC, .points = 2)
+CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, REALLOC, .rows = { TIMES(2) })
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *to = create(POOL(POOL_BYTES), ABORT_FB);
-    struct allocator *from = point == 0 ? to : create(NULL_FB);
+    struct allocator *from = row.number == 0 ? to : create(NULL_FB);
     struct block *block = REQUIRE_SERVED(request(from, MODEST));
 
     EXPECT_ABORT(resize(block, POOL_BYTES + 64, to, from),

@@ -19,10 +19,10 @@ static void expect_contents_to_move(struct block *block, size_t size, struct all
 }
 
 CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 101, 104, 3000, 2999, 2999, 9001, 33, 1, 4096 };
-    struct allocator *allocator = route(point);
+    struct allocator *allocator = route(row.number);
     struct block *block = filled_block(allocator, 100), *neighbour = filled_block(allocator, 100);
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -30,12 +30,12 @@ CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, REALLOC, .vary = VA
     EXPECT_INTACT(neighbour, "only another block was resized");
 }
 
-CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 3,
-     .claims = WATCH_OVERLAP)
+CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(3) },
+     .also_expects = WATCH_OVERLAP)
 {
     struct allocator *allocator = route(0);
-    struct allocator *to = point == 0 ? allocator : NULL_HANDLE;
-    struct allocator *from = point == 1 ? allocator : NULL_HANDLE;
+    struct allocator *to = row.number == 0 ? allocator : NULL_HANDLE;
+    struct allocator *from = row.number == 1 ? allocator : NULL_HANDLE;
     struct block *block = filled_block(allocator, 1001);
 
     REQUIRE_SERVED(resize(block, 5003, to, from));
@@ -43,13 +43,13 @@ CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .
     release_with(block, NULL_HANDLE);
 }
 
-CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 11 * 11,
-     .settings = EVERY_SETTING, .claims = WATCH_OVERLAP)
+CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS, REALLOC,
+     .rows = { TIMES(11 * 11) }, .settings = EVERY_SETTING, .also_expects = WATCH_OVERLAP)
 {
     struct allocator *ends[2];
 
     for (unsigned i = 0; i < 2; i++) {
-        const unsigned kind = i == 0 ? point % 11 : point / 11;
+        const unsigned kind = i == 0 ? row.number % 11 : row.number / 11;
 
         ends[i] = kind < PREDEFINED_COUNT ? nth_predefined(kind)
                   : kind == 8             ? create(ALIGNMENT(4096))
@@ -63,10 +63,11 @@ CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS, REALLOC, 
     expect_contents_to_move(block, 777, ends[1], ends[0]);
 }
 
-CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 2,
-     .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_BUT_HANDLE, .claims = WATCH_OVERLAP)
+CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(2) },
+     .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_BUT_HANDLE,
+     .also_expects = WATCH_OVERLAP)
 {
-    struct allocator *allocator = route(point);
+    struct allocator *allocator = route(row.number);
     struct block *block = REQUIRE_SERVED(
         request_by(allocator, (struct omp_request){ case_routine(), 1024, 1, 2048 }));
 
@@ -75,19 +76,19 @@ CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .
     expect_contents_to_move(block, 100, allocator, allocator);
 }
 
-CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .points = 2)
+CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(2) })
 {
-    const size_t size = point == 0 ? 200 * KIB + 1 : 4 * GIB + 16;
+    const size_t size = row.number == 0 ? 200 * KIB + 1 : 4 * GIB + 16;
     struct block *block;
 
     if (size > GIB && case_under_valgrind())
         return;
     /* Only a few pages of gigabytes may be copied, so such a block only comes and goes. */
-    block = filled_block(DEFAULT_MEM, point == 0 ? size : 4000);
+    block = filled_block(DEFAULT_MEM, row.number == 0 ? size : 4000);
     REQUIRE_SERVED(resize(block, 2 * size - 16, DEFAULT_MEM, DEFAULT_MEM));
     EXPECT_BACKED(block);
     EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
-    if (point == 1) {
+    if (row.number == 1) {
         release(block);
         block = REQUIRE_SERVED(request(DEFAULT_MEM, size));
         HERE(case_fill(block, 4000));
@@ -96,12 +97,12 @@ CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .po
 }
 
 CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 4, .thin = 2)
+     .rows = { TIMES(4) }, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
-    struct allocator *to = point % 2 ? NULL_HANDLE : pool;
-    struct allocator *from = point / 2 ? NULL_HANDLE : DEFAULT_MEM;
+    struct allocator *to = row.number % 2 ? NULL_HANDLE : pool;
+    struct allocator *from = row.number / 2 ? NULL_HANDLE : DEFAULT_MEM;
 
     if (to == NULL_HANDLE)
         set_default(pool);
@@ -116,18 +117,18 @@ CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .vary = VAR
     EXPECT_REFUSED(resize(NULL, MOST_OF_POOL, to, from), "the first block fills the pool");
 }
 
-CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .points = 2)
+CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .rows = { TIMES(2) })
 {
-    struct allocator *allocator = point == 0 ? DEFAULT_MEM : create_pool();
+    struct allocator *allocator = row.number == 0 ? DEFAULT_MEM : create_pool();
 
     if (serves(allocator, 0))
         case_skip("omp_alloc gives a block for size 0 too: see alloc.zero-size");
     EXPECT_REFUSED(resize(NULL, 0, allocator, allocator), "omp_alloc gives NULL for size 0");
 }
 
-CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .points = 2)
+CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .rows = { TIMES(2) })
 {
-    struct allocator *allocator = point == 0 ? create(NULL_FB) : create_pool();
+    struct allocator *allocator = row.number == 0 ? create(NULL_FB) : create_pool();
     struct block *block = REQUIRE_SERVED(request(allocator, MODEST));
 
     for (size_t gap = 0; gap < 2 * MODEST; gap = 2 * gap + 1)
@@ -135,15 +136,15 @@ CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .poi
                        "no machine has that much");
 }
 
-CASE(size_zero_frees, .rule = RULE_REALLOC_ZERO_SIZE, REALLOC, .vary = VARY_BUT_HANDLE, .points = 6,
-     .thin = 2, .claims = WATCH_BLOCKS)
+CASE(size_zero_frees, .rule = RULE_REALLOC_ZERO_SIZE, REALLOC, .vary = VARY_BUT_HANDLE,
+     .rows = { TIMES(6) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create_pool(), *asked = chain_to(pool, point / 3);
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, row.number / 3);
     struct allocator *tos[] = { asked, NULL_HANDLE, create(ABORT_FB) };
     struct block *block = REQUIRE_SERVED(request(asked, MOST_OF_POOL));
 
-    EXPECT_REFUSED(resize(block, 0, tos[point % 3], point % 3 == 1 ? NULL_HANDLE : asked),
+    EXPECT_REFUSED(resize(block, 0, tos[row.number % 3], row.number % 3 == 1 ? NULL_HANDLE : asked),
                    "the size is 0");
     EXPECT_SERVES(pool, MOST_OF_POOL, "resizing to 0 has freed the block that filled its pool");
 }
@@ -164,25 +165,26 @@ static void expect_failure_to_keep(struct allocator *owner, struct allocator *to
 }
 
 CASE(failure_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 6, .thin = 2, .claims = WATCH_BLOCKS)
+     .rows = { TIMES(6) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *owner = chain_to(create_pool(), point / 3);
+    struct allocator *owner = chain_to(create_pool(), row.number / 3);
 
-    if (point % 3 == 0)
+    if (row.number % 3 == 0)
         expect_failure_to_keep(owner, owner, POOL_BYTES + 64);
-    else if (point % 3 == 1)
+    else if (row.number % 3 == 1)
         expect_failure_to_keep(owner, create(TINY_POOL, NULL_FB), MODEST);
     else
         expect_failure_to_keep(owner, create(DEFAULT_MEM_FB), IMPOSSIBLE);
 }
 
 CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC,
-     .vary = VARY_SOURCE, .points = 2, .claims = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
+     .vary = VARY_SOURCE, .rows = { TIMES(2) },
+     .also_expects = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
 {
     REQUIRE_SURVIVABLE_STARVATION();
     const size_t size = starvable_size(create(NULL_FB), "memory");
-    struct allocator *owner = point == 0 ? create(NULL_FB) : create(POOL(16 * MIB), NULL_FB);
+    struct allocator *owner = row.number == 0 ? create(NULL_FB) : create(POOL(16 * MIB), NULL_FB);
     struct block *block = filled_block(owner, MODEST);
 
     EXPECT_BACKED(block);
@@ -195,11 +197,11 @@ CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC
 }
 
 CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
-     .vary = VARY_BUT_HANDLE, .points = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create_pool(), *asked = chain_to(pool, point);
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, row.number);
     const size_t fit = tight_fit(pool);
     struct block *control = REQUIRE_SERVED(request(asked, 8 * KIB));
 
@@ -217,7 +219,7 @@ CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
 }
 
 CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
-     .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
@@ -233,10 +235,10 @@ CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
 }
 
 CASE(resizing_returns_storage, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = ROUTE_COUNT, .thin = 2, .claims = WATCH_GROWTH | WATCH_RELEASE)
+     .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2, .also_expects = WATCH_GROWTH | WATCH_RELEASE)
 {
     REQUIRE_SOUND_RESIZING();
-    struct allocator *allocator = route(point);
+    struct allocator *allocator = route(row.number);
     struct allocator *owner = case_handle_for_freeing(allocator);
     struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
@@ -247,11 +249,11 @@ CASE(resizing_returns_storage, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC, .var
 }
 
 CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, REALLOC, .vary = VARY_BUT_HANDLE,
-     .points = 2)
+     .rows = { TIMES(2) })
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *pool = create_pool();
-    struct block *block = REQUIRE_SERVED(request(pool, point == 0 ? MODEST : 20 * KIB));
+    struct block *block = REQUIRE_SERVED(request(pool, row.number == 0 ? MODEST : 20 * KIB));
 
     for (int round = 0; round < 4; round++) {
         REQUIRE_SERVED(resize(block, 8 * KIB, pool, pool));
@@ -263,17 +265,18 @@ CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, REALLOC, .vary = VARY_BU
                    "the pool would overflow by a byte");
 }
 
-CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, REALLOC, .points = 2,
-     .vary = VARY_BUT_HANDLE & ~VARY_HISTORY, .claims = WATCH_ROOM)
+CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, REALLOC,
+     .rows = { TIMES(2) }, .vary = VARY_BUT_HANDLE & ~VARY_HISTORY, .also_expects = WATCH_ROOM)
 {
-    struct allocator *pool = point == 0 ? create_pool() : create(POOL(2 * IMPOSSIBLE), NULL_FB);
-    const size_t fit = point == 0 ? tight_fit(pool) : 64 * KIB;
+    struct allocator *pool =
+        row.number == 0 ? create_pool() : create(POOL(2 * IMPOSSIBLE), NULL_FB);
+    const size_t fit = row.number == 0 ? tight_fit(pool) : 64 * KIB;
 
     REQUIRE_SERVES(pool, fit);
     struct block *block = REQUIRE_SERVED(request(pool, MODEST));
 
     for (int round = 0; round < 8; round++)
-        if (resize(block, point == 0 ? POOL_BYTES + 64 : IMPOSSIBLE - 24 * KIB, pool, pool))
+        if (resize(block, row.number == 0 ? POOL_BYTES + 64 : IMPOSSIBLE - 24 * KIB, pool, pool))
             case_skip("the request did not fail: see realloc.fallback");
     release(block);
     EXPECT_SERVES(pool, fit, "it fitted before, and the failed requests hold nothing");

@@ -41,10 +41,10 @@ static void expect_team_to_share(struct allocator *allocator)
     in_team(3, pass_blocks_around, allocator);
 }
 
-CASE(all_threads_use_a_block, .rule = RULE_ACCESS_ALL, .vary = VARY_SOURCE, .points = 2, .thin = 2,
-     .claims = WATCH_OVERLAP)
+CASE(all_threads_use_a_block, .rule = RULE_ACCESS_ALL, .vary = VARY_SOURCE, .rows = { TIMES(2) },
+     .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
 {
-    expect_team_to_share(point == 0 ? create(ACCESS(VALUE_ALL), NULL_FB) : create(NULL_FB));
+    expect_team_to_share(row.number == 0 ? create(ACCESS(VALUE_ALL), NULL_FB) : create(NULL_FB));
 }
 
 static void obtain_and_fill(void *argument)
@@ -56,10 +56,10 @@ static void obtain_and_fill(void *argument)
     fill(both[1]);
 }
 
-CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .routines = EVERY_ROUTINE, .points = 2,
-     .claims = WATCH_OVERLAP)
+CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(2) }, .also_expects = WATCH_OVERLAP)
 {
-    void *both[2] = { point == 0 ? create(ACCESS(VALUE_ALL)) : DEFAULT_MEM };
+    void *both[2] = { row.number == 0 ? create(ACCESS(VALUE_ALL)) : DEFAULT_MEM };
 
     case_on_second_thread(obtain_and_fill, both);
     fill(request(both[0], 5000));
@@ -79,15 +79,15 @@ static void use_alone(void *allocator)
     release(second);
 }
 
-CASE(scope_uses_a_block, .rule = RULE_ACCESS_SCOPED, .routines = EVERY_ROUTINE, .points = 6,
-     .claims = WATCH_OVERLAP)
+CASE(scope_uses_a_block, .rule = RULE_ACCESS_SCOPED, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(6) }, .also_expects = WATCH_OVERLAP)
 {
     static const enum constant values[] = { VALUE_CGROUP, VALUE_PTEAM, VALUE_THREAD };
-    const unsigned scope = point % 3;
+    const unsigned scope = row.number % 3;
     struct allocator *allocator =
-        point < 3 ? create(ACCESS(values[scope])) : case_predefined(ALLOCATOR_CGROUP + scope);
+        row.number < 3 ? create(ACCESS(values[scope])) : case_predefined(ALLOCATOR_CGROUP + scope);
 
-    require_room_for_three(point < 3 ? DEFAULT_MEM : allocator);
+    require_room_for_three(row.number < 3 ? DEFAULT_MEM : allocator);
     use_alone(allocator);
     if (values[scope] == VALUE_THREAD) {
         case_on_second_thread(use_alone, allocator);
@@ -107,18 +107,19 @@ static void free_for_a_teammate(void *allocator)
     }
 }
 
-CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .points = 2, .claims = WATCH_RELEASE)
+CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .rows = { TIMES(2) },
+     .also_expects = WATCH_RELEASE)
 {
     case_require_real_teams();
     const unsigned mark = case_begin_control("no block can change threads: see free.other-thread");
 
     in_team(2, free_for_a_teammate, DEFAULT_MEM);
     case_end_control(mark);
-    in_team(2, free_for_a_teammate, create(ACCESS(point == 0 ? VALUE_CGROUP : VALUE_PTEAM)));
+    in_team(2, free_for_a_teammate, create(ACCESS(row.number == 0 ? VALUE_CGROUP : VALUE_PTEAM)));
     EXPECT_SURVIVAL();
 }
 
-CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .claims = WATCH_BLOCKS)
+CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .also_expects = WATCH_BLOCKS)
 {
     require_room_for_three(create_pool());
     in_team(3, pass_blocks_around,
@@ -126,9 +127,9 @@ CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .claims = WATC
 }
 
 CASE(restricted_allocator_works, .rule = RULE_SYNC_RESTRICTED, .routines = EVERY_ROUTINE,
-     .points = 2, .vary = VARY_THREAD, .claims = WATCH_BLOCKS)
+     .rows = { TIMES(2) }, .vary = VARY_THREAD, .also_expects = WATCH_BLOCKS)
 {
-    const enum constant hint = point == 0 ? VALUE_PRIVATE : VALUE_SERIALIZED;
+    const enum constant hint = row.number == 0 ? VALUE_PRIVATE : VALUE_SERIALIZED;
 
     REQUIRE_WORKING_POOLS();
     require_room_for_three(create_pool());
@@ -153,12 +154,12 @@ static void two_threads_ask_for_most(void *pool)
     }
 }
 
-CASE(one_pool_for_all, .rule = RULE_POOL_SHARED_ALL, .vary = VARY_SHARED, .points = 2, .thin = 4,
-     .routines = EVERY_ROUTINE)
+CASE(one_pool_for_all, .rule = RULE_POOL_SHARED_ALL, .vary = VARY_SHARED, .rows = { TIMES(2) },
+     .vary_one_in = 4, .routines = EVERY_ROUTINE)
 {
     REQUIRE_WORKING_POOLS();
     in_team(3, two_threads_ask_for_most,
-            point == 0 ? create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) : create_pool());
+            row.number == 0 ? create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) : create_pool());
 }
 
 CASE(one_pool_for_serialized_threads, .rule = RULE_POOL_SHARED_ALL)
@@ -173,13 +174,13 @@ static void expect_no_room(void *pool)
     EXPECT_REFUSES(pool, MOST_OF_POOL, "the initial thread holds most of the same pool");
 }
 
-CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .points = 2)
+CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .rows = { TIMES(2) })
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL));
 
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
-    (point == 0 ? case_on_second_thread : case_on_passing_thread)(expect_no_room, pool);
+    (row.number == 0 ? case_on_second_thread : case_on_passing_thread)(expect_no_room, pool);
 }
 
 CASE(default_access_value, .rule = RULE_INIT_TRAIT_DEFAULT)
@@ -200,19 +201,20 @@ static void exhaust_alone(void *pool)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .routines = EVERY_ROUTINE, .points = 3)
+CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(3) })
 {
     static const enum constant values[] = { VALUE_THREAD, VALUE_PTEAM, VALUE_CGROUP };
 
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[point]));
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[row.number]));
 
     exhaust_alone(pool);
     case_on_second_thread(exhaust_alone, pool);
-    if (values[point] == VALUE_THREAD || !case_has_real_teams())
+    if (values[row.number] == VALUE_THREAD || !case_has_real_teams())
         return;
     in_team(3, two_threads_ask_for_most, pool);
-    if (values[point] == VALUE_CGROUP) {
+    if (values[row.number] == VALUE_CGROUP) {
         REQUIRE_SERVED(request(pool, MOST_OF_POOL));
         case_on_second_thread(expect_no_room, pool);
     }
@@ -257,10 +259,10 @@ static void free_what_another_obtained(void *pool)
 }
 
 CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .routines = EVERY_ROUTINE,
-     .vary = VARY_SHARED, .points = 2, .thin = 7, .claims = WATCH_BLOCKS)
+     .vary = VARY_SHARED, .rows = { TIMES(2) }, .vary_one_in = 7, .also_expects = WATCH_BLOCKS)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *allocator = chain_to(create_pool(), point);
+    struct allocator *allocator = chain_to(create_pool(), row.number);
 
     release_with(REQUIRE_SERVED(request(allocator, MOST_OF_POOL)), NULL_HANDLE);
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
@@ -268,7 +270,7 @@ CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .routines = EVERY_
     in_team(3, free_what_another_obtained, allocator);
 }
 
-CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .claims = WATCH_ROOM,
+CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .also_expects = WATCH_ROOM,
      .settings = ONLY(SETTING_HBW))
 {
     REQUIRE_WORKING_POOLS();
@@ -316,18 +318,18 @@ static void obtain_here_and_free_there(void *allocator)
     }
 }
 
-CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE, .points = 2,
-     .claims = WATCH_GROWTH)
+CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE, .rows = { TIMES(2) },
+     .also_expects = WATCH_GROWTH)
 {
     case_require_real_teams();
     case_balance_over(2);
-    in_team(2, obtain_here_and_free_there, point == 0 ? DEFAULT_MEM : route(1));
+    in_team(2, obtain_here_and_free_there, row.number == 0 ? DEFAULT_MEM : route(1));
 }
 
-CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .routines = EVERY_ROUTINE, .points = 4,
-     .claims = WATCH_BLOCKS, .reproducer = "block_lifetime.c")
+CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .routines = EVERY_ROUTINE,
+     .rows = { TIMES(4) }, .also_expects = WATCH_BLOCKS, .reproducer = "block_lifetime.c")
 {
-    void *both[2] = { point == 0 ? DEFAULT_MEM : route(point - 1) };
+    void *both[2] = { row.number == 0 ? DEFAULT_MEM : route(row.number - 1) };
 
     case_on_passing_thread(obtain_and_fill, both);
     struct block *block = both[1];
@@ -341,13 +343,14 @@ CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .routines = EVERY_R
     release(block);
 }
 
-CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .points = 3, .claims = WATCH_CREATION)
+CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .rows = { TIMES(3) },
+     .also_expects = WATCH_CREATION)
 {
     static const enum constant values[] = { VALUE_DEVICE, VALUE_MEMSPACE, VALUE_ALL };
 
     REQUIRE_WORKING_POOLS();
     require_room_for_three(create_pool());
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[point]));
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[row.number]));
 
     in_team(3, pass_blocks_around, pool);
     in_team(3, two_threads_ask_for_most, pool);

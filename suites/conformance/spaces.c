@@ -1,32 +1,34 @@
 /* The five memory spaces and the eight predefined allocators. */
 #include "suites/conformance/common.h"
 
-CASE(each_is_legal, .rule = RULE_SPACE_PREDEFINED, .points = SPACE_COUNT, .settings = EVERY_SETTING,
-     .vary = VARY_THREAD, .claims = WATCH_CREATION)
+CASE(each_is_legal, .rule = RULE_SPACE_PREDEFINED, .rows = { TIMES(SPACE_COUNT) },
+     .settings = EVERY_SETTING, .vary = VARY_THREAD, .also_expects = WATCH_CREATION)
 {
-    struct allocator *allocator = try_create(nth_space(point), TRAITS(NO_TRAIT));
+    struct allocator *allocator = try_create(nth_space(row.number), TRAITS(NO_TRAIT));
 
-    if (nth_space(point) == SPACE_DEFAULT)
+    if (nth_space(row.number) == SPACE_DEFAULT)
         EXPECT_CREATED(allocator, "the default space cannot be refused");
     if (allocator)
         release(request(allocator, MODEST));
     EXPECT_SURVIVAL();
 }
 
-CASE(storage, .rule = RULE_SPACE_STORAGE, .points = SPACE_COUNT, .settings = EVERY_SETTING)
+CASE(storage, .rule = RULE_SPACE_STORAGE, .rows = { TIMES(SPACE_COUNT) }, .settings = EVERY_SETTING)
 {
-    note_source(constant_name(nth_space(point)), try_create(nth_space(point), TRAITS(NULL_FB)));
+    note_source(constant_name(nth_space(row.number)),
+                try_create(nth_space(row.number), TRAITS(NULL_FB)));
 }
 
-CASE(behind_scoped_allocators, .rule = RULE_PREDEFINED_SCOPED_SPACE, .points = 3)
+CASE(behind_scoped_allocators, .rule = RULE_PREDEFINED_SCOPED_SPACE, .rows = { TIMES(3) })
 {
-    const enum constant name = ALLOCATOR_CGROUP + point;
+    const enum constant name = ALLOCATOR_CGROUP + row.number;
 
     note_source(constant_name(name), case_predefined(name));
 }
 
 CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
+     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING,
+     .vary = VARY_HANDLE | VARY_THREAD)
 {
     static const size_t sizes[] = { 64, 1, 4097, 70000 };
 
@@ -34,15 +36,16 @@ CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .routines = EVERY_ROUTI
         /* Nothing else would speak up if the default allocator itself gave nothing at all. */
         if (sizes[i] > 64)
             REQUIRE_SERVES(DEFAULT_MEM, sizes[i]);
-        EXPECT_SERVES(nth_predefined(point), sizes[i],
+        EXPECT_SERVES(nth_predefined(row.number), sizes[i],
                       "a predefined allocator falls back to default memory, which has room");
     }
 }
 
 CASE(predefined_end_in_null, .rule = RULE_PREDEFINED_FAILURE_NULL, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
+     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING,
+     .vary = VARY_HANDLE | VARY_THREAD)
 {
-    EXPECT_REFUSES(nth_predefined(point), IMPOSSIBLE, "no machine has that much");
+    EXPECT_REFUSES(nth_predefined(row.number), IMPOSSIBLE, "no machine has that much");
 }
 
 CASE(null_handle_is_zero, .rule = RULE_PREDEFINED_NULL_HANDLE, .settings = ONLY(SETTING_NO_MEMKIND),

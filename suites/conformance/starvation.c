@@ -2,11 +2,11 @@
 #include "suites/conformance/common.h"
 
 CASE(impossible_size, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .points = 3, .thin = 2)
+     .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(3) }, .vary_one_in = 2)
 {
-    struct allocator *allocator = point == 0   ? create(NULL_FB)
-                                  : point == 1 ? create(POOL(4 * IMPOSSIBLE), NULL_FB)
-                                               : create(FALLS_TO(create(NULL_FB)));
+    struct allocator *allocator = row.number == 0   ? create(NULL_FB)
+                                  : row.number == 1 ? create(POOL(4 * IMPOSSIBLE), NULL_FB)
+                                                    : create(FALLS_TO(create(NULL_FB)));
 
     EXPECT_REFUSES(allocator, IMPOSSIBLE, "no machine has that much");
 }
@@ -18,11 +18,12 @@ static void require_failure_at_impossible_size(void)
 }
 
 CASE(impossible_size_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .points = 2)
+     .rows = { TIMES(2) })
 {
     require_failure_at_impossible_size();
     EXPECT_ABORT(
-        request(point == 0 ? create(ABORT_FB) : create(POOL(4 * IMPOSSIBLE), ABORT_FB), IMPOSSIBLE),
+        request(row.number == 0 ? create(ABORT_FB) : create(POOL(4 * IMPOSSIBLE), ABORT_FB),
+                IMPOSSIBLE),
         "the system refuses, under abort_fb");
 }
 
@@ -34,12 +35,12 @@ CASE(impossible_size_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
 }
 
 CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .thin = 5, .points = 3, .claims = WATCH_GROWTH)
+     .vary = VARY_ALL, .vary_one_in = 5, .rows = { TIMES(3) }, .also_expects = WATCH_GROWTH)
 {
     struct allocator *twin = create(NULL_FB);
-    struct allocator *allocator = point == 0   ? twin
-                                  : point == 1 ? create(DEFAULT_MEM_FB)
-                                               : create(FALLS_TO(twin));
+    struct allocator *allocator = row.number == 0   ? twin
+                                  : row.number == 1 ? create(DEFAULT_MEM_FB)
+                                                    : create(FALLS_TO(twin));
     struct block *earlier = REQUIRE_SERVED(request(allocator, MODEST));
 
     fill(earlier);
@@ -58,7 +59,7 @@ CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_R
 
 /* A subject that serves from what it kept may still need memory for its own records. */
 CASE(no_memory_but_what_was_freed, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE, .thin = 2, .claims = WATCH_BLOCKS)
+     .vary = VARY_SOURCE, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
 {
     struct allocator *allocator = create(NULL_FB);
 
@@ -70,7 +71,7 @@ CASE(no_memory_but_what_was_freed, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routin
     EXPECT_SURVIVAL();
 }
 
-CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .vary = VARY_SOURCE, .thin = 4,
+CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .vary = VARY_SOURCE, .vary_one_in = 4,
      .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");
@@ -81,14 +82,14 @@ CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .vary = VARY_SOURCE
 }
 
 /* The way out may itself ask for memory, for a message, and any one such request may fail. */
-CASE(abort_needs_no_memory, .rule = RULE_FALLBACK_ABORT, .points = 8, .seconds = 2,
+CASE(abort_needs_no_memory, .rule = RULE_FALLBACK_ABORT, .rows = { TIMES(8) }, .seconds = 2,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     REQUIRE_WORKING_POOLS();
 
     struct allocator *allocator = create(TINY_POOL, ABORT_FB);
 
-    case_fail_at("memory", FAULT_AT_CALL, point + 1);
+    case_fail_at("memory", FAULT_AT_CALL, row.number + 1);
     EXPECT_ABORT(request(allocator, MODEST), "the pool is too small, and this has abort_fb");
 }
 
@@ -115,27 +116,27 @@ static size_t size_that_only_it_lacks(const char *pattern, struct allocator *oth
 }
 
 CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE | VARY_TRAITS, .points = SOURCE_COUNT,
-     .claims = WATCH_GROWTH | WATCH_RELEASE,
+     .vary = VARY_SOURCE | VARY_TRAITS, .rows = { TIMES(SOURCE_COUNT) },
+     .also_expects = WATCH_GROWTH | WATCH_RELEASE,
      .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
 {
     struct allocator *plain = create_on(SPACE_DEFAULT, NULL_FB);
-    const size_t size = size_that_only_it_lacks(source_pattern(point), plain);
+    const size_t size = size_that_only_it_lacks(source_pattern(row.number), plain);
     struct allocator *allocators[] = { create(DEFAULT_MEM_FB), create(POOL(MIB)),
                                        create(FALLS_TO(plain)),
                                        create(POOL(MIB), FALLS_TO(plain)) };
 
-    starve(source_pattern(point));
+    starve(source_pattern(row.number));
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
         EXPECT_SERVES(allocators[i], size,
                       "its fallback has memory, though its own source has none");
 }
 
 CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .points = (PREDEFINED_COUNT - 1) * SOURCE_COUNT, .settings = ONLY(SETTING_HBW))
+     .rows = { TIMES((PREDEFINED_COUNT - 1) * SOURCE_COUNT) }, .settings = ONLY(SETTING_HBW))
 {
-    struct allocator *allocator = nth_predefined(1 + point % (PREDEFINED_COUNT - 1));
-    const char *pattern = source_pattern(point / (PREDEFINED_COUNT - 1));
+    struct allocator *allocator = nth_predefined(1 + row.number % (PREDEFINED_COUNT - 1));
+    const char *pattern = source_pattern(row.number / (PREDEFINED_COUNT - 1));
 
     REQUIRE_SERVES(allocator, 8 * KIB);
     starve(pattern);
@@ -152,37 +153,37 @@ CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EV
 }
 
 CASE(recovers_with_the_system, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE, .points = 2, .thin = 2)
+     .vary = VARY_SOURCE, .rows = { TIMES(2) }, .vary_one_in = 2)
 {
     REQUIRE_SURVIVABLE_STARVATION();
     struct allocator *allocator = create(NULL_FB);
-    const size_t size = point == 0 ? 8 * KIB : starvable_size(allocator, "memory");
+    const size_t size = row.number == 0 ? 8 * KIB : starvable_size(allocator, "memory");
 
     REQUIRE_SERVES(create_twin(allocator), 8 * KIB);
-    if (point == 1)
+    if (row.number == 1)
         starve("memory");
-    if (request(allocator, point == 0 ? IMPOSSIBLE : size))
+    if (request(allocator, row.number == 0 ? IMPOSSIBLE : size))
         case_skip("not injectable: the request did not fail");
     case_fault_fired();
     EXPECT_SERVES(allocator, 8 * KIB, "the system has memory again");
 }
 
-CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .points = PREDEFINED_COUNT)
+CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { TIMES(PREDEFINED_COUNT) })
 {
-    REQUIRE_SERVES(nth_predefined(point), MODEST);
-    if (request(nth_predefined(point), IMPOSSIBLE))
+    REQUIRE_SERVES(nth_predefined(row.number), MODEST);
+    if (request(nth_predefined(row.number), IMPOSSIBLE))
         case_skip("a request for 2^60 bytes did not fail");
-    EXPECT_SERVES(nth_predefined(point), MODEST, "it did before the failure");
+    EXPECT_SERVES(nth_predefined(row.number), MODEST, "it did before the failure");
 }
 
 CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .points = PREDEFINED_COUNT)
+     .rows = { TIMES(PREDEFINED_COUNT) })
 {
     const size_t size = starvable_size(create(NULL_FB), "memory");
 
-    release(request(nth_predefined(point), 64));
+    release(request(nth_predefined(row.number), 64));
     starve("memory");
-    struct block *block = request(nth_predefined(point), size);
+    struct block *block = request(nth_predefined(row.number), size);
     if (!case_fault_fired())
         case_skip("not injectable: the request never reached a back end");
     fill_ends(block);

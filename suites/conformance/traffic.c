@@ -44,26 +44,26 @@ static struct allocator *some_allocator(unsigned point)
 }
 
 CASE(requests_and_frees, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .points = 4, .thin = 2, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(4) }, .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
 {
-    run_traffic(some_allocator(point), false);
+    run_traffic(some_allocator(row.number), false);
 }
 
-CASE(with_resizing, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_BUT_HANDLE, .points = 12,
-     .claims = WATCH_OVERLAP)
+CASE(with_resizing, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_BUT_HANDLE,
+     .rows = { TIMES(12) }, .also_expects = WATCH_OVERLAP)
 {
-    run_traffic(some_allocator(point), true);
+    run_traffic(some_allocator(row.number), true);
 }
 
 /* Sub-allocators split, merge and hand back pieces here, so every small change of size is tried. */
 CASE(resize_then_request, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_SOURCE,
-     .points = 5 * 5, .claims = WATCH_OVERLAP)
+     .rows = { TIMES(5 * 5) }, .also_expects = WATCH_OVERLAP)
 {
     static const size_t sizes[] = { 8, 40, 100, 1000, 5000 };
     struct allocator *allocator = create(NO_TRAIT);
-    struct block *block = REQUIRE_SERVED(request(allocator, sizes[point % 5]));
+    struct block *block = REQUIRE_SERVED(request(allocator, sizes[row.number % 5]));
 
-    REQUIRE_SERVED(resize(block, sizes[point / 5], allocator, allocator));
+    REQUIRE_SERVED(resize(block, sizes[row.number / 5], allocator, allocator));
     fill(block);
     for (size_t i = 0; i < 3; i++)
         fill(request(allocator, sizes[i]));

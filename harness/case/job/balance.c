@@ -149,9 +149,9 @@ static bool exceeds_any_cache(struct holdings start, struct holdings now, unsign
 /* Ever longer stretches of rounds, until one of them adds nothing. */
 static void follow_growth(unsigned first_step)
 {
-    const uint64_t allowance = trial.test->claims & WATCH_GROWTH ? CLAIMED_STEPS
-                               : case_under_valgrind()           ? VALGRIND_STEPS
-                                                                 : USUAL_STEPS;
+    const uint64_t allowance = trial.test->also_expects & WATCH_GROWTH ? CLAIMED_STEPS
+                               : case_under_valgrind()                 ? VALGRIND_STEPS
+                                                                       : USUAL_STEPS;
     const uint64_t last_step = trial.steps_taken + allowance;
     const struct holdings start = all_holdings();
     struct holdings before = start;
@@ -187,7 +187,7 @@ bool balance_run_trial(void)
         !trial.test->exhausts_hbw &&
         (trial.balance_rounds > 1 || all_holdings().bytes > before.bytes))
         follow_growth(first_step);
-    if (trial.test->claims & (WATCH_GROWTH | WATCH_RELEASE))
+    if (trial.test->also_expects & (WATCH_GROWTH | WATCH_RELEASE))
         record_held();
     return true;
 }

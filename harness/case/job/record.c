@@ -232,7 +232,7 @@ bool record_is_watching(enum watch watch)
 
 void record_watch(enum watch watch, const char *rule)
 {
-    if (trial.test->claims & watch)
+    if (trial.test->also_expects & watch)
         return;
     trial.journal->watch = watch;
     SET_TEXT(trial.journal->rule, "%s", rule);

@@ -80,7 +80,7 @@ static bool run_body(void)
     if (trial.variation->needs & VARY_POSIX)
         case_given("thread 1 is a POSIX thread, where the C program has one of a team");
     variation_check_controls();
-    trial.test->run(trial.point);
+    trial.test->run((struct case_row){ trial.test, trial.row });
     case_fault_fired();
     return true;
 }

@@ -23,7 +23,7 @@ struct trial {
     struct journal *journal;
     const struct test_case *test;
     const struct variation *variation;
-    unsigned point;
+    unsigned row;
     unsigned nesting;        /* Teams, tasks and threads that the body is inside of. */
     unsigned balance_rounds; /* From case_balance_over. */
     bool holdings_unsteady;  /* New threads or a race: what the subject keeps may lawfully grow. */

@@ -63,11 +63,6 @@ static const struct variation variations[] = {
     { VARY_POSIX, SPACE_DEFAULT, { { NO_TRAIT } } },
 };
 
-static unsigned point_count(void)
-{
-    return trial.test->points ? trial.test->points : 1;
-}
-
 static bool may_pin(void)
 {
     struct rlimit limit;
@@ -89,35 +84,35 @@ static bool is_possible(const struct variation *variation)
     return !pinned || pinned->value == VALUE_FALSE || may_pin();
 }
 
-static bool survives_thinning(unsigned variation, unsigned point)
+static bool survives_thinning(unsigned variation, unsigned row)
 {
-    const unsigned thin = trial.test->thin ? trial.test->thin : 1;
+    const unsigned thin = trial.test->vary_one_in ? trial.test->vary_one_in : 1;
     const unsigned routine = case_routine() - ROUTINE_ALLOC;
     /* omp_free stands between omp_alloc and the other four, and would leave a residue unused. */
-    const unsigned turn = variation + point + (routine > 0 ? routine - 1 : 0);
+    const unsigned turn = variation + row + (routine > 0 ? routine - 1 : 0);
 
     if (!case_under_valgrind())
         return variation == 0 || turn % thin == 0;
     if (trial.test->variable)
         return false;
-    return (variation == 0 && point < 3) || turn % (thin * VALGRIND_THINNING) == 0;
+    return (variation == 0 && row < 3) || turn % (thin * VALGRIND_THINNING) == 0;
 }
 
 unsigned variation_next_trial(unsigned from)
 {
-    const unsigned points = point_count();
+    const unsigned rows = case_row_count(trial.test);
 
-    for (unsigned number = from; number < COUNT_OF(variations) * points; number++)
-        if (survives_thinning(number / points, number % points) &&
-            is_possible(&variations[number / points]))
+    for (unsigned number = from; number < COUNT_OF(variations) * rows; number++)
+        if (survives_thinning(number / rows, number % rows) &&
+            is_possible(&variations[number / rows]))
             return number;
     return NO_TRIAL;
 }
 
 void variation_select(unsigned trial_number)
 {
-    trial.variation = &variations[trial_number / point_count()];
-    trial.point = trial_number % point_count();
+    trial.variation = &variations[trial_number / case_row_count(trial.test)];
+    trial.row = trial_number % case_row_count(trial.test);
 }
 
 /* A null handle that does not stand for the default allocator at all has a rule of its own. */

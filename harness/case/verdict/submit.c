@@ -148,9 +148,10 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
     run->lost_bytes = before == 0 ? end->memcheck_leaked_bytes : 0;
     run->assignment.extra_rounds = run->lost_bytes > 0 ? EXTRA_ROUNDS : 0;
     if (before > 0 && end->memcheck_leaked_bytes > before)
-        note_other_failure(
-            run, run->planned.test->claims & WATCH_GROWTH ? run->planned.rule : rule_find(rule),
-            journal, end);
+        note_other_failure(run,
+                           run->planned.test->also_expects & WATCH_GROWTH ? run->planned.rule
+                                                                          : rule_find(rule),
+                           journal, end);
     return run->lost_bytes > 0;
 }
 
@@ -173,7 +174,7 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
         if (end->how == JOB_SIGNALLED && end->code == SIGSEGV)
             add_note(run, "the program was ended by SIGSEGV, which looks like an accident");
     } else if (died && journal->call.kind == STEP_CREATE &&
-               !(run->planned.test->claims & WATCH_CREATION)) {
+               !(run->planned.test->also_expects & WATCH_CREATION)) {
         add_restart(run, "omp_init_allocator does not return: see init.refuse-cleanly");
     } else if ((died || failed) && journal->control[0]) {
         add_restart(run, journal->control);
@@ -255,7 +256,7 @@ void case_run_submit(struct case_run *run, job_handler *finished)
     char *variable = NULL;
 
     if (test->variable) {
-        run->variable = test->variable(run->assignment.first_trial);
+        run->variable = test->variable((struct case_row){ test, run->assignment.first_trial });
         variable = format_string("OMP_ALLOCATOR=%s", run->variable.text);
     }
     runner_submit(run->runner, &(struct job){
