@@ -108,7 +108,7 @@ COMMAND(run, .summary = "run a program under limited HBW, faults and the ledger"
             "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",
         .groups = groups, .run = run_program);
 
-static void choose_machine(struct plan *plan, const struct settings *settings)
+static void choose_machine(struct run_plan *plan, const struct settings *settings)
 {
     bool has_limit = settings->hbw != SIZE_MAX;
 
@@ -132,10 +132,10 @@ static void choose_machine(struct plan *plan, const struct settings *settings)
         plan->run.is_real = false;
 }
 
-static struct plan plan_from(const struct settings *settings, char **program,
-                             struct subject *subject)
+static struct run_plan plan_from(const struct settings *settings, char **program,
+                                 struct subject *subject)
 {
-    struct plan plan = plan_for(program, settings->seed);
+    struct run_plan plan = plan_for(program, settings->seed);
     char *error = NULL;
 
     choose_machine(&plan, settings);
@@ -154,9 +154,9 @@ static struct plan plan_from(const struct settings *settings, char **program,
 }
 
 /* The second run has no limit and no fault, and its output is dropped. */
-static void measure_need(const struct plan *limited, struct node_report *node)
+static void measure_need(const struct run_plan *limited, struct node_report *node)
 {
-    struct plan plan = plan_for(limited->program, limited->seed);
+    struct run_plan plan = plan_for(limited->program, limited->seed);
 
     plan.subject = limited->subject;
     plan.when_full = limited->when_full; /* It decides whether untouched memory counts. */
@@ -191,7 +191,7 @@ static int run_program(int argc, char **argv)
     if (settings.vm.wanted && settings.hbw == SIZE_MAX)
         settings.hbw = VM_DEFAULT_HBW;
 
-    struct plan plan = plan_from(&settings, operands.program, &subject);
+    struct run_plan plan = plan_from(&settings, operands.program, &subject);
     run_outputs_prepare(&settings.outputs, rank_from_environment());
     vm_enter(&settings.vm, settings.hbw);
 

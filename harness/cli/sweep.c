@@ -61,7 +61,7 @@ COMMAND(
         "live data kept, pool room and memory given back, and the allocator has to work again.\n"
         "\n"
         "With a PROGRAM, it fails that program's allocations instead, and names each call site\n"
-        "whose failure leads to a crash, a hang or a new leak. It runs one trial at a\n"
+        "whose failure leads to a crash, a hang or a new leak. It makes one run at a\n"
         "time unless --jobs is given, since a program may write files.",
     .examples = "ompact sweep /opt/vendor/lib/libomp.so --save findings\n"
                 "ompact sweep gcc --filter 'sweep/high_bw/*'\n"

@@ -17,7 +17,7 @@ const struct command_option program_sweep_options[] = {
 
 static void show_progress(size_t done, size_t total)
 {
-    progress_show("trial %zu of %zu", done + 1, total);
+    progress_show("run %zu of %zu", done + 1, total);
 }
 
 static void check_usage(char **program, const struct strings *subjects,

@@ -97,7 +97,7 @@ static int divert_signals(sigset_t *earlier)
 }
 
 /* In a session of its own, out of the terminal's reach, and never outliving us. */
-static pid_t start_qemu(const struct machine *machine, int log)
+static pid_t start_qemu(const struct virtual_machine *machine, int log)
 {
     struct strings command = machine_command(machine);
     const pid_t parent = getpid();
@@ -120,7 +120,7 @@ static pid_t start_qemu(const struct machine *machine, int log)
     return child;
 }
 
-static enum relay_end boot(struct machine *machine, int signals, int log, int *status)
+static enum relay_end boot(struct virtual_machine *machine, int signals, int log, int *status)
 {
     int ends[2];
 
@@ -152,7 +152,7 @@ static _Noreturn void give_up_with_log(const char *what, int log)
     give_up(EXIT_HARNESS_BROKE, "%s. QEMU and its console said:\n%s", what, tail);
 }
 
-static int run_machine(struct machine *machine)
+static int run_machine(struct virtual_machine *machine)
 {
     sigset_t earlier;
     void (*const on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
@@ -186,7 +186,7 @@ int guest_run(const struct guest *guest, char *const argv[])
     char *folder = chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
     char *qemu = find_qemu();
     char *kernel = find_kernel(folder);
-    struct machine machine = {
+    struct virtual_machine machine = {
         .guest = guest,
         .qemu = qemu,
         .kernel = kernel,

@@ -4,7 +4,7 @@
 #include "harness/base/file.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
-#include "harness/guest/protocol/job.h"
+#include "harness/guest/protocol/command.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -74,7 +74,7 @@ static void add_modules(struct text *archive, const char *kernel_folder)
     if (folder == NULL)
         give_up(EXIT_BAD_INPUT, "cannot list %s: %s", kernel_folder, strerror(errno));
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        if (fnmatch(JOB_MODULES, entry->d_name, 0) != 0)
+        if (fnmatch(COMMAND_MODULES, entry->d_name, 0) != 0)
             continue;
 
         char *path = format_string("%s/%s", kernel_folder, entry->d_name);
@@ -104,7 +104,7 @@ static bool is_same_file(int one, int other)
 
 static void add_settings(struct text *archive, const struct guest *guest)
 {
-    struct job_settings settings = {
+    struct command_settings settings = {
         .user = geteuid(),
         .group = getegid(),
         .umask = umask(0),
@@ -112,9 +112,10 @@ static void add_settings(struct text *archive, const struct guest *guest)
         .output_is_terminal = isatty(STDOUT_FILENO),
         .errors_is_terminal = isatty(STDERR_FILENO),
         .nodes = guest->hbw > 0 ? 2 : 1,
-        .huge_pages_per_node = (guest->huge_pages + JOB_HUGE_PAGE_SIZE - 1) / JOB_HUGE_PAGE_SIZE,
+        .huge_pages_per_node =
+            (guest->huge_pages + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE,
     };
-    const int group_count = getgroups(JOB_GROUPS_MAX, settings.groups);
+    const int group_count = getgroups(COMMAND_GROUPS_MAX, settings.groups);
 
     umask(settings.umask);
     settings.group_count = group_count > 0 ? (size_t)group_count : 0;
@@ -123,10 +124,10 @@ static void add_settings(struct text *archive, const struct guest *guest)
     uname(&settings.names);
     ioctl(settings.errors_is_terminal ? STDERR_FILENO : STDOUT_FILENO, TIOCGWINSZ,
           &settings.window);
-    add_bytes(archive, JOB_SETTINGS, &settings, sizeof settings);
+    add_bytes(archive, COMMAND_SETTINGS, &settings, sizeof settings);
 }
 
-static void add_job(struct text *archive, const struct guest *guest, char *const argv[])
+static void add_command(struct text *archive, const struct guest *guest, char *const argv[])
 {
     struct strings environment = environment_copy();
     char *folder = getcwd(NULL, 0);
@@ -138,9 +139,9 @@ static void add_job(struct text *archive, const struct guest *guest, char *const
     environment_set(&environment, GUEST_VARIABLE, "1");
 
     add_settings(archive, guest);
-    add_strings(archive, JOB_ARGUMENTS, argv);
-    add_strings(archive, JOB_ENVIRONMENT, environment.items);
-    add_bytes(archive, JOB_FOLDER, folder, strlen(folder));
+    add_strings(archive, COMMAND_ARGUMENTS, argv);
+    add_strings(archive, COMMAND_ENVIRONMENT, environment.items);
+    add_bytes(archive, COMMAND_FOLDER, folder, strlen(folder));
     strings_free(&environment);
     free(folder);
 }
@@ -152,7 +153,7 @@ void initramfs_write(int file, const char *kernel_folder, const struct guest *gu
 
     add_init(&archive);
     add_modules(&archive, kernel_folder);
-    add_job(&archive, guest, argv);
+    add_command(&archive, guest, argv);
     add_bytes(&archive, "TRAILER!!!", "", 0);
     if (!write_all(file, archive.bytes, archive.length))
         give_up(EXIT_HARNESS_BROKE, "cannot write the guest's files: %s", strerror(errno));

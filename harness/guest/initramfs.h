@@ -1,4 +1,4 @@
-/* The guest's initial file system: init, the C library, the kernel's modules and the job. */
+/* The guest's initial file system: init, the C library, the kernel's modules and the command. */
 #ifndef HARNESS_GUEST_INITRAMFS_H
 #define HARNESS_GUEST_INITRAMFS_H
 

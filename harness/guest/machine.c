@@ -2,7 +2,7 @@
 
 #include "harness/base/number.h"
 #include "harness/guest/initramfs.h"
-#include "harness/guest/protocol/job.h"
+#include "harness/guest/protocol/command.h"
 
 #include <sched.h>
 
@@ -24,7 +24,8 @@ static const char KERNEL_ARGUMENTS[] =
 /* Rounded up to whole huge pages. */
 static size_t in_mebibytes(size_t size)
 {
-    return (size + JOB_HUGE_PAGE_SIZE - 1) / JOB_HUGE_PAGE_SIZE * (JOB_HUGE_PAGE_SIZE / MIB);
+    return (size + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE *
+           (COMMAND_HUGE_PAGE_SIZE / MIB);
 }
 
 static unsigned count_cpus(const struct guest *guest)
@@ -66,17 +67,17 @@ static void add_memory(struct strings *command, const struct guest *guest)
         add_node(command, GUEST_HBW_NODE, hbw, "400G");
 }
 
-static void add_devices(struct strings *command, const struct machine *machine)
+static void add_devices(struct strings *command, const struct virtual_machine *machine)
 {
     ADD_OPTION(command, "-serial", "stdio");
     ADD_OPTION(command, "-chardev", "socket,id=channel,fd=%d", machine->channel);
     ADD_OPTION(command, "-device", "virtio-serial-pci,max_ports=2");
     ADD_OPTION(command, "-device", "virtserialport,chardev=channel");
     ADD_OPTION(command, "-fsdev", "local,id=files,path=/,security_model=none,multidevs=remap");
-    ADD_OPTION(command, "-device", "virtio-9p-pci,fsdev=files,mount_tag=" JOB_SHARE_TAG);
+    ADD_OPTION(command, "-device", "virtio-9p-pci,fsdev=files,mount_tag=" COMMAND_SHARE_TAG);
 }
 
-struct strings machine_command(const struct machine *machine)
+struct strings machine_command(const struct virtual_machine *machine)
 {
     const unsigned cpus = count_cpus(machine->guest);
     struct strings command = { 0 };

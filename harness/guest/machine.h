@@ -5,7 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/guest/guest.h"
 
-struct machine {
+struct virtual_machine {
     const struct guest *guest;
     const char *qemu;
     const char *kernel;
@@ -17,6 +17,6 @@ struct machine {
 };
 
 /* The console is QEMU's standard output. */
-struct strings machine_command(const struct machine *machine);
+struct strings machine_command(const struct virtual_machine *machine);
 
 #endif

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct session {
+struct relay_state {
     int channel;
     bool started;
     bool wants_input;
@@ -22,76 +22,76 @@ struct session {
     int status;
 };
 
-static void finish(struct session *session, enum relay_end end, int status)
+static void finish(struct relay_state *state, enum relay_end end, int status)
 {
-    session->over = true;
-    session->end = end;
-    session->status = status;
+    state->over = true;
+    state->end = end;
+    state->status = status;
 }
 
-static void pass_output(struct session *session, const struct message *message)
+static void pass_output(struct relay_state *state, const struct message *message)
 {
     const int stream = message->number == STDERR_FILENO ? STDERR_FILENO : STDOUT_FILENO;
 
-    if (session->closed[stream] || write_all(stream, message->bytes, message->length))
+    if (state->closed[stream] || write_all(stream, message->bytes, message->length))
         return;
     if (errno != EPIPE)
         complain("cannot pass on the guest's output: %s", strerror(errno));
-    session->closed[stream] = true;
-    channel_send_number(session->channel, MESSAGE_CLOSED, stream);
+    state->closed[stream] = true;
+    channel_send_number(state->channel, MESSAGE_CLOSED, stream);
 }
 
-static void hear_guest(struct session *session)
+static void receive_from_guest(struct relay_state *state)
 {
     struct message message;
 
-    if (!channel_receive(session->channel, &message)) {
-        finish(session, session->started ? RELAY_GUEST_DIED : RELAY_NO_BOOT, 0);
+    if (!channel_receive(state->channel, &message)) {
+        finish(state, state->started ? RELAY_GUEST_DIED : RELAY_NO_BOOT, 0);
         return;
     }
     switch (message.type) {
     case MESSAGE_STARTED:
-        session->started = true;
+        state->started = true;
         break;
     case MESSAGE_OUTPUT:
-        pass_output(session, &message);
+        pass_output(state, &message);
         break;
     case MESSAGE_WANTS_INPUT:
-        session->wants_input = true;
+        state->wants_input = true;
         break;
     case MESSAGE_REFUSED:
         complain("in the guest: %.*s", (int)message.length, message.bytes);
-        finish(session, RELAY_REFUSED, 0);
+        finish(state, RELAY_REFUSED, 0);
         break;
     case MESSAGE_ENDED:
-        finish(session, RELAY_ENDED, message.number);
+        finish(state, RELAY_ENDED, message.number);
         break;
     default:
-        finish(session, RELAY_GUEST_DIED, 0);
+        finish(state, RELAY_GUEST_DIED, 0);
     }
 }
 
-static void pass_input(struct session *session)
+static void pass_input(struct relay_state *state)
 {
     struct message message = { .type = MESSAGE_INPUT };
     const ssize_t got = read(STDIN_FILENO, message.bytes, sizeof message.bytes);
 
     message.length = got > 0 ? (size_t)got : 0;
-    session->wants_input = false;
-    channel_send(session->channel, &message);
+    state->wants_input = false;
+    channel_send(state->channel, &message);
 }
 
-static void pass_signal(struct session *session, int signals)
+static void pass_signal(struct relay_state *state, int signals)
 {
     struct signalfd_siginfo received;
 
     if (read(signals, &received, sizeof received) != sizeof received)
         return;
-    if (!session->started || session->signalled)
-        finish(session, RELAY_ENDED, W_EXITCODE(0, (int)received.ssi_signo));
+    if (!state->started || state->signalled)
+        finish(state, RELAY_ENDED, W_EXITCODE(0, (int)received.ssi_signo));
     else
-        channel_send_number(session->channel, MESSAGE_SIGNAL, (int)received.ssi_signo);
-    session->signalled = true;
+        channel_send_number(state->channel, MESSAGE_SIGNAL, (int)received.ssi_signo);
+    state->signalled = true;
 }
 
 /* Reading a terminal from the background would stop us, for a command that may never read. */
@@ -104,24 +104,24 @@ static bool may_read_input(void)
 
 enum relay_end relay(int channel, int signals, int boot_seconds, int *status)
 {
-    struct session session = { .channel = channel };
+    struct relay_state state = { .channel = channel };
 
-    while (!session.over) {
+    while (!state.over) {
         struct pollfd sources[] = {
             { .fd = signals, .events = POLLIN },
             { .fd = channel, .events = POLLIN },
-            { .fd = session.wants_input && may_read_input() ? STDIN_FILENO : -1, .events = POLLIN },
+            { .fd = state.wants_input && may_read_input() ? STDIN_FILENO : -1, .events = POLLIN },
         };
 
-        if (poll(sources, COUNT_OF(sources), session.started ? -1 : boot_seconds * 1000) == 0)
-            finish(&session, RELAY_NO_BOOT, 0);
+        if (poll(sources, COUNT_OF(sources), state.started ? -1 : boot_seconds * 1000) == 0)
+            finish(&state, RELAY_NO_BOOT, 0);
         else if (sources[0].revents)
-            pass_signal(&session, signals);
+            pass_signal(&state, signals);
         else if (sources[2].revents)
-            pass_input(&session);
+            pass_input(&state);
         else if (sources[1].revents)
-            hear_guest(&session);
+            receive_from_guest(&state);
     }
-    *status = session.status;
-    return session.end;
+    *status = state.status;
+    return state.end;
 }

@@ -51,9 +51,9 @@ static void run_callbacks(enum ompact_hooks_level level, bool released, uintptr_
             callback = released ? at->released : at->obtained;
         if (callback != NULL) {
             running = at;
-            shim_thread.aside = true;
+            shim_thread.in_callback = true;
             callback((void *)address, length, at->data);
-            shim_thread.aside = false;
+            shim_thread.in_callback = false;
             running = NULL;
         }
         at->threads_inside--;

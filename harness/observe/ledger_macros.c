@@ -91,10 +91,10 @@ static void report_misuse(const void *pointer, const char *file, int line)
 /* A new block lies here, so freeing the address is no longer a double free. */
 static void *reopen(void *pointer)
 {
-    struct block grave;
+    struct block freed;
 
     if (pointer != NULL)
-        ledger_take(SOURCE_FREED, (uintptr_t)pointer, NULL, &grave);
+        ledger_take(SOURCE_FREED, (uintptr_t)pointer, NULL, &freed);
     return pointer;
 }
 
@@ -106,9 +106,9 @@ static bool close_out(const struct call *call, const void *pointer, const char *
 
     if (!(ledger_find(SOURCE_MALLOC, address, &block) && (block.flags & BLOCK_LABELLED)) &&
         !ledger_find(SOURCE_ADOPTED, address, &block)) {
-        if (!ledger_has_lost_records())
+        if (!ledger_has_lost_entries())
             report_misuse(pointer, file, line);
-        return ledger_has_lost_records();
+        return ledger_has_lost_entries();
     }
     ledger_add(&(struct block){
         .address = address,
@@ -162,8 +162,8 @@ EXPORTED void ompact_free_at(void *pointer, const char *file, int line)
         heap_free(&call, pointer);
 }
 
-/* The block's own record gets a mark, so that whichever routine releases it ends the adoption. */
-static struct block own_record(uintptr_t address, size_t size)
+/* The block's own entry gets a mark, so that whichever routine releases it ends the adoption. */
+static struct block own_entry(uintptr_t address, size_t size)
 {
     static const enum source outermost_first[] = { SOURCE_OPENMP, SOURCE_GPU, SOURCE_MEMKIND,
                                                    SOURCE_MALLOC, SOURCE_MMAP };
@@ -181,7 +181,7 @@ EXPORTED void ompact_adopt_at(const void *pointer, size_t size, const char *file
     if (pointer == NULL || call.label == NULL)
         return;
 
-    struct block own = own_record((uintptr_t)pointer, size);
+    struct block own = own_entry((uintptr_t)pointer, size);
     if (own.flags & BLOCK_LABELLED)
         return;
     own.flags |= BLOCK_ADOPTED;

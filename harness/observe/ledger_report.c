@@ -15,7 +15,7 @@ struct site_total {
     struct holdings held;
 };
 
-struct survey {
+struct leak_totals {
     uint64_t first_serial;
     struct holdings held;
     struct site_total *sites; /* By the labels' numbers. */
@@ -37,15 +37,15 @@ SHIM_STARTER(leave_inherited_blocks_out, START_OBSERVE)
 
 static void add_block(const struct block *block, void *context)
 {
-    struct survey *survey = context;
+    struct leak_totals *totals = context;
     const struct label *label = block->caller;
 
-    if (!(block->flags & BLOCK_LABELLED) || block->serial < survey->first_serial)
+    if (!(block->flags & BLOCK_LABELLED) || block->serial < totals->first_serial)
         return;
-    survey->held.blocks++;
-    survey->held.bytes += block->size;
-    if (label->number < survey->site_count) {
-        struct site_total *site = &survey->sites[label->number];
+    totals->held.blocks++;
+    totals->held.bytes += block->size;
+    if (label->number < totals->site_count) {
+        struct site_total *site = &totals->sites[label->number];
 
         site->label = label;
         site->held.blocks++;
@@ -73,38 +73,38 @@ static void print_holdings(FILE *stream, struct holdings held)
             held.blocks, held.blocks == 1 ? "" : "s");
 }
 
-static void print(FILE *stream, struct survey *survey)
+static void print(FILE *stream, struct leak_totals *totals)
 {
-    if (survey->held.blocks == 0) {
+    if (totals->held.blocks == 0) {
         fputs("ompact: no unfreed blocks\n", stream);
         return;
     }
     fputs("ompact: not freed: ", stream);
-    print_holdings(stream, survey->held);
+    print_holdings(stream, totals->held);
     fputc('\n', stream);
 
-    if (survey->site_count > 0)
-        qsort(survey->sites, survey->site_count, sizeof(*survey->sites), by_bytes_then_place);
-    for (size_t i = 0; i < survey->site_count && survey->sites[i].label != NULL; i++) {
-        fprintf(stream, "  %s:%d: ", survey->sites[i].label->file, survey->sites[i].label->line);
-        print_holdings(stream, survey->sites[i].held);
+    if (totals->site_count > 0)
+        qsort(totals->sites, totals->site_count, sizeof(*totals->sites), by_bytes_then_place);
+    for (size_t i = 0; i < totals->site_count && totals->sites[i].label != NULL; i++) {
+        fprintf(stream, "  %s:%d: ", totals->sites[i].label->file, totals->sites[i].label->line);
+        print_holdings(stream, totals->sites[i].held);
         fputc('\n', stream);
     }
 }
 
 static size_t report(FILE *stream, uint64_t first_serial, bool even_if_none)
 {
-    struct survey survey = { .first_serial = first_serial, .site_count = label_count() };
+    struct leak_totals totals = { .first_serial = first_serial, .site_count = label_count() };
 
     shim_quiet_begin();
-    survey.sites = stream ? calloc(survey.site_count + 1, sizeof(*survey.sites)) : NULL;
-    survey.site_count = survey.sites ? survey.site_count : 0;
-    ledger_each(add_block, &survey);
-    if (stream != NULL && (even_if_none || survey.held.blocks > 0))
-        print(stream, &survey);
-    free(survey.sites);
+    totals.sites = stream ? calloc(totals.site_count + 1, sizeof(*totals.sites)) : NULL;
+    totals.site_count = totals.sites ? totals.site_count : 0;
+    ledger_each(add_block, &totals);
+    if (stream != NULL && (even_if_none || totals.held.blocks > 0))
+        print(stream, &totals);
+    free(totals.sites);
     shim_quiet_end();
-    return survey.held.blocks;
+    return totals.held.blocks;
 }
 
 EXPORTED size_t ompact_ledger_report(FILE *stream)

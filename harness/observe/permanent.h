@@ -1,4 +1,4 @@
-/* Memory for the library's small, lasting records. It takes no lock, and is on no heap. */
+/* Memory for the library's small, lasting objects. It takes no lock, and is on no heap. */
 #ifndef HARNESS_OBSERVE_PERMANENT_H
 #define HARNESS_OBSERVE_PERMANENT_H
 

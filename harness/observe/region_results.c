@@ -47,7 +47,7 @@ EXPORTED int ompact_region_read(const char *region, const char *source, struct o
         const bool matches = ends_with_path(at, region, strlen(region));
 
         if (matches)
-            usage_add(usage, &at->tallies[column]);
+            usage_add(usage, &at->counts[column]);
         found = found || matches;
         at = region_next(at, !matches, &depth); /* What lies inside is counted already. */
     }
@@ -65,7 +65,7 @@ static void print_region(FILE *stream, const struct region *region, int indent)
     for (enum column column = 0; column < COLUMN_COUNT; column++) {
         struct ompact_usage usage = { 0 };
 
-        usage_add(&usage, &region->tallies[column]);
+        usage_add(&usage, &region->counts[column]);
         if (column != COLUMN_TOTAL && usage.calls + usage.frees == 0)
             continue;
         fprintf(stream,

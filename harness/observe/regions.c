@@ -39,45 +39,45 @@ static inline enum column finer_column(const struct block *block)
     return COLUMN_COUNT;
 }
 
-static inline void tally_obtained(struct tally *tally, const struct block *block)
+static inline void tally_obtained(struct region_counts *counts, const struct block *block)
 {
-    counter_add(&tally->calls, 1);
+    counter_add(&counts->calls, 1);
     if (block->address == 0) {
-        counter_add(&tally->failures, block->size > 0);
+        counter_add(&counts->failures, block->size > 0);
         return;
     }
 
     /* In this order, other threads' calls can only make the peak too low, never too high. */
-    const uint64_t allocated = counter_add(&tally->bytes_allocated, block->size);
-    const uint64_t freed = atomic_load_explicit(&tally->bytes_freed, memory_order_relaxed);
-    uint64_t peak = atomic_load_explicit(&tally->peak_bytes, memory_order_relaxed);
+    const uint64_t allocated = counter_add(&counts->bytes_allocated, block->size);
+    const uint64_t freed = atomic_load_explicit(&counts->bytes_freed, memory_order_relaxed);
+    uint64_t peak = atomic_load_explicit(&counts->peak_bytes, memory_order_relaxed);
 
     while (allocated > freed + peak &&
-           !atomic_compare_exchange_weak(&tally->peak_bytes, &peak, allocated - freed))
+           !atomic_compare_exchange_weak(&counts->peak_bytes, &peak, allocated - freed))
         continue;
 }
 
-static inline void tally_released(struct tally *tally, const struct block *block)
+static inline void tally_released(struct region_counts *counts, const struct block *block)
 {
-    counter_add(&tally->frees, 1);
+    counter_add(&counts->frees, 1);
     if (block->flags & BLOCK_OBSERVED)
-        counter_add(&tally->bytes_freed, block->size);
+        counter_add(&counts->bytes_freed, block->size);
     else
-        counter_add(&tally->unknown_frees, 1);
+        counter_add(&counts->unknown_frees, 1);
 }
 
 static inline void count(const struct block *block, bool nested,
-                         void (*add)(struct tally *tally, const struct block *block))
+                         void (*add)(struct region_counts *counts, const struct block *block))
 {
     struct region *region = innermost != NULL || !root_counts ? innermost : root;
     const enum column finer = finer_column(block);
 
     for (; region != NULL; region = region_at(region, region->parent)) {
-        add(&region->tallies[column_of_source[block->source]], block);
+        add(&region->counts[column_of_source[block->source]], block);
         if (!nested)
-            add(&region->tallies[COLUMN_TOTAL], block);
+            add(&region->counts[COLUMN_TOTAL], block);
         if (finer != COLUMN_COUNT)
-            add(&region->tallies[finer], block);
+            add(&region->counts[finer], block);
     }
 }
 

@@ -140,41 +140,41 @@ struct child_end child_run(const struct child *child)
     return end;
 }
 
-struct keeper keeper_start(const struct child *child)
+struct supervisor supervisor_start(const struct child *child)
 {
-    int tidings[2];
+    int status_pipe[2];
 
     hold_signals();
 
-    pid_t pid = fork_with_pipe(tidings);
+    pid_t pid = fork_with_pipe(status_pipe);
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
 
         struct child_end end = child_run(child);
-        _exit(write_all(tidings[1], &end, sizeof(end)) ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE);
+        _exit(write_all(status_pipe[1], &end, sizeof(end)) ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE);
     }
-    close(tidings[1]);
-    return (struct keeper){ .pid = pid, .tidings = tidings[0] };
+    close(status_pipe[1]);
+    return (struct supervisor){ .pid = pid, .status_pipe = status_pipe[0] };
 }
 
-struct child_end keeper_await(struct keeper keeper)
+struct child_end supervisor_await(struct supervisor supervisor)
 {
-    struct child_end own = { .pid = keeper.pid };
+    struct child_end own = { .pid = supervisor.pid };
     struct child_end end;
 
     wait_for(&own, 0, true);
-    if (read(keeper.tidings, &end, sizeof(end)) != sizeof(end))
+    if (read(supervisor.status_pipe, &end, sizeof(end)) != sizeof(end))
         end = (struct child_end){ .status = own.status, .interrupted_by = SIGKILL };
-    close(keeper.tidings);
-    if (own.interrupted_by != 0 || keeper.is_hurried)
+    close(supervisor.status_pipe);
+    if (own.interrupted_by != 0 || supervisor.is_cancelled)
         end.interrupted_by = own.interrupted_by;
     return end;
 }
 
-void keeper_hurry(struct keeper *keeper)
+void supervisor_cancel(struct supervisor *supervisor)
 {
-    keeper->is_hurried = true;
-    kill(keeper->pid, SIGTERM);
+    supervisor->is_cancelled = true;
+    kill(supervisor->pid, SIGTERM);
 }
 
 int child_exit_status(const struct child_end *end)

@@ -30,17 +30,17 @@ struct child_end {
 struct child_end child_run(const struct child *child);
 
 /* A process that runs one child with a log, so that several can run side by side. */
-struct keeper {
+struct supervisor {
     int pid;
-    int tidings; /* The pipe through which it tells of the end. */
-    bool is_hurried;
+    int status_pipe; /* The pipe through which it tells of the end. */
+    bool is_cancelled;
 };
 
-struct keeper keeper_start(const struct child *child);
-struct child_end keeper_await(struct keeper keeper);
+struct supervisor supervisor_start(const struct child *child);
+struct child_end supervisor_await(struct supervisor supervisor);
 
 /* Ends the child now, which is no interruption. It still has to be awaited. */
-void keeper_hurry(struct keeper *keeper);
+void supervisor_cancel(struct supervisor *supervisor);
 
 /* Makes a pipe, then forks. Gives up if it cannot. */
 int fork_with_pipe(int ends[2]);

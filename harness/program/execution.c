@@ -60,9 +60,9 @@ static struct strings environment_for(struct execution *execution)
 
 static bool is_gone(const struct record_process *process)
 {
-    struct vital_signs signs;
+    struct process_stats stats;
 
-    return !kernel_vital_signs(process->pid, &signs);
+    return !kernel_process_stats(process->pid, &stats);
 }
 
 /* A real kernel does not say which touch it killed for. The latest block is the likely one. */
@@ -148,7 +148,7 @@ static void add_run(struct execution *execution)
     memcpy(execution->run, &execution->plan->run, sizeof(*execution->run));
 }
 
-struct execution execution_run(const struct plan *plan)
+struct execution execution_run(const struct run_plan *plan)
 {
     struct execution execution = { .plan = plan, .id = getpid(), .rank = rank_from_environment() };
 
@@ -158,7 +158,7 @@ struct execution execution_run(const struct plan *plan)
     if (execution.rank < 0)
         execution.node = node_open_private(plan, execution.scratch);
     add_run(&execution);
-    if (understudy_hire(&execution.understudy))
+    if (backup_reporter_start(&execution.backup_reporter))
         take_over(&execution);
     else
         run_in_foreground(&execution);
@@ -166,7 +166,7 @@ struct execution execution_run(const struct plan *plan)
     return execution;
 }
 
-struct execution execution_try(const struct plan *plan, double timeout)
+struct execution execution_try(const struct run_plan *plan, double timeout)
 {
     struct execution execution = {
         .plan = plan, .rank = -1, .timeout = timeout, .scratch = path_make_scratch()
@@ -177,15 +177,15 @@ struct execution execution_try(const struct plan *plan, double timeout)
     add_run(&execution);
 
     struct strings environment = environment_for(&execution);
-    execution.keeper =
-        keeper_start(&(struct child){ plan->program, environment.items, execution.log, timeout });
+    execution.supervisor = supervisor_start(
+        &(struct child){ plan->program, environment.items, execution.log, timeout });
     strings_free(&environment);
     return execution;
 }
 
 void execution_await(struct execution *execution)
 {
-    note_end(execution, keeper_await(execution->keeper));
+    note_end(execution, supervisor_await(execution->supervisor));
     settle_for_the_dead(execution);
 }
 
@@ -206,5 +206,5 @@ void execution_close(struct execution *execution)
     path_remove_tree(execution->scratch);
     free(execution->scratch);
     free(execution->log);
-    understudy_dismiss(&execution->understudy);
+    backup_reporter_stop(&execution->backup_reporter);
 }

@@ -2,32 +2,32 @@
 #ifndef HARNESS_PROGRAM_EXECUTION_H
 #define HARNESS_PROGRAM_EXECUTION_H
 
+#include "harness/program/backup_reporter.h"
 #include "harness/program/child.h"
 #include "harness/program/node.h"
-#include "harness/program/understudy.h"
 
 struct execution {
-    const struct plan *plan;
+    const struct run_plan *plan;
     struct node node;
     struct record_run *run;
     struct child_end end;
-    struct understudy understudy;
+    struct backup_reporter backup_reporter;
     pid_t id; /* Of the command that began it. */
     int rank; /* Ours, if we are one of a job's ranks; or -1. */
     char *scratch;
-    char *log; /* Of a trial, as are the rest. */
-    struct keeper keeper;
+    char *log; /* Only from execution_try, as are the rest. */
+    struct supervisor supervisor;
     double timeout;
 };
 
 /*
- * Runs it in the foreground. If we are killed before execution_close, this returns again in an
- * understudy. These give up if the program cannot be started.
+ * Runs it in the foreground. If we are killed before execution_close, this returns again in a
+ * backup reporter. These give up if the program cannot be started.
  */
-struct execution execution_run(const struct plan *plan);
+struct execution execution_run(const struct run_plan *plan);
 
 /* Starts it unseen and apart from any job. Once awaited, it has left none of its processes. */
-struct execution execution_try(const struct plan *plan, double timeout);
+struct execution execution_try(const struct run_plan *plan, double timeout);
 void execution_await(struct execution *execution);
 
 /* Whether a process of the record is one of this execution's. */

@@ -67,7 +67,7 @@ void input_start_over(void)
     if (S_ISFIFO(kind))
         return;
 
-    /* Opened anew, a file has a position of its own for each of several trials. */
+    /* Opened anew, a file has a position of its own for each of several runs. */
     int descriptor = open(S_ISREG(kind) ? "/proc/self/fd/0" : "/dev/null", O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0)
         dup2(descriptor, STDIN_FILENO);

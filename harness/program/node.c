@@ -47,7 +47,7 @@ static int enter(const char *path)
 }
 
 /* `own_folder`, unless it is NULL, holds only the file, and goes with it on failure. */
-static struct node open_at(const struct plan *plan, char *path, const char *own_folder)
+static struct node open_at(const struct run_plan *plan, char *path, const char *own_folder)
 {
     struct node node = { .path = path, .descriptor = enter(path) };
 
@@ -71,7 +71,7 @@ static struct node open_at(const struct plan *plan, char *path, const char *own_
     return node;
 }
 
-struct node node_open_private(const struct plan *plan, const char *scratch)
+struct node node_open_private(const struct run_plan *plan, const char *scratch)
 {
     return open_at(plan, format_string("%s/record", scratch), scratch);
 }
@@ -116,7 +116,7 @@ static void remove_abandoned(const char *prefix)
     free(pattern);
 }
 
-struct node node_open_for_job(const struct plan *plan)
+struct node node_open_for_job(const struct run_plan *plan)
 {
     /* TMPDIR may be shared between nodes, or differ between ranks. */
     const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";

@@ -12,8 +12,8 @@ struct node {
 };
 
 /* These give up if they cannot. */
-struct node node_open_private(const struct plan *plan, const char *scratch);
-struct node node_open_for_job(const struct plan *plan);
+struct node node_open_private(const struct run_plan *plan, const char *scratch);
+struct node node_open_for_job(const struct run_plan *plan);
 
 /* The last to leave removes the file. */
 void node_close(struct node *node);

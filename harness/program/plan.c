@@ -22,16 +22,16 @@ static enum setting usual_setting(void)
     return machine_survey()->memkind[0] != '\0' ? SETTING_HBW : SETTING_NO_MEMKIND;
 }
 
-struct plan plan_for(char **program, uint64_t seed)
+struct run_plan plan_for(char **program, uint64_t seed)
 {
-    return (struct plan){ .program = program,
-                          .setting = usual_setting(),
-                          .capacity = usual_setting() == SETTING_HBW ? CAPACITY_UNLIMITED : 0,
-                          .seed = seed,
-                          .run = { .is_real = machine_survey()->has_hbw } };
+    return (struct run_plan){ .program = program,
+                              .setting = usual_setting(),
+                              .capacity = usual_setting() == SETTING_HBW ? CAPACITY_UNLIMITED : 0,
+                              .seed = seed,
+                              .run = { .is_real = machine_survey()->has_hbw } };
 }
 
-static bool add_site_fault(struct plan *plan, const char *text, char **error)
+static bool add_site_fault(struct run_plan *plan, const char *text, char **error)
 {
     const char *digits = text + strlen(SITE_POINT_PREFIX);
     char *when = NULL;
@@ -57,7 +57,7 @@ static bool add_site_fault(struct plan *plan, const char *text, char **error)
     return true;
 }
 
-static bool add_point_fault(struct plan *plan, const char *text, char **error)
+static bool add_point_fault(struct run_plan *plan, const char *text, char **error)
 {
     struct record_run *run = &plan->run;
 
@@ -69,7 +69,7 @@ static bool add_point_fault(struct plan *plan, const char *text, char **error)
     return true;
 }
 
-bool plan_add_fault(struct plan *plan, const char *text, char **error)
+bool plan_add_fault(struct run_plan *plan, const char *text, char **error)
 {
     if (!(starts_with(text, SITE_POINT_PREFIX) ? add_site_fault : add_point_fault)(plan, text,
                                                                                    error))
@@ -94,7 +94,7 @@ static void add_capacity(struct text *text, uint64_t capacity)
     text_printf(text, " --hbw %" PRIu64 "%s", capacity, units[unit]);
 }
 
-char *plan_replay(const struct plan *plan)
+char *plan_replay(const struct run_plan *plan)
 {
     struct text text = { 0 };
     char *command_line = plan_command_line(plan);
@@ -119,7 +119,7 @@ char *plan_replay(const struct plan *plan)
     return text_take(&text);
 }
 
-char *plan_command_line(const struct plan *plan)
+char *plan_command_line(const struct run_plan *plan)
 {
     struct text text = { 0 };
 
@@ -131,7 +131,7 @@ char *plan_command_line(const struct plan *plan)
     return text_take(&text);
 }
 
-void plan_free(struct plan *plan)
+void plan_free(struct run_plan *plan)
 {
     strings_free(&plan->faults);
 }

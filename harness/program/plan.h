@@ -10,7 +10,7 @@
 /* In `--fail site/ID[:WHEN]`. */
 #define SITE_POINT_PREFIX "site/"
 
-struct plan {
+struct run_plan {
     char **program;
     enum setting setting;
     uint64_t capacity;
@@ -22,18 +22,18 @@ struct plan {
 };
 
 /* With all the HBW that it asks for, if this machine has memkind. */
-struct plan plan_for(char **program, uint64_t seed);
+struct run_plan plan_for(char **program, uint64_t seed);
 
 /* Adds POINT[:WHEN] or site/ID[:WHEN]. Set the seed first. */
-bool plan_add_fault(struct plan *plan, const char *text, char **error);
+bool plan_add_fault(struct run_plan *plan, const char *text, char **error);
 
 /* The `ompact run` command that does the same again. */
-char *plan_replay(const struct plan *plan);
+char *plan_replay(const struct run_plan *plan);
 
 /* The program and its arguments, as a shell would need them. */
-char *plan_command_line(const struct plan *plan);
+char *plan_command_line(const struct run_plan *plan);
 
-void plan_free(struct plan *plan);
+void plan_free(struct run_plan *plan);
 
 extern const char *const when_full_names[WHEN_FULL_KILL + 1];
 

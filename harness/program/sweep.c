@@ -3,7 +3,7 @@
 #include "harness/base/memory.h"
 #include "harness/output/layout.h"
 #include "harness/program/input.h"
-#include "harness/program/trial.h"
+#include "harness/program/run_summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,35 +13,35 @@
 #define RULE "program.survives-failure"
 
 /* A slow machine must not pass for a hang. */
-enum { PATIENCE_SECONDS = 5, PATIENCE_FACTOR = 10 };
+enum { LIMIT_SECONDS = 5, LIMIT_FACTOR = 10 };
 
 enum { JOBS_MAX = 256, LEAKS_NAMED = 4, CALLERS_NAMED = 3 };
 
-struct point {
-    const struct trial_site *site;
+struct site_call {
+    const struct summary_site *site;
     uint64_t call;
     bool persists;
 };
 
-/* A trial that is under way. */
+/* A run that is under way. */
 struct attempt {
-    struct point point;
+    struct site_call point;
     size_t order;
-    struct plan plan;
+    struct run_plan plan;
     struct execution execution;
 };
 
 struct sweeper {
     const struct program_sweep *sweep;
     struct subject_results *results;
-    struct trial control; /* The run without a fault. */
+    struct run_summary control; /* The run without a fault. */
     double timeout;
     bool *has_hung; /* For each of the control's sites. */
     size_t points_passed;
     size_t point_count;
     int interrupted_by;
 
-    /* A ring. Trials are judged in the order of their start, so its size changes no result. */
+    /* A ring. Runs are judged in the order of their start, so its size changes no result. */
     struct attempt *attempts;
     size_t jobs;
     size_t begun;
@@ -52,15 +52,15 @@ struct sweeper {
  * A program that leaks anyway is blamed only for more of it. Nor is it blamed for keeping the
  * block that took the place of one that it would have kept.
  */
-static char *describe_new_leaks(const struct sweeper *sweeper, const struct point *point,
-                                const struct trial *trial)
+static char *describe_new_leaks(const struct sweeper *sweeper, const struct site_call *point,
+                                const struct run_summary *summary)
 {
     struct strings places = { 0 };
     struct text text = { 0 };
 
-    for (size_t i = 0; i < trial->site_count && sweeper->control.leaks_known; i++) {
-        const struct trial_site *site = &trial->sites[i];
-        const struct trial_site *usual = trial_find_site(&sweeper->control, site->id);
+    for (size_t i = 0; i < summary->site_count && sweeper->control.leaks_known; i++) {
+        const struct summary_site *site = &summary->sites[i];
+        const struct summary_site *usual = run_summary_find_site(&sweeper->control, site->id);
         bool is_new = usual != NULL ? site->leaked > usual->leaked
                                     : site->leaked > 0 && point->site->leaked == 0;
 
@@ -75,30 +75,30 @@ static char *describe_new_leaks(const struct sweeper *sweeper, const struct poin
     return text_take(&text);
 }
 
-static void find_symptom(const struct sweeper *sweeper, const struct point *point,
-                         const struct trial *trial, struct result *result)
+static void find_symptom(const struct sweeper *sweeper, const struct site_call *point,
+                         const struct run_summary *summary, struct result *result)
 {
-    result->failure = trial->failure;
-    for (size_t i = 0; i < trial->misuses.count && result->failure == FAILURE_NONE; i++) {
-        if (!strings_contain(&sweeper->control.misuses, trial->misuses.items[i])) {
+    result->failure = summary->failure;
+    for (size_t i = 0; i < summary->misuses.count && result->failure == FAILURE_NONE; i++) {
+        if (!strings_contain(&sweeper->control.misuses, summary->misuses.items[i])) {
             result->failure = FAILURE_WRONG_RESULT;
-            result->observed = format_string("a %s", trial->misuses.items[i]);
+            result->observed = format_string("a %s", summary->misuses.items[i]);
         }
     }
     if (result->failure == FAILURE_NONE) {
-        result->observed = describe_new_leaks(sweeper, point, trial);
+        result->observed = describe_new_leaks(sweeper, point, summary);
         result->failure = result->observed != NULL ? FAILURE_LEAK : FAILURE_NONE;
     }
     if (result->observed == NULL)
-        result->observed = format_string("the program %s", trial->ending);
+        result->observed = format_string("the program %s", summary->ending);
 }
 
 /* When many requests fail, a leak that one of them causes alone is still that one's. */
-static const char *culprit_of(const struct sweeper *sweeper, const struct point *point,
-                              const struct trial *trial, const struct result *result)
+static const char *place_to_blame(const struct sweeper *sweeper, const struct site_call *point,
+                                  const struct run_summary *summary, const struct result *result)
 {
     if (result->failure != FAILURE_LEAK)
-        return result->verdict == VERDICT_FAIL ? trial->last_failed : point->site->location.where;
+        return result->verdict == VERDICT_FAIL ? summary->last_failed : point->site->location.where;
 
     for (size_t i = 0; point->persists && i < sweeper->results->result_count; i++) {
         const struct result *earlier = &sweeper->results->results[i];
@@ -109,42 +109,42 @@ static const char *culprit_of(const struct sweeper *sweeper, const struct point 
     return point->site->location.where;
 }
 
-static void judge(const struct sweeper *sweeper, const struct point *point,
-                  const struct trial *trial, struct result *result)
+static void judge(const struct sweeper *sweeper, const struct site_call *point,
+                  const struct run_summary *summary, struct result *result)
 {
-    if (trial->last_failed == NULL) {
+    if (summary->last_failed == NULL) {
         result->verdict = VERDICT_SKIP;
         result->reason = xstrdup("the program did not make this call again: its runs differ");
         return;
     }
 
-    find_symptom(sweeper, point, trial, result);
+    find_symptom(sweeper, point, summary, result);
     result->verdict = result->failure == FAILURE_NONE ? VERDICT_PASS : VERDICT_FAIL;
-    result->where = xstrdup(culprit_of(sweeper, point, trial, result));
+    result->where = xstrdup(place_to_blame(sweeper, point, summary, result));
     if (result->verdict == VERDICT_FAIL)
-        result->output = xstrdup(trial->output);
+        result->output = xstrdup(summary->output);
 }
 
 /* By lines and not by the site's id, so that a baseline outlasts a rebuild. */
-static char *name_case(const struct sweeper *sweeper, const struct point *point)
+static char *name_case(const struct sweeper *sweeper, const struct site_call *point)
 {
     const char *where = point->site->location.where;
     struct text name = { 0 };
-    size_t namesakes = 0;
+    size_t same_line = 0;
 
-    for (const struct trial_site *other = sweeper->control.sites; other < point->site; other++)
-        namesakes += other->may_fail && strcmp(other->location.where, where) == 0;
+    for (const struct summary_site *other = sweeper->control.sites; other < point->site; other++)
+        same_line += other->may_fail && strcmp(other->location.where, where) == 0;
     text_add(&name, where);
-    if (namesakes > 0)
-        text_printf(&name, "/stack-%zu", namesakes + 1);
+    if (same_line > 0)
+        text_printf(&name, "/stack-%zu", same_line + 1);
     text_printf(&name, "/%s-%" PRIu64, point->persists ? "from-call" : "call", point->call);
     return text_take(&name);
 }
 
 static struct result describe_attempt(const struct sweeper *sweeper, const struct attempt *attempt)
 {
-    const struct point *point = &attempt->point;
-    const struct trial_site *site = point->site;
+    const struct site_call *point = &attempt->point;
+    const struct summary_site *site = point->site;
     struct text given = { 0 };
 
     text_printf(&given, "%s at ", site->request);
@@ -166,12 +166,12 @@ static struct result describe_attempt(const struct sweeper *sweeper, const struc
 }
 
 /* Waiting out a second hang at one site would take long and tell nothing. */
-static bool is_worth_trying(const struct sweeper *sweeper, const struct point *point)
+static bool is_worth_trying(const struct sweeper *sweeper, const struct site_call *point)
 {
     return sweeper->interrupted_by == 0 && !sweeper->has_hung[point->site - sweeper->control.sites];
 }
 
-static void begin_attempt(struct sweeper *sweeper, const struct point *point)
+static void begin_attempt(struct sweeper *sweeper, const struct site_call *point)
 {
     struct attempt *attempt = &sweeper->attempts[sweeper->begun++ % sweeper->jobs];
     char *fault = format_string(SITE_POINT_PREFIX "%012" PRIx64 ":%" PRIu64 "%s", point->site->id,
@@ -190,27 +190,27 @@ static void begin_attempt(struct sweeper *sweeper, const struct point *point)
 static void finish_oldest_attempt(struct sweeper *sweeper)
 {
     struct attempt *attempt = &sweeper->attempts[sweeper->finished++ % sweeper->jobs];
-    const struct point *point = &attempt->point;
+    const struct site_call *point = &attempt->point;
     bool is_wanted = is_worth_trying(sweeper, point);
 
     if (!is_wanted)
-        keeper_hurry(&attempt->execution.keeper);
+        supervisor_cancel(&attempt->execution.supervisor);
 
-    struct trial trial = trial_finish(&attempt->execution, &sweeper->control);
-    if (is_wanted && trial.interrupted_by == 0) {
+    struct run_summary summary = run_summary_finish(&attempt->execution, &sweeper->control);
+    if (is_wanted && summary.interrupted_by == 0) {
         struct result result = describe_attempt(sweeper, attempt);
 
-        judge(sweeper, point, &trial, &result);
+        judge(sweeper, point, &summary, &result);
         sweeper->has_hung[point->site - sweeper->control.sites] |= result.failure == FAILURE_HANG;
         results_add(sweeper->results, &result);
     } else if (sweeper->interrupted_by == 0) {
-        sweeper->interrupted_by = trial.interrupted_by;
+        sweeper->interrupted_by = summary.interrupted_by;
     }
-    trial_free(&trial);
+    run_summary_free(&summary);
     plan_free(&attempt->plan);
 }
 
-static void try_if_ours(struct sweeper *sweeper, const struct point *point)
+static void try_if_ours(struct sweeper *sweeper, const struct site_call *point)
 {
     struct shard shard = sweeper->sweep->shard;
 
@@ -223,7 +223,7 @@ static void try_if_ours(struct sweeper *sweeper, const struct point *point)
     sweeper->points_passed++;
 }
 
-static void count_point(struct sweeper *sweeper, const struct point *point)
+static void count_point(struct sweeper *sweeper, const struct site_call *point)
 {
     (void)point;
     sweeper->point_count++;
@@ -231,16 +231,16 @@ static void count_point(struct sweeper *sweeper, const struct point *point)
 
 /*
  * The last call of a stack finds what the first cannot: a loop that drops its earlier blocks.
- * Lasting failures find the fallback that is not checked. The simplest trials come first.
+ * Lasting failures find the fallback that is not checked. The simplest runs come first.
  */
 static void each_point(struct sweeper *sweeper,
-                       void (*visit)(struct sweeper *, const struct point *))
+                       void (*visit)(struct sweeper *, const struct site_call *))
 {
     enum { FIRST_CALLS, LATER_CALLS, LASTING, ROUNDS };
 
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < sweeper->control.site_count; i++) {
-            const struct trial_site *site = &sweeper->control.sites[i];
+            const struct summary_site *site = &sweeper->control.sites[i];
             bool is_later = round == LATER_CALLS;
             uint64_t first = !is_later                                       ? 1
                              : sweeper->sweep->every_call || site->calls < 2 ? 2
@@ -249,14 +249,14 @@ static void each_point(struct sweeper *sweeper,
 
             for (uint64_t call = first;
                  site->may_fail && call <= last && sweeper->interrupted_by == 0; call++)
-                visit(sweeper, &(struct point){ site, call, round == LASTING });
+                visit(sweeper, &(struct site_call){ site, call, round == LASTING });
         }
     }
 }
 
 static char *why_unjudged(const struct sweeper *sweeper)
 {
-    const struct trial *control = &sweeper->control;
+    const struct run_summary *control = &sweeper->control;
 
     if (control->unseen != NULL)
         return xstrdup(control->unseen);
@@ -271,11 +271,11 @@ static char *why_unjudged(const struct sweeper *sweeper)
         sweeper->sweep->plan.run.follows_malloc ? "" : "; --with-malloc adds its calls of malloc");
 }
 
-static struct trial run_control(const struct program_sweep *sweep)
+static struct run_summary run_control(const struct program_sweep *sweep)
 {
     struct input_recording input = input_record();
     struct execution execution = execution_try(&sweep->plan, sweep->timeout);
-    struct trial control = trial_finish(&execution, NULL);
+    struct run_summary control = run_summary_finish(&execution, NULL);
 
     input_stop_recording(input);
     return control;
@@ -289,10 +289,10 @@ int program_sweep_run(const struct program_sweep *sweep, struct subject_results 
                                .control = run_control(sweep),
                                .attempts = xcalloc(jobs, sizeof(*sweeper.attempts)),
                                .jobs = jobs };
-    double patience = PATIENCE_SECONDS + PATIENCE_FACTOR * sweeper.control.seconds * (double)jobs;
+    double usual_limit = LIMIT_SECONDS + LIMIT_FACTOR * sweeper.control.seconds * (double)jobs;
 
     sweeper.interrupted_by = sweeper.control.interrupted_by;
-    sweeper.timeout = sweep->timeout > 0 ? sweep->timeout : round(patience);
+    sweeper.timeout = sweep->timeout > 0 ? sweep->timeout : round(usual_limit);
     sweeper.has_hung = xcalloc(sweeper.control.site_count + 1, sizeof(*sweeper.has_hung));
     each_point(&sweeper, count_point);
     if (sweeper.interrupted_by == 0)
@@ -303,7 +303,7 @@ int program_sweep_run(const struct program_sweep *sweep, struct subject_results 
         finish_oldest_attempt(&sweeper);
 
     free(sweeper.attempts);
-    trial_free(&sweeper.control);
+    run_summary_free(&sweeper.control);
     free(sweeper.has_hung);
     return sweeper.interrupted_by;
 }

@@ -6,15 +6,15 @@
 #include "harness/report/results.h"
 
 struct program_sweep {
-    struct plan plan; /* Without faults. */
-    bool every_call;  /* Rather than the first and the last of each call stack. */
-    double timeout;   /* 0: by the time that the program takes without a fault. */
-    unsigned jobs;    /* Trials at a time; 0 is one. */
+    struct run_plan plan; /* Without faults. */
+    bool every_call;      /* Rather than the first and the last of each call stack. */
+    double timeout;       /* 0: by the time that the program takes without a fault. */
+    unsigned jobs;        /* Runs at a time; 0 is one. */
     struct shard shard;
     void (*progress)(size_t done, size_t total);
 };
 
-/* Adds a result for each trial. Returns the signal that interrupted it, or 0. */
+/* Adds a result for each run. Returns the signal that interrupted it, or 0. */
 int program_sweep_run(const struct program_sweep *sweep, struct subject_results *results);
 
 #endif

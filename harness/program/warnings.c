@@ -75,7 +75,7 @@ char *warning_if_unseen(const struct execution *execution)
     return NULL;
 }
 
-static void warn_of_hbw(struct strings *warnings, const struct plan *plan, struct survey survey)
+static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, struct survey survey)
 {
     bool has_hbw = plan->setting == SETTING_HBW;
 
@@ -106,7 +106,7 @@ static void warn_of_hbw(struct strings *warnings, const struct plan *plan, struc
 
 struct strings warnings_about(const struct execution *execution)
 {
-    const struct plan *plan = execution->plan;
+    const struct run_plan *plan = execution->plan;
     struct survey survey = survey_of(execution);
     struct strings warnings = { 0 };
     char *unseen = warning_if_unseen(execution);

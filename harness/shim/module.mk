@@ -45,7 +45,7 @@ PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so valgrind.supp) $
 $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUILD)/obj/command.a
 	$(call link,$(COMMAND_LIBS))
 
-$(BUILD)/tests/shim/shard_test: $(call objects,harness/shim/core/shard.c)
+$(BUILD)/tests/shim/ledger_table_test: $(call objects,harness/shim/core/ledger_table.c)
 $(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
 $(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
 

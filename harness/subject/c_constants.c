@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-struct reader {
+struct c_reader {
     const char *at;
     struct c_constants *constants;
     bool within_line; /* In a directive, where a line's end is the end. */
@@ -47,12 +47,12 @@ static size_t word_length(const char *at)
     return length;
 }
 
-static void skip_blanks(struct reader *reader)
+static void skip_blanks(struct c_reader *reader)
 {
     reader->at += strspn(reader->at, reader->within_line ? " \t" : " \t\r\n\f\v");
 }
 
-static bool take(struct reader *reader, const char *token)
+static bool take(struct c_reader *reader, const char *token)
 {
     skip_blanks(reader);
     if (!starts_with(reader->at, token) ||
@@ -88,9 +88,9 @@ static void define(struct c_constants *constants, const char *name, uintptr_t va
 }
 
 /* A cast is words in parentheses that name no value. All casts are taken to be to a full word. */
-static bool take_cast(struct reader *reader)
+static bool take_cast(struct c_reader *reader)
 {
-    struct reader ahead = *reader;
+    struct c_reader ahead = *reader;
 
     if (!take(&ahead, "("))
         return false;
@@ -108,7 +108,7 @@ static bool take_cast(struct reader *reader)
     return true;
 }
 
-static bool read_word(struct reader *reader, uintptr_t *value)
+static bool read_word(struct c_reader *reader, uintptr_t *value)
 {
     const char *word = reader->at;
     const size_t length = word_length(word);
@@ -126,9 +126,9 @@ static bool read_word(struct reader *reader, uintptr_t *value)
     return known != NULL && !known->conflicting;
 }
 
-static bool read_expression(struct reader *reader, uintptr_t *value);
+static bool read_expression(struct c_reader *reader, uintptr_t *value);
 
-static bool read_operand(struct reader *reader, uintptr_t *value)
+static bool read_operand(struct c_reader *reader, uintptr_t *value)
 {
     bool read = false;
 
@@ -152,7 +152,7 @@ static bool read_operand(struct reader *reader, uintptr_t *value)
     return read;
 }
 
-static bool read_sum(struct reader *reader, uintptr_t *value)
+static bool read_sum(struct c_reader *reader, uintptr_t *value)
 {
     bool read = read_operand(reader, value);
 
@@ -167,7 +167,7 @@ static bool read_sum(struct reader *reader, uintptr_t *value)
     return read;
 }
 
-static bool read_expression(struct reader *reader, uintptr_t *value)
+static bool read_expression(struct c_reader *reader, uintptr_t *value)
 {
     uintptr_t shift = 0;
 
@@ -180,7 +180,7 @@ static bool read_expression(struct reader *reader, uintptr_t *value)
 }
 
 /* An expression counts only if all of it was understood. */
-static bool read_value(struct reader *reader, uintptr_t *value)
+static bool read_value(struct c_reader *reader, uintptr_t *value)
 {
     *value = 0;
     if (!read_expression(reader, value))
@@ -189,7 +189,7 @@ static bool read_value(struct reader *reader, uintptr_t *value)
     return strchr(",;}#\r\n", *reader->at) != NULL;
 }
 
-static void read_directive(struct reader *reader)
+static void read_directive(struct c_reader *reader)
 {
     reader->within_line = true;
     if (take(reader, "define")) {
@@ -211,7 +211,7 @@ struct enumeration {
     bool next_is_known;
 };
 
-static void read_name(struct reader *reader, struct enumeration *enumeration)
+static void read_name(struct c_reader *reader, struct enumeration *enumeration)
 {
     const char *name = reader->at;
     const bool is_enumerator = enumeration->place == BEFORE_NAME;
@@ -230,7 +230,7 @@ static void read_name(struct reader *reader, struct enumeration *enumeration)
         *enumeration = (struct enumeration){ AFTER_NAME, value + 1, known };
 }
 
-static void read_punctuation(struct reader *reader, struct enumeration *enumeration)
+static void read_punctuation(struct c_reader *reader, struct enumeration *enumeration)
 {
     const char mark = *reader->at++;
 
@@ -246,7 +246,7 @@ bool c_constants_read(char *text, struct c_constants *constants)
 {
     static const char *const all_ones[] = { "UINTPTR_MAX", "__UINTPTR_MAX__", "SIZE_MAX",
                                             "ULONG_MAX" };
-    struct reader reader = { .at = text, .constants = constants };
+    struct c_reader reader = { .at = text, .constants = constants };
     struct enumeration enumeration = { .place = OUTSIDE };
 
     *constants = (struct c_constants){ 0 };

@@ -11,7 +11,7 @@
 
 enum { LINK_SECONDS = 120 };
 
-static const struct family {
+static const struct compiler_family {
     const char *word;
     enum language language;
 } families[] = {
@@ -28,7 +28,7 @@ static const struct family {
 };
 
 /* Names end in the family's word, and perhaps a version: x86_64-linux-gnu-gcc-12, mpicc. */
-static const struct family *family_of(const char *name)
+static const struct compiler_family *family_of(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const char *word = families[i].word;
@@ -59,7 +59,7 @@ bool compiler_recognised(const char *name)
 
 enum language compiler_language(const char *name)
 {
-    const struct family *family = family_of(name);
+    const struct compiler_family *family = family_of(name);
 
     return family ? family->language : LANGUAGE_C;
 }

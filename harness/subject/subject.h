@@ -24,7 +24,7 @@ struct subject {
 
 /*
  * Finds a library by path, by compiler or as "reference", and reads what its file tells.
- * It is not loaded: runner/probe.h completes the picture.
+ * It is not loaded: runner/probe.h finds out the rest.
  */
 bool subject_find(const char *name, struct subject *subject, char **error);
 

@@ -36,17 +36,17 @@ static struct strings read_list(const char *name)
     return list;
 }
 
-static void read_job(struct job *job)
+static void read_command(struct guest_command *command)
 {
-    struct text settings = read_part(JOB_SETTINGS);
+    struct text settings = read_part(COMMAND_SETTINGS);
 
-    if (settings.length != sizeof job->settings)
+    if (settings.length != sizeof command->settings)
         give_up(EXIT_HARNESS_BROKE, "init is from another build of ompact");
-    memcpy(&job->settings, settings.bytes, sizeof job->settings);
+    memcpy(&command->settings, settings.bytes, sizeof command->settings);
     text_free(&settings);
-    job->arguments = read_list(JOB_ARGUMENTS);
-    job->environment = read_list(JOB_ENVIRONMENT);
-    job->folder = read_part(JOB_FOLDER).bytes;
+    command->arguments = read_list(COMMAND_ARGUMENTS);
+    command->environment = read_list(COMMAND_ENVIRONMENT);
+    command->folder = read_part(COMMAND_FOLDER).bytes;
 }
 
 static bool enter_folder(const char *folder, char **error)
@@ -56,20 +56,21 @@ static bool enter_folder(const char *folder, char **error)
 
 int main(void)
 {
-    static struct job job;
+    static struct guest_command command;
     char *error = NULL;
 
     if (getpid() != 1)
         give_up(EXIT_BAD_INPUT, "this program is only for the guest of --vm");
-    read_job(&job);
+    read_command(&command);
 
-    const int channel = system_start(&job.settings);
+    const int channel = system_start(&command.settings);
 
     /* The first write also waits for the port to be connected. */
     channel_send_number(channel, MESSAGE_STARTED, 0);
-    if (system_reserve_huge_pages(&job.settings, &error) && enter_folder(job.folder, &error)) {
-        struct child child = child_start(&job);
-        const int status = child_attend(&child, channel);
+    if (system_reserve_huge_pages(&command.settings, &error) &&
+        enter_folder(command.folder, &error)) {
+        struct guest_process child = guest_process_start(&command);
+        const int status = guest_process_relay(&child, channel);
 
         sync();
         channel_send_number(channel, MESSAGE_ENDED, status);

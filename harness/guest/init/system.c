@@ -17,7 +17,7 @@ static void load_modules(void)
 {
     glob_t modules;
 
-    if (glob(JOB_MODULES, 0, NULL, &modules) != 0)
+    if (glob(COMMAND_MODULES, 0, NULL, &modules) != 0)
         return;
     for (size_t i = 0; i < modules.gl_pathc; i++) {
         const int file = must(open(modules.gl_pathv[i], O_RDONLY), "open a module");
@@ -38,7 +38,7 @@ static void mount_new(const char *type, const char *folder, const char *options)
 static void move_to_host_files(void)
 {
     mkdir("/host", 0755);
-    must(mount(JOB_SHARE_TAG, "/host", "9p", 0,
+    must(mount(COMMAND_SHARE_TAG, "/host", "9p", 0,
                "trans=virtio,version=9p2000.L,cache=loose,msize=512000"),
          "mount the host's files");
     must(chdir("/host"), "enter the host's files");
@@ -97,7 +97,7 @@ static int open_channel(void)
     return channel;
 }
 
-int system_start(const struct job_settings *settings)
+int system_start(const struct command_settings *settings)
 {
     load_modules();
     move_to_host_files();
@@ -110,21 +110,21 @@ int system_start(const struct job_settings *settings)
     return open_channel();
 }
 
-bool system_reserve_huge_pages(const struct job_settings *settings, char **error)
+bool system_reserve_huge_pages(const struct command_settings *settings, char **error)
 {
     const size_t wanted = settings->huge_pages_per_node;
 
     for (unsigned node = 0; wanted > 0 && node < settings->nodes; node++) {
         char *path = format_string("/sys/devices/system/node/node%u/hugepages/hugepages-%zukB/"
                                    "nr_hugepages",
-                                   node, JOB_HUGE_PAGE_SIZE / KIB);
+                                   node, COMMAND_HUGE_PAGE_SIZE / KIB);
         const size_t got = set_kernel_value(path, wanted);
 
         free(path);
         if (got < wanted)
             return refuse(error, "node %u has room for %s of huge pages, not %s", node,
-                          size_text(got * JOB_HUGE_PAGE_SIZE).text,
-                          size_text(wanted * JOB_HUGE_PAGE_SIZE).text);
+                          size_text(got * COMMAND_HUGE_PAGE_SIZE).text,
+                          size_text(wanted * COMMAND_HUGE_PAGE_SIZE).text);
     }
     return true;
 }

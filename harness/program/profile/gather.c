@@ -226,7 +226,7 @@ static void gather_regions(struct run_report *report, const struct execution *ex
 
 struct run_report run_report_gather(const struct execution *execution)
 {
-    const struct plan *plan = execution->plan;
+    const struct run_plan *plan = execution->plan;
     struct record *record = execution->node.record;
     struct run_report report = { .program = plan_command_line(plan),
                                  .replay = plan_replay(plan),

@@ -64,7 +64,7 @@ static void add_tallies(struct region_report *report, const struct region *regio
     for (enum column column = 0; column < COLUMN_COUNT; column++) {
         struct ompact_usage usage = { 0 };
 
-        usage_add(&usage, &region->tallies[column]);
+        usage_add(&usage, &region->counts[column]);
         if (column == COLUMN_TOTAL || usage.calls + usage.frees > 0)
             add_source(report, &(struct source_report){
                                    .source = (char *)column_name(column),

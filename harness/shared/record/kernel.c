@@ -57,7 +57,7 @@ static bool read_small_file(const char *path, char *text, size_t size)
     return length > 0;
 }
 
-bool kernel_vital_signs(pid_t pid, struct vital_signs *signs)
+bool kernel_process_stats(pid_t pid, struct process_stats *stats)
 {
     char path[64];
     char text[1024];
@@ -74,8 +74,8 @@ bool kernel_vital_signs(pid_t pid, struct vital_signs *signs)
             return false;
         fields[field] = ++at;
     }
-    signs->faults = strtoull(fields[FIELD_MINOR_FAULTS], NULL, 10);
-    signs->started = strtoull(fields[FIELD_START_TIME], NULL, 10);
+    stats->faults = strtoull(fields[FIELD_MINOR_FAULTS], NULL, 10);
+    stats->started = strtoull(fields[FIELD_START_TIME], NULL, 10);
     return strchr("ZX", *fields[FIELD_STATE]) == NULL ||
            strtoull(fields[FIELD_THREADS], NULL, 10) > 1;
 }

@@ -10,13 +10,13 @@
 /* The C library's syscall(), past our own wrapper of it. */
 long kernel_call(long number, long a, long b, long c, long d, long e, long f);
 
-struct vital_signs {
+struct process_stats {
     uint64_t started;
     uint64_t faults; /* Every first touch of a page is one. */
 };
 
 /* False if the process is gone, or as good as gone. */
-bool kernel_vital_signs(pid_t pid, struct vital_signs *signs);
+bool kernel_process_stats(pid_t pid, struct process_stats *stats);
 uint64_t kernel_own_faults(void);
 
 /* Reads which pages of a process are resident. */

@@ -171,9 +171,9 @@ void holder_write_off(const struct holder *holder)
 }
 
 /* A page that both still share is the parent's. It counts as touched once the child has its own. */
-void holder_bequeath(const struct holder *own, struct record_process *heir)
+void holder_copy_to_child(const struct holder *own, struct record_process *child)
 {
-    struct holder child = { own->record, heir };
+    struct holder child_holder = { own->record, child };
 
     RECORD_EACH (const struct chunk, chunk, own->record, own->process->chunks, next) {
         struct chunk *copy = NULL;
@@ -182,12 +182,12 @@ void holder_bequeath(const struct holder *own, struct record_process *heir)
             if (chunk->pages[i].blocks == 0)
                 continue;
             if (copy == NULL)
-                copy = add_chunk(&child, chunk->start);
+                copy = add_chunk(&child_holder, chunk->start);
             if (copy == NULL)
                 return;
             copy->pages[i] = chunk->pages[i];
             copy->pages[i].state = PAGE_UNTOUCHED;
-            chunk_watch_page(&child, copy);
+            chunk_watch_page(&child_holder, copy);
         }
     }
 }

@@ -69,8 +69,8 @@ void holder_retire(const struct holder *holder);
 /* Retires one whose memory went without a last look: it was killed, or ran exec. */
 void holder_write_off(const struct holder *holder);
 
-/* Before fork: gives the heir the same blocks, and none of their memory. */
-void holder_bequeath(const struct holder *own, struct record_process *heir);
+/* Before fork: gives the child the same blocks, and none of their memory. */
+void holder_copy_to_child(const struct holder *own, struct record_process *child);
 
 /* After fork, in the child. */
 void holder_inherit(const struct holder *own);

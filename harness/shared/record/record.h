@@ -30,7 +30,7 @@ typedef uint32_t record_ref;
 enum when_full { WHEN_FULL_KERNEL, WHEN_FULL_NULL, WHEN_FULL_SPILL, WHEN_FULL_KILL };
 
 /* What becomes of a request that HBW has no room for. */
-enum outcome {
+enum exhaustion_outcome {
     OUTCOME_NONE,
     OUTCOME_SPILL,
     OUTCOME_NULL,
@@ -135,7 +135,7 @@ struct record_process {
     uint64_t latest_size;
 };
 
-/* Fails the requests of one site: --fail site/ID, and the trials of a sweep. */
+/* Fails the requests of one site: --fail site/ID, and the runs of a sweep. */
 struct site_fault {
     uint64_t id; /* 0 if none is armed. */
     uint64_t call;
@@ -155,7 +155,7 @@ struct record_run {
 };
 
 struct exhaustion {
-    _Atomic enum outcome outcome; /* OUTCOME_NONE until HBW has run out. */
+    _Atomic enum exhaustion_outcome outcome; /* OUTCOME_NONE until HBW has run out. */
     uint64_t nanoseconds;
     record_ref site;
     record_ref process;

@@ -14,16 +14,16 @@ const char *column_name(enum column column)
     return point_name((enum point)(POINT_GPU_DEVICE + (int)(column - COLUMN_GPU_MEMORIES)));
 }
 
-void usage_add(struct ompact_usage *usage, const struct tally *tally)
+void usage_add(struct ompact_usage *usage, const struct region_counts *counts)
 {
-    const uint64_t peak = tally->peak_bytes;
+    const uint64_t peak = counts->peak_bytes;
 
-    usage->calls += tally->calls;
-    usage->failures += tally->failures;
-    usage->bytes_allocated += tally->bytes_allocated;
-    usage->frees += tally->frees;
-    usage->unknown_frees += tally->unknown_frees;
-    usage->bytes_freed += tally->bytes_freed;
+    usage->calls += counts->calls;
+    usage->failures += counts->failures;
+    usage->bytes_allocated += counts->bytes_allocated;
+    usage->frees += counts->frees;
+    usage->unknown_frees += counts->unknown_frees;
+    usage->bytes_freed += counts->bytes_freed;
     usage->peak_bytes = peak > usage->peak_bytes ? peak : usage->peak_bytes;
 }
 

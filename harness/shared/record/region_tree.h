@@ -26,7 +26,7 @@ enum column {
 const char *column_name(enum column column);
 
 /* The fields of struct ompact_usage. */
-struct tally {
+struct region_counts {
     _Atomic uint64_t calls;
     _Atomic uint64_t failures;
     _Atomic uint64_t bytes_allocated;
@@ -37,7 +37,7 @@ struct tally {
 };
 
 /* Adds the counts, and keeps the higher peak. */
-void usage_add(struct ompact_usage *usage, const struct tally *tally);
+void usage_add(struct ompact_usage *usage, const struct region_counts *counts);
 
 /* Bytes from a region to another, or 0 for none. */
 typedef _Atomic intptr_t region_link;
@@ -48,7 +48,7 @@ struct region {
     region_link first_child;
     region_link next_sibling; /* In the order of their first starts. */
     _Atomic uint64_t visits;
-    struct tally tallies[COLUMN_COUNT];
+    struct region_counts counts[COLUMN_COUNT];
     char name[];
 };
 

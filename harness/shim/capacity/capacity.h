@@ -55,10 +55,11 @@ struct spill_mark {
 struct spill_mark capacity_mark(const struct record_site *site);
 
 /* The runtime gave back what spilled during the call, so the program met this outcome instead. */
-void capacity_retract_spill(struct record_site *site, struct spill_mark mark, enum outcome outcome);
+void capacity_retract_spill(struct record_site *site, struct spill_mark mark,
+                            enum exhaustion_outcome outcome);
 
 /* Cheap: call it wherever the program passes by. */
-void capacity_glance(void);
+void capacity_poll(void);
 
 /* Brings the pages of a range up to date, for capacity_page. */
 void capacity_inspect(struct range range);
@@ -75,8 +76,8 @@ void capacity_look_thoroughly(void);
 /* Takes a last look, and gives back this process's share. */
 void capacity_finish(void);
 
-/* Around fork. The heir may be NULL, if the record had no room for it. */
-void capacity_before_fork(struct record_process *heir);
-void capacity_in_child(struct record_process *heir);
+/* Around fork. The child may be NULL, if the record had no room for it. */
+void capacity_before_fork(struct record_process *child);
+void capacity_in_child(struct record_process *child);
 
 #endif

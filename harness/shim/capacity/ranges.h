@@ -3,9 +3,9 @@
 #define HARNESS_SHIM_CAPACITY_RANGES_H
 
 #include "harness/shim/capacity/capacity.h"
-#include "harness/shim/capacity/census.h"
+#include "harness/shim/capacity/page_scan.h"
 
-typedef void page_action(struct census *census, struct chunk *chunk, struct page *page,
+typedef void page_action(struct page_scan *scan, struct chunk *chunk, struct page *page,
                          const struct hbw_request *request);
 
 /* These two need the request. */
@@ -18,10 +18,10 @@ page_action page_unmap;
 page_action page_discard;
 page_action page_move_in;
 
-void range_apply(struct census *census, struct range range, page_action *act,
+void range_apply(struct page_scan *scan, struct range range, page_action *act,
                  const struct hbw_request *request);
 
 /* Finds which of its pages have been touched. */
-void range_look(struct census *census, struct range range);
+void range_look(struct page_scan *scan, struct range range);
 
 #endif

@@ -175,7 +175,7 @@ static inline void admit(struct call *call)
     tell(BEFORE_OBTAIN, call);
 }
 
-static inline void *record(struct call *call, void *result)
+static inline void *enter_in_ledger(struct call *call, void *result)
 {
     if (call->ignored)
         return result;
@@ -226,7 +226,7 @@ bool obtain_begin(struct call *call)
 void *obtain_end(struct call *call, void *result)
 {
     ascend(call);
-    return record(call, result);
+    return enter_in_ledger(call, result);
 }
 
 bool release_begin(struct call *call, const void *pointer)
@@ -285,5 +285,5 @@ void *resize_end(struct call *call, void *result)
         let_go(call);
     else if (call->old_known)
         ledger_add(&call->old);
-    return result == NULL && only_releases(call) ? NULL : record(call, result);
+    return result == NULL && only_releases(call) ? NULL : enter_in_ledger(call, result);
 }

@@ -44,14 +44,14 @@ static struct held_block as_held(const struct block *block)
     };
 }
 
-struct listing {
+struct block_listing {
     void (*visit)(const struct held_block *block, void *context);
     void *context;
 };
 
 static void list_if_held(const struct block *block, void *context)
 {
-    const struct listing *listing = context;
+    const struct block_listing *listing = context;
 
     if (is_held(block)) {
         const struct held_block held = as_held(block);
@@ -62,10 +62,10 @@ static void list_if_held(const struct block *block, void *context)
 
 static void each_block(void (*visit)(const struct held_block *block, void *context), void *context)
 {
-    ledger_each(list_if_held, &(struct listing){ visit, context });
+    ledger_each(list_if_held, &(struct block_listing){ visit, context });
 }
 
-struct search {
+struct block_search {
     uintptr_t address;
     struct held_block *result;
     bool found;
@@ -73,7 +73,7 @@ struct search {
 
 static void note_if_holding(const struct block *block, void *context)
 {
-    struct search *search = context;
+    struct block_search *search = context;
 
     if (is_held(block) && search->address - block->address < block->size) {
         *search->result = as_held(block);
@@ -83,7 +83,7 @@ static void note_if_holding(const struct block *block, void *context)
 
 static bool find_block(const void *address, struct held_block *result)
 {
-    struct search search = { .address = (uintptr_t)address, .result = result };
+    struct block_search search = { .address = (uintptr_t)address, .result = result };
     const uintptr_t word = search.address & ~(sizeof(void *) - 1);
     struct block block;
 

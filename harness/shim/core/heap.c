@@ -2,7 +2,7 @@
  */
 #include "harness/shim/core/heap.h"
 
-#include "harness/shim/core/aside.h"
+#include "harness/shim/core/callback_heap.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
@@ -48,17 +48,18 @@ bool heap_was_reached(void)
     return next.free != NULL;
 }
 
-static void *obtain_aside(struct call *call, size_t alignment)
+static void *obtain_for_callback(struct call *call, size_t alignment)
 {
-    return obtain_end(call, obtain_begin(call) ? aside_obtain(&call->block, alignment) : NULL);
+    return obtain_end(call,
+                      obtain_begin(call) ? callback_heap_obtain(&call->block, alignment) : NULL);
 }
 
 void *heap_malloc(struct call *call)
 {
     if (!heap_is_ready())
         return NULL;
-    if (shim_thread.aside)
-        return obtain_aside(call, 0);
+    if (shim_thread.in_callback)
+        return obtain_for_callback(call, 0);
     return obtain_end(call, obtain_begin(call) ? next.malloc(call->block.size) : NULL);
 }
 
@@ -66,44 +67,44 @@ void *heap_calloc(struct call *call)
 {
     if (!heap_is_ready())
         return NULL;
-    if (!shim_thread.aside)
+    if (!shim_thread.in_callback)
         return obtain_end(call, obtain_begin(call) ? next.calloc(1, call->block.size) : NULL);
 
-    void *block = obtain_aside(call, 0);
+    void *block = obtain_for_callback(call, 0);
     return block ? memset(block, 0, call->block.size) : NULL;
 }
 
 void *heap_memalign(struct call *call, size_t alignment)
 {
-    if (shim_thread.aside)
-        return obtain_aside(call, alignment);
+    if (shim_thread.in_callback)
+        return obtain_for_callback(call, alignment);
     return obtain_end(call,
                       obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
 }
 
 static inline void give_back(const struct block *old)
 {
-    if (old->flags & BLOCK_ASIDE) {
-        aside_release(old);
-    } else if (shim_thread.aside) {
-        aside_postpone((void *)old->address);
+    if (old->flags & BLOCK_CALLBACK) {
+        callback_heap_release(old);
+    } else if (shim_thread.in_callback) {
+        callback_heap_postpone((void *)old->address);
     } else {
         next.free((void *)old->address);
-        aside_catch_up(next.free);
+        callback_heap_catch_up(next.free);
     }
 }
 
-/* From the real heap to the one aside, or back. */
+/* From the real heap to the callback heap, or back. */
 static void *move_across(struct call *call, void *pointer)
 {
     const size_t size = call->block.size;
     void *moved = NULL;
 
     if (size > 0 || pointer == NULL)
-        moved = shim_thread.aside ? aside_obtain(&call->block, 0) : next.malloc(size);
+        moved = shim_thread.in_callback ? callback_heap_obtain(&call->block, 0) : next.malloc(size);
     if (moved != NULL && pointer != NULL) {
-        const bool from_aside = call->old.flags & BLOCK_ASIDE;
-        const size_t held = from_aside ? call->old.size : NEXT(malloc_usable_size)(pointer);
+        const bool from_callback = call->old.flags & BLOCK_CALLBACK;
+        const size_t held = from_callback ? call->old.size : NEXT(malloc_usable_size)(pointer);
 
         memcpy(moved, pointer, held < size ? held : size);
     }
@@ -118,7 +119,7 @@ void *heap_realloc(struct call *call, void *pointer)
         return NULL;
     if (!resize_begin(call, pointer))
         return resize_end(call, NULL);
-    if (shim_thread.aside || (call->old.flags & BLOCK_ASIDE))
+    if (shim_thread.in_callback || (call->old.flags & BLOCK_CALLBACK))
         return resize_end(call, move_across(call, pointer));
     return resize_end(call, next.realloc(pointer, call->block.size));
 }
@@ -193,8 +194,8 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
     struct call call = HEAP_CALL(size);
 
-    if (shim_thread.aside)
-        return obtain_aside(&call, alignment);
+    if (shim_thread.in_callback)
+        return obtain_for_callback(&call, alignment);
     return obtain_end(&call, obtain_begin(&call) ? NEXT(aligned_alloc)(alignment, size) : NULL);
 }
 
@@ -205,9 +206,9 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
     int error = ENOMEM;
 
     if (obtain_begin(&call)) {
-        if (!shim_thread.aside)
+        if (!shim_thread.in_callback)
             error = NEXT(posix_memalign)(&block, alignment, size);
-        else if ((block = aside_obtain(&call.block, alignment)) != NULL)
+        else if ((block = callback_heap_obtain(&call.block, alignment)) != NULL)
             error = 0;
     }
     obtain_end(&call, error == 0 ? block : NULL);
@@ -220,7 +221,7 @@ EXPORTED size_t malloc_usable_size(void *pointer)
 {
     struct block block;
 
-    if (ledger_find(SOURCE_MALLOC, (uintptr_t)pointer, &block) && (block.flags & BLOCK_ASIDE))
+    if (ledger_find(SOURCE_MALLOC, (uintptr_t)pointer, &block) && (block.flags & BLOCK_CALLBACK))
         return block.size;
     return NEXT(malloc_usable_size)(pointer);
 }

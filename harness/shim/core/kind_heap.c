@@ -44,7 +44,7 @@ static void *take_described(struct block *block, memkind_t serving, size_t align
 }
 
 /*
- * memkind puts its own records into memory that was freed, so that has to be accessible again.
+ * memkind puts its own metadata into memory that was freed, so that has to be accessible again.
  * A freed block waits here first, while Memcheck can still report any use of it.
  */
 static void quarantine(struct extent freed)

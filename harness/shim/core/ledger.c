@@ -1,6 +1,6 @@
 #include "harness/shim/core/ledger.h"
 
-#include "harness/shim/core/shard.h"
+#include "harness/shim/core/ledger_table.h"
 #include "harness/shim/core/shim.h"
 
 #include <pthread.h>
@@ -8,16 +8,16 @@
 #include <unistd.h>
 
 enum {
-    HEAP_SHARDS = 32,
-    MAPPING_SHARD = HEAP_SHARDS, /* Apart, since munmap has to search it by range. */
-    SHARD_COUNT,
+    HEAP_TABLES = 32,
+    MAPPING_TABLE = HEAP_TABLES, /* Apart, since munmap has to search it by range. */
+    TABLE_COUNT,
     ARENA_LOG2 = 26, /* glibc gives threads arenas of this size, so they seldom share a lock. */
     SPINS_PER_YIELD = 64,
     VISIT_BATCH = 32,
 };
 
-static struct shard shards[SHARD_COUNT];
-static atomic_bool lost_a_record;
+static struct ledger_table tables[TABLE_COUNT];
+static atomic_bool lost_a_entry;
 static atomic_bool has_older_blocks;
 
 /* From before a fork until after it, in the thread that forks: the parent's id. */
@@ -25,14 +25,14 @@ static PER_THREAD pid_t forking_from;
 
 /*
  * Holding the locks across a fork would deadlock with a library whose own handler waits for a
- * thread that is allocating. So the child repairs the shards that it finds locked.
+ * thread that is allocating. So the child repairs the tables that it finds locked.
  */
 static void repair_after_fork(void)
 {
-    for (struct shard *shard = shards; shard < shards + SHARD_COUNT; shard++) {
-        if (shard->locked) {
-            shard_repair(shard);
-            shard->locked = false;
+    for (struct ledger_table *table = tables; table < tables + TABLE_COUNT; table++) {
+        if (table->locked) {
+            ledger_table_repair(table);
+            table->locked = false;
         }
     }
     forking_from = 0;
@@ -53,12 +53,12 @@ SHIM_STARTER(follow_forks, START_CORE)
     pthread_atfork(note_fork, forget_fork, repair_after_fork);
 }
 
-static __attribute__((noinline)) void lock_among_threads(struct shard *shard)
+static __attribute__((noinline)) void lock_among_threads(struct ledger_table *table)
 {
     unsigned spins = 0;
 
-    while (atomic_exchange_explicit(&shard->locked, true, memory_order_acquire)) {
-        while (atomic_load_explicit(&shard->locked, memory_order_relaxed)) {
+    while (atomic_exchange_explicit(&table->locked, true, memory_order_acquire)) {
+        while (atomic_load_explicit(&table->locked, memory_order_relaxed)) {
             if (++spins % SPINS_PER_YIELD != 0)
                 continue;
             if (forking_from != 0 && forking_from != getpid())
@@ -69,71 +69,71 @@ static __attribute__((noinline)) void lock_among_threads(struct shard *shard)
     }
 }
 
-static inline struct shard *lock(struct shard *shard)
+static inline struct ledger_table *lock(struct ledger_table *table)
 {
-    if (!SURELY_SINGLE_THREADED || atomic_load_explicit(&shard->locked, memory_order_relaxed))
-        lock_among_threads(shard);
-    return shard;
+    if (!SURELY_SINGLE_THREADED || atomic_load_explicit(&table->locked, memory_order_relaxed))
+        lock_among_threads(table);
+    return table;
 }
 
-static void unlock(struct shard *shard)
+static void unlock(struct ledger_table *table)
 {
-    atomic_store_explicit(&shard->locked, false, memory_order_release);
+    atomic_store_explicit(&table->locked, false, memory_order_release);
 }
 
-static inline struct shard *lock_shard_of(enum source source, uintptr_t address)
+static inline struct ledger_table *lock_table_of(enum source source, uintptr_t address)
 {
     if (source == SOURCE_MMAP || source == SOURCE_NUMA)
-        return lock(&shards[MAPPING_SHARD]);
-    return lock(&shards[(uint32_t)(address >> ARENA_LOG2) % HEAP_SHARDS]);
+        return lock(&tables[MAPPING_TABLE]);
+    return lock(&tables[(uint32_t)(address >> ARENA_LOG2) % HEAP_TABLES]);
 }
 
 void ledger_add(const struct block *block)
 {
-    struct shard *shard = lock_shard_of(block->source, block->address);
+    struct ledger_table *table = lock_table_of(block->source, block->address);
 
-    if (!shard_add(shard, block))
-        lost_a_record = true;
-    unlock(shard);
+    if (!ledger_table_add(table, block))
+        lost_a_entry = true;
+    unlock(table);
 }
 
 bool ledger_find(enum source source, uintptr_t address, struct block *block)
 {
-    struct shard *shard = lock_shard_of(source, address);
-    const bool found = shard_find(shard, source, address, block);
+    struct ledger_table *table = lock_table_of(source, address);
+    const bool found = ledger_table_find(table, source, address, block);
 
-    unlock(shard);
+    unlock(table);
     return found;
 }
 
 bool ledger_take(enum source source, uintptr_t address, const void *releaser, struct block *block)
 {
-    struct shard *shard = lock_shard_of(source, address);
-    const bool found = shard_take(shard, source, address, releaser, block);
+    struct ledger_table *table = lock_table_of(source, address);
+    const bool found = ledger_table_take(table, source, address, releaser, block);
 
-    unlock(shard);
+    unlock(table);
     return found;
 }
 
 bool ledger_recall(enum source source, uintptr_t address, struct block *block,
                    const void **releaser)
 {
-    struct shard *shard = lock_shard_of(source, address);
-    const bool found = shard_recall(shard, source, address, block, releaser);
+    struct ledger_table *table = lock_table_of(source, address);
+    const bool found = ledger_table_recall(table, source, address, block, releaser);
 
-    unlock(shard);
+    unlock(table);
     return found;
 }
 
-static void visit_shard(struct shard *shard, block_visitor *visit, void *context)
+static void visit_table(struct ledger_table *table, block_visitor *visit, void *context)
 {
     struct block batch[VISIT_BATCH];
     uint32_t cursor = 0;
     size_t count;
 
     do {
-        count = shard_copy(lock(shard), &cursor, batch, VISIT_BATCH);
-        unlock(shard);
+        count = ledger_table_copy(lock(table), &cursor, batch, VISIT_BATCH);
+        unlock(table);
         for (size_t i = 0; i < count; i++)
             visit(&batch[i], context);
     } while (count == VISIT_BATCH);
@@ -141,36 +141,36 @@ static void visit_shard(struct shard *shard, block_visitor *visit, void *context
 
 void ledger_each(block_visitor *visit, void *context)
 {
-    for (size_t i = 0; i < SHARD_COUNT; i++)
-        visit_shard(&shards[i], visit, context);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        visit_table(&tables[i], visit, context);
 }
 
 void ledger_each_mapping(block_visitor *visit, void *context)
 {
-    visit_shard(&shards[MAPPING_SHARD], visit, context);
+    visit_table(&tables[MAPPING_TABLE], visit, context);
 }
 
 struct holdings ledger_holdings(enum source source)
 {
     struct holdings sum = { 0 };
 
-    for (struct shard *shard = shards; shard < shards + SHARD_COUNT; shard++) {
-        lock(shard);
-        sum.blocks += shard->observed[source].blocks;
-        sum.bytes += shard->observed[source].bytes;
-        unlock(shard);
+    for (struct ledger_table *table = tables; table < tables + TABLE_COUNT; table++) {
+        lock(table);
+        sum.blocks += table->observed[source].blocks;
+        sum.bytes += table->observed[source].bytes;
+        unlock(table);
     }
     return sum;
 }
 
-bool ledger_has_lost_records(void)
+bool ledger_has_lost_entries(void)
 {
-    return lost_a_record;
+    return lost_a_entry;
 }
 
 bool ledger_is_complete(void)
 {
-    return !lost_a_record && !has_older_blocks;
+    return !lost_a_entry && !has_older_blocks;
 }
 
 void ledger_note_older_blocks(void)

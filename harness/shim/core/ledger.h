@@ -8,7 +8,7 @@
 
 #include "harness/shared/block.h"
 
-/* Replaces any record of that source and address. Here new is malloc, and libnuma is mmap. */
+/* Replaces any entry of that source and address. Here new is malloc, and libnuma is mmap. */
 void ledger_add(const struct block *block);
 
 bool ledger_find(enum source source, uintptr_t address, struct block *block);
@@ -32,7 +32,7 @@ void ledger_each_mapping(block_visitor *visit, void *context);
 struct holdings ledger_holdings(enum source source);
 
 /* For want of memory. */
-bool ledger_has_lost_records(void);
+bool ledger_has_lost_entries(void);
 
 /* False if so, or if there are blocks from before our time: an unknown pointer then proves nothing.
  */

@@ -44,7 +44,7 @@ static void see_through_libnuma(struct call *call)
     }
 }
 
-struct range {
+struct unmapped_range {
     uintptr_t start;
     uintptr_t end;
     const void *caller;
@@ -62,7 +62,7 @@ static void add_piece(const struct block *whole, uintptr_t start, uintptr_t end)
 
 static void release_overlap(const struct block *block, void *context)
 {
-    const struct range *range = context;
+    const struct unmapped_range *range = context;
     const uintptr_t block_end = block->address + block->size;
     const uintptr_t start = range->start > block->address ? range->start : block->address;
     const uintptr_t end = range->end < block_end ? range->end : block_end;
@@ -84,7 +84,7 @@ static void release_overlap(const struct block *block, void *context)
 static void release_range(const void *address, size_t length, const void *caller)
 {
     const uintptr_t start = (uintptr_t)address;
-    struct range range = { start, start + system_round_to_pages(length), caller };
+    struct unmapped_range range = { start, start + system_round_to_pages(length), caller };
     struct block block;
 
     if (shim_thread.quiet > 0 || start != system_round_to_pages(start))

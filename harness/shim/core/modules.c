@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-struct search {
+struct module_search {
     size_t to_skip;
     uintptr_t address; /* Or 0, to go by to_skip. */
     struct module *module;
@@ -32,7 +32,7 @@ static struct module describe(const struct dl_phdr_info *info)
 
 static int consider(struct dl_phdr_info *info, size_t size, void *context)
 {
-    struct search *search = context;
+    struct module_search *search = context;
 
     (void)size;
     if (search->to_skip > 0) {
@@ -49,14 +49,14 @@ static int consider(struct dl_phdr_info *info, size_t size, void *context)
 
 bool module_at(size_t index, struct module *module)
 {
-    struct search search = { .to_skip = index, .module = module };
+    struct module_search search = { .to_skip = index, .module = module };
 
     return dl_iterate_phdr(consider, &search) != 0;
 }
 
 bool module_holding(uintptr_t address, struct module *module)
 {
-    struct search search = { .address = address, .module = module };
+    struct module_search search = { .address = address, .module = module };
 
     *module = (struct module){ .path = "" };
     return address != 0 && dl_iterate_phdr(consider, &search) != 0;

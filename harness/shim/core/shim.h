@@ -1,6 +1,6 @@
 /*
  * What all code inside the shim shares. The core is linked into two libraries:
- *   lib/ompact/shim.so  for workers: observes only between enter and leave, and has no tap;
+ *   lib/ompact/shim.so  for workers: observes only between enter and leave, and has no tracer;
  *   lib/libompact.so    for programs, linked or preloaded: observes every call.
  */
 #ifndef HARNESS_SHIM_CORE_SHIM_H
@@ -18,7 +18,7 @@ struct shim_thread {
     struct call *call; /* The innermost OpenMP call in progress. */
     unsigned entered;  /* Depth of enter(). */
     unsigned quiet;    /* Depth of shim_quiet_begin(). */
-    bool aside;        /* A user's callback is running, and must keep off the real heap. */
+    bool in_callback;  /* A user's callback is running, and must keep off the real heap. */
     uint32_t number;   /* 0 until first needed. */
 };
 

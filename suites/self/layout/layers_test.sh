@@ -21,7 +21,7 @@ declare -A MAY_INCLUDE=(
     [shim/capacity]="$EVERYWHERE shared/record"
     [observe/include/ompact]=''
     [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
-    [shim/tap]="$EVERYWHERE shared/record shim/core shim/capacity observe"
+    [shim/tracer]="$EVERYWHERE shared/record shim/core shim/capacity observe"
 
     # In a job.
     [job]="$COMMAND"

@@ -42,7 +42,7 @@ test_nothing_is_found_in_the_mended_twin() {
     holds r.json '[.subjects[0].results[].verdict] == [range(6) | "pass"]'
 }
 
-test_a_million_calls_take_a_few_trials_and_stacks_tell_callers_apart() {
+test_a_million_calls_take_a_few_runs_and_stacks_tell_callers_apart() {
     sweep 1 million
     holds r.json '.subjects[0].results | length == 12'
     holds r.json "[.subjects[0].results[] | select(.verdict == \"fail\" and (.case | test(\"/call-\")))
@@ -121,17 +121,17 @@ test_jobs_change_no_result() {
     cmp serial.json r.json
 }
 
-test_trials_run_side_by_side_on_request() {
+test_runs_go_side_by_side_on_request() {
     need_openmp "${CC:-cc}"
     mkfifo meeting
-    # After the first run, each of the two trials waits for the other.
+    # After the first run, each of the two runs waits for the other.
     # shellcheck disable=SC2016 # For the inner shell.
     run 0 "${SWEEP[@]}" --jobs 2 -- sh -c 'if mkdir control; then :
         elif mkdir first; then echo >meeting; else cat meeting; fi; exec "$0" cannot_fail' \
         "$(built "$HANDLING" "${CC:-cc}" -fopenmp -lmemkind)"
 }
 
-test_every_trial_reads_the_same_input() {
+test_every_run_reads_the_same_input() {
     need_openmp "${CC:-cc}"
     # shellcheck disable=SC2016 # For the inner shell.
     local command=("${SWEEP[@]}" --jobs 2 --output r.json -- sh -c 'read -r way; exec "$0" "$way"'

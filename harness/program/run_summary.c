@@ -1,0 +1,176 @@
+#include "harness/program/run_summary.h"
+
+#include "harness/base/memory.h"
+#include "harness/program/warnings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT_KEPT = 2048 };
+
+static char *end_of_file(const char *path)
+{
+    char bytes[OUTPUT_KEPT];
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return NULL;
+
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    ssize_t length =
+        pread(descriptor, bytes, sizeof(bytes), size > OUTPUT_KEPT ? size - OUTPUT_KEPT : 0);
+    close(descriptor);
+    return length > 0 ? xstrndup(bytes, (size_t)length) : NULL;
+}
+
+/* Takes over the string. */
+static char *with_place(char *text, const struct record *record, const struct record_stack *stack)
+{
+    if (stack->depth == 0)
+        return text;
+
+    struct location location = locate(record, stack);
+    char *placed = format_string("%s at %s", text, location.where);
+    location_free(&location);
+    free(text);
+    return placed;
+}
+
+static void judge_ending(struct run_summary *summary, const struct execution *execution,
+                         const struct record_process *crashed)
+{
+    const struct child_end *end = &execution->end;
+
+    if (crashed == NULL && end->timed_out) {
+        summary->failure = FAILURE_HANG;
+        summary->ending = format_string("did not end within %.3g s", execution->timeout);
+    } else if (crashed != NULL || WIFSIGNALED(end->status)) {
+        char *name = describe_signal(crashed != NULL ? crashed->signal : WTERMSIG(end->status));
+
+        summary->failure = FAILURE_CRASH;
+        summary->ending = format_string("was killed by %s", name);
+        if (crashed != NULL)
+            summary->ending = with_place(summary->ending, execution->node.record, &crashed->crash);
+        free(name);
+    } else {
+        summary->ending = format_string("exited with status %d", WEXITSTATUS(end->status));
+    }
+}
+
+static void read_processes(struct run_summary *summary, const struct execution *execution)
+{
+    const struct record *record = execution->node.record;
+    const struct record_process *crashed = NULL;
+    const struct record_site *last_failed = NULL;
+
+    RECORD_EACH (const struct record_process, process, record, record->processes, next) {
+        RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
+            char *text = describe_misuse(record, misuse);
+
+            strings_add(&summary->misuses, text);
+            free(text);
+        }
+        if (process->exit_path != 0)
+            *APPEND(summary->exit_paths, summary->exit_path_count) = process->exit_path;
+        if (process->signal != 0 && (crashed == NULL || process->last_injected != 0))
+            crashed = process;
+        if (process->last_injected != 0 && (last_failed == NULL || process == crashed))
+            last_failed = record_at(record, process->last_injected);
+    }
+    judge_ending(summary, execution, crashed);
+    if (last_failed != NULL) {
+        struct location location = locate(record, &last_failed->stack);
+
+        summary->last_failed = xstrdup(location.where);
+        location_free(&location);
+    }
+}
+
+const struct summary_site *run_summary_find_site(const struct run_summary *summary, uint64_t id)
+{
+    for (size_t i = 0; i < summary->site_count; i++) {
+        if (summary->sites[i].id == id)
+            return &summary->sites[i];
+    }
+    return NULL;
+}
+
+/* The status alone does not tell: Fortran's `stop 'no memory'` gives 0. */
+static bool gave_up(const struct record_process *process, const struct run_summary *control)
+{
+    bool is_usual_end = process->exit_path == 0;
+
+    for (size_t i = 0; i < control->exit_path_count; i++)
+        is_usual_end |= control->exit_paths[i] == process->exit_path;
+    return process->bailed_out || !is_usual_end;
+}
+
+static void add_site(struct run_summary *summary, const struct record *record,
+                     const struct record_site *site, const struct run_summary *control)
+{
+    const struct record_process *process = record_at(record, site->process);
+    const struct summary_site *known = run_summary_find_site(summary, site->id);
+    size_t index = known != NULL ? (size_t)(known - summary->sites) : summary->site_count;
+
+    if (known == NULL)
+        *APPEND(summary->sites, summary->site_count) = (struct summary_site){
+            .id = site->id,
+            .may_fail = site->may_fail,
+            .request = describe_request(site),
+            .location = locate(record, &site->stack),
+        };
+    summary->sites[index].calls += site->calls;
+    summary->sites[index].leaked +=
+        control != NULL && gave_up(process, control) ? site->lost : site->leaked;
+}
+
+static void read_sites(struct run_summary *summary, const struct record *record,
+                       const struct run_summary *control)
+{
+    record_ref *newest_first = NULL;
+    size_t count = 0;
+
+    summary->leaks_known = true;
+    RECORD_EACH (const struct record_site, site, record, record->sites, next) {
+        const struct record_process *process = record_at(record, site->process);
+
+        summary->leaks_known &= process->exited;
+        if (control == NULL || site->leaked > 0)
+            *APPEND(newest_first, count) = record_ref_of(record, site);
+    }
+    while (count > 0)
+        add_site(summary, record, record_at(record, newest_first[--count]), control);
+    free(newest_first);
+}
+
+struct run_summary run_summary_finish(struct execution *execution,
+                                      const struct run_summary *control)
+{
+    execution_await(execution);
+
+    struct run_summary summary = { .interrupted_by = execution->end.interrupted_by,
+                                   .seconds = execution->end.seconds,
+                                   .unseen = warning_if_unseen(execution),
+                                   .output = end_of_file(execution->log) };
+    read_processes(&summary, execution);
+    read_sites(&summary, execution->node.record, control);
+    execution_close(execution);
+    return summary;
+}
+
+void run_summary_free(struct run_summary *summary)
+{
+    for (size_t i = 0; i < summary->site_count; i++) {
+        free(summary->sites[i].request);
+        location_free(&summary->sites[i].location);
+    }
+    free(summary->sites);
+    free(summary->exit_paths);
+    strings_free(&summary->misuses);
+    free(summary->ending);
+    free(summary->unseen);
+    free(summary->output);
+    free(summary->last_failed);
+}

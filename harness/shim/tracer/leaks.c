@@ -1,0 +1,63 @@
+#include "harness/shim/tracer/leaks.h"
+
+#include "harness/shared/random.h"
+#include "harness/shim/core/ledger.h"
+#include "harness/shim/tracer/origin.h"
+#include "harness/shim/tracer/requests.h"
+
+enum { CALLERS_REMEMBERED = 1024 };
+
+static uint64_t first_own_serial;
+
+static void disown(const struct block *block, void *unused)
+{
+    (void)unused;
+    if (block->serial >= first_own_serial)
+        first_own_serial = block->serial + 1;
+}
+
+void leaks_disown_inherited(void)
+{
+    ledger_each(disown, NULL);
+}
+
+/* What the system's libraries keep for themselves is no leak of the program's. */
+static struct record_site *site_of_plain_block(const struct block *block)
+{
+    static struct caller {
+        const void *address;
+        struct record_site *site;
+    } callers[CALLERS_REMEMBERED];
+    struct caller *caller = &callers[random_mix((uintptr_t)block->caller) % CALLERS_REMEMBERED];
+
+    if (caller->address != block->caller) {
+        const char *module = origin_of((uintptr_t)block->caller).module;
+        struct request_type type = requests_type_of_block(block);
+
+        caller->address = block->caller;
+        caller->site = module == NULL || origin_is_system(module)
+                           ? NULL
+                           : site_of_caller(&type, block->caller);
+    }
+    return caller->site;
+}
+
+static void add_leak(const struct block *block, void *unused)
+{
+    (void)unused;
+    if (block->flags != BLOCK_OBSERVED || block->serial < first_own_serial ||
+        block->source == SOURCE_MMAP)
+        return;
+
+    struct record_site *site =
+        block->tag != 0 ? requests_site_of_block(block) : site_of_plain_block(block);
+    if (site != NULL && site->stack.depth > 0) {
+        site->leaked++;
+        site->leaked_bytes += block->size;
+    }
+}
+
+void leaks_record(void)
+{
+    ledger_each(add_leak, NULL);
+}

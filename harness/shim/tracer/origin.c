@@ -1,0 +1,71 @@
+#include "harness/shim/tracer/origin.h"
+
+#include "harness/shim/core/modules.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct origin origin_of(uintptr_t address)
+{
+    struct module module;
+
+    if (!module_holding(address, &module))
+        return (struct origin){ 0 };
+    return (struct origin){ *module.path ? module.path : origin_program(), address - module.bias };
+}
+
+/* First called at the start, while there is one thread. */
+const char *origin_program(void)
+{
+    static char path[PATH_MAX];
+
+    if (*path == '\0' && readlink("/proc/self/exe", path, sizeof(path) - 1) < 0)
+        *path = '?';
+    return path;
+}
+
+static bool starts_with_any(const char *string, const char *const prefixes[])
+{
+    for (; *prefixes != NULL; prefixes++) {
+        if (strncmp(string, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool origin_is_runtime_support(const char *path)
+{
+    static const char *const names[] = { "libc.so",   "libc-",      "libpthread", "ld-linux",
+                                         "libomp.",   "libomp-",    "libgomp",    "libiomp",
+                                         "libompact", "libmemkind", "libnuma",    "ompact-",
+                                         NULL };
+
+    return starts_with_any(basename(path), names);
+}
+
+bool origin_is_system(const char *path)
+{
+    static const char *const folders[] = { "/bin/",     "/sbin/",     "/lib/",    "/lib64/",
+                                           "/usr/bin/", "/usr/sbin/", "/usr/lib", NULL };
+    static const char *const names[] = { "libstdc++", "libc++", "libgfortran", "libgcc", NULL };
+
+    return origin_is_runtime_support(path) || starts_with_any(path, folders) ||
+           starts_with_any(basename(path), names);
+}
+
+/* One that --subject has put under every process does not count. */
+bool origin_has_runtime(void)
+{
+    static const char *const names[] = { "libomp.", "libgomp", "libiomp", NULL };
+    const char *preloaded = getenv("LD_PRELOAD");
+    struct module module;
+
+    for (size_t i = 0; module_at(i, &module); i++) {
+        if (starts_with_any(basename(module.path), names) &&
+            (preloaded == NULL || strstr(preloaded, module.path) == NULL))
+            return true;
+    }
+    return false;
+}

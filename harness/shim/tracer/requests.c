@@ -1,0 +1,322 @@
+#include "harness/shim/tracer/requests.h"
+
+#include "harness/shim/capacity/capacity.h"
+#include "harness/shim/core/kinds.h"
+#include "harness/shim/core/shim.h"
+#include "harness/shim/core/system.h"
+#include "harness/shim/tracer/allocators.h"
+#include "harness/shim/tracer/misuses.h"
+#include "harness/shim/tracer/openmp.h"
+#include "harness/shim/tracer/origin.h"
+#include "harness/shim/tracer/session.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A block's tag is its site, whose offset leaves the low bits free. */
+enum { TAG_FELL_BACK = 1, TAG_IN_HBW = 2, TAG_FLAGS = TAG_FELL_BACK | TAG_IN_HBW };
+
+static PER_THREAD struct hbw_request admitted; /* Has a size while it is under way. */
+static PER_THREAD struct range latest_hbw_block;
+static PER_THREAD struct spill_mark before_request;
+
+struct record_site *requests_site_of_block(const struct block *block)
+{
+    return record_at(session.record, block->tag & ~(uint32_t)TAG_FLAGS);
+}
+
+struct record_site *requests_current_site(void)
+{
+    return shim_thread.call == NULL ? NULL : requests_site_of_block(&shim_thread.call->block);
+}
+
+static bool is_hbw(const struct block *block)
+{
+    return block->source == SOURCE_MEMKIND && kind_memory(block->kind) == MEMORY_HBW;
+}
+
+struct request_type requests_type_of_block(const struct block *block)
+{
+#define AS_SYMBOL(symbol, name, memory) "MEMKIND_" #symbol,
+    static const char *const kinds[KIND_COUNT] = { MEMKIND_KINDS(AS_SYMBOL) "a created kind" };
+    static const char *const routines[SOURCE_COUNT] = {
+        [SOURCE_MALLOC] = "malloc", [SOURCE_MEMKIND] = "memkind", [SOURCE_MMAP] = "mmap",
+        [SOURCE_NUMA] = "libnuma",  [SOURCE_NEW] = "new",         [SOURCE_OPENMP] = "OpenMP",
+        [SOURCE_GPU] = "GPU",       [SOURCE_ADOPTED] = "adopted",
+    };
+    bool is_memkind = block->source == SOURCE_MEMKIND;
+
+    return (struct request_type){ .routine = routines[block->source],
+                                  .allocator = is_memkind ? kinds[block->kind] : "",
+                                  .wants_hbw = is_hbw(block),
+                                  .may_fail = is_memkind || block->source == SOURCE_MALLOC };
+}
+
+static void note_runtime(void)
+{
+    struct origin origin = origin_of((uintptr_t)shim_find_next("omp_alloc"));
+    char path[PATH_MAX] = "none";
+
+    if (origin.module != NULL && realpath(origin.module, path) == NULL)
+        snprintf(path, sizeof(path), "%s", origin.module);
+    record_lock(session.record);
+    session.process->runtime = record_intern(session.record, path);
+    record_unlock(session.record);
+}
+
+static struct request_type type_of_openmp_call(const struct call *call)
+{
+    const struct openmp_call *request = (const struct openmp_call *)call;
+    struct allocator_facts facts =
+        allocator_facts(call->allocator != 0 ? call->allocator : omp_get_default_allocator());
+
+    /* With the null handle, omp_realloc goes back to the allocator that made the block. */
+    const struct record_site *origin = requests_site_of_block(&call->old);
+    if (call->allocator == 0 && origin != NULL)
+        facts = (struct allocator_facts){ origin->allocator, origin->wants_hbw, origin->may_fail };
+
+    if (session.process->runtime == 0)
+        note_runtime();
+    return (struct request_type){ .routine = request->routine,
+                                  .allocator = facts.name,
+                                  .wants_hbw = facts.wants_hbw,
+                                  .may_fail = facts.may_fail && !request->by_compiler };
+}
+
+/* A back-end call belongs to the OpenMP call that caused it. */
+static struct record_site *tag_with_site(struct call *call)
+{
+    if (call->outer != NULL) {
+        call->block.tag = call->outer->block.tag;
+        return requests_site_of_block(&call->block);
+    }
+
+    struct request_type type = call->block.source == SOURCE_OPENMP
+                                   ? type_of_openmp_call(call)
+                                   : requests_type_of_block(&call->block);
+    struct record_site *site = site_of_call(&type, call->block.caller, call);
+    if (site != NULL) {
+        call->block.tag = record_ref_of(session.record, site);
+        atomic_fetch_add_explicit(&site->calls, 1, memory_order_relaxed);
+    }
+    return site;
+}
+
+static void note_injected(struct record_site *site)
+{
+    session.run->faults_fired++;
+    if (site != NULL) {
+        site->injected++;
+        session.process->last_injected = record_ref_of(session.record, site);
+    }
+}
+
+static bool site_fault_fires(const struct record_site *site)
+{
+    struct site_fault *fault = &session.run->site_fault;
+
+    if (fault->id == 0 || site == NULL || !site->may_fail)
+        return false;
+    if (site->id == fault->id && ++fault->calls == fault->call)
+        return true;
+    return fault->persists && fault->calls >= fault->call;
+}
+
+static enum policy policy_of(enum kind kind)
+{
+    switch (kind) {
+    case KIND_HBW_PREFERRED:
+    case KIND_HIGHEST_BANDWIDTH_LOCAL_PREFERRED:
+        return POLICY_PREFERRED;
+    case KIND_HBW_INTERLEAVE:
+        return POLICY_INTERLEAVE;
+    case KIND_HBW_HUGETLB:
+    case KIND_HBW_ALL_HUGETLB:
+    case KIND_HBW_GBTLB:
+        return POLICY_BIND_HUGE;
+    case KIND_HBW_PREFERRED_HUGETLB:
+    case KIND_HBW_PREFERRED_GBTLB:
+        return POLICY_PREFERRED_HUGE;
+    default:
+        return POLICY_BIND;
+    }
+}
+
+static bool is_programs_own(const struct call *call)
+{
+    const char *module = origin_of((uintptr_t)call->block.caller).module;
+
+    return call->outer == NULL && module != NULL && !origin_is_system(module);
+}
+
+static bool before_obtain(struct call *call)
+{
+    if (session.process == NULL || call->block.size == 0 ||
+        (call->block.source == SOURCE_MALLOC && !is_programs_own(call)))
+        return true;
+
+    struct record_site *site = tag_with_site(call);
+    if (call->outer == NULL && site != NULL && site->wants_hbw)
+        before_request = capacity_mark(site);
+    if (call->outer == NULL && site_fault_fires(site)) {
+        note_injected(site);
+        return false;
+    }
+    if (!is_hbw(&call->block) || session.record->capacity == 0)
+        return true;
+
+    admitted = (struct hbw_request){ call->block.size, policy_of(call->block.kind), site, 0 };
+    if (capacity_admit(&admitted))
+        return true;
+    admitted.size = 0;
+    return false;
+}
+
+static void after_hbw_call(struct call *call)
+{
+    if (!session.process->reached_hbw)
+        session.process->reached_hbw = true;
+    if (admitted.size == 0)
+        return;
+    capacity_obtained(&admitted, call->block.address);
+    admitted.size = 0;
+    if (call->block.address != 0) {
+        call->block.tag |= TAG_IN_HBW;
+        latest_hbw_block = (struct range){ call->block.address, call->block.size };
+    }
+}
+
+static bool lies_in_hbw_block(uintptr_t address)
+{
+    struct page page;
+
+    return address - latest_hbw_block.start < latest_hbw_block.size ||
+           capacity_page(address, &page);
+}
+
+static void after_request(struct call *call, struct record_site *site)
+{
+    struct block *block = &call->block;
+
+    if (block->address == 0) {
+        site->failed++;
+        if (site->wants_hbw)
+            capacity_note_refusal(block->size);
+        if (site->wants_hbw && block->source == SOURCE_OPENMP)
+            capacity_retract_spill(site, before_request, OUTCOME_NULL);
+        return;
+    }
+    atomic_fetch_add_explicit(&site->bytes, block->size, memory_order_relaxed);
+    if (site->wants_hbw && block->source == SOURCE_OPENMP && !lies_in_hbw_block(block->address)) {
+        site->fell_back++;
+        site->fell_back_bytes += block->size;
+        block->tag |= TAG_FELL_BACK;
+        capacity_add_fallen_back((int64_t)block->size);
+        capacity_retract_spill(site, before_request, OUTCOME_FALLBACK);
+    }
+}
+
+static void after_obtain(struct call *call)
+{
+    if (session.process == NULL)
+        return;
+    if (call->injected)
+        note_injected(tag_with_site(call));
+    if (is_hbw(&call->block))
+        after_hbw_call(call);
+    else
+        capacity_poll();
+
+    struct record_site *site = requests_site_of_block(&call->block);
+    if (site != NULL && call->outer == NULL)
+        after_request(call, site);
+}
+
+static void after_other_obtain(struct call *call)
+{
+    if (call->injected)
+        after_obtain(call);
+    else
+        capacity_poll();
+}
+
+/* memkind may drop a block's pages as it frees them, so they are counted first. */
+static void before_release(const struct call *call)
+{
+    struct range block = { call->old.address, call->old.size };
+    bool may_stay = call->block.size != 0;
+
+    if ((call->old.tag & TAG_IN_HBW) == 0)
+        capacity_poll();
+    else if (may_stay)
+        capacity_look_before_change(block);
+    else
+        capacity_release(block);
+}
+
+static void after_release(const struct call *call)
+{
+    if ((call->old.tag & TAG_IN_HBW) != 0) {
+        latest_hbw_block.size = 0;
+        if (call->block.size != 0)
+            capacity_release((struct range){ call->old.address, call->old.size });
+    }
+    if ((call->old.tag & TAG_FELL_BACK) != 0)
+        capacity_add_fallen_back(-(int64_t)call->old.size);
+}
+
+static void on_system_event(enum system_event event, uintptr_t address, size_t length)
+{
+    if (event == SYSTEM_UNMAPPING)
+        capacity_unmap((struct range){ address, length });
+    else if (event == SYSTEM_DISCARDING)
+        capacity_discard((struct range){ address, length });
+}
+
+void requests_note_allocator(uintptr_t handle, uintptr_t space, int count,
+                             const struct raw_trait traits[], const void *caller)
+{
+    if (session.process == NULL)
+        return;
+
+    struct allocator_facts facts = allocator_describe(space, count, traits);
+    if (handle != 0) {
+        allocator_remember(handle, facts);
+        return;
+    }
+
+    /* A refused allocator is the null handle, which then quietly serves from the default one. */
+    struct request_type type = { "omp_init_allocator", facts.name, facts.wants_hbw, false };
+    shim_quiet_begin();
+    note_runtime();
+    struct record_site *site = site_of_call(&type, caller, &type);
+    if (site != NULL) {
+        site->calls++;
+        site->failed++;
+    }
+    shim_quiet_end();
+}
+
+void requests_start(void)
+{
+    static struct observer followed = { .sources = 1 << SOURCE_OPENMP | 1 << SOURCE_MEMKIND,
+                                        .before_obtain = before_obtain,
+                                        .after_obtain = after_obtain,
+                                        .before_release = before_release,
+                                        .after_release = after_release };
+    static struct observer others = { .after_obtain = after_other_obtain, .misused = misuses_note };
+
+    if (session.run->follows_malloc)
+        followed.sources |= 1 << SOURCE_MALLOC;
+    others.sources = ~followed.sources;
+    observer_add(&followed);
+    observer_add(&others);
+    system_observer_add(on_system_event);
+    if (session.emulates_node) {
+        /* Few machines have huge pages set aside, so ordinary ones play their part. */
+        kind_serve_from(KIND_HBW_HUGETLB, KIND_HBW);
+        kind_serve_from(KIND_HBW_ALL_HUGETLB, KIND_HBW_ALL);
+        kind_serve_from(KIND_HBW_PREFERRED_HUGETLB, KIND_HBW_PREFERRED);
+    }
+}

@@ -1,0 +1,240 @@
+/* Joining the run, and following the process through fork and to its end. */
+#include "harness/shim/tracer/session.h"
+
+#include "harness/observe/regions.h"
+#include "harness/shared/record/rank.h"
+#include "harness/shim/capacity/capacity.h"
+#include "harness/shim/core/faults.h"
+#include "harness/shim/core/shim.h"
+#include "harness/shim/tracer/leaks.h"
+#include "harness/shim/tracer/lost.h"
+#include "harness/shim/tracer/origin.h"
+#include "harness/shim/tracer/requests.h"
+#include "harness/shim/tracer/stack.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+struct session session;
+
+static PER_THREAD struct record_process *child;
+
+/* With the lock held. It is not part of the run until it is enrolled. */
+static struct record_process *new_process(record_ref program)
+{
+    struct record_process *process = record_allocate(session.record, sizeof(*process));
+
+    if (process != NULL) {
+        process->run = record_ref_of(session.record, session.run);
+        process->program = program;
+        process->rank = rank_from_environment();
+    }
+    return process;
+}
+
+static void add_to_record(struct record_process *process)
+{
+    process->pid = getpid();
+    process->next = session.record->processes;
+    session.record->processes = record_ref_of(session.record, process);
+}
+
+/* The program that ran exec had our pid, and its memory is gone. */
+static void retire_predecessor(void)
+{
+    RECORD_EACH (struct record_process, holder, session.record, session.record->holders,
+                 next_holder) {
+        if (holder->pid == getpid()) {
+            holder_write_off(&(struct holder){ session.record, holder });
+            return;
+        }
+    }
+}
+
+static void *room_for_region(size_t size)
+{
+    record_lock(session.record);
+    void *room = record_allocate(session.record, size);
+    record_unlock(session.record);
+    return room;
+}
+
+/* A child must stop counting into its parent's tree, even if the record has no room for its own. */
+static void count_regions(struct record_process *process)
+{
+    const struct region *root = process ? regions_start_over(room_for_region) : NULL;
+
+    if (root != NULL)
+        process->regions = record_ref_of(session.record, root);
+    else
+        regions_start_over(NULL);
+}
+
+static void before_fork(void)
+{
+    child = NULL;
+    if (session.process == NULL)
+        return;
+    shim_quiet_begin();
+    record_lock(session.record);
+    child = new_process(session.process->program);
+    record_unlock(session.record);
+    if (child != NULL)
+        child->is_tool = session.process->is_tool;
+    capacity_before_fork(child);
+    shim_quiet_end();
+}
+
+static void in_child(void)
+{
+    shim_quiet_begin();
+    session.process = child;
+    if (child != NULL) {
+        record_lock(session.record);
+        add_to_record(child);
+        record_unlock(session.record);
+        if (session.run->finds_leaks)
+            leaks_disown_inherited();
+    }
+    capacity_in_child(child);
+    count_regions(child);
+    shim_quiet_end();
+}
+
+/* Not in a child of vfork, nor in a signal handler that has interrupted the shim. */
+static bool may_finish(void)
+{
+    return session.process != NULL && session.process->pid == getpid() && shim_is_observing();
+}
+
+/* Once main has returned, the program's only frame is its entry point, the outermost of all. */
+static bool is_called_by_program(const void *caller)
+{
+    struct backtrace backtrace;
+
+    backtrace_take(&backtrace, caller);
+    for (size_t i = 0; i + 1 < backtrace.length; i++) {
+        const char *module = origin_of(backtrace.frames[i].address - 1).module;
+
+        if (module != NULL && !origin_is_runtime_support(module))
+            return true;
+    }
+    return false;
+}
+
+/* Registered before the C library's own handler, so it runs after every destructor. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!may_finish())
+        return;
+    shim_quiet_begin();
+    if (status == 0)
+        session.process->signal = 0; /* It recovered, then. */
+    capacity_finish();
+    if (session.run->finds_leaks) {
+        /* err and error call exit inside the C library, past our wrapper. */
+        if (status != 0 && is_called_by_program(__builtin_return_address(0)))
+            session.process->bailed_out = true;
+        leaks_record();
+        lost_record();
+    }
+    session.process->exited = true;
+    shim_quiet_end();
+}
+
+/* Returning from main does not come this way. */
+EXPORTED void exit(int status)
+{
+    ucontext_t registers = { 0 }; /* They may hold the callers' only pointers to their blocks. */
+
+    if (may_finish() && session.run->finds_leaks) {
+        session.process->bailed_out = status != 0;
+        getcontext(&registers);
+        shim_quiet_begin();
+        lost_note_exit(__builtin_return_address(0), &registers);
+        shim_quiet_end();
+    }
+    NEXT(exit)(status);
+    __builtin_unreachable();
+}
+
+static void at_hasty_exit(void)
+{
+    if (may_finish()) {
+        shim_quiet_begin();
+        capacity_finish();
+    }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+EXPORTED void _Exit(int status)
+{
+    at_hasty_exit();
+    NEXT(_Exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _exit(int status)
+{
+    _Exit(status);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Shells, launchers and the tools of a wrapper script are not what a fault is meant for. */
+static void arm_faults(void)
+{
+    if (session.process->is_tool)
+        return;
+    for (uint32_t i = 0; i < session.run->fault_count; i++)
+        fault_arm(&session.run->faults[i]);
+}
+
+static bool attach(void)
+{
+    const char *path = getenv(RECORD_PATH_VARIABLE);
+    const char *run = getenv(RECORD_RUN_VARIABLE);
+    int descriptor = path == NULL || run == NULL ? -1 : open(path, O_RDWR | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return false;
+    session.record = record_map(descriptor);
+    close(descriptor);
+
+    unsigned long offset = strtoul(run, NULL, 10);
+    if (session.record == NULL || offset == 0 || offset >= session.record->used)
+        return false;
+    session.run = record_at(session.record, (record_ref)offset);
+    return true;
+}
+
+SHIM_STARTER(join_run, START_OBSERVE)
+{
+    if (!attach())
+        return;
+
+    const char *program = origin_program();
+    record_lock(session.record);
+    retire_predecessor();
+    struct record_process *process = new_process(record_intern(session.record, program));
+    if (process != NULL)
+        add_to_record(process);
+    record_unlock(session.record);
+    if (process == NULL)
+        return;
+
+    session.emulates_node = !session.run->is_real && session.record->capacity > 0;
+    session.hbw_node = kernel_last_node() + 1;
+    session.process = process;
+    capacity_start(session.record, process, session.run->is_real);
+    pthread_atfork(before_fork, NULL, in_child);
+    on_exit(at_exit, NULL);
+    at_quick_exit(at_hasty_exit);
+    process->is_tool = origin_is_system(program) && !origin_has_runtime();
+    count_regions(process);
+    requests_start();
+    arm_faults();
+}

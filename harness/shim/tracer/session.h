@@ -1,0 +1,17 @@
+/* This process's part in an `ompact run`. Outside one, the whole tracer only passes calls on. */
+#ifndef HARNESS_SHIM_TRACER_SESSION_H
+#define HARNESS_SHIM_TRACER_SESSION_H
+
+#include "harness/shared/record/record.h"
+
+struct session {
+    struct record *record;
+    struct record_run *run;
+    struct record_process *process; /* NULL outside a run. */
+    bool emulates_node;
+    int hbw_node;
+};
+
+extern struct session session;
+
+#endif
