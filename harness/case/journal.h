@@ -6,6 +6,7 @@
 #define HARNESS_CASE_JOURNAL_H
 
 #include "harness/case/suite.h"
+#include "harness/omp/request.h"
 #include "harness/omp/traits.h"
 
 #include <limits.h>
@@ -73,6 +74,12 @@ struct journal_step {
     size_t limit;
     struct omp_trait trait;
 };
+
+/* Of a STEP_REQUEST. The step cannot hold the struct itself, which has padding. */
+static inline struct omp_request journal_request(const struct journal_step *step)
+{
+    return (struct omp_request){ step->routine, step->alignment, step->count, step->size };
+}
 
 enum activity { ACTIVITY_OURS, ACTIVITY_CALLING, ACTIVITY_TOUCHING, ACTIVITY_COUNT };
 

@@ -8,6 +8,7 @@
 #ifndef HARNESS_CASE_STEPS_H
 #define HARNESS_CASE_STEPS_H
 
+#include "harness/omp/request.h"
 #include "harness/omp/traits.h"
 #include "harness/shared/control.h"
 #include "harness/shared/macros.h"
@@ -49,6 +50,11 @@ void case_balance_over(unsigned rounds);
 
 /* Allocators. */
 
+// clang-format off
+#define FB_DATA(allocator) { TRAIT_ALLOCATOR, KEY_FB_DATA, case_allocator_id(allocator) }
+// clang-format on
+#define FALLS_TO(allocator) ALLOCATOR_FB, FB_DATA(allocator)
+
 /* A handle from OMP_ALLOCATORS. */
 struct allocator *case_predefined(enum constant name);
 
@@ -85,13 +91,6 @@ void case_expect_created(const struct allocator *allocator, const char *why);
 void case_expect_default(struct allocator *allocator, const char *why);
 
 /* Blocks. A refused request gives NULL. */
-
-struct omp_request {
-    enum routine routine;
-    size_t alignment; /* For the aligned routines. */
-    size_t count;     /* For the zeroing routines. */
-    size_t size;
-};
 
 /* Legal arguments with which the case's routine asks for `size` bytes in all. */
 struct omp_request case_call_for(size_t size);

@@ -116,7 +116,7 @@ static bool has_case(const struct subject_results *entry, const char *name)
 
 static char *case_name_of(const struct unique_failure *cause, const struct subject_results *entry)
 {
-    const char *rule = cause->finding.violation.rule;
+    const char *rule = rule_of(cause->finding.violation.rule)->id;
     const char *setting = setting_name(cause->finding.setting);
     char *name = format_string("%s/%s@%s", cause->batch_name, rule, setting);
 
@@ -138,7 +138,7 @@ void findings_report(const struct triage *triage, const struct judging *judging,
         struct text given = { 0 };
         struct text replay = { 0 };
 
-        const uint64_t sightings = triage_sightings(triage, i);
+        const uint64_t sightings = triage_occurrences(triage, i);
 
         text_printf(&given, "seen in %" PRIu64 " process%s", sightings, sightings == 1 ? "" : "es");
         if (path != NULL)

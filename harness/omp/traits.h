@@ -15,7 +15,7 @@ enum trait_form {
 struct omp_trait {
     enum trait_form form;
     enum constant key;
-    uintptr_t value; /* An enum constant, a number or an allocator's id, as `form` says. */
+    uintptr_t value; /* An enum constant, a number, or the engine's number for an allocator. */
 };
 
 enum { TRAITS_MAX = 16 };
@@ -30,7 +30,6 @@ struct omp_traits {
 #define NO_TRAIT { .form = TRAIT_ABSENT }
 #define NAMED(key, value) { TRAIT_NAMED, key, value }
 #define NUMBER(key, value) { TRAIT_NUMBER, key, value }
-#define FB_DATA(allocator) { TRAIT_ALLOCATOR, KEY_FB_DATA, case_allocator_id(allocator) }
 // clang-format on
 
 #define POOL(size) NUMBER(KEY_POOL_SIZE, size)
@@ -40,29 +39,31 @@ struct omp_traits {
 #define ABORT_FB NAMED(KEY_FALLBACK, VALUE_ABORT_FB)
 #define DEFAULT_MEM_FB NAMED(KEY_FALLBACK, VALUE_DEFAULT_MEM_FB)
 #define ALLOCATOR_FB NAMED(KEY_FALLBACK, VALUE_ALLOCATOR_FB)
-#define FALLS_TO(allocator) ALLOCATOR_FB, FB_DATA(allocator)
+
+/* With the form that the key takes. */
+struct omp_trait trait_of(enum constant key, uintptr_t value);
+
+static inline bool trait_says_default(const struct omp_trait *trait)
+{
+    return trait->form == TRAIT_NAMED && trait->value == VALUE_DEFAULT;
+}
+
+/* How many stand before the first gap. */
+unsigned traits_count(const struct omp_traits *traits);
 
 /* NULL if the list does not have that key. */
-static inline const struct omp_trait *traits_find(const struct omp_traits *traits,
-                                                  enum constant key)
-{
-    for (size_t i = 0; i < TRAITS_MAX; i++)
-        if (traits->at[i].form != TRAIT_ABSENT && traits->at[i].key == key)
-            return &traits->at[i];
-    return NULL;
-}
+const struct omp_trait *traits_find(const struct omp_traits *traits, enum constant key);
+
+/* `otherwise` if the list does not have that key, or gives it as omp_atv_default. */
+uintptr_t traits_value(const struct omp_traits *traits, enum constant key, uintptr_t otherwise);
 
 /* Puts the trait into the first gap, unless its key is there already. */
-static inline void traits_add(struct omp_traits *traits, struct omp_trait trait)
-{
-    if (trait.form == TRAIT_ABSENT || traits_find(traits, trait.key))
-        return;
-    for (size_t i = 0; i < TRAITS_MAX; i++) {
-        if (traits->at[i].form == TRAIT_ABSENT) {
-            traits->at[i] = trait;
-            return;
-        }
-    }
-}
+void traits_add(struct omp_traits *traits, struct omp_trait trait);
+
+/* Whether the trait's values are numbers or handles, as opposed to names. */
+bool key_takes_number(enum constant key);
+
+/* The named values that a trait allows, omp_atv_default aside. Those of 6.0 come last. */
+size_t key_values(enum constant key, const enum constant **values);
 
 #endif

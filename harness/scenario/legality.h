@@ -13,30 +13,30 @@
 enum reach { REACH_ALL, REACH_GROUP, REACH_TEAM, REACH_THREAD };
 
 /* What an allocator or one of its fallbacks imposes on the users of its blocks. */
-struct terms {
+struct constraints {
     enum reach reach;
     bool serialized;
     bool read_only;
     bool may_abort;
 };
 
-struct tenure {
+struct lifetime {
     bool live;
     unsigned repeats; /* How many enclose the step that made it. */
-    unsigned place;   /* Where it was made, or last changed. */
-    unsigned region;  /* The concurrent region in which only that place may use it; or 0. */
+    unsigned task;    /* Where it was made, or last changed. */
+    unsigned region;  /* The concurrent region in which only that task may use it; or 0. */
 };
 
 struct known_allocator {
-    struct tenure tenure;
-    struct terms terms;
+    struct lifetime lifetime;
+    struct constraints constraints;
     bool is_private;
     unsigned fb_data;
 };
 
 struct known_block {
-    struct tenure tenure;
-    struct terms terms;
+    struct lifetime lifetime;
+    struct constraints constraints;
     slot_set owners; /* Each allocator that it may have been asked from. */
 };
 
@@ -58,7 +58,7 @@ struct legality {
     uint64_t calls;
     unsigned faults;
     bool running[SCENARIO_THREADS_MAX];
-    unsigned defaults[PLACE_COUNT];
+    unsigned defaults[TASK_COUNT];
     struct known_allocator allocators[ALLOCATOR_SLOTS];
     unsigned block_limit; /* No slot from here on has been used. */
     struct known_block blocks[BLOCK_SLOTS];
@@ -79,13 +79,14 @@ void legality_apply(struct legality *state, const struct scenario_step *step);
 bool legality_owed(const struct legality *state, const struct scenario_step *closing,
                    struct scenario_step *owed);
 
-unsigned legality_place(const struct legality *state, unsigned thread);
+unsigned legality_task(const struct legality *state, unsigned thread);
 
 /* The allocator that a request asks; SLOT_NULL for that of the block which it resizes. */
 unsigned legality_asked(const struct legality *state, const struct scenario_step *step);
 
-/* The terms on which a request's block would be held. */
-struct terms legality_terms(const struct legality *state, const struct scenario_step *request);
+/* The constraints that a request's block would be under. */
+struct constraints legality_constraints(const struct legality *state,
+                                        const struct scenario_step *request);
 
 /* Adds the step, after whatever is owed before it. Leaves it out if it cannot come next. */
 bool legality_append(struct legality *state, struct scenario *scenario,

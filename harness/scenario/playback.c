@@ -41,11 +41,11 @@ static const struct task_activity *likeliest_cause(const struct player_report *r
 {
     const struct task_activity *cause = NULL;
 
-    for (const struct task_activity *at = report->activities; at < report->activities + PLACE_COUNT;
+    for (const struct task_activity *at = report->activities; at < report->activities + TASK_COUNT;
          at++) {
         const bool busy = at->state > BETWEEN_CALLS;
 
-        if (at->state == IDLE || at->step > steps)
+        if (at->state == IDLE || at->step > steps || rule_of(at->rule) == NULL)
             continue;
         if (at->state == IN_CALL && at->may_abort)
             return at;
@@ -69,7 +69,7 @@ static void judge_abort(struct playback *playback, const struct scenario_step *s
     }
 
     struct violation *violation =
-        violations_add(&playback->violations, SYMPTOM_UNMET, RULE_OF_EXPECTATIONS, index);
+        violations_add(&playback->violations, SYMPTOM_UNMET, RULE_SCENARIO_EXPECTATION, index);
     violation_expected(violation, "the call returns, as the scenario says");
     violation_observed(violation, "abort_fb ended the program");
 }
@@ -77,38 +77,33 @@ static void judge_abort(struct playback *playback, const struct scenario_step *s
 static void judge_death(struct playback *playback, const struct job_end *end,
                         const struct player_report *report, const struct scenario *completed)
 {
-    const struct task_activity *found = likeliest_cause(report, completed->count);
+    const struct task_activity *last = likeliest_cause(report, completed->count);
     const bool hung = end->how == JOB_TIMED_OUT;
-    char *ending = job_end_describe(end);
+    AUTO_FREE char *ending = job_end_describe(end);
 
-    if (found == NULL) {
+    if (last == NULL) {
         playback->broken = format_string("the process %s before the scenario began", ending);
-        free(ending);
         return;
     }
 
-    struct task_activity cause = *found;
     const bool in_abort =
-        cause.state == IN_CALL && cause.may_abort && cause.step < completed->count;
-
-    cause.rule[sizeof cause.rule - 1] = '\0';
+        last->state == IN_CALL && last->may_abort && last->step < completed->count;
     if (in_abort && !hung) {
-        judge_abort(playback, &completed->steps[cause.step], cause.step);
-    } else {
-        struct violation *violation =
-            violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
-                           in_abort ? "fallback.abort" : cause.rule, cause.step);
-
-        violation_expected(violation, in_abort ? "the call returns, or the program ends"
-                                               : "the program goes on");
-        if (violation != NULL)
-            violation->from_history = strcmp(cause.rule, "fallback.only-on-failure") == 0;
-        violation_observed(violation, "it %s %s", ending,
-                           cause.state == IN_CALL         ? "in the call"
-                           : cause.state == READING_BLOCK ? "while using the block"
-                                                          : "between calls");
+        judge_abort(playback, &completed->steps[last->step], last->step);
+        return;
     }
-    free(ending);
+
+    struct violation *violation =
+        violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
+                       in_abort ? RULE_FALLBACK_ABORT : last->rule, last->step);
+    violation_expected(violation,
+                       in_abort ? "the call returns, or the program ends" : "the program goes on");
+    if (violation != NULL)
+        violation->from_history = last->rule == RULE_FALLBACK_ONLY_ON_FAILURE;
+    violation_observed(violation, "it %s %s", ending,
+                       last->state == IN_CALL         ? "in the call"
+                       : last->state == READING_BLOCK ? "while using the block"
+                                                      : "between calls");
 }
 
 /* Its first finding is the cause, and the rest mostly follow from that. */
@@ -120,8 +115,8 @@ static void judge_memcheck(struct playback *playback, const struct job_end *end,
 {
     if (end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0 && !report->had_threads &&
         playback->unjudged == NULL && !violations_are_fatal(&playback->violations)) {
-        struct violation *violation =
-            violations_add(&playback->violations, SYMPTOM_MEMCHECK, "free.returns-storage", steps);
+        struct violation *violation = violations_add(&playback->violations, SYMPTOM_MEMCHECK,
+                                                     RULE_FREE_RETURNS_STORAGE, steps);
 
         violation_expected(violation, "Valgrind finds nothing");
         violation_observed(violation, "it found %zu bytes lost", end->memcheck_leaked_bytes);

@@ -3,7 +3,8 @@
 #define HARNESS_SCENARIO_SCENARIO_H
 
 #include "harness/base/text.h"
-#include "harness/omp/api.h"
+#include "harness/omp/request.h"
+#include "harness/omp/traits.h"
 #include "harness/shared/control.h"
 #include "harness/shared/setting.h"
 
@@ -12,7 +13,6 @@ enum {
     SCENARIO_THREADS_MAX = 8,
     SCENARIO_NESTING_MAX = 4,
     SCENARIO_CALLS_MAX = 100000000,
-    SCENARIO_TRAITS_MAX = 13,
 };
 
 /*
@@ -28,17 +28,13 @@ typedef uint64_t slot_set;
 #define SLOT_BIT(slot) ((slot_set)1 << (slot))
 
 /*
- * A place is an implicit task. The initial thread and the POSIX threads come first, by number;
+ * Implicit tasks are numbered. Those of the initial thread and the POSIX threads come first;
  * the members of the open parallel region follow.
  */
-enum { PLACE_FIRST_MEMBER = SCENARIO_THREADS_MAX, PLACE_COUNT = 2 * SCENARIO_THREADS_MAX };
+enum { TASK_FIRST_MEMBER = SCENARIO_THREADS_MAX, TASK_COUNT = 2 * SCENARIO_THREADS_MAX };
 
 enum action {
-    ACTION_ALLOC,
-    ACTION_ALIGNED_ALLOC,
-    ACTION_CALLOC,
-    ACTION_ALIGNED_CALLOC,
-    ACTION_REALLOC,
+    ACTION_REQUEST,
     ACTION_FREE,
     ACTION_CREATE,
     ACTION_DESTROY,
@@ -62,30 +58,23 @@ struct expectation {
     size_t alignment; /* Of a block; or 0. */
 };
 
-struct trait {
-    enum constant key;
-    bool named;
-    size_t value; /* An enum constant if named; else a number, or for fb_data a slot. */
-};
-
+/* What an allocator is made from. The traits have no gaps, and fb_data names a slot. */
 struct recipe {
     enum constant space;
-    unsigned trait_count;
-    struct trait traits[SCENARIO_TRAITS_MAX];
+    struct omp_traits traits;
 };
 
 struct scenario_step {
     enum action action;
     unsigned line; /* 0 for a step that was added to tidy up. */
     unsigned thread;
-    bool in_task;   /* The call is made in an undeferred explicit task. */
-    bool anonymous; /* The block is released through the null handle. */
+    bool explicit_task; /* The call is made in an undeferred explicit task. */
+    bool anonymous;     /* The block is released through the null handle. */
     unsigned allocator;
-    unsigned block;   /* Takes the result, or is freed. */
-    unsigned source;  /* Is resized. */
-    size_t size;      /* Of the block, or of one element. */
-    size_t count;     /* Of elements, rounds or threads. */
-    size_t alignment; /* The argument of the aligned routines. */
+    unsigned block;  /* Takes the result, or is freed. */
+    unsigned source; /* Is resized. */
+    size_t count;    /* Of rounds or threads. */
+    struct omp_request args;
     struct expectation expectation;
     union {
         struct recipe recipe;
@@ -126,36 +115,11 @@ size_t matching_end(const struct scenario_step *steps, size_t opening);
 /* The fault points that default memory does without. NULL ends the list. */
 extern const char *const special_patterns[];
 
-/* NULL if the recipe does not give it, or gives it as omp_atv_default. */
-const struct trait *recipe_trait(const struct recipe *recipe, enum constant key);
-size_t recipe_value(const struct recipe *recipe, enum constant key, size_t otherwise);
 bool recipe_says_default(const struct recipe *recipe);
-void recipe_add(struct recipe *recipe, enum constant key, size_t value);
-
-/* Whether the trait's values are numbers or handles, as opposed to names. */
-bool key_takes_number(enum constant key);
-
-/* The named values that a trait allows, omp_atv_default aside. Those of 6.0 come last. */
-size_t key_values(enum constant key, const enum constant **values);
-
-static inline bool action_is_request(enum action action)
-{
-    return action <= ACTION_REALLOC;
-}
 
 static inline bool action_is_call(enum action action)
 {
     return action <= ACTION_GET_DEFAULT;
-}
-
-static inline bool action_is_aligned(enum action action)
-{
-    return action == ACTION_ALIGNED_ALLOC || action == ACTION_ALIGNED_CALLOC;
-}
-
-static inline bool action_zeroes(enum action action)
-{
-    return action == ACTION_CALLOC || action == ACTION_ALIGNED_CALLOC;
 }
 
 static inline bool action_is_region(enum action action)
@@ -168,10 +132,7 @@ static inline bool action_opens(enum action action)
     return action == ACTION_REPEAT || action_is_region(action);
 }
 
-/* Of an action that is a call. */
-enum routine action_routine(enum action action);
-
-/* The bytes that a request asks for; SIZE_MAX if that overflows. */
-size_t step_bytes(const struct scenario_step *step);
+/* Of a step that is a call. */
+enum routine step_routine(const struct scenario_step *step);
 
 #endif

@@ -5,17 +5,17 @@
 
 #include <stdlib.h>
 
-/* Whether a thing has to be gone before `closing`. A confined one is tied to its place. */
+/* Whether a thing has to be gone before `closing`. A confined one is tied to its task. */
 static bool is_due(const struct legality *state, const struct scenario_step *closing,
-                   const struct tenure *tenure, enum reach reach)
+                   const struct lifetime *lifetime, enum reach reach)
 {
-    if (!tenure->live || closing == NULL)
-        return tenure->live;
+    if (!lifetime->live || closing == NULL)
+        return lifetime->live;
     if (closing->action == ACTION_EXIT)
-        return reach != REACH_ALL && tenure->place == closing->thread;
+        return reach != REACH_ALL && lifetime->task == closing->thread;
     if (state->frames[state->depth - 1].action == ACTION_REPEAT)
-        return tenure->repeats == state->repeats;
-    return reach >= REACH_TEAM && tenure->place >= PLACE_FIRST_MEMBER;
+        return lifetime->repeats == state->repeats;
+    return reach >= REACH_TEAM && lifetime->task >= TASK_FIRST_MEMBER;
 }
 
 /* Finds a thread that can take the step, preferring the first. */
@@ -33,7 +33,7 @@ static bool owes_free(const struct legality *state, const struct scenario_step *
     for (unsigned slot = 0; slot < state->block_limit; slot++) {
         const struct known_block *block = &state->blocks[slot];
 
-        if (is_due(state, closing, &block->tenure, block->terms.reach)) {
+        if (is_due(state, closing, &block->lifetime, block->constraints.reach)) {
             *owed = (struct scenario_step){ .action = ACTION_FREE, .block = slot };
             return assign_thread(state, owed);
         }
@@ -46,7 +46,7 @@ static bool allocator_is_due(const struct legality *state, const struct scenario
 {
     const struct known_allocator *allocator = &state->allocators[slot];
 
-    return slot >= SLOT_FIRST_CREATED && is_due(state, closing, &allocator->tenure,
+    return slot >= SLOT_FIRST_CREATED && is_due(state, closing, &allocator->lifetime,
                                                 allocator->is_private ? REACH_THREAD : REACH_ALL);
 }
 
@@ -55,7 +55,7 @@ static bool owes_default(const struct legality *state, const struct scenario_ste
 {
     for (unsigned thread = 0; thread < (state->team ? state->team : SCENARIO_THREADS_MAX);
          thread++) {
-        const unsigned slot = state->defaults[legality_place(state, thread)];
+        const unsigned slot = state->defaults[legality_task(state, thread)];
 
         if (closing ? allocator_is_due(state, closing, slot) : slot != SLOT_DEFAULT_MEM) {
             *owed = (struct scenario_step){ .action = ACTION_SET_DEFAULT,

@@ -37,7 +37,7 @@ static bool is_plain(const struct scenario *scenario)
          step < scenario->steps + scenario->count; step++)
         if (!action_is_call(step->action) || step->thread != 0 ||
             (step->action == ACTION_CREATE &&
-             recipe_value(&step->recipe, KEY_FALLBACK, 0) == VALUE_ABORT_FB))
+             traits_value(&step->recipe.traits, KEY_FALLBACK, 0) == VALUE_ABORT_FB))
             return false;
     return !scenario->limits_hbw;
 }
@@ -46,19 +46,19 @@ static uintptr_t create(const struct omp_api *api, const struct recipe *recipe,
                         const uintptr_t *handles)
 {
     const uintptr_t *numbers = api->profile.value;
-    struct raw_trait traits[SCENARIO_TRAITS_MAX];
+    struct raw_trait traits[TRAITS_MAX];
 
-    for (unsigned i = 0; i < recipe->trait_count; i++) {
-        const struct trait *trait = &recipe->traits[i];
+    for (unsigned i = 0; i < traits_count(&recipe->traits); i++) {
+        const struct omp_trait *trait = &recipe->traits.at[i];
 
         traits[i].key = (int)numbers[trait->key];
-        traits[i].value = trait->named                ? numbers[trait->value]
+        traits[i].value = trait->form == TRAIT_NAMED  ? numbers[trait->value]
                           : trait->key == KEY_FB_DATA ? handles[trait->value]
                                                       : trait->value;
     }
 
     const uintptr_t handle =
-        api->omp_init_allocator(numbers[recipe->space], (int)recipe->trait_count, traits);
+        api->omp_init_allocator(numbers[recipe->space], (int)traits_count(&recipe->traits), traits);
     return handle != 0 ? handle : handles[SLOT_DEFAULT_MEM];
 }
 
@@ -68,18 +68,10 @@ static void call_unchecked(const struct omp_api *api, const struct scenario_step
     const uintptr_t handle = handles[step->allocator];
     void **block = &blocks[step->block];
 
-    if (step->action == ACTION_ALLOC) {
-        *block = api->omp_alloc(step->size, handle);
-    } else if (step->action == ACTION_ALIGNED_ALLOC) {
-        *block = api->omp_aligned_alloc(step->alignment, step->size, handle);
-    } else if (step->action == ACTION_CALLOC) {
-        *block = api->omp_calloc(step->count, step->size, handle);
-    } else if (step->action == ACTION_ALIGNED_CALLOC) {
-        *block = api->omp_aligned_calloc(step->alignment, step->count, step->size, handle);
-    } else if (step->action == ACTION_REALLOC && (step->source == BLOCK_NULL || *block != NULL)) {
-        void *resized = api->omp_realloc(*block, step->size, handle, 0);
+    if (step->action == ACTION_REQUEST && (step->source == BLOCK_NULL || *block != NULL)) {
+        void *given = omp_request_make(api, &step->args, handle, *block, 0);
 
-        *block = resized != NULL || step->size == 0 ? resized : *block;
+        *block = given != NULL || step->args.size == 0 ? given : *block;
     } else if (step->action == ACTION_FREE && (step->block == BLOCK_NULL || *block != NULL)) {
         api->omp_free(*block, 0);
         *block = NULL;
@@ -112,15 +104,15 @@ static double seconds_per_call(struct player *player, const struct player_report
     struct scenario_step step = { .action = ACTION_CREATE, .allocator = SLOT_FIRST_CREATED };
     struct scenario draft = { 0 };
 
-    recipe_add(&step.recipe, KEY_POOL_SIZE, (size_t)1 << 20);
+    traits_add(&step.recipe.traits, trait_of(KEY_POOL_SIZE, (size_t)1 << 20));
     scenario_add(&draft, &step);
     for (unsigned i = 0; i < steps / 2; i++) {
         scenario_add(&draft,
                      &(struct scenario_step){ .action = ACTION_FREE, .block = 1 + i % live });
-        scenario_add(&draft, &(struct scenario_step){ .action = ACTION_ALLOC,
+        scenario_add(&draft, &(struct scenario_step){ .args.routine = ROUTINE_ALLOC,
                                                       .allocator = SLOT_FIRST_CREATED,
                                                       .block = 1 + i % live,
-                                                      .size = 100 });
+                                                      .args.size = 100 });
     }
 
     struct scenario scenario = scenario_completed(&draft);

@@ -16,9 +16,9 @@ static void require_tidy_end(const struct scenario *scenario)
     for (size_t i = 0; i < completed.count; i++)
         legality_apply(&state, &completed.steps[i]);
     for (unsigned slot = 0; slot < state.block_limit; slot++)
-        REQUIRE(!state.blocks[slot].tenure.live);
+        REQUIRE(!state.blocks[slot].lifetime.live);
     for (unsigned slot = SLOT_FIRST_CREATED; slot < ALLOCATOR_SLOTS; slot++)
-        REQUIRE(!state.allocators[slot].tenure.live);
+        REQUIRE(!state.allocators[slot].lifetime.live);
     scenario_free(&completed);
 }
 

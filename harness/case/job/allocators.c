@@ -53,9 +53,7 @@ struct omp_traits case_traits_of(const struct allocator *allocator)
 
 size_t case_alignment_of(const struct allocator *allocator)
 {
-    const struct omp_trait *trait = traits_find(&allocator->traits, KEY_ALIGNMENT);
-
-    return trait && trait->form == TRAIT_NUMBER ? trait->value : 1;
+    return traits_value(&allocator->traits, KEY_ALIGNMENT, 1);
 }
 
 static struct allocator *unused_allocator(void)

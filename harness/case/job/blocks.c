@@ -40,27 +40,9 @@ struct omp_request case_call_for(size_t size)
     const enum routine routine =
         ONLY(case_routine()) & EVERY_ROUTINE ? case_routine() : ROUTINE_ALLOC;
 
-    if (ONLY(routine) & ZEROING_ROUTINES)
+    if (routine_zeroes(routine))
         return (struct omp_request){ routine, unit, size / unit, unit };
     return (struct omp_request){ routine, unit, 1, size };
-}
-
-void *blocks_call(struct omp_request call, uintptr_t handle)
-{
-    const struct omp_api *api = trial.api;
-
-    switch (call.routine) {
-    case ROUTINE_ALIGNED_ALLOC:
-        return api->omp_aligned_alloc(call.alignment, call.size, handle);
-    case ROUTINE_CALLOC:
-        return api->omp_calloc(call.count, call.size, handle);
-    case ROUTINE_ALIGNED_CALLOC:
-        return api->omp_aligned_calloc(call.alignment, call.count, call.size, handle);
-    case ROUTINE_REALLOC:
-        return api->omp_realloc(NULL, call.size, handle, api->profile.value[ALLOCATOR_NULL]);
-    default:
-        return api->omp_alloc(call.size, handle);
-    }
 }
 
 struct request {
@@ -75,12 +57,10 @@ static void call_routine(void *argument)
 {
     struct request *request = argument;
 
-    if (request->from)
-        request->result =
-            trial.api->omp_realloc(request->old ? request->old->address : NULL, request->call.size,
-                                   request->allocator->handle, request->from->handle);
-    else
-        request->result = blocks_call(request->call, request->allocator->handle);
+    request->result = omp_request_make(trial.api, &request->call, request->allocator->handle,
+                                       request->old ? request->old->address : NULL,
+                                       request->from ? request->from->handle
+                                                     : trial.api->profile.value[ALLOCATOR_NULL]);
 }
 
 static void watch_for_overlap(const struct block *block)
@@ -105,16 +85,6 @@ static void watch_for_overlap(const struct block *block)
         record_failure("returns memory that no live block has", NULL,
                        "a block that overlaps b[%u], of %zu bytes", other->id, other->size);
     }
-}
-
-static size_t total_of(struct omp_request call)
-{
-    size_t total = call.size;
-
-    if (ONLY(call.routine) & ZEROING_ROUTINES &&
-        __builtin_mul_overflow(call.count, call.size, &total))
-        return SIZE_MAX;
-    return total;
 }
 
 static void make_call(struct request *request, const struct block *block)
@@ -152,7 +122,7 @@ static struct block *obtain(struct request request)
 {
     struct block *block = request.old ? request.old : unused_block();
     const bool by_null_handle = request.allocator->id == ALLOCATOR_NULL;
-    const size_t total = total_of(request.call);
+    const size_t total = omp_request_bytes(&request.call);
 
     if (total < ADDRESS_SPACE)
         gigabytes_require_harmless(request.allocator, total, request.call.alignment);
@@ -269,11 +239,11 @@ void case_release_all(void)
 
 struct block *case_require_served(struct block *block)
 {
+    const struct omp_request request = journal_request(&latest_request);
+
     if (!block)
         case_skip("a control step failed: %s gave NULL for %zu bytes",
-                  routine_name(latest_request.routine),
-                  total_of((struct omp_request){ latest_request.routine, 0, latest_request.count,
-                                                 latest_request.size }));
+                  routine_name(request.routine), omp_request_bytes(&request));
     return block;
 }
 

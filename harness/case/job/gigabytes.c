@@ -28,11 +28,10 @@ static bool touches_its_blocks(void)
 
 static bool has_to_refuse(const struct allocator *allocator, size_t size)
 {
-    const struct omp_trait *pool = traits_find(&allocator->traits, KEY_POOL_SIZE);
-    const struct omp_trait *fallback = traits_find(&allocator->traits, KEY_FALLBACK);
+    const uintptr_t fallback = traits_value(&allocator->traits, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
 
-    return pool && pool->form == TRAIT_NUMBER && pool->value < size && fallback &&
-           (fallback->value == VALUE_NULL_FB || fallback->value == VALUE_ABORT_FB);
+    return traits_value(&allocator->traits, KEY_POOL_SIZE, SIZE_MAX) < size &&
+           (fallback == VALUE_NULL_FB || fallback == VALUE_ABORT_FB);
 }
 
 void gigabytes_require_harmless(const struct allocator *allocator, size_t size, size_t alignment)

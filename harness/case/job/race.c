@@ -76,10 +76,11 @@ void case_race(unsigned threads, thread_body *body, void *argument)
 
 void *case_race_request(const struct allocator *allocator, size_t size)
 {
-    void *address;
+    const struct omp_request request = case_call_for(size);
 
     trial.job->shim->enter();
-    address = blocks_call(case_call_for(size), allocator->handle);
+    void *address = omp_request_make(trial.api, &request, allocator->handle, NULL,
+                                     trial.api->profile.value[ALLOCATOR_NULL]);
     trial.job->shim->leave();
     return address;
 }

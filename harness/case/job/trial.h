@@ -109,9 +109,6 @@ bool allocators_default_is_constant(void);
 void allocators_restore_default(void);
 void allocators_forget(void);
 
-/* The bare call, which nothing records. */
-void *blocks_call(struct omp_request call, uintptr_t handle);
-
 /* faults.c */
 
 /* Around a call into the subject that an armed fault is meant for. */

@@ -66,7 +66,7 @@ static void add_blocks(struct text *text, const struct scenario *scenario)
     for (size_t i = 0; i < scenario->count; i++) {
         const struct scenario_step *step = &scenario->steps[i];
 
-        if (!action_is_request(step->action) || declared[step->block])
+        if (step->action != ACTION_REQUEST || declared[step->block])
             continue;
 
         char *identifier = block_identifier(scenario, step->block);

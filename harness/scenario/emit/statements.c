@@ -96,36 +96,37 @@ static void write_create(struct writer *writer, const struct scenario_step *step
 
     use(writer, SUPPORT_CREATE);
     writer->recipes[step->allocator] = recipe;
-    if (recipe->trait_count > 0)
+    if (traits_count(&recipe->traits) > 0)
         line(writer, "omp_alloctrait_t traits[] = {");
-    for (unsigned i = 0; i < recipe->trait_count; i++) {
-        const struct trait *trait = &recipe->traits[i];
+    for (unsigned i = 0; i < traits_count(&recipe->traits); i++) {
+        const struct omp_trait *trait = &recipe->traits.at[i];
 
         line(writer, "{ %s, %s },", constant_name(trait->key),
-             trait->named                ? constant_name((enum constant)trait->value)
+             trait->form == TRAIT_NAMED  ? constant_name((enum constant)trait->value)
              : trait->key == KEY_FB_DATA ? allocator(writer, (unsigned)trait->value).text
                                          : amount(trait->value).text);
     }
-    if (recipe->trait_count > 0)
+    if (traits_count(&recipe->traits) > 0)
         line(writer, "};");
     line(writer, "%s = created(omp_init_allocator(%s, %u, %s));",
-         allocator(writer, step->allocator).text, constant_name(recipe->space), recipe->trait_count,
-         recipe->trait_count > 0 ? "traits" : "NULL");
+         allocator(writer, step->allocator).text, constant_name(recipe->space),
+         traits_count(&recipe->traits), traits_count(&recipe->traits) > 0 ? "traits" : "NULL");
 }
 
 static void write_call(struct writer *writer, const struct scenario_step *step)
 {
     struct text call = { 0 };
 
-    text_printf(&call, "%s(", routine_name(action_routine(step->action)));
-    if (step->action == ACTION_REALLOC)
+    text_printf(&call, "%s(", routine_name(step_routine(step)));
+    if (step->args.routine == ROUTINE_REALLOC)
         text_add(&call, step->source != BLOCK_NULL ? "old.at, " : "NULL, ");
-    if (action_is_aligned(step->action))
-        text_printf(&call, "%s, ", amount(step->alignment).text);
-    if (action_zeroes(step->action))
-        text_printf(&call, "%s, ", amount(step->count).text);
-    text_printf(&call, "%s, %s", amount(step->size).text, allocator(writer, step->allocator).text);
-    if (step->action == ACTION_REALLOC)
+    if (routine_is_aligned(step->args.routine))
+        text_printf(&call, "%s, ", amount(step->args.alignment).text);
+    if (routine_zeroes(step->args.routine))
+        text_printf(&call, "%s, ", amount(step->args.count).text);
+    text_printf(&call, "%s, %s", amount(step->args.size).text,
+                allocator(writer, step->allocator).text);
+    if (step->args.routine == ROUTINE_REALLOC)
         text_add(&call, step->source == BLOCK_NULL || step->anonymous ? ", omp_null_allocator"
                                                                       : ", old.owner");
 
@@ -161,9 +162,9 @@ static void write_pool_check(struct writer *writer, unsigned asked)
     if (recipe == NULL || (writer->legality.repeats == 0 && writer->legality.region == 0))
         return;
 
-    const size_t pool = recipe_value(recipe, KEY_POOL_SIZE, SIZE_MAX);
-    if (pool != SIZE_MAX && recipe_value(recipe, KEY_FALLBACK, 0) == VALUE_NULL_FB &&
-        writer->legality.allocators[asked].terms.reach == REACH_ALL) {
+    const size_t pool = traits_value(&recipe->traits, KEY_POOL_SIZE, SIZE_MAX);
+    if (pool != SIZE_MAX && traits_value(&recipe->traits, KEY_FALLBACK, 0) == VALUE_NULL_FB &&
+        writer->legality.allocators[asked].constraints.reach == REACH_ALL) {
         use(writer, SUPPORT_POOL);
         line(writer, "check_pool(%s, %s);", allocator(writer, asked).text, amount(pool).text);
     }
@@ -171,29 +172,30 @@ static void write_pool_check(struct writer *writer, unsigned asked)
 
 static void write_take(struct writer *writer, const struct scenario_step *step, unsigned asked)
 {
-    const size_t bytes = step_bytes(step);
+    const size_t bytes = omp_request_bytes(&step->args);
     const size_t floor = bytes >= 32 ? _Alignof(max_align_t) : 1;
-    const bool read_only = legality_terms(&writer->legality, step).read_only;
+    const bool read_only = legality_constraints(&writer->legality, step).read_only;
     const char *zeroed = read_only ? "ZEROED | READ_ONLY" : "ZEROED";
 
     use(writer, SUPPORT_BLOCKS);
     line(writer, "take(%s, result, %s, %s, %s, %s);", block(writer, step->block).text,
          amount(bytes).text, allocator(writer, asked).text,
-         amount(step->alignment > floor ? step->alignment : floor).text,
-         action_zeroes(step->action) ? zeroed
-         : read_only                 ? "READ_ONLY"
-                                     : "0");
+         amount(step->args.alignment > floor ? step->args.alignment : floor).text,
+         routine_zeroes(step->args.routine) ? zeroed
+         : read_only                        ? "READ_ONLY"
+                                            : "0");
     write_pool_check(writer, asked);
 }
 
 static void write_request(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned asked = legality_asked(&writer->legality, step);
-    const size_t bytes = step_bytes(step);
+    const size_t bytes = omp_request_bytes(&step->args);
     const bool resizes = step->source != BLOCK_NULL;
-    const bool aborts = bytes > 0 && writer->legality.allocators[asked].terms.may_abort;
+    const bool aborts = bytes > 0 && writer->legality.allocators[asked].constraints.may_abort;
     const bool may_end =
-        (aborts || (asked == SLOT_NULL && legality_terms(&writer->legality, step).may_abort)) &&
+        (aborts ||
+         (asked == SLOT_NULL && legality_constraints(&writer->legality, step).may_abort)) &&
         (step->expectation.outcome == OUTCOME_ANY || step->expectation.outcome == OUTCOME_ABORT);
 
     if (resizes)
@@ -239,7 +241,7 @@ static void open_call(struct writer *writer, const struct scenario_step *step)
 {
     const unsigned needed = step->action == ACTION_FREE ? step->block : step->source;
 
-    if (step->in_task)
+    if (step->explicit_task)
         line(writer, "#pragma omp task if (0)");
     if (needed != BLOCK_NULL)
         line(writer, "if (%s->at != NULL) {", block(writer, needed).text);
@@ -251,10 +253,10 @@ static void open_call(struct writer *writer, const struct scenario_step *step)
 
 static void write_body(struct writer *writer, const struct scenario_step *step)
 {
-    const unsigned place = legality_place(&writer->legality, step->thread);
+    const unsigned task = legality_task(&writer->legality, step->thread);
 
     open_call(writer, step);
-    if (action_is_request(step->action)) {
+    if (step->action == ACTION_REQUEST) {
         write_request(writer, step);
     } else if (step->action == ACTION_CREATE) {
         write_create(writer, step);
@@ -263,7 +265,7 @@ static void write_body(struct writer *writer, const struct scenario_step *step)
     } else if (step->action == ACTION_GET_DEFAULT) {
         use(writer, SUPPORT_CHECK);
         line(writer, "check(omp_get_default_allocator() == %s, \"another default allocator\");",
-             allocator(writer, writer->legality.defaults[place]).text);
+             allocator(writer, writer->legality.defaults[task]).text);
     } else {
         write_release(writer, step);
     }

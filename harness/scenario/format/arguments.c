@@ -172,7 +172,7 @@ bool reader_assign(struct reader *reader, const char *name, struct scenario_step
     return true;
 }
 
-static bool take_named_value(struct reader *reader, struct trait *trait)
+static bool take_named_value(struct reader *reader, struct omp_trait *trait)
 {
     const enum constant *allowed;
     const size_t count = key_values(trait->key, &allowed);
@@ -193,18 +193,17 @@ static bool take_named_value(struct reader *reader, struct trait *trait)
     return reader_unknown(reader, "a value of that trait", word, &known);
 }
 
-static bool take_trait_value(struct reader *reader, struct trait *trait)
+static bool take_trait_value(struct reader *reader, struct omp_trait *trait)
 {
     unsigned slot = SLOT_NULL;
 
-    trait->named = true;
-    trait->value = VALUE_DEFAULT;
+    *trait = (struct omp_trait)NAMED(trait->key, VALUE_DEFAULT);
     if (trait->key != KEY_FB_DATA &&
         (reader_accept(reader, "default") || reader_accept(reader, "omp_atv_default")))
         return true;
     if (!key_takes_number(trait->key))
         return take_named_value(reader, trait);
-    trait->named = false;
+    *trait = trait_of(trait->key, 0);
     if (trait->key != KEY_FB_DATA)
         return reader_take_amount(reader, constant_word(trait->key), &trait->value) &&
                (trait->value != SIZE_MAX ||
@@ -220,18 +219,17 @@ static bool take_recipe(struct reader *reader, struct recipe *recipe)
     if (!take_constant(reader, "a memory space", SPACE_DEFAULT, SPACE_NULL, &recipe->space))
         return false;
     while (reader_peek(reader) != NULL) {
-        struct trait trait = { 0 };
+        struct omp_trait trait = { 0 };
 
         if (!take_constant(reader, "a trait", KEY_SYNC_HINT, KEY_PART_SIZE, &trait.key))
             return false;
-        for (unsigned i = 0; i < recipe->trait_count; i++)
-            if (recipe->traits[i].key == trait.key)
-                return refuse(&reader->problem, "%s is given twice", constant_word(trait.key));
+        if (traits_find(&recipe->traits, trait.key))
+            return refuse(&reader->problem, "%s is given twice", constant_word(trait.key));
         if (!reader_accept(reader, "="))
             return refuse(&reader->problem, "write %s=VALUE", constant_word(trait.key));
         if (!take_trait_value(reader, &trait))
             return false;
-        recipe->traits[recipe->trait_count++] = trait;
+        traits_add(&recipe->traits, trait);
     }
     return true;
 }
@@ -285,13 +283,14 @@ static bool take_expectation(struct reader *reader, struct expectation *expectat
 
 static bool take_request(struct reader *reader, struct scenario_step *step)
 {
-    const bool resizes = step->action == ACTION_REALLOC;
+    const bool resizes = step->args.routine == ROUTINE_REALLOC;
 
     if ((resizes && !take_block(reader, &step->source)) ||
-        (action_is_aligned(step->action) &&
-         !reader_take_amount(reader, "the alignment", &step->alignment)) ||
-        (action_zeroes(step->action) && !reader_take_amount(reader, "the count", &step->count)) ||
-        !reader_take_amount(reader, "the size", &step->size) ||
+        (routine_is_aligned(step->args.routine) &&
+         !reader_take_amount(reader, "the alignment", &step->args.alignment)) ||
+        (routine_zeroes(step->args.routine) &&
+         !reader_take_amount(reader, "the count", &step->args.count)) ||
+        !reader_take_amount(reader, "the size", &step->args.size) ||
         !take_allocator(reader, &step->allocator) ||
         (resizes && !take_releasing_allocator(reader, step->source, step)))
         return false;
@@ -305,7 +304,7 @@ bool reader_take_arguments(struct reader *reader, struct scenario_step *step)
 {
     const char *word;
 
-    if (action_is_request(step->action))
+    if (step->action == ACTION_REQUEST)
         return take_request(reader, step);
     if (action_opens(step->action))
         return reader_take_amount(reader, "the count", &step->count);

@@ -111,17 +111,27 @@ static bool take_thread(struct reader *reader, unsigned *thread)
                            SCENARIO_THREADS_MAX - 1);
 }
 
-static bool take_action(struct reader *reader, enum action *action)
+static bool take_action(struct reader *reader, struct scenario_step *step)
 {
     struct strings known = { 0 };
     const char *word;
 
     if (!reader_take(reader, "the step", &word))
         return false;
-    if (word_is_action(word, action))
-        return true;
-    for (enum action each = 0; each < ACTION_COUNT; each++)
-        strings_add(&known, action_word(each));
+    for (unsigned i = 0; i < STEP_KINDS; i++) {
+        const struct scenario_step kind = step_kind(i);
+
+        if (word_is_step(word, &kind)) {
+            step->action = kind.action;
+            step->args = kind.args;
+            return true;
+        }
+    }
+    for (unsigned i = 0; i < STEP_KINDS; i++) {
+        const struct scenario_step kind = step_kind(i);
+
+        strings_add(&known, step_word(&kind));
+    }
     return reader_unknown(reader, "a step", word, &known);
 }
 
@@ -132,22 +142,22 @@ static bool take_step(struct reader *reader, struct scenario_step *step)
 
     if (has_thread && !take_thread(reader, &step->thread))
         return false;
-    step->in_task = reader_accept(reader, "task:");
+    step->explicit_task = reader_accept(reader, "task:");
     if (at_assignment(reader)) {
         name = reader_peek(reader);
         reader->next_word += 2;
     }
-    if (!take_action(reader, &step->action))
+    if (!take_action(reader, step))
         return false;
 
-    const char *word = action_word(step->action);
-    const bool gives = action_is_request(step->action) || step->action == ACTION_CREATE;
+    const char *word = step_word(step);
+    const bool gives = step->action == ACTION_REQUEST || step->action == ACTION_CREATE;
 
     if (gives != (name != NULL))
         return refuse(&reader->problem,
                       gives ? "write NAME = %s ..." : "%s gives nothing that could be named", word);
     if (!action_is_call(step->action) &&
-        (step->in_task || (has_thread && step->action != ACTION_EXIT)))
+        (step->explicit_task || (has_thread && step->action != ACTION_EXIT)))
         return refuse(&reader->problem, "%s belongs to no thread or task", word);
     return reader_take_arguments(reader, step) && (!gives || reader_assign(reader, name, step));
 }
@@ -197,7 +207,8 @@ static bool take_lines(struct reader *reader, struct lines *lines)
         const struct frame *frame = &reader->legality.frames[reader->legality.depth - 1];
 
         lines->number = frame->line;
-        return refuse(&reader->problem, "this %s has no end", action_word(frame->action));
+        return refuse(&reader->problem, "this %s has no end",
+                      step_word(&(struct scenario_step){ .action = frame->action }));
     }
     lines->number += lines->number == 0;
     return versioned || take_version(reader);

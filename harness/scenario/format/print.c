@@ -8,11 +8,11 @@ static void print_recipe(struct text *text, const struct scenario *scenario,
                          const struct recipe *recipe)
 {
     text_printf(text, " %s", constant_word(recipe->space));
-    for (unsigned i = 0; i < recipe->trait_count; i++) {
-        const struct trait *trait = &recipe->traits[i];
+    for (unsigned i = 0; i < traits_count(&recipe->traits); i++) {
+        const struct omp_trait *trait = &recipe->traits.at[i];
 
         text_printf(text, " %s=", constant_word(trait->key));
-        if (trait->named)
+        if (trait->form == TRAIT_NAMED)
             text_add(text, constant_word((enum constant)trait->value));
         else if (trait->key == KEY_FB_DATA)
             text_add(text, allocator_word(scenario, (unsigned)trait->value).text);
@@ -26,13 +26,13 @@ static void print_request(struct text *text, const struct scenario *scenario,
 {
     const struct expectation *expectation = &step->expectation;
 
-    if (step->action == ACTION_REALLOC)
+    if (step->args.routine == ROUTINE_REALLOC)
         text_printf(text, " %s", block_word(scenario, step->source).text);
-    if (action_is_aligned(step->action))
-        text_printf(text, " %s", amount_word(step->alignment).text);
-    if (action_zeroes(step->action))
-        text_printf(text, " %s", amount_word(step->count).text);
-    text_printf(text, " %s %s", amount_word(step->size).text,
+    if (routine_is_aligned(step->args.routine))
+        text_printf(text, " %s", amount_word(step->args.alignment).text);
+    if (routine_zeroes(step->args.routine))
+        text_printf(text, " %s", amount_word(step->args.count).text);
+    text_printf(text, " %s %s", amount_word(step->args.size).text,
                 allocator_word(scenario, step->allocator).text);
     if (step->anonymous)
         text_printf(text, " %s", allocator_word(scenario, SLOT_NULL).text);
@@ -48,15 +48,15 @@ void step_print(struct text *text, const struct scenario *scenario,
 {
     if (step->thread != 0)
         text_printf(text, "thread %u: ", step->thread);
-    if (step->in_task)
+    if (step->explicit_task)
         text_add(text, "task: ");
-    if (action_is_request(step->action))
+    if (step->action == ACTION_REQUEST)
         text_printf(text, "%s = ", block_word(scenario, step->block).text);
     else if (step->action == ACTION_CREATE)
         text_printf(text, "%s = ", allocator_word(scenario, step->allocator).text);
-    text_add(text, action_word(step->action));
+    text_add(text, step_word(step));
 
-    if (action_is_request(step->action)) {
+    if (step->action == ACTION_REQUEST) {
         print_request(text, scenario, step);
     } else if (action_opens(step->action)) {
         text_printf(text, " %zu", step->count);

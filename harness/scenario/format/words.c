@@ -21,7 +21,12 @@ const char *constant_word(enum constant constant)
     return without_prefix(constant_name(constant));
 }
 
-const char *action_word(enum action action)
+const char *routine_word(enum routine routine)
+{
+    return without_prefix(routine_name(routine));
+}
+
+const char *step_word(const struct scenario_step *step)
 {
     static const char *const others[ACTION_COUNT] = {
         [ACTION_EXIT] = "exit",
@@ -33,8 +38,7 @@ const char *action_word(enum action action)
         [ACTION_CONCURRENT] = "concurrent",
     };
 
-    return action_is_call(action) ? without_prefix(routine_name(action_routine(action)))
-                                  : others[action];
+    return action_is_call(step->action) ? routine_word(step_routine(step)) : others[step->action];
 }
 
 const char *outcome_word(enum request_outcome outcome)
@@ -53,12 +57,16 @@ bool word_is_constant(const char *word, enum constant first, enum constant last,
     return false;
 }
 
-bool word_is_action(const char *word, enum action *action)
+struct scenario_step step_kind(unsigned number)
 {
-    for (*action = 0; *action < ACTION_COUNT; (*action)++)
-        if (strcasecmp(without_prefix(word), action_word(*action)) == 0)
-            return true;
-    return false;
+    if (number < REQUEST_ROUTINE_COUNT)
+        return (struct scenario_step){ .args.routine = request_routines[number] };
+    return (struct scenario_step){ .action = ACTION_FREE + (number - REQUEST_ROUTINE_COUNT) };
+}
+
+bool word_is_step(const char *word, const struct scenario_step *step)
+{
+    return strcasecmp(without_prefix(word), step_word(step)) == 0;
 }
 
 static bool is_term(const char *term, size_t *amount)

@@ -6,13 +6,18 @@
 
 /* "null_fb", "high_bw_mem_alloc" */
 const char *constant_word(enum constant constant);
-const char *action_word(enum action action);
+const char *routine_word(enum routine routine);
+const char *step_word(const struct scenario_step *step);
 const char *outcome_word(enum request_outcome outcome);
 
 /* Letter case does not matter. Constants are looked for from `first` to `last`. */
 bool word_is_constant(const char *word, enum constant first, enum constant last,
                       enum constant *constant);
-bool word_is_action(const char *word, enum action *action);
+bool word_is_step(const char *word, const struct scenario_step *step);
+
+/* A blank step for each word that one can begin with. */
+enum { STEP_KINDS = REQUEST_ROUTINE_COUNT + ACTION_COUNT - 1 };
+struct scenario_step step_kind(unsigned number);
 
 /* A size as anywhere else, or SIZE_MAX, or 2^N; each may be followed by +SIZE or -SIZE. */
 bool word_is_amount(const char *word, size_t *amount);

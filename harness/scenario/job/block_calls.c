@@ -12,8 +12,8 @@ static uintptr_t releasing_handle(const struct player_call *call, const struct m
     return call->player->handles[anonymous ? SLOT_NULL : block->asked];
 }
 
-static void object_to_byte(const struct player_call *call, enum symptom symptom, const char *rule,
-                           size_t offset, size_t size)
+static void report_byte(const struct player_call *call, enum symptom symptom, enum rule_id rule,
+                        size_t offset, size_t size)
 {
     if (offset == CONTENTS_INTACT)
         return;
@@ -28,61 +28,40 @@ static void object_to_byte(const struct player_call *call, enum symptom symptom,
     player_unlock(call->player);
 }
 
-static void start_reading(const struct player_call *call, const char *rule)
+static void start_reading(const struct player_call *call, enum rule_id rule)
 {
-    actor_note(call->actor, call->index, rule);
-    activity_of(call->actor)->state = READING_BLOCK;
+    thread_note(call->thread, call->index, rule);
+    activity_of(call->thread)->state = READING_BLOCK;
 }
 
 /* Checks the bytes that `block` was filled with, which now lie at `address`. */
 static void verify(const struct player_call *call, const struct model_block *block, unsigned slot,
-                   uintptr_t address, size_t limit, const char *rule)
+                   uintptr_t address, size_t limit, enum rule_id rule)
 {
     if (block->address == 0 || block->read_only)
         return;
     start_reading(call, rule);
-    object_to_byte(
+    report_byte(
         call, SYMPTOM_DAMAGED, rule,
         contents_first_change((const void *)address, block->size, call->player->tags[slot], limit),
         block->size);
 }
 
-static void *invoke(const struct player_call *call, const struct request *request)
-{
-    const struct omp_api *api = call->player->api;
-    const struct scenario_step *step = call->step;
-    const uintptr_t handle = call->player->handles[step->allocator];
-
-    switch (step->action) {
-    case ACTION_ALLOC:
-        return api->omp_alloc(step->size, handle);
-    case ACTION_ALIGNED_ALLOC:
-        return api->omp_aligned_alloc(step->alignment, step->size, handle);
-    case ACTION_CALLOC:
-        return api->omp_calloc(step->count, step->size, handle);
-    case ACTION_ALIGNED_CALLOC:
-        return api->omp_aligned_calloc(step->alignment, step->count, step->size, handle);
-    default:
-        return api->omp_realloc((void *)request->old.address, step->size, handle,
-                                releasing_handle(call, &request->old));
-    }
-}
-
 /* Before these versions, nothing says what a size of 0 does. */
 static bool is_defined(const struct omp_api *api, const struct scenario_step *step)
 {
-    if (step_bytes(step) > 0 || step->source != BLOCK_NULL)
+    if (omp_request_bytes(&step->args) > 0 || step->source != BLOCK_NULL)
         return true;
-    if (step->action == ACTION_ALIGNED_CALLOC)
+    if (step->args.routine == ROUTINE_ALIGNED_CALLOC)
         return api->level >= SPEC_6_0;
-    return step->action == ACTION_CALLOC || api->level >= SPEC_5_1;
+    return step->args.routine == ROUTINE_CALLOC || api->level >= SPEC_5_1;
 }
 
 /* A request that a pool was to turn down must not take real memory for want of that pool. */
 static bool has_lost_its_limit(const struct player *player, const struct scenario_step *step)
 {
-    return step->source == BLOCK_NULL && step->size >= GIB && step->size < IMPOSSIBLE_SIZE &&
-           player->report->refusals > 0;
+    return step->source == BLOCK_NULL && step->args.size >= GIB &&
+           step->args.size < IMPOSSIBLE_SIZE && player->report->refusals > 0;
 }
 
 /* Mappings are left out: a block may lie across two that adjoin. */
@@ -102,11 +81,11 @@ static bool memory_is_short(struct player_call *call, size_t size)
     const struct omp_api *api = call->player->api;
     const uintptr_t handle = call->player->handles[SLOT_DEFAULT_MEM];
 
-    call_enter(call, "predefined.usable", false);
+    call_enter(call, RULE_PREDEFINED_USABLE, false);
     void *block = api->omp_alloc(size, handle);
     if (block != NULL)
         api->omp_free(block, handle);
-    return call_leave(call) == TROUBLE_NONE && block == NULL;
+    return call_leave(call) == FIRED_NONE && block == NULL;
 }
 
 static void check_expectation(const struct player_call *call, const struct answer *answer)
@@ -129,7 +108,7 @@ static void check_expectation(const struct player_call *call, const struct answe
             player_give_up(player, "an allocator was refused before line %u", call->step->line);
 
     struct violation *violation = violations_add(&player->report->violations, SYMPTOM_UNMET,
-                                                 RULE_OF_EXPECTATIONS, call->index);
+                                                 RULE_SCENARIO_EXPECTATION, call->index);
     if (other_outcome) {
         violation_expected(violation, "%s, as the scenario says",
                            outcome_word(expectation->outcome));
@@ -141,7 +120,7 @@ static void check_expectation(const struct player_call *call, const struct answe
     }
 }
 
-static void examine_result(const struct player_call *call, const struct request *request,
+static void examine_result(const struct player_call *call, const struct model_request *request,
                            uintptr_t address, bool writable)
 {
     struct player *player = call->player;
@@ -151,16 +130,16 @@ static void examine_result(const struct player_call *call, const struct request 
         return;
     if (address == 0) {
         verify(call, &request->old, step->source, request->old.address, SIZE_MAX,
-               "realloc.failure-keeps");
+               RULE_REALLOC_FAILURE_KEEPS);
         player->tags[step->block] = player->tags[step->source];
         return;
     }
-    verify(call, &request->old, step->source, address, request->size, "realloc.contents");
-    start_reading(call, "alloc.usable");
-    if (action_zeroes(step->action))
-        object_to_byte(call, SYMPTOM_NOT_ZEROED, "calloc.zeroed",
-                       contents_first_nonzero((const void *)address, request->size), request->size);
-    player->tags[step->block] = (unsigned)(call->actor->calls * PLACE_COUNT + call->actor->place);
+    verify(call, &request->old, step->source, address, request->size, RULE_REALLOC_CONTENTS);
+    start_reading(call, RULE_ALLOC_USABLE);
+    if (routine_zeroes(step->args.routine))
+        report_byte(call, SYMPTOM_NOT_ZEROED, RULE_CALLOC_ZEROED,
+                    contents_first_nonzero((const void *)address, request->size), request->size);
+    player->tags[step->block] = (unsigned)(call->thread->calls * TASK_COUNT + call->thread->task);
     if (writable)
         contents_fill((void *)address, request->size, player->tags[step->block]);
 }
@@ -179,10 +158,10 @@ void perform_request(struct player_call *call)
     struct player *player = call->player;
     struct model *model = &player->model;
     const struct scenario_step *step = call->step;
-    struct request request = { .step = step,
-                               .index = call->index,
-                               .place = call->actor->place,
-                               .circles = call->actor->circles };
+    struct model_request request = { .step = step,
+                                     .index = call->index,
+                                     .task = call->thread->task,
+                                     .pool_scope = call->thread->pool_scope };
 
     if (step->source != BLOCK_NULL) {
         const struct model_block old = block_in(player, step->source);
@@ -196,16 +175,18 @@ void perform_request(struct player_call *call)
 
     player_lock(player);
     model_begin(model, &request);
-    const char *rule = blame_death_in_request(model, &request, player->faults_armed);
+    enum rule_id rule = blame_death_in_request(model, &request, player->faults_armed);
     const bool may_abort = model_may_abort(model, &request, player->faults_armed);
     player_unlock(player);
 
     struct answer answer = { 0 };
     call_enter(call, rule, may_abort);
-    answer.address = (uintptr_t)invoke(call, &request);
-    answer.trouble = call_leave(call);
+    answer.address = (uintptr_t)omp_request_make(
+        player->api, &step->args, player->handles[step->allocator], (void *)request.old.address,
+        releasing_handle(call, &request.old));
+    answer.fired = call_leave(call);
     answer.room = room_at(player->shim, answer.address);
-    if (answer.address == 0 && model_needs_control(&request, answer.trouble))
+    if (answer.address == 0 && model_needs_control(&request, answer.fired))
         answer.memory_is_short = memory_is_short(call, request.size);
 
     player_lock(player);
@@ -227,7 +208,7 @@ void perform_free(struct player_call *call)
         return;
     verify(call, &block, step->block, block.address, SIZE_MAX, blame_damage(&block));
     player_lock(player);
-    model_release(&player->model, step, call->actor->place);
+    model_release(&player->model, step, call->thread->task);
     player_unlock(player);
 
     call_enter(call, blame_death_in_free(step, &block), false);

@@ -18,24 +18,24 @@ void player_unlock(struct player *player)
         pthread_mutex_unlock(&player->lock);
 }
 
-void actor_note(struct player_thread *actor, size_t index, const char *rule)
+void thread_note(struct player_thread *thread, size_t index, enum rule_id rule)
 {
-    struct task_activity *activity = activity_of(actor);
+    struct task_activity *activity = activity_of(thread);
 
     activity->state = BETWEEN_CALLS;
     activity->may_abort = false;
     activity->step = index;
-    strncpy(activity->rule, rule, sizeof activity->rule - 1);
+    activity->rule = rule;
 }
 
-void call_enter(struct player_call *call, const char *rule, bool may_abort)
+void call_enter(struct player_call *call, enum rule_id rule, bool may_abort)
 {
     const struct player *player = call->player;
 
-    actor_note(call->actor, call->index, rule);
-    activity_of(call->actor)->may_abort = may_abort;
-    activity_of(call->actor)->state = IN_CALL;
-    call->actor->calls++;
+    thread_note(call->thread, call->index, rule);
+    activity_of(call->thread)->may_abort = may_abort;
+    activity_of(call->thread)->state = IN_CALL;
+    call->thread->calls++;
     call->failures_before = player->faults_armed ? player->shim->failures("*") : 0;
     player->shim->enter();
 }
@@ -49,26 +49,26 @@ static uint64_t count_special_failures(const struct shim_control *shim)
     return count;
 }
 
-enum trouble call_leave(const struct player_call *call)
+enum faults_fired call_leave(const struct player_call *call)
 {
     struct player *player = call->player;
 
     player->shim->leave();
-    activity_of(call->actor)->state = BETWEEN_CALLS;
+    activity_of(call->thread)->state = BETWEEN_CALLS;
 
-    const uint64_t fired =
+    const uint64_t count =
         player->faults_armed ? player->shim->failures("*") - call->failures_before : 0;
-    if (fired == 0)
-        return TROUBLE_NONE;
+    if (count == 0)
+        return FIRED_NONE;
 
     player_lock(player);
     const uint64_t special = count_special_failures(player->shim);
     const bool all_special =
-        !player->model.concurrent && special - player->special_failures == fired;
+        !player->model.concurrent && special - player->special_failures == count;
     player->special_failures = special;
-    player->report->faults_fired += fired;
+    player->report->faults_fired += count;
     player_unlock(player);
-    return all_special ? TROUBLE_SPECIAL : TROUBLE_GENERAL;
+    return all_special ? FIRED_SPECIAL : FIRED_GENERAL;
 }
 
 static void check_releases(const struct player_call *call)
@@ -85,7 +85,7 @@ static void check_releases(const struct player_call *call)
     player_lock(call->player);
 
     struct violation *violation = violations_add(
-        &call->player->report->violations, SYMPTOM_BAD_RELEASE, "free.same-kind", call->index);
+        &call->player->report->violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND, call->index);
     violation_expected(violation, "each block goes back once, to where it came from");
     violation_observed(violation, "%s (as %s)", deeds[misuse.kind],
                        misuse.released_as ? misuse.released_as : "unknown");
@@ -100,7 +100,7 @@ static void check_memcheck(const struct player_call *call, unsigned errors)
     player_lock(call->player);
 
     struct violation *violation = violations_add(&call->player->report->violations,
-                                                 SYMPTOM_MEMCHECK, "alloc.usable", call->index);
+                                                 SYMPTOM_MEMCHECK, RULE_ALLOC_USABLE, call->index);
     violation_expected(violation, "Valgrind finds nothing");
     violation_observed(violation, "it found %u error%s", errors, errors == 1 ? "" : "s");
     player_unlock(call->player);
@@ -111,7 +111,7 @@ static void perform(void *argument)
     struct player_call *call = argument;
     const unsigned errors_before = VALGRIND_COUNT_ERRORS;
 
-    if (action_is_request(call->step->action))
+    if (call->step->action == ACTION_REQUEST)
         perform_request(call);
     else if (call->step->action == ACTION_FREE)
         perform_free(call);
@@ -127,37 +127,37 @@ static void perform(void *argument)
     check_memcheck(call, VALGRIND_COUNT_ERRORS - errors_before);
 
     /* Should the process die before the next call, its memory has been written over. */
-    actor_note(call->actor, call->index, "alloc.usable");
+    thread_note(call->thread, call->index, RULE_ALLOC_USABLE);
 }
 
-void actor_perform(struct player_thread *actor, size_t index)
+void thread_perform(struct player_thread *thread, size_t index)
 {
-    struct player *player = actor->player;
-    struct player_call call = { actor, player, &player->scenario->steps[index], index, 0 };
+    struct player *player = thread->player;
+    struct player_call call = { thread, player, &player->scenario->steps[index], index, 0 };
 
-    if (call.step->in_task && player->api->GOMP_task != NULL)
+    if (call.step->explicit_task && player->api->GOMP_task != NULL)
         player->api->GOMP_task(perform, &call, NULL, 0, 1, false, 0, NULL, 0, NULL);
     else
         perform(&call);
 }
 
-void actor_arrive(struct player_thread *actor)
+void thread_arrive(struct player_thread *thread)
 {
-    const struct omp_api *api = actor->player->api;
-    const uintptr_t usual = actor->player->handles[SLOT_DEFAULT_MEM];
+    const struct omp_api *api = thread->player->api;
+    const uintptr_t usual = thread->player->handles[SLOT_DEFAULT_MEM];
 
-    actor_note(actor, actor->step, "icv.set-get");
+    thread_note(thread, thread->step, RULE_ICV_SET_GET);
     if (api->omp_get_default_allocator() != usual)
         api->omp_set_default_allocator(usual);
 }
 
-void actor_warm_up(struct player_thread *actor)
+void thread_warm_up(struct player_thread *thread)
 {
     static const enum constant allocators[] = { ALLOCATOR_DEFAULT, ALLOCATOR_HIGH_BW,
                                                 ALLOCATOR_LARGE_CAP };
-    const struct omp_api *api = actor->player->api;
+    const struct omp_api *api = thread->player->api;
 
-    actor_note(actor, 0, "predefined.usable");
+    thread_note(thread, 0, RULE_PREDEFINED_USABLE);
     for (size_t i = 0; i < COUNT_OF(allocators); i++) {
         const uintptr_t handle = api->profile.value[allocators[i]];
         void *block = api->omp_alloc(64, handle);

@@ -5,16 +5,16 @@
 #include "harness/scenario/job/inside.h"
 
 struct player_call {
-    struct player_thread *actor;
+    struct player_thread *thread;
     struct player *player;
     const struct scenario_step *step;
     size_t index;
     uint64_t failures_before;
 };
 
-static inline struct task_activity *activity_of(const struct player_thread *actor)
+static inline struct task_activity *activity_of(const struct player_thread *thread)
 {
-    return &actor->player->report->activities[actor->place];
+    return &thread->player->report->activities[thread->task];
 }
 
 /* Around every use of the model and the report. After a fatal violation, unlocking ends the job. */
@@ -22,8 +22,8 @@ void player_lock(struct player *player);
 void player_unlock(struct player *player);
 
 /* Around the subject's routine. `rule` is to blame should it not return. */
-void call_enter(struct player_call *call, const char *rule, bool may_abort);
-enum trouble call_leave(const struct player_call *call);
+void call_enter(struct player_call *call, enum rule_id rule, bool may_abort);
+enum faults_fired call_leave(const struct player_call *call);
 
 /* block_calls.c */
 void perform_request(struct player_call *call);

@@ -8,15 +8,16 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-/* A thread at one place. Unless the region is concurrent, it moves only when given a turn. */
+/* The thread that runs one task. Unless the region is concurrent, it moves only when given a turn.
+ */
 struct player_thread {
     struct player *player;
-    unsigned place;
-    struct circles circles;
+    unsigned task;
+    struct pool_scope pool_scope;
     uint64_t calls;
     uint64_t calls_reported;
     bool running;
-    pthread_t thread;
+    pthread_t id;
     sem_t turn;
     sem_t done;
     size_t step; /* The one that it has the turn for. */
@@ -30,8 +31,8 @@ struct player {
     bool warmed_up;
     bool faults_armed; /* Or HBW is limited. */
     uint64_t special_failures;
-    unsigned circles_drawn;
-    struct player_thread actors[PLACE_COUNT];
+    unsigned scopes_made;
+    struct player_thread threads[TASK_COUNT];
     uintptr_t handles[ALLOCATOR_SLOTS];
     unsigned tags[BLOCK_SLOTS];
     pthread_mutex_t lock; /* For the model and the report, in a concurrent region. */
@@ -39,14 +40,14 @@ struct player {
 };
 
 /* call.c */
-void actor_perform(struct player_thread *actor, size_t index);
-void actor_note(struct player_thread *actor, size_t index, const char *rule);
+void thread_perform(struct player_thread *thread, size_t index);
+void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 
 /* Makes omp_default_mem_alloc the default of a new initial thread, which may start with any. */
-void actor_arrive(struct player_thread *actor);
+void thread_arrive(struct player_thread *thread);
 
 /* Has the subject do its lazy set-up, which is no allocator's business, before any fault. */
-void actor_warm_up(struct player_thread *actor);
+void thread_warm_up(struct player_thread *thread);
 
 /* Ends the job: the scenario cannot be judged here. */
 PRINTF_LIKE(2, 3) _Noreturn void player_give_up(struct player *player, const char *format, ...);

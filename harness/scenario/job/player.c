@@ -22,17 +22,17 @@ struct player *player_open(const struct job_context *job, struct player_report *
     player.report = report;
     for (unsigned slot = SLOT_NULL; slot < SLOT_FIRST_CREATED; slot++)
         player.handles[slot] = job->api->profile.value[ALLOCATOR_NULL + slot];
-    for (unsigned place = 0; place < PLACE_COUNT; place++) {
-        struct player_thread *actor = &player.actors[place];
+    for (unsigned task = 0; task < TASK_COUNT; task++) {
+        struct player_thread *thread = &player.threads[task];
 
-        *actor = (struct player_thread){ .player = &player, .place = place };
-        sem_init(&actor->turn, 0, 0);
-        sem_init(&actor->done, 0, 0);
+        *thread = (struct player_thread){ .player = &player, .task = task };
+        sem_init(&thread->turn, 0, 0);
+        sem_init(&thread->done, 0, 0);
     }
     contents_prepare();
-    actor_arrive(&player.actors[0]);
+    thread_arrive(&player.threads[0]);
     if (job->under_valgrind) {
-        actor_warm_up(&player.actors[0]);
+        thread_warm_up(&player.threads[0]);
         player.warmed_up = true;
     }
     job_start_memcheck();
@@ -67,17 +67,17 @@ static size_t excess(size_t now, size_t before)
     return now > before ? now - before : 0;
 }
 
-static void object_to_leak(struct player *player, size_t bytes, size_t rounds)
+static void report_leak(struct player *player, size_t bytes, size_t rounds)
 {
     const struct scenario *scenario = player->scenario;
     bool requests = false;
 
     for (size_t i = 0; i < scenario->count; i++)
-        requests |= action_is_request(scenario->steps[i].action);
+        requests |= scenario->steps[i].action == ACTION_REQUEST;
 
-    struct violation *violation =
-        violations_add(&player->report->violations, SYMPTOM_LEAK,
-                       requests ? "free.returns-storage" : "destroy.releases", scenario->count);
+    struct violation *violation = violations_add(
+        &player->report->violations, SYMPTOM_LEAK,
+        requests ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES, scenario->count);
     violation_expected(violation, "what the subject holds stops growing when all is released");
     violation_observed(violation, "it grew by about %s a round, through %zu rounds",
                        size_text(bytes / rounds).text, rounds);
@@ -108,7 +108,7 @@ static void hunt_leak(struct player *player)
         if (round >= LEAK_ROUNDS_MIN &&
             (player->report->leak_is_known || round >= LEAK_ROUNDS || growth >= LEAK_BYTES ||
              excess(now.blocks, start.blocks) >= LEAK_BLOCKS)) {
-            object_to_leak(player, growth, round);
+            report_leak(player, growth, round);
             return;
         }
         earlier_growth = growth;
@@ -121,20 +121,20 @@ static void start_report(struct player_report *report, size_t steps)
     report->violations.count = 0;
     report->faults_fired = 0;
     report->refusals = 0;
-    for (unsigned place = 0; place < PLACE_COUNT; place++)
-        report->activities[place].state = IDLE;
+    for (unsigned task = 0; task < TASK_COUNT; task++)
+        report->activities[task].state = IDLE;
     memset(report->outcomes, 0, steps < sizeof report->outcomes ? steps : sizeof report->outcomes);
 }
 
-static void record_sighting(struct player_report *report, const struct violation *violation)
+static void record_occurrence(struct player_report *report, const struct violation *violation)
 {
     report->leak_is_known |= violation->symptom == SYMPTOM_LEAK;
-    for (size_t i = 0; i < report->sighting_count; i++)
-        if (violations_alike(&report->sightings[i].violation, violation))
+    for (size_t i = 0; i < report->occurrence_count; i++)
+        if (violations_alike(&report->occurrences[i].violation, violation))
             return;
-    if (report->sighting_count < SIGHTINGS_MAX)
-        report->sightings[report->sighting_count++] =
-            (struct sighting){ report->number, *violation };
+    if (report->occurrence_count < OCCURRENCES_MAX)
+        report->occurrences[report->occurrence_count++] =
+            (struct occurrence){ report->number, *violation };
 }
 
 void player_play(struct player *player, const struct scenario *scenario, uint64_t number)
@@ -143,7 +143,7 @@ void player_play(struct player *player, const struct scenario *scenario, uint64_
     start_report(player->report, scenario->count);
     player->scenario = scenario;
     if (!player->warmed_up && (scenario->limits_hbw || scenario_uses(scenario, ACTION_FAIL))) {
-        actor_warm_up(&player->actors[0]);
+        thread_warm_up(&player->threads[0]);
         player->warmed_up = true;
     }
     player->faults_armed = scenario->limits_hbw;
@@ -158,5 +158,5 @@ void player_play(struct player *player, const struct scenario *scenario, uint64_
         hunt_leak(player);
     player->report->faults_fired = faults_fired;
     for (size_t i = 0; i < player->report->violations.count; i++)
-        record_sighting(player->report, &player->report->violations.items[i]);
+        record_occurrence(player->report, &player->report->violations.items[i]);
 }

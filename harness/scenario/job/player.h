@@ -5,38 +5,39 @@
 #include "harness/job/job.h"
 #include "harness/scenario/model/violation.h"
 
-/* What a place is doing, so that a crash or a hang can be judged from outside the process. */
+/* What a task is doing, so that a crash or a hang can be judged from outside the process. */
 struct task_activity {
     enum { IDLE, BETWEEN_CALLS, IN_CALL, READING_BLOCK } state;
     bool may_abort;
     size_t step;
-    char rule[RULE_ID_MAX]; /* The one to blame. */
+    enum rule_id rule; /* The one to blame. */
 };
 
 /* A violation to a scenario that ran to its end. */
-struct sighting {
+struct occurrence {
     uint64_t number;
     struct violation violation;
 };
 
-enum { SIGHTINGS_MAX = 24 };
+enum { OCCURRENCES_MAX = 24 };
 
 /* Lives in the job's area. */
 struct player_report {
     /* Set by the command. A short look is then enough to count a leak as seen again. */
     bool leak_is_known;
 
-    /* About all the scenarios of the job. Only the first for a symptom and rule is a sighting. */
+    /* About all the scenarios of the job. The first of each symptom and rule is kept.
+     */
     uint64_t calls;
     bool had_threads;
-    size_t sighting_count;
-    struct sighting sightings[SIGHTINGS_MAX];
+    size_t occurrence_count;
+    struct occurrence occurrences[OCCURRENCES_MAX];
 
     /* About the latest. */
     uint64_t number;
     size_t round; /* From 0. Only a search for a leak plays more than one. */
     struct violations violations;
-    struct task_activity activities[PLACE_COUNT];
+    struct task_activity activities[TASK_COUNT];
     uint64_t faults_fired;
     unsigned refusals;                    /* Of allocators, with no fault to explain them. */
     char unjudged[160];                   /* Why the scenario does not apply, or empty. */

@@ -26,58 +26,58 @@ static void wait_for(sem_t *semaphore)
     TEMP_FAILURE_RETRY(sem_wait(semaphore));
 }
 
-static void take_turns(struct player_thread *actor)
+static void take_turns(struct player_thread *thread)
 {
-    for (wait_for(&actor->turn); actor->step != NO_MORE_TURNS; wait_for(&actor->turn)) {
-        actor_perform(actor, actor->step);
-        sem_post(&actor->done);
+    for (wait_for(&thread->turn); thread->step != NO_MORE_TURNS; wait_for(&thread->turn)) {
+        thread_perform(thread, thread->step);
+        sem_post(&thread->done);
     }
 }
 
-static void give_turn(struct player_thread *actor, size_t index)
+static void give_turn(struct player_thread *thread, size_t index)
 {
-    actor->step = index;
-    sem_post(&actor->turn);
+    thread->step = index;
+    sem_post(&thread->turn);
     if (index != NO_MORE_TURNS)
-        wait_for(&actor->done);
+        wait_for(&thread->done);
 }
 
 static void *run_posix_thread(void *argument)
 {
-    struct player_thread *actor = argument;
+    struct player_thread *thread = argument;
 
-    actor_arrive(actor);
-    sem_post(&actor->done);
-    take_turns(actor);
+    thread_arrive(thread);
+    sem_post(&thread->done);
+    take_turns(thread);
     return NULL;
 }
 
-static void start_posix_thread(struct player_thread *actor, size_t index)
+static void start_posix_thread(struct player_thread *thread, size_t index)
 {
-    const unsigned circle = ++actor->player->circles_drawn;
+    const unsigned scope = ++thread->player->scopes_made;
 
-    actor->circles = (struct circles){ circle, circle, circle };
-    actor->step = index;
-    actor->player->report->had_threads = true;
+    thread->pool_scope = (struct pool_scope){ scope, scope, scope };
+    thread->step = index;
+    thread->player->report->had_threads = true;
 
-    const int error = pthread_create(&actor->thread, NULL, run_posix_thread, actor);
+    const int error = pthread_create(&thread->id, NULL, run_posix_thread, thread);
     if (error != 0)
-        player_give_up(actor->player, "cannot start a thread: %s", strerror(error));
-    actor->running = true;
-    wait_for(&actor->done);
+        player_give_up(thread->player, "cannot start a thread: %s", strerror(error));
+    thread->running = true;
+    wait_for(&thread->done);
 }
 
-static void end_posix_thread(struct player_thread *actor, size_t index)
+static void end_posix_thread(struct player_thread *thread, size_t index)
 {
-    actor_note(actor, index, "alloc.lifetime");
+    thread_note(thread, index, RULE_ALLOC_LIFETIME);
 
     /* A block that goes with its thread would otherwise keep its bytes until they are reused. */
     mallopt(M_PERTURB, SCRIBBLE);
-    give_turn(actor, NO_MORE_TURNS);
-    pthread_join(actor->thread, NULL);
+    give_turn(thread, NO_MORE_TURNS);
+    pthread_join(thread->id, NULL);
     mallopt(M_PERTURB, 0);
-    actor->running = false;
-    model_exit_thread(&actor->player->model, actor->place);
+    thread->running = false;
+    model_exit_thread(&thread->player->model, thread->task);
 }
 
 static void change_faults(struct player *player, const struct scenario_step *step)
@@ -96,11 +96,11 @@ static void walk(struct player_thread *walker, size_t first, size_t end)
 {
     struct player *player = walker->player;
     const struct scenario_step *steps = player->scenario->steps;
-    const unsigned base = walker->place < PLACE_FIRST_MEMBER ? 0 : PLACE_FIRST_MEMBER;
+    const unsigned base = walker->task < TASK_FIRST_MEMBER ? 0 : TASK_FIRST_MEMBER;
 
     for (size_t index = first; index < end; index++) {
         const struct scenario_step *step = &steps[index];
-        struct player_thread *actor = &player->actors[base + step->thread];
+        struct player_thread *thread = &player->threads[base + step->thread];
 
         if (action_opens(step->action)) {
             const size_t opening = index;
@@ -111,15 +111,15 @@ static void walk(struct player_thread *walker, size_t first, size_t end)
             for (size_t round = 0; step->action == ACTION_REPEAT && round < step->count; round++)
                 walk(walker, opening + 1, index);
         } else if (step->action == ACTION_EXIT) {
-            end_posix_thread(actor, index);
+            end_posix_thread(thread, index);
         } else if (!action_is_call(step->action)) {
             change_faults(player, step);
-        } else if (actor == walker) {
-            actor_perform(actor, index);
+        } else if (thread == walker) {
+            thread_perform(thread, index);
         } else if (!player->model.concurrent) {
-            if (base == 0 && !actor->running)
-                start_posix_thread(actor, index);
-            give_turn(actor, index);
+            if (base == 0 && !thread->running)
+                start_posix_thread(thread, index);
+            give_turn(thread, index);
         }
     }
 }
@@ -138,7 +138,7 @@ static void play_member(struct region *region)
     struct player *player = region->player;
     const unsigned number = (unsigned)player->api->omp_get_thread_num();
     const unsigned size = (unsigned)player->api->omp_get_num_threads();
-    struct player_thread *members = &player->actors[PLACE_FIRST_MEMBER];
+    struct player_thread *members = &player->threads[TASK_FIRST_MEMBER];
 
     if (size != region->size) {
         if (number == 0)
@@ -171,7 +171,7 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
 {
     struct player *player = opener->player;
     const struct scenario_step *step = &player->scenario->steps[opening];
-    const unsigned team = ++player->circles_drawn;
+    const unsigned team = ++player->scopes_made;
     struct region region = {
         player, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0
     };
@@ -179,10 +179,10 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
     if (!api_has_teams(player->api))
         player_give_up(player, "the subject offers no way to open a parallel region");
     for (unsigned member = 0; member < region.size; member++)
-        player->actors[PLACE_FIRST_MEMBER + member].circles =
-            (struct circles){ opener->circles.group, team, ++player->circles_drawn };
+        player->threads[TASK_FIRST_MEMBER + member].pool_scope =
+            (struct pool_scope){ opener->pool_scope.group, team, ++player->scopes_made };
 
-    actor_note(opener, opening, region.concurrent ? "sync.concurrent" : "alloc.usable");
+    thread_note(opener, opening, region.concurrent ? RULE_SYNC_CONCURRENT : RULE_ALLOC_USABLE);
     model_open_region(&player->model, region.concurrent);
     player->report->had_threads = true;
     order_threads();
@@ -194,9 +194,9 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
 void player_play_once(struct player *player)
 {
     model_start(&player->model, &player->report->violations);
-    walk(&player->actors[0], 0, player->scenario->count);
-    for (unsigned place = 0; place < PLACE_COUNT; place++) {
-        player->report->calls += player->actors[place].calls - player->actors[place].calls_reported;
-        player->actors[place].calls_reported = player->actors[place].calls;
+    walk(&player->threads[0], 0, player->scenario->count);
+    for (unsigned task = 0; task < TASK_COUNT; task++) {
+        player->report->calls += player->threads[task].calls - player->threads[task].calls_reported;
+        player->threads[task].calls_reported = player->threads[task].calls;
     }
 }

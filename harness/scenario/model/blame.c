@@ -1,16 +1,16 @@
 #include "harness/scenario/model/blame.h"
 
-static bool resizes(const struct request *request)
+static bool resizes(const struct model_request *request)
 {
     return request->old.address != 0;
 }
 
-static bool keeps_allocator(const struct request *request)
+static bool keeps_allocator(const struct model_request *request)
 {
     return resizes(request) && request->step->allocator == SLOT_NULL;
 }
 
-static bool chain_says_default(const struct model *model, const struct request *request)
+static bool chain_says_default(const struct model *model, const struct model_request *request)
 {
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next)
         if (model->allocators[at].says_default)
@@ -18,49 +18,48 @@ static bool chain_says_default(const struct model *model, const struct request *
     return false;
 }
 
-/* The request had to travel down the chain as far as `obliged`. */
-static const char *blame_lost_on_the_way(const struct model *model, const struct request *request,
-                                         unsigned obliged)
+/* The request had to travel down the chain as far as `must_serve`. */
+static enum rule_id blame_lost_on_the_way(const struct model *model,
+                                          const struct model_request *request, unsigned must_serve)
 {
     const struct model_allocator *asked = &model->allocators[request->asked];
 
     if (request->asked < SLOT_FIRST_CREATED)
-        return "predefined.usable";
+        return RULE_PREDEFINED_USABLE;
     if (asked->fallback == VALUE_DEFAULT_MEM_FB)
-        return "fallback.default-mem";
+        return RULE_FALLBACK_DEFAULT_MEM;
     if (asked->next < SLOT_FIRST_CREATED)
-        return "fallback.predefined";
-    return asked->next == obliged ? "fallback.allocator" : "fallback.chain";
+        return RULE_FALLBACK_PREDEFINED;
+    return asked->next == must_serve ? RULE_FALLBACK_ALLOCATOR : RULE_FALLBACK_CHAIN;
 }
 
-const char *blame_refusal(const struct model *model, const struct request *request,
-                          unsigned obliged, enum trouble trouble)
+enum rule_id blame_refusal(const struct model *model, const struct model_request *request,
+                           unsigned must_serve, enum faults_fired fired)
 {
-    const struct model_allocator *allocator = &model->allocators[obliged];
+    const struct model_allocator *allocator = &model->allocators[must_serve];
 
-    if (trouble != TROUBLE_NONE)
-        return "fallback.system-failure";
+    if (fired != FIRED_NONE)
+        return RULE_FALLBACK_SYSTEM_FAILURE;
     if (chain_says_default(model, request))
-        return "init.trait-default";
+        return RULE_INIT_TRAIT_DEFAULT;
     if (keeps_allocator(request))
-        return "realloc.null-allocator";
-    if (request->step->allocator == SLOT_NULL &&
-        model->defaults[request->place] != SLOT_DEFAULT_MEM)
-        return "alloc.null-allocator";
-    if (allocator->last_loss != NULL && allocator->pool != SIZE_MAX)
+        return RULE_REALLOC_NULL_ALLOCATOR;
+    if (request->step->allocator == SLOT_NULL && model->defaults[request->task] != SLOT_DEFAULT_MEM)
+        return RULE_ALLOC_NULL_ALLOCATOR;
+    if (allocator->last_loss != RULE_NONE && allocator->pool != SIZE_MAX)
         return allocator->last_loss;
-    if (obliged != request->asked && resizes(request))
-        return "realloc.fallback";
-    if (obliged != request->asked)
-        return blame_lost_on_the_way(model, request, obliged);
-    if (request->shown & SLOT_BIT(obliged))
-        return allocator->last_loss != NULL ? "fallback.not-sticky" : "init.independent";
-    if (obliged < SLOT_FIRST_CREATED)
-        return "predefined.usable";
-    return allocator->pool != SIZE_MAX ? "pool.usable" : "init.refuse-cleanly";
+    if (must_serve != request->asked && resizes(request))
+        return RULE_REALLOC_FALLBACK;
+    if (must_serve != request->asked)
+        return blame_lost_on_the_way(model, request, must_serve);
+    if (request->shown & SLOT_BIT(must_serve))
+        return allocator->last_loss != RULE_NONE ? RULE_FALLBACK_NOT_STICKY : RULE_INIT_INDEPENDENT;
+    if (must_serve < SLOT_FIRST_CREATED)
+        return RULE_PREDEFINED_USABLE;
+    return allocator->pool != SIZE_MAX ? RULE_POOL_USABLE : RULE_INIT_REFUSE_CLEANLY;
 }
 
-const char *blame_overdraft(const struct model *model, const struct request *request)
+enum rule_id blame_overdraft(const struct model *model, const struct model_request *request)
 {
     const struct model_allocator *asked = &model->allocators[request->asked];
     bool counts_on_null_handle = keeps_allocator(request);
@@ -69,137 +68,141 @@ const char *blame_overdraft(const struct model *model, const struct request *req
         counts_on_null_handle |=
             model->blocks[slot].owner_unclear && (model->blocks[slot].servers & request->chain);
     if (counts_on_null_handle)
-        return "realloc.null-allocator";
+        return RULE_REALLOC_NULL_ALLOCATOR;
     if (request->step->allocator == SLOT_NULL)
-        return "alloc.null-allocator";
+        return RULE_ALLOC_NULL_ALLOCATOR;
     if (resizes(request))
-        return "realloc.fallback";
-    if (action_zeroes(request->step->action))
-        return "calloc.fallback";
+        return RULE_REALLOC_FALLBACK;
+    if (routine_zeroes(request->step->args.routine))
+        return RULE_CALLOC_FALLBACK;
     if (model->concurrent)
-        return "pool.race";
+        return RULE_POOL_RACE;
     if (asked->next != SLOT_NULL)
-        return asked->next == request->last ? "fallback.allocator" : "fallback.chain";
+        return asked->next == request->last ? RULE_FALLBACK_ALLOCATOR : RULE_FALLBACK_CHAIN;
     if (asked->fallback == VALUE_ABORT_FB)
-        return "fallback.abort";
+        return RULE_FALLBACK_ABORT;
     if (request->size > asked->pool)
-        return "pool.oversize";
+        return RULE_POOL_OVERSIZE;
     if (asked->access == VALUE_CGROUP || asked->access == VALUE_PTEAM ||
         asked->access == VALUE_THREAD)
-        return "pool.scope-limit";
-    return request->place != 0 ? "pool.shared-all" : "pool.limit";
+        return RULE_POOL_SCOPE_LIMIT;
+    return request->task != 0 ? RULE_POOL_SHARED_ALL : RULE_POOL_LIMIT;
 }
 
-const char *blame_impossible(const struct request *request)
+enum rule_id blame_impossible(const struct model_request *request)
 {
-    const struct scenario_step *step = request->step;
+    const struct omp_request *args = &request->step->args;
     size_t product;
 
-    if (action_zeroes(step->action) && __builtin_mul_overflow(step->count, step->size, &product))
-        return "calloc.overflow";
-    return "alloc.size-overflow";
+    if (routine_zeroes(args->routine) && __builtin_mul_overflow(args->count, args->size, &product))
+        return RULE_CALLOC_OVERFLOW;
+    return RULE_ALLOC_SIZE_OVERFLOW;
 }
 
-const char *blame_zero_size(const struct request *request)
+enum rule_id blame_zero_size(const struct model_request *request)
 {
-    switch (request->step->action) {
-    case ACTION_CALLOC:
-        return "calloc.zero-size";
-    case ACTION_ALIGNED_CALLOC:
-        return "calloc.aligned-zero-size";
+    switch (request->step->args.routine) {
+    case ROUTINE_CALLOC:
+        return RULE_CALLOC_ZERO_SIZE;
+    case ROUTINE_ALIGNED_CALLOC:
+        return RULE_CALLOC_ALIGNED_ZERO_SIZE;
     default:
-        return resizes(request) ? "realloc.zero-size" : "alloc.zero-size";
+        return resizes(request) ? RULE_REALLOC_ZERO_SIZE : RULE_ALLOC_ZERO_SIZE;
     }
 }
 
-const char *blame_survival(const struct request *request, enum trouble trouble)
+enum rule_id blame_survival(const struct model_request *request, enum faults_fired fired)
 {
     if (keeps_allocator(request))
-        return "realloc.null-allocator";
-    if (trouble != TROUBLE_NONE || request->size >= IMPOSSIBLE_SIZE)
-        return "fallback.system-failure";
-    return request->last == request->asked ? "fallback.abort" : "fallback.chain";
+        return RULE_REALLOC_NULL_ALLOCATOR;
+    if (fired != FIRED_NONE || request->size >= IMPOSSIBLE_SIZE)
+        return RULE_FALLBACK_SYSTEM_FAILURE;
+    return request->last == request->asked ? RULE_FALLBACK_ABORT : RULE_FALLBACK_CHAIN;
 }
 
-const char *blame_trait_alignment(const struct request *request, slot_set servers)
+enum rule_id blame_trait_alignment(const struct model_request *request, slot_set servers)
 {
-    if (request->step->action == ACTION_REALLOC)
-        return keeps_allocator(request) ? "realloc.null-allocator" : "realloc.alignment";
+    if (request->step->args.routine == ROUTINE_REALLOC)
+        return keeps_allocator(request) ? RULE_REALLOC_NULL_ALLOCATOR : RULE_REALLOC_ALIGNMENT;
     if (request->step->allocator == SLOT_NULL)
-        return "alloc.null-allocator";
+        return RULE_ALLOC_NULL_ALLOCATOR;
     if (!(servers & SLOT_BIT(request->asked)))
-        return "alignment.of-fallback";
-    if (action_zeroes(request->step->action))
-        return "calloc.alignment";
-    return action_is_aligned(request->step->action) ? "aligned.max" : "alignment.trait";
+        return RULE_ALIGNMENT_OF_FALLBACK;
+    if (routine_zeroes(request->step->args.routine))
+        return RULE_CALLOC_ALIGNMENT;
+    return routine_is_aligned(request->step->args.routine) ? RULE_ALIGNED_MAX
+                                                           : RULE_ALIGNMENT_TRAIT;
 }
 
-const char *blame_argument_alignment(const struct request *request, slot_set servers)
+enum rule_id blame_argument_alignment(const struct model_request *request, slot_set servers)
 {
     if (!(servers & SLOT_BIT(request->asked)))
-        return "aligned.through-fallback";
-    return action_zeroes(request->step->action) ? "calloc.alignment" : "aligned.argument";
+        return RULE_ALIGNED_THROUGH_FALLBACK;
+    return routine_zeroes(request->step->args.routine) ? RULE_CALLOC_ALIGNMENT
+                                                       : RULE_ALIGNED_ARGUMENT;
 }
 
-const char *blame_malloc_alignment(const struct request *request)
+enum rule_id blame_malloc_alignment(const struct model_request *request)
 {
-    static const char *const rules[] = {
-        [ACTION_ALLOC] = "alloc.malloc-alignment", [ACTION_ALIGNED_ALLOC] = "aligned.max",
-        [ACTION_CALLOC] = "calloc.alignment",      [ACTION_ALIGNED_CALLOC] = "calloc.alignment",
-        [ACTION_REALLOC] = "realloc.alignment",
+    static const enum rule_id rules[] = {
+        [ROUTINE_ALLOC] = RULE_ALLOC_MALLOC_ALIGNMENT,
+        [ROUTINE_ALIGNED_ALLOC] = RULE_ALIGNED_MAX,
+        [ROUTINE_CALLOC] = RULE_CALLOC_ALIGNMENT,
+        [ROUTINE_ALIGNED_CALLOC] = RULE_CALLOC_ALIGNMENT,
+        [ROUTINE_REALLOC] = RULE_REALLOC_ALIGNMENT,
     };
 
-    return rules[request->step->action];
+    return rules[request->step->args.routine];
 }
 
-const char *blame_damage(const struct model_block *block)
+enum rule_id blame_damage(const struct model_block *block)
 {
     if (block->orphaned)
-        return "alloc.lifetime";
-    return block->bystander ? "destroy.isolated" : "alloc.usable";
+        return RULE_ALLOC_LIFETIME;
+    return block->bystander ? RULE_DESTROY_ISOLATED : RULE_ALLOC_USABLE;
 }
 
-const char *blame_death_in_request(const struct model *model, const struct request *request,
-                                   bool faults_armed)
+enum rule_id blame_death_in_request(const struct model *model, const struct model_request *request,
+                                    bool faults_armed)
 {
     if (request->size >= IMPOSSIBLE_SIZE)
         return blame_impossible(request);
     if (request->old.orphaned)
-        return "alloc.lifetime";
+        return RULE_ALLOC_LIFETIME;
     if (request->size == 0)
-        return resizes(request) ? "realloc.zero-size" : "alloc.zero-no-fallback";
+        return resizes(request) ? RULE_REALLOC_ZERO_SIZE : RULE_ALLOC_ZERO_NO_FALLBACK;
     if (faults_armed)
-        return "fallback.system-failure";
+        return RULE_FALLBACK_SYSTEM_FAILURE;
     if (chain_says_default(model, request))
-        return "init.trait-default";
+        return RULE_INIT_TRAIT_DEFAULT;
     if (keeps_allocator(request))
-        return "realloc.null-allocator";
+        return RULE_REALLOC_NULL_ALLOCATOR;
     if (model->allocators[request->last].fallback == VALUE_ABORT_FB)
-        return "fallback.only-on-failure";
+        return RULE_FALLBACK_ONLY_ON_FAILURE;
     if (model->concurrent)
-        return "sync.concurrent";
+        return RULE_SYNC_CONCURRENT;
     if (resizes(request))
-        return request->old.likely_fell_back ? "free.after-fallback" : "realloc.contents";
+        return request->old.likely_fell_back ? RULE_FREE_AFTER_FALLBACK : RULE_REALLOC_CONTENTS;
     if (request->able & SLOT_BIT(request->asked))
-        return request->asked < SLOT_FIRST_CREATED ? "predefined.usable" : "alloc.usable";
-    return request->last == request->asked ? "fallback.null"
+        return request->asked < SLOT_FIRST_CREATED ? RULE_PREDEFINED_USABLE : RULE_ALLOC_USABLE;
+    return request->last == request->asked ? RULE_FALLBACK_NULL
                                            : blame_lost_on_the_way(model, request, request->last);
 }
 
-const char *blame_death_in_free(const struct scenario_step *step, const struct model_block *block)
+enum rule_id blame_death_in_free(const struct scenario_step *step, const struct model_block *block)
 {
     if (block->address == 0)
-        return "free.null";
+        return RULE_FREE_NULL;
     if (block->orphaned)
-        return "alloc.lifetime";
+        return RULE_ALLOC_LIFETIME;
     if (block->likely_fell_back)
-        return "free.after-fallback";
-    return step->anonymous ? "free.null-allocator" : "free.returns-storage";
+        return RULE_FREE_AFTER_FALLBACK;
+    return step->anonymous ? RULE_FREE_NULL_ALLOCATOR : RULE_FREE_RETURNS_STORAGE;
 }
 
-const char *blame_death_in_create(const struct recipe *recipe, bool faults_armed)
+enum rule_id blame_death_in_create(const struct recipe *recipe, bool faults_armed)
 {
     if (faults_armed)
-        return "init.out-of-memory";
-    return recipe_says_default(recipe) ? "init.trait-default" : "init.refuse-cleanly";
+        return RULE_INIT_OUT_OF_MEMORY;
+    return recipe_says_default(recipe) ? RULE_INIT_TRAIT_DEFAULT : RULE_INIT_REFUSE_CLEANLY;
 }

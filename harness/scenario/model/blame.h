@@ -7,26 +7,26 @@
 
 #include "harness/scenario/model/model.h"
 
-/* `obliged` is the first allocator of the chain that had to serve. */
-const char *blame_refusal(const struct model *model, const struct request *request,
-                          unsigned obliged, enum trouble trouble);
-const char *blame_overdraft(const struct model *model, const struct request *request);
-const char *blame_impossible(const struct request *request);
-const char *blame_zero_size(const struct request *request);
-const char *blame_survival(const struct request *request, enum trouble trouble);
+/* `must_serve` is the first allocator of the chain that had to serve. */
+enum rule_id blame_refusal(const struct model *model, const struct model_request *request,
+                           unsigned must_serve, enum faults_fired fired);
+enum rule_id blame_overdraft(const struct model *model, const struct model_request *request);
+enum rule_id blame_impossible(const struct model_request *request);
+enum rule_id blame_zero_size(const struct model_request *request);
+enum rule_id blame_survival(const struct model_request *request, enum faults_fired fired);
 
 /* For an address that fits the trait of no allocator that may have served. */
-const char *blame_trait_alignment(const struct request *request, slot_set servers);
-const char *blame_argument_alignment(const struct request *request, slot_set servers);
-const char *blame_malloc_alignment(const struct request *request);
+enum rule_id blame_trait_alignment(const struct model_request *request, slot_set servers);
+enum rule_id blame_argument_alignment(const struct model_request *request, slot_set servers);
+enum rule_id blame_malloc_alignment(const struct model_request *request);
 
 /* For bytes that have changed, or that cannot be read. */
-const char *blame_damage(const struct model_block *block);
+enum rule_id blame_damage(const struct model_block *block);
 
 /* For a crash or a hang, should there be one. */
-const char *blame_death_in_request(const struct model *model, const struct request *request,
-                                   bool faults_armed);
-const char *blame_death_in_free(const struct scenario_step *step, const struct model_block *block);
-const char *blame_death_in_create(const struct recipe *recipe, bool faults_armed);
+enum rule_id blame_death_in_request(const struct model *model, const struct model_request *request,
+                                    bool faults_armed);
+enum rule_id blame_death_in_free(const struct scenario_step *step, const struct model_block *block);
+enum rule_id blame_death_in_create(const struct recipe *recipe, bool faults_armed);
 
 #endif

@@ -24,15 +24,15 @@ struct occupancy {
     bool special; /* Something may be in memory that is scarce, which allocators may share. */
 };
 
-static struct occupancy occupancy_of(const struct model *model, const struct request *request)
+static struct occupancy occupancy_of(const struct model *model, const struct model_request *request)
 {
-    const struct census *census = &model->census;
+    const struct live_blocks *live = &model->live;
     const struct model_block *old = &request->old;
     struct occupancy occupancy = {
         .servers =
-            census->disputed > 0 || old->disputed ? ~(slot_set)0 : census->occupied | old->servers,
-        .bytes = census->bytes + old->size,
-        .blocks = census->blocks + (old->address != 0),
+            live->disputed > 0 || old->disputed ? ~(slot_set)0 : live->occupied | old->servers,
+        .bytes = live->bytes + old->size,
+        .blocks = live->blocks + (old->address != 0),
     };
 
     for (slot_set left = occupancy.servers; left != 0 && !occupancy.special; left &= left - 1)
@@ -41,15 +41,16 @@ static struct occupancy occupancy_of(const struct model *model, const struct req
 }
 
 /* How a request comes to an allocator. Any of this may change what it is charged. */
-static uint64_t circumstances(const struct model *model, const struct request *request, unsigned at)
+static uint64_t circumstances(const struct model *model, const struct model_request *request,
+                              unsigned at)
 {
     return random_mix(model->allocators[request->asked].serial) +
-           model->allocators[at].serial * ACTION_COUNT + request->step->action;
+           model->allocators[at].serial * ROUTINE_COUNT + request->step->args.routine;
 }
 
-static bool covers(const struct precedent *shown, const struct precedent *wanted, size_t pool)
+static bool covers(const struct known_fit *shown, const struct known_fit *wanted, size_t pool)
 {
-    if (shown->likeness != wanted->likeness || shown->alignment < wanted->alignment)
+    if (shown->traits_hash != wanted->traits_hash || shown->alignment < wanted->alignment)
         return false;
 
     /* A far smaller request may take another path, with costs of its own. */
@@ -64,47 +65,49 @@ static bool covers(const struct precedent *shown, const struct precedent *wanted
            shown->size;
 }
 
-static struct precedent as_precedent(const struct model *model, const struct request *request,
+static struct known_fit as_known_fit(const struct model *model, const struct model_request *request,
                                      unsigned at)
 {
     const struct model_allocator *allocator = &model->allocators[at];
 
-    return (struct precedent){ allocator->likeness, circumstances(model, request, at),
+    return (struct known_fit){ allocator->traits_hash, circumstances(model, request, at),
                                request->size,
-                               larger(allocator->alignment, request->step->alignment) };
+                               larger(allocator->alignment, request->step->args.alignment) };
 }
 
-static bool has_precedent(const struct model *model, const struct request *request, unsigned at)
+static bool has_known_fit(const struct model *model, const struct model_request *request,
+                          unsigned at)
 {
-    const struct precedent wanted = as_precedent(model, request, at);
+    const struct known_fit wanted = as_known_fit(model, request, at);
 
-    for (size_t i = 0; i < model->precedent_count; i++)
-        if (covers(&model->precedents[i], &wanted, model->allocators[at].pool))
+    for (size_t i = 0; i < model->known_fit_count; i++)
+        if (covers(&model->known_fits[i], &wanted, model->allocators[at].pool))
             return true;
     return false;
 }
 
-void precedent_learn(struct model *model, const struct request *request, slot_set servers)
+void known_fit_learn(struct model *model, const struct model_request *request, slot_set servers)
 {
     if (servers == 0 || (servers & (servers - 1)) != 0 || request->old.address != 0 ||
-        model->precedent_count == PRECEDENTS_MAX)
+        model->known_fit_count == KNOWN_FITS_MAX)
         return;
 
     const unsigned server = (unsigned)__builtin_ctzll(servers);
-    const struct precedent shown = as_precedent(model, request, server);
+    const struct known_fit shown = as_known_fit(model, request, server);
 
-    for (size_t i = 0; i < model->precedent_count; i++)
-        if (model->precedents[i].circumstances == shown.circumstances &&
-            covers(&model->precedents[i], &shown, model->allocators[server].pool))
+    for (size_t i = 0; i < model->known_fit_count; i++)
+        if (model->known_fits[i].circumstances == shown.circumstances &&
+            covers(&model->known_fits[i], &shown, model->allocators[server].pool))
             return;
     if (server != SLOT_DEFAULT_MEM)
-        model->precedents[model->precedent_count++] = shown;
+        model->known_fits[model->known_fit_count++] = shown;
 }
 
-static bool is_modest_for(const struct model_allocator *allocator, const struct request *request,
-                          const struct occupancy *occupancy, bool is_empty)
+static bool is_modest_for(const struct model_allocator *allocator,
+                          const struct model_request *request, const struct occupancy *occupancy,
+                          bool is_empty)
 {
-    const size_t alignment = larger(allocator->alignment, request->step->alignment);
+    const size_t alignment = larger(allocator->alignment, request->step->args.alignment);
     const size_t held =
         is_empty ? 0 : occupancy->bytes + occupancy->blocks * (BLOCK_ALLOWANCE + alignment);
 
@@ -113,46 +116,46 @@ static bool is_modest_for(const struct model_allocator *allocator, const struct 
            (allocator->pool == SIZE_MAX || (allocator->pool >= AMPLE_POOL && is_empty));
 }
 
-static void find_obliged(const struct model *model, struct request *request)
+static void find_must_serve(const struct model *model, struct model_request *request)
 {
     const struct occupancy occupancy = occupancy_of(model, request);
-    size_t strictest = request->step->alignment; /* A fallback may keep earlier traits. */
+    size_t strictest = request->step->args.alignment; /* A fallback may keep earlier traits. */
 
     if (saturated_sum(occupancy.bytes, request->size) > MODEST_TOTAL)
         return;
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         const struct model_allocator *allocator = &model->allocators[at];
         const bool is_empty = !(occupancy.servers & SLOT_BIT(at)) && !model->concurrent;
-        const size_t own_alignment = larger(allocator->alignment, request->step->alignment);
+        const size_t own_alignment = larger(allocator->alignment, request->step->args.alignment);
         const bool inherits_more = strictest > own_alignment;
 
         strictest = larger(strictest, allocator->alignment);
         if (!(request->able & SLOT_BIT(at)))
             continue;
         if (at == SLOT_DEFAULT_MEM) {
-            request->obliged |= strictest <= 16 * MODEST_ALIGNMENT ? SLOT_BIT(at) : 0;
+            request->must_serve |= strictest <= 16 * MODEST_ALIGNMENT ? SLOT_BIT(at) : 0;
         } else if (is_empty && !inherits_more && (allocator->ordinary || !occupancy.special) &&
-                   has_precedent(model, request, at)) {
-            request->obliged |= SLOT_BIT(at);
+                   has_known_fit(model, request, at)) {
+            request->must_serve |= SLOT_BIT(at);
             request->shown |= SLOT_BIT(at);
         } else if (!model->concurrent && strictest <= MODEST_ALIGNMENT &&
                    is_modest_for(allocator, request, &occupancy, is_empty)) {
-            request->obliged |= SLOT_BIT(at);
+            request->must_serve |= SLOT_BIT(at);
         }
     }
 }
 
-void model_begin(struct model *model, struct request *request)
+void model_begin(struct model *model, struct model_request *request)
 {
     const struct scenario_step *step = request->step;
 
-    request->size = step_bytes(step);
+    request->size = omp_request_bytes(&step->args);
     if (step->source != BLOCK_NULL)
-        request->old = model_release(model, step, request->place);
+        request->old = model_release(model, step, request->task);
 
     const bool keeps_allocator = request->old.address != 0 && step->allocator == SLOT_NULL;
-    request->asked = keeps_allocator ? request->old.asked
-                                     : model_resolve(model, step->allocator, request->place);
+    request->asked =
+        keeps_allocator ? request->old.asked : model_resolve(model, step->allocator, request->task);
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         request->chain |= SLOT_BIT(at);
         request->last = at;
@@ -164,17 +167,18 @@ void model_begin(struct model *model, struct request *request)
             request->able |= SLOT_BIT(at);
     }
     if (request->size > 0)
-        find_obliged(model, request);
+        find_must_serve(model, request);
 
     /* "The old block's allocator" may mean the fallback that served it, and skip those before. */
     slot_set later = keeps_allocator ? request->old.servers : 0;
     for (unsigned at = request->asked; (later &= ~SLOT_BIT(at)) != 0 && at != SLOT_NULL;
          at = model->allocators[at].next)
-        request->obliged &= ~SLOT_BIT(at);
+        request->must_serve &= ~SLOT_BIT(at);
 }
 
-bool model_may_abort(const struct model *model, const struct request *request, bool faults_armed)
+bool model_may_abort(const struct model *model, const struct model_request *request,
+                     bool faults_armed)
 {
     return request->size > 0 && model->allocators[request->last].fallback == VALUE_ABORT_FB &&
-           (faults_armed || request->obliged == 0);
+           (faults_armed || request->must_serve == 0);
 }

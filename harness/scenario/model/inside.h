@@ -20,18 +20,19 @@ static inline size_t larger(size_t one, size_t other)
 /* census.c */
 
 /* Lets the name stand for a block that overlaps no other; or for none, if its address is 0. */
-void census_add(struct model *model, unsigned slot, const struct model_block *block);
-struct model_block census_remove(struct model *model, unsigned slot);
+void live_blocks_add(struct model *model, unsigned slot, const struct model_block *block);
+struct model_block live_blocks_remove(struct model *model, unsigned slot);
 
 /* A live block that shares a byte with that range, or NULL. */
-const struct model_block *census_overlap(const struct model *model, uintptr_t address, size_t size);
+const struct model_block *live_blocks_overlap(const struct model *model, uintptr_t address,
+                                              size_t size);
 
 /* Whether the request and the blocks that are certainly in these pools are more than they hold. */
-bool overdraws(const struct model *model, const struct request *request, slot_set pools);
+bool overdraws(const struct model *model, const struct model_request *request, slot_set pools);
 
 /* forecast.c */
 
 /* Remembers that a request was served, if it is certain by which allocator. */
-void precedent_learn(struct model *model, const struct request *request, slot_set servers);
+void known_fit_learn(struct model *model, const struct model_request *request, slot_set servers);
 
 #endif

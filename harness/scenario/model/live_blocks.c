@@ -8,7 +8,7 @@ static size_t rank_of(const struct model *model, uintptr_t address)
 {
     size_t low = 0;
 
-    for (size_t high = model->census.blocks; low < high;) {
+    for (size_t high = model->live.blocks; low < high;) {
         const size_t middle = low + (high - low) / 2;
 
         if (model->blocks[model->by_address[middle]].address < address)
@@ -19,23 +19,23 @@ static size_t rank_of(const struct model *model, uintptr_t address)
     return low;
 }
 
-static void tally(struct census *census, const struct model_block *block, bool adding)
+static void tally(struct live_blocks *live, const struct model_block *block, bool adding)
 {
     const size_t one = adding ? 1 : SIZE_MAX; /* Adding its negative takes it away. */
 
-    census->blocks += one;
-    census->bytes += one * block->size;
-    census->disputed += one * block->disputed;
+    live->blocks += one;
+    live->bytes += one * block->size;
+    live->disputed += one * block->disputed;
     for (slot_set left = block->servers; left != 0; left &= left - 1) {
         const int server = __builtin_ctzll(left);
 
-        census->bytes_in[server] += one * block->size;
-        census->occupied = census->bytes_in[server] > 0 ? census->occupied | SLOT_BIT(server)
-                                                        : census->occupied & ~SLOT_BIT(server);
+        live->bytes_in[server] += one * block->size;
+        live->occupied = live->bytes_in[server] > 0 ? live->occupied | SLOT_BIT(server)
+                                                    : live->occupied & ~SLOT_BIT(server);
     }
 }
 
-void census_add(struct model *model, unsigned slot, const struct model_block *block)
+void live_blocks_add(struct model *model, unsigned slot, const struct model_block *block)
 {
     while (model->block_limit <= slot)
         model->blocks[model->block_limit++] = (struct model_block){ 0 };
@@ -45,13 +45,13 @@ void census_add(struct model *model, unsigned slot, const struct model_block *bl
     const size_t rank = rank_of(model, block->address);
     uint16_t *entry = &model->by_address[rank];
 
-    memmove(entry + 1, entry, (model->census.blocks - rank) * sizeof *entry);
+    memmove(entry + 1, entry, (model->live.blocks - rank) * sizeof *entry);
     *entry = (uint16_t)slot;
     model->blocks[slot] = *block;
-    tally(&model->census, block, true);
+    tally(&model->live, block, true);
 }
 
-struct model_block census_remove(struct model *model, unsigned slot)
+struct model_block live_blocks_remove(struct model *model, unsigned slot)
 {
     const struct model_block block = model->blocks[slot];
 
@@ -60,15 +60,16 @@ struct model_block census_remove(struct model *model, unsigned slot)
 
         while (model->by_address[rank] != slot)
             rank++;
-        tally(&model->census, &block, false);
+        tally(&model->live, &block, false);
         memmove(&model->by_address[rank], &model->by_address[rank + 1],
-                (model->census.blocks - rank) * sizeof *model->by_address);
+                (model->live.blocks - rank) * sizeof *model->by_address);
     }
     model->blocks[slot] = (struct model_block){ 0 };
     return block;
 }
 
-const struct model_block *census_overlap(const struct model *model, uintptr_t address, size_t size)
+const struct model_block *live_blocks_overlap(const struct model *model, uintptr_t address,
+                                              size_t size)
 {
     const size_t rank = rank_of(model, saturated_sum(address, size));
     const struct model_block *last = rank > 0 ? &model->blocks[model->by_address[rank - 1]] : NULL;
@@ -76,7 +77,8 @@ const struct model_block *census_overlap(const struct model *model, uintptr_t ad
     return last != NULL && last->address + last->size > address ? last : NULL;
 }
 
-static bool same_pool(enum constant access, const struct circles *one, const struct circles *other)
+static bool same_pool(enum constant access, const struct pool_scope *one,
+                      const struct pool_scope *other)
 {
     switch (access) {
     case VALUE_CGROUP:
@@ -90,7 +92,7 @@ static bool same_pool(enum constant access, const struct circles *one, const str
     }
 }
 
-bool overdraws(const struct model *model, const struct request *request, slot_set pools)
+bool overdraws(const struct model *model, const struct model_request *request, slot_set pools)
 {
     enum constant narrowest = VALUE_ALL;
     size_t room = 0;
@@ -101,7 +103,7 @@ bool overdraws(const struct model *model, const struct request *request, slot_se
         const struct model_allocator *allocator = &model->allocators[__builtin_ctzll(left)];
 
         room = saturated_sum(room, allocator->pool);
-        most = saturated_sum(most, model->census.bytes_in[__builtin_ctzll(left)]);
+        most = saturated_sum(most, model->live.bytes_in[__builtin_ctzll(left)]);
         if (allocator->access >= VALUE_THREAD && allocator->access <= VALUE_CGROUP)
             narrowest = narrowest == VALUE_ALL ? allocator->access : VALUE_THREAD;
     }
@@ -111,7 +113,7 @@ bool overdraws(const struct model *model, const struct request *request, slot_se
         const struct model_block *block = &model->blocks[slot];
 
         if (block->address != 0 && !block->disputed && (block->servers & ~pools) == 0 &&
-            same_pool(narrowest, &block->circles, &request->circles))
+            same_pool(narrowest, &block->pool_scope, &request->pool_scope))
             load = saturated_sum(load, block->size);
     }
     return load > room;

@@ -10,9 +10,9 @@ void model_start(struct model *model, struct violations *violations)
     model->violations = violations;
     model->blocks[BLOCK_NULL] = (struct model_block){ 0 };
     model->block_limit = BLOCK_NULL + 1;
-    for (unsigned place = 0; place < PLACE_COUNT; place++) {
-        model->defaults[place] = SLOT_DEFAULT_MEM;
-        model->default_rule[place] = "icv.per-implicit-task";
+    for (unsigned task = 0; task < TASK_COUNT; task++) {
+        model->defaults[task] = SLOT_DEFAULT_MEM;
+        model->default_rule[task] = RULE_ICV_PER_IMPLICIT_TASK;
     }
     for (unsigned slot = SLOT_DEFAULT_MEM; slot < SLOT_FIRST_CREATED; slot++) {
         const bool is_last_resort = slot == SLOT_DEFAULT_MEM;
@@ -25,83 +25,85 @@ void model_start(struct model *model, struct violations *violations)
             .alignment = 1,
             .read_only = slot == SLOT_OF(ALLOCATOR_CONST),
             .ordinary = is_last_resort,
-            .likeness = slot,
+            .traits_hash = slot,
             .serial = slot,
         };
     }
 }
 
-unsigned model_resolve(const struct model *model, unsigned slot, unsigned place)
+unsigned model_resolve(const struct model *model, unsigned slot, unsigned task)
 {
     if (slot == SLOT_NULL)
-        return model->defaults[place];
+        return model->defaults[task];
     return model->allocators[slot].refused ? SLOT_DEFAULT_MEM : slot;
 }
 
-static uint64_t likeness_of(const struct recipe *recipe)
+static uint64_t traits_hash_of(const struct recipe *recipe)
 {
-    uint64_t likeness = random_mix(ALLOCATOR_SLOTS + (uint64_t)recipe->space);
+    uint64_t traits_hash = random_mix(ALLOCATOR_SLOTS + (uint64_t)recipe->space);
 
-    for (unsigned i = 0; i < recipe->trait_count; i++) {
-        const struct trait *trait = recipe_trait(recipe, recipe->traits[i].key);
+    for (unsigned i = 0; i < traits_count(&recipe->traits); i++) {
+        const struct omp_trait *trait = &recipe->traits.at[i];
 
-        if (trait != NULL && trait->key != KEY_FALLBACK && trait->key != KEY_FB_DATA)
-            likeness += random_mix(random_mix(trait->key) + trait->value);
+        if (!trait_says_default(trait) && trait->key != KEY_FALLBACK && trait->key != KEY_FB_DATA)
+            traits_hash += random_mix(random_mix(trait->key) + trait->value);
     }
-    return likeness;
+    return traits_hash;
 }
 
 static bool is_ordinary(const struct recipe *recipe)
 {
     for (enum constant key = KEY_PIN_DEVICE; key <= KEY_PART_SIZE; key++)
-        if (recipe_trait(recipe, key) != NULL)
+        if (traits_value(&recipe->traits, key, UINTPTR_MAX) != UINTPTR_MAX)
             return false;
     return (recipe->space == SPACE_DEFAULT || recipe->space == SPACE_NULL) &&
-           recipe_value(recipe, KEY_PINNED, VALUE_FALSE) == VALUE_FALSE &&
-           recipe_value(recipe, KEY_PARTITION, VALUE_ENVIRONMENT) == VALUE_ENVIRONMENT;
+           traits_value(&recipe->traits, KEY_PINNED, VALUE_FALSE) == VALUE_FALSE &&
+           traits_value(&recipe->traits, KEY_PARTITION, VALUE_ENVIRONMENT) == VALUE_ENVIRONMENT;
 }
 
 static void judge_refusal(struct model *model, const struct recipe *recipe, size_t index)
 {
-    if (recipe->trait_count > 0 || (recipe->space != SPACE_DEFAULT && recipe->space != SPACE_NULL))
+    if (traits_count(&recipe->traits) > 0 ||
+        (recipe->space != SPACE_DEFAULT && recipe->space != SPACE_NULL))
         return;
 
     struct violation *violation = violations_add(
         model->violations, SYMPTOM_REFUSED,
-        recipe->space == SPACE_NULL ? "init.null-memspace" : "init.default-empty", index);
+        recipe->space == SPACE_NULL ? RULE_INIT_NULL_MEMSPACE : RULE_INIT_DEFAULT_EMPTY, index);
 
     violation_expected(violation, "a handle, for the default space without traits");
     violation_observed(violation, "omp_null_allocator");
 }
 
 void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,
-                  enum trouble trouble)
+                  enum faults_fired fired)
 {
     const struct recipe *recipe = &step->recipe;
     const enum constant fallback =
-        (enum constant)recipe_value(recipe, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
+        (enum constant)traits_value(&recipe->traits, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
     unsigned next = fallback == VALUE_DEFAULT_MEM_FB ? SLOT_DEFAULT_MEM : SLOT_NULL;
 
     if (fallback == VALUE_ALLOCATOR_FB)
-        next = model_resolve(model, (unsigned)recipe_value(recipe, KEY_FB_DATA, SLOT_NULL), 0);
-    if (!granted && trouble == TROUBLE_NONE)
+        next = model_resolve(model, (unsigned)traits_value(&recipe->traits, KEY_FB_DATA, SLOT_NULL),
+                             0);
+    if (!granted && fired == FIRED_NONE)
         judge_refusal(model, recipe, index);
 
     /* One that was made in spite of a fault may lack something that its twins have. */
-    const bool sound = trouble == TROUBLE_NONE;
+    const bool sound = fired == FIRED_NONE;
     const uint64_t serial = ALLOCATOR_SLOTS + model->creations++;
 
     model->allocators[step->allocator] = (struct model_allocator){
         .refused = !granted,
-        .access = (enum constant)recipe_value(recipe, KEY_ACCESS, VALUE_ALL),
+        .access = (enum constant)traits_value(&recipe->traits, KEY_ACCESS, VALUE_ALL),
         .fallback = fallback,
         .next = next,
-        .pool = recipe_value(recipe, KEY_POOL_SIZE, SIZE_MAX),
-        .alignment = recipe_value(recipe, KEY_ALIGNMENT, 1),
+        .pool = traits_value(&recipe->traits, KEY_POOL_SIZE, SIZE_MAX),
+        .alignment = traits_value(&recipe->traits, KEY_ALIGNMENT, 1),
         .read_only = recipe->space == SPACE_CONST,
         .ordinary = sound && is_ordinary(recipe),
         .says_default = recipe_says_default(recipe),
-        .likeness = likeness_of(recipe) + (sound ? 0 : serial),
+        .traits_hash = traits_hash_of(recipe) + (sound ? 0 : serial),
         .serial = serial,
     };
 }
@@ -112,28 +114,28 @@ void model_destroy(struct model *model, unsigned slot)
 
     allocator->refused = false;
     if (allocator->next >= SLOT_FIRST_CREATED)
-        model->allocators[allocator->next].last_loss = "destroy.isolated";
+        model->allocators[allocator->next].last_loss = RULE_DESTROY_ISOLATED;
     for (unsigned block = 0; block < model->block_limit; block++)
         model->blocks[block].bystander = true;
 }
 
-void model_set_default(struct model *model, const struct scenario_step *step, unsigned place)
+void model_set_default(struct model *model, const struct scenario_step *step, unsigned task)
 {
-    /* Should another place now read a wrong value, this call has leaked into it. */
-    for (unsigned other = 0; other < PLACE_COUNT; other++)
-        model->default_rule[other] = "icv.per-implicit-task";
-    if (place >= PLACE_FIRST_MEMBER)
-        model->default_rule[0] = "icv.outer-unchanged";
-    model->defaults[place] = model_resolve(model, step->allocator, place);
-    model->default_rule[place] = step->in_task ? "icv.explicit-task" : "icv.set-get";
+    /* Should another task now read a wrong value, this call has leaked into it. */
+    for (unsigned other = 0; other < TASK_COUNT; other++)
+        model->default_rule[other] = RULE_ICV_PER_IMPLICIT_TASK;
+    if (task >= TASK_FIRST_MEMBER)
+        model->default_rule[0] = RULE_ICV_OUTER_UNCHANGED;
+    model->defaults[task] = model_resolve(model, step->allocator, task);
+    model->default_rule[task] = step->explicit_task ? RULE_ICV_EXPLICIT_TASK : RULE_ICV_SET_GET;
 }
 
 void model_open_region(struct model *model, bool concurrent)
 {
     model->concurrent = concurrent;
-    for (unsigned place = PLACE_FIRST_MEMBER; place < PLACE_COUNT; place++) {
-        model->defaults[place] = model->defaults[0];
-        model->default_rule[place] = "icv.inherit";
+    for (unsigned task = TASK_FIRST_MEMBER; task < TASK_COUNT; task++) {
+        model->defaults[task] = model->defaults[0];
+        model->default_rule[task] = RULE_ICV_INHERIT;
     }
 }
 
@@ -142,43 +144,44 @@ void model_close_region(struct model *model)
     model->concurrent = false;
 }
 
-void model_exit_thread(struct model *model, unsigned place)
+void model_exit_thread(struct model *model, unsigned task)
 {
-    model->defaults[place] = SLOT_DEFAULT_MEM;
+    model->defaults[task] = SLOT_DEFAULT_MEM;
     for (unsigned block = 0; block < model->block_limit; block++)
-        model->blocks[block].orphaned |= model->blocks[block].place == place;
+        model->blocks[block].orphaned |= model->blocks[block].task == task;
 }
 
-static const char *release_rule(const struct scenario_step *step, const struct model_block *block,
-                                unsigned server, unsigned place)
+static enum rule_id release_rule(const struct scenario_step *step, const struct model_block *block,
+                                 unsigned server, unsigned task)
 {
-    if (step->action == ACTION_REALLOC) {
-        if (step->size == 0)
-            return "realloc.zero-size";
+    if (step->args.routine == ROUTINE_REALLOC) {
+        if (step->args.size == 0)
+            return RULE_REALLOC_ZERO_SIZE;
         if (step->anonymous)
-            return "realloc.null-free-allocator";
+            return RULE_REALLOC_NULL_FREE_ALLOCATOR;
         return step->allocator == SLOT_NULL || step->allocator == block->asked
-                   ? "realloc.success-frees"
-                   : "realloc.other-allocator";
+                   ? RULE_REALLOC_SUCCESS_FREES
+                   : RULE_REALLOC_OTHER_ALLOCATOR;
     }
     if (server != block->asked)
-        return "free.after-fallback";
+        return RULE_FREE_AFTER_FALLBACK;
     if (step->anonymous)
-        return "free.null-allocator";
-    return place % SCENARIO_THREADS_MAX != block->place % SCENARIO_THREADS_MAX ? "free.other-thread"
-                                                                               : "pool.reclaim";
+        return RULE_FREE_NULL_ALLOCATOR;
+    return task % SCENARIO_THREADS_MAX != block->task % SCENARIO_THREADS_MAX
+               ? RULE_FREE_OTHER_THREAD
+               : RULE_POOL_RECLAIM;
 }
 
 struct model_block model_release(struct model *model, const struct scenario_step *step,
-                                 unsigned place)
+                                 unsigned task)
 {
-    const unsigned slot = step->action == ACTION_REALLOC ? step->source : step->block;
-    const struct model_block block = census_remove(model, slot);
+    const unsigned slot = step->args.routine == ROUTINE_REALLOC ? step->source : step->block;
+    const struct model_block block = live_blocks_remove(model, slot);
 
     for (slot_set left = block.servers; left != 0; left &= left - 1) {
         const unsigned server = (unsigned)__builtin_ctzll(left);
 
-        model->allocators[server].last_loss = release_rule(step, &block, server, place);
+        model->allocators[server].last_loss = release_rule(step, &block, server, task);
     }
     return block;
 }

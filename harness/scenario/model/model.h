@@ -15,7 +15,7 @@
 #define IMPOSSIBLE_SIZE ((size_t)1 << 58)
 
 /* Those who may share a pool, for each value of the access trait that divides one. */
-struct circles {
+struct pool_scope {
     unsigned group;
     unsigned team;
     unsigned thread;
@@ -29,11 +29,11 @@ struct model_allocator {
     size_t pool;   /* SIZE_MAX without the trait. */
     size_t alignment;
     bool read_only;
-    bool ordinary;         /* Nothing but default memory is needed to serve from it. */
-    bool says_default;     /* Some trait was given as omp_atv_default. */
-    uint64_t likeness;     /* Equal for allocators that differ in their fallback alone. */
-    uint64_t serial;       /* Tells it from all that have had its slot. */
-    const char *last_loss; /* The rule that was last to give it room back, or NULL. */
+    bool ordinary;          /* Nothing but default memory is needed to serve from it. */
+    bool says_default;      /* Some trait was given as omp_atv_default. */
+    uint64_t traits_hash;   /* Equal for allocators that differ in their fallback alone. */
+    uint64_t serial;        /* Tells it from all that have had its slot. */
+    enum rule_id last_loss; /* The rule that was last to give it room back, if any. */
 };
 
 struct model_block {
@@ -41,8 +41,8 @@ struct model_block {
     size_t size;
     unsigned asked;
     slot_set servers;
-    struct circles circles;
-    unsigned place;
+    struct pool_scope pool_scope;
+    unsigned task;
     bool read_only;
     bool owner_unclear;    /* Only the null handle is certain to be right for releasing it. */
     bool orphaned;         /* Its thread has exited. */
@@ -51,17 +51,17 @@ struct model_block {
     bool disputed;         /* It came with a violation, so it may be anywhere. */
 };
 
-/* A request that an allocator of this likeness has served. */
-struct precedent {
-    uint64_t likeness;
+/* A request that an allocator with these traits has served. */
+struct known_fit {
+    uint64_t traits_hash;
     uint64_t circumstances;
     size_t size;
     size_t alignment;
 };
 
-enum { PRECEDENTS_MAX = 64 };
+enum { KNOWN_FITS_MAX = 64 };
 
-struct census {
+struct live_blocks {
     size_t blocks;
     size_t bytes;
     size_t disputed;
@@ -72,77 +72,79 @@ struct census {
 struct model {
     struct violations *violations;
     bool concurrent; /* Calls overlap, so that the model sees them late. */
-    unsigned defaults[PLACE_COUNT];
-    const char *default_rule[PLACE_COUNT]; /* Why each default has its value. */
+    unsigned defaults[TASK_COUNT];
+    enum rule_id default_rule[TASK_COUNT]; /* Why each default has its value. */
     struct model_allocator allocators[ALLOCATOR_SLOTS];
-    struct precedent precedents[PRECEDENTS_MAX];
-    size_t precedent_count;
+    struct known_fit known_fits[KNOWN_FITS_MAX];
+    size_t known_fit_count;
     uint64_t creations;
-    struct census census;
+    struct live_blocks live;
     unsigned block_limit; /* No slot from here on has been used. */
     struct model_block blocks[BLOCK_SLOTS];
     uint16_t by_address[BLOCK_SLOTS]; /* The slots of the live blocks. */
 };
 
 /* One call of a routine that hands out a block. */
-struct request {
+struct model_request {
     const struct scenario_step *step;
     size_t index;
-    unsigned place;
-    struct circles circles;
+    unsigned task;
+    struct pool_scope pool_scope;
 
     /* Filled in by model_begin. */
     size_t size;
     struct model_block old; /* The block that is being resized. */
     unsigned asked;
     slot_set chain;
-    unsigned last;    /* The end of the chain. */
-    slot_set able;    /* Those that are not ruled out from serving it. */
-    slot_set obliged; /* Those that have to, if it reaches them and no fault fires. */
-    slot_set shown;   /* Those that are obliged by a precedent. */
+    unsigned last;       /* The end of the chain. */
+    slot_set able;       /* Those that are not ruled out from serving it. */
+    slot_set must_serve; /* Those that have to, if it reaches them and no fault fires. */
+    slot_set shown;      /* Those that have to because of a known fit. */
 };
 
 /* Which faults fired during a call. */
-enum trouble {
-    TROUBLE_NONE,
-    TROUBLE_SPECIAL, /* Only at points that default memory does without, such as HBW. */
-    TROUBLE_GENERAL,
+enum faults_fired {
+    FIRED_NONE,
+    FIRED_SPECIAL, /* Only at points that default memory does without, such as HBW. */
+    FIRED_GENERAL,
 };
 
 struct answer {
     uintptr_t address;
-    enum trouble trouble;
+    enum faults_fired fired;
     size_t room; /* From the address to the end of the back end's block; SIZE_MAX if unknown. */
     bool memory_is_short; /* After a NULL: omp_default_mem_alloc refuses that size as well. */
 };
 
 void model_start(struct model *model, struct violations *violations);
 
-/* The allocator that a slot stands for; for SLOT_NULL, the default of that place. */
-unsigned model_resolve(const struct model *model, unsigned slot, unsigned place);
+/* The allocator that a slot stands for; for SLOT_NULL, the default of that task. */
+unsigned model_resolve(const struct model *model, unsigned slot, unsigned task);
 
 void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,
-                  enum trouble trouble);
+                  enum faults_fired fired);
 void model_destroy(struct model *model, unsigned slot);
-void model_set_default(struct model *model, const struct scenario_step *step, unsigned place);
+void model_set_default(struct model *model, const struct scenario_step *step, unsigned task);
 void model_open_region(struct model *model, bool concurrent);
 void model_close_region(struct model *model);
-void model_exit_thread(struct model *model, unsigned place);
+void model_exit_thread(struct model *model, unsigned task);
 
 /* Before the call: the block is gone from then on. */
 struct model_block model_release(struct model *model, const struct scenario_step *step,
-                                 unsigned place);
+                                 unsigned task);
 
 /* Before the call. */
-void model_begin(struct model *model, struct request *request);
+void model_begin(struct model *model, struct model_request *request);
 
 /* Whether abort_fb may end the program in this call. */
-bool model_may_abort(const struct model *model, const struct request *request, bool faults_armed);
+bool model_may_abort(const struct model *model, const struct model_request *request,
+                     bool faults_armed);
 
-/* Whether a NULL would be objected to, unless memory is short. Worth asking before a control. */
-bool model_needs_control(const struct request *request, enum trouble trouble);
+/* Whether a NULL would be a violation, unless memory is short. Worth asking before a control. */
+bool model_needs_control(const struct model_request *request, enum faults_fired fired);
 
 /* After the call. The step's name then stands for the new block, the old one, or none. */
-void model_finish(struct model *model, const struct request *request, const struct answer *answer);
+void model_finish(struct model *model, const struct model_request *request,
+                  const struct answer *answer);
 
 #endif

@@ -9,19 +9,19 @@
 enum { TRIFLING_SIZE = 4096 };
 
 /* A fault excuses every allocator that it could have hit. */
-static slot_set still_obliged(const struct request *request, enum trouble trouble)
+static slot_set must_still_serve(const struct model_request *request, enum faults_fired fired)
 {
-    if (trouble == TROUBLE_NONE)
-        return request->obliged;
-    return trouble == TROUBLE_SPECIAL ? request->obliged & SLOT_BIT(SLOT_DEFAULT_MEM) : 0;
+    if (fired == FIRED_NONE)
+        return request->must_serve;
+    return fired == FIRED_SPECIAL ? request->must_serve & SLOT_BIT(SLOT_DEFAULT_MEM) : 0;
 }
 
-bool model_needs_control(const struct request *request, enum trouble trouble)
+bool model_needs_control(const struct model_request *request, enum faults_fired fired)
 {
-    return still_obliged(request, trouble) != 0 && request->size > TRIFLING_SIZE;
+    return must_still_serve(request, fired) != 0 && request->size > TRIFLING_SIZE;
 }
 
-static unsigned first_in_chain(const struct model *model, const struct request *request,
+static unsigned first_in_chain(const struct model *model, const struct model_request *request,
                                slot_set slots)
 {
     unsigned at = request->asked;
@@ -31,62 +31,63 @@ static unsigned first_in_chain(const struct model *model, const struct request *
     return at;
 }
 
-static struct violation *object(struct model *model, const struct request *request,
-                                enum symptom symptom, const char *rule)
+static struct violation *report(struct model *model, const struct model_request *request,
+                                enum symptom symptom, enum rule_id rule)
 {
     return violations_add(model->violations, symptom, rule, request->index);
 }
 
-static void judge_null(struct model *model, const struct request *request,
+static void judge_null(struct model *model, const struct model_request *request,
                        const struct answer *answer)
 {
-    const unsigned obliged =
-        first_in_chain(model, request, still_obliged(request, answer->trouble));
+    const unsigned must_serve =
+        first_in_chain(model, request, must_still_serve(request, answer->fired));
     struct violation *violation = NULL;
 
-    if (obliged != SLOT_NULL && !answer->memory_is_short) {
-        const bool shown = request->shown & SLOT_BIT(obliged);
+    if (must_serve != SLOT_NULL && !answer->memory_is_short) {
+        const bool shown = request->shown & SLOT_BIT(must_serve);
 
-        violation = object(model, request, SYMPTOM_REFUSED,
-                           blame_refusal(model, request, obliged, answer->trouble));
+        violation = report(model, request, SYMPTOM_REFUSED,
+                           blame_refusal(model, request, must_serve, answer->fired));
         violation_expected(
-            violation, "a block: %s %s", obliged == request->asked ? "the allocator" : "a fallback",
-            obliged == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
+            violation, "a block: %s %s",
+            must_serve == request->asked ? "the allocator" : "a fallback",
+            must_serve == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
             : shown ? "holds nothing, and with the same traits such a request was served before"
                     : "has far more room than that");
         if (violation != NULL)
-            violation->from_history = obliged != SLOT_DEFAULT_MEM;
+            violation->from_history = must_serve != SLOT_DEFAULT_MEM;
     } else if (model->allocators[request->last].fallback == VALUE_ABORT_FB) {
         violation =
-            object(model, request, SYMPTOM_SURVIVED, blame_survival(request, answer->trouble));
+            report(model, request, SYMPTOM_SURVIVED, blame_survival(request, answer->fired));
         violation_expected(violation, "a block or the end of the program, under abort_fb");
     }
     violation_observed(violation, "NULL");
 }
 
-static bool judge_extent(struct model *model, const struct request *request,
+static bool judge_extent(struct model *model, const struct model_request *request,
                          const struct answer *answer)
 {
     struct violation *violation;
 
     if (request->size >= IMPOSSIBLE_SIZE) {
-        violation = object(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
+        violation = report(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
         violation_expected(violation, "no block: that size is beyond any address space");
         violation_observed(violation, "a pointer");
         return false;
     }
 
-    const struct model_block *other = census_overlap(model, answer->address, request->size);
+    const struct model_block *other = live_blocks_overlap(model, answer->address, request->size);
     if (other != NULL) {
-        violation = object(model, request, SYMPTOM_OVERLAP,
-                           other->orphaned ? "alloc.lifetime" : "alloc.disjoint");
+        violation = report(model, request, SYMPTOM_OVERLAP,
+                           other->orphaned ? RULE_ALLOC_LIFETIME : RULE_ALLOC_DISJOINT);
         violation_expected(violation, "a block apart from all that are live");
         violation_observed(violation, "one at offset %" PRIdPTR " of a live block of %zu bytes",
                            (intptr_t)(answer->address - other->address), other->size);
         return false;
     }
     if (answer->room < request->size) {
-        violation = object(model, request, SYMPTOM_UNUSABLE, "alloc.usable");
+        violation = report(model, request, SYMPTOM_UNUSABLE, RULE_ALLOC_USABLE);
         violation_expected(violation, "room for %zu bytes", request->size);
         violation_observed(violation, "the back end's block ends after %zu", answer->room);
         return false;
@@ -94,12 +95,12 @@ static bool judge_extent(struct model *model, const struct request *request,
     return true;
 }
 
-/* Those that may have served a block: the request went no further than the first obliged one. */
-static slot_set possible_servers(const struct model *model, const struct request *request,
-                                 enum trouble trouble)
+/* Those that may have served a block: the request went no further than one that must. */
+static slot_set possible_servers(const struct model *model, const struct model_request *request,
+                                 enum faults_fired fired)
 {
     /* A block that is resized may stay where it is. */
-    const slot_set stops = request->old.address != 0 ? 0 : still_obliged(request, trouble);
+    const slot_set stops = request->old.address != 0 ? 0 : must_still_serve(request, fired);
     slot_set servers = 0;
 
     for (unsigned at = request->asked; at != SLOT_NULL && !(servers & stops);
@@ -108,10 +109,10 @@ static slot_set possible_servers(const struct model *model, const struct request
     return servers;
 }
 
-static void object_to_alignment(struct model *model, const struct request *request,
-                                uintptr_t address, size_t due, const char *rule)
+static void report_alignment(struct model *model, const struct model_request *request,
+                             uintptr_t address, size_t due, enum rule_id rule)
 {
-    struct violation *violation = object(model, request, SYMPTOM_MISALIGNED, rule);
+    struct violation *violation = report(model, request, SYMPTOM_MISALIGNED, rule);
 
     violation_expected(violation, "an address that is a multiple of %s", amount_word(due).text);
     violation_observed(violation, "only a multiple of %" PRIuPTR, address & -address);
@@ -120,10 +121,10 @@ static void object_to_alignment(struct model *model, const struct request *reque
 }
 
 /* Narrows the servers to those whose trait the address fits; to none if there is no such. */
-static slot_set judge_alignment(struct model *model, const struct request *request,
+static slot_set judge_alignment(struct model *model, const struct model_request *request,
                                 uintptr_t address, slot_set servers)
 {
-    const size_t argument = request->step->alignment;
+    const size_t argument = request->step->args.alignment;
     size_t mildest = SIZE_MAX;
     slot_set fitting = 0;
 
@@ -134,21 +135,20 @@ static slot_set judge_alignment(struct model *model, const struct request *reque
         fitting |= address % trait == 0 ? left & -left : 0;
     }
     if (fitting == 0)
-        object_to_alignment(model, request, address, mildest,
-                            blame_trait_alignment(request, servers));
+        report_alignment(model, request, address, mildest, blame_trait_alignment(request, servers));
     else if (argument != 0 && address % argument != 0)
-        object_to_alignment(model, request, address, argument,
-                            blame_argument_alignment(request, servers));
+        report_alignment(model, request, address, argument,
+                         blame_argument_alignment(request, servers));
     else if (request->size >= FULLY_ALIGNED_SIZE && address % _Alignof(max_align_t) != 0)
-        object_to_alignment(model, request, address, _Alignof(max_align_t),
-                            blame_malloc_alignment(request));
+        report_alignment(model, request, address, _Alignof(max_align_t),
+                         blame_malloc_alignment(request));
     return fitting;
 }
 
-static void object_to_overdraft(struct model *model, const struct request *request,
-                                const char *rule)
+static void report_overdraft(struct model *model, const struct model_request *request,
+                             enum rule_id rule)
 {
-    struct violation *violation = object(model, request, SYMPTOM_SERVED, rule);
+    struct violation *violation = report(model, request, SYMPTOM_SERVED, rule);
 
     violation_expected(violation, "no block: with the live ones it would exceed pool_size");
     violation_observed(violation, "a block of %zu bytes", request->size);
@@ -157,27 +157,27 @@ static void object_to_overdraft(struct model *model, const struct request *reque
 }
 
 /* Returns those that may have served the block, or none if it should not exist as it is. */
-static slot_set judge_block(struct model *model, const struct request *request,
+static slot_set judge_block(struct model *model, const struct model_request *request,
                             const struct answer *answer)
 {
-    slot_set servers = possible_servers(model, request, answer->trouble);
+    slot_set servers = possible_servers(model, request, answer->fired);
 
     for (slot_set left = model->concurrent ? servers : 0; left != 0; left &= left - 1)
         if (overdraws(model, request, left & -left))
             servers &= ~(left & -left);
     if (servers == 0) {
-        object_to_overdraft(model, request, blame_overdraft(model, request));
+        report_overdraft(model, request, blame_overdraft(model, request));
         return 0;
     }
     servers = judge_alignment(model, request, answer->address, servers);
     if ((servers & (servers - 1)) != 0 && overdraws(model, request, servers)) {
-        object_to_overdraft(model, request, "pool.fallback-no-credit");
+        report_overdraft(model, request, RULE_POOL_FALLBACK_NO_CREDIT);
         return 0;
     }
     return servers;
 }
 
-static struct model_block served_block(struct model *model, const struct request *request,
+static struct model_block served_block(struct model *model, const struct model_request *request,
                                        const struct answer *answer)
 {
     const slot_set servers = judge_block(model, request, answer);
@@ -186,8 +186,8 @@ static struct model_block served_block(struct model *model, const struct request
         .size = request->size,
         .asked = request->asked,
         .servers = servers != 0 ? servers : request->chain,
-        .circles = request->circles,
-        .place = request->place,
+        .pool_scope = request->pool_scope,
+        .task = request->task,
         .owner_unclear = request->old.address != 0 && request->step->allocator == SLOT_NULL,
         .likely_fell_back = (servers & ~SLOT_BIT(request->asked)) != 0 &&
                             (!(servers & SLOT_BIT(request->asked)) ||
@@ -196,26 +196,26 @@ static struct model_block served_block(struct model *model, const struct request
     };
 
     /* A block that is resized in place may stay in the account of the group that made it. */
-    if (request->old.address != 0 && request->old.circles.thread != request->circles.thread)
+    if (request->old.address != 0 && request->old.pool_scope.thread != request->pool_scope.thread)
         block.servers |= SLOT_BIT(SLOT_DEFAULT_MEM);
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         block.read_only |= model->allocators[at].read_only;
-        if (!(request->able & SLOT_BIT(at)) ||
-            (answer->trouble != TROUBLE_NONE && at != request->last))
-            model->allocators[at].last_loss = "pool.failure-no-charge";
+        if (!(request->able & SLOT_BIT(at)) || (answer->fired != FIRED_NONE && at != request->last))
+            model->allocators[at].last_loss = RULE_POOL_FAILURE_NO_CHARGE;
     }
-    precedent_learn(model, request, servers);
+    known_fit_learn(model, request, servers);
     return block;
 }
 
-void model_finish(struct model *model, const struct request *request, const struct answer *answer)
+void model_finish(struct model *model, const struct model_request *request,
+                  const struct answer *answer)
 {
     struct model_block block = { 0 };
 
     if (request->size == 0) {
         if (answer->address != 0) {
             struct violation *violation =
-                object(model, request, SYMPTOM_SERVED, blame_zero_size(request));
+                report(model, request, SYMPTOM_SERVED, blame_zero_size(request));
 
             violation_expected(violation, "NULL, for a size of 0");
             violation_observed(violation, "a pointer");
@@ -223,10 +223,10 @@ void model_finish(struct model *model, const struct request *request, const stru
     } else if (answer->address == 0) {
         judge_null(model, request, answer);
         for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next)
-            model->allocators[at].last_loss = "pool.failure-no-charge";
+            model->allocators[at].last_loss = RULE_POOL_FAILURE_NO_CHARGE;
         block = request->old;
     } else if (judge_extent(model, request, answer)) {
         block = served_block(model, request, answer);
     }
-    census_add(model, request->step->block, &block);
+    live_blocks_add(model, request->step->block, &block);
 }

@@ -1,35 +1,32 @@
 #include "harness/scenario/model/violation.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct violation *violations_add(struct violations *violations, enum symptom symptom,
-                                 const char *rule, size_t step)
+                                 enum rule_id rule, size_t step)
 {
     for (size_t i = 0; i < violations->count; i++)
-        if (violations->items[i].symptom == symptom && strcmp(violations->items[i].rule, rule) == 0)
+        if (violations->items[i].symptom == symptom && violations->items[i].rule == rule)
             return NULL;
     if (violations->count == VIOLATIONS_MAX && !symptom_is_fatal(symptom))
         return NULL;
     violations->count += violations->count < VIOLATIONS_MAX;
 
     struct violation *violation = &violations->items[violations->count - 1];
-    *violation = (struct violation){ .symptom = symptom, .step = step };
-    snprintf(violation->rule, sizeof violation->rule, "%s", rule);
+    *violation = (struct violation){ .symptom = symptom, .rule = rule, .step = step };
     return violation;
 }
 
 bool violations_alike(const struct violation *one, const struct violation *other)
 {
-    return one->symptom == other->symptom && strcmp(one->rule, other->rule) == 0;
+    return one->symptom == other->symptom && one->rule == other->rule;
 }
 
 bool violation_sanitize(struct violation *violation)
 {
-    violation->rule[sizeof violation->rule - 1] = '\0';
     violation->expected[sizeof violation->expected - 1] = '\0';
     violation->observed[sizeof violation->observed - 1] = '\0';
-    return (unsigned)violation->symptom < SYMPTOM_COUNT;
+    return (unsigned)violation->symptom < SYMPTOM_COUNT && rule_of(violation->rule) != NULL;
 }
 
 bool violations_are_fatal(const struct violations *violations)

@@ -1,7 +1,8 @@
-/* What can be held against a run. Plain data: it crosses from the worker to the command. */
+/* A rule that a run of a scenario broke. Plain data: it crosses from the job to the command. */
 #ifndef HARNESS_SCENARIO_MODEL_VIOLATION_H
 #define HARNESS_SCENARIO_MODEL_VIOLATION_H
 
+#include "harness/rules/rules.h"
 #include "harness/scenario/scenario.h"
 
 enum symptom {
@@ -31,14 +32,11 @@ static inline bool symptom_is_fatal(enum symptom symptom)
     return symptom > SYMPTOM_LEAK;
 }
 
-enum { RULE_ID_MAX = 40, VIOLATIONS_MAX = 8 };
-
-/* Not a rule of the catalogue: the author of the scenario answers for it. */
-#define RULE_OF_EXPECTATIONS "scenario.expectation"
+enum { VIOLATIONS_MAX = 8 };
 
 struct violation {
     enum symptom symptom;
-    char rule[RULE_ID_MAX];
+    enum rule_id rule;
     size_t step;  /* Its index in the completed scenario; the count for the whole of it. */
     size_t round; /* How often the whole scenario had been played before, in search of a leak. */
     size_t alignment;  /* The one that was due. */
@@ -55,7 +53,7 @@ struct violations {
 
 /* A zeroed violation to fill in, or NULL if it adds nothing. A fatal one always finds room. */
 struct violation *violations_add(struct violations *violations, enum symptom symptom,
-                                 const char *rule, size_t step);
+                                 enum rule_id rule, size_t step);
 
 /* In symptom and rule. */
 bool violations_alike(const struct violation *one, const struct violation *other);

@@ -8,13 +8,13 @@
 bool builder_propose(struct builder *builder, struct scenario_step step)
 {
     if (action_is_call(step.action))
-        step.in_task = now_and_then(&builder->generator, FEATURE_TASKS, 4);
+        step.explicit_task = now_and_then(&builder->generator, FEATURE_TASKS, 4);
     return legality_append(&builder->legality, &builder->scenario, &step);
 }
 
 static bool is_live(const struct builder *builder, unsigned block)
 {
-    return block < builder->legality.block_limit && builder->legality.blocks[block].tenure.live;
+    return block < builder->legality.block_limit && builder->legality.blocks[block].lifetime.live;
 }
 
 /* BLOCK_NULL if there is none. */
@@ -27,7 +27,7 @@ static unsigned some_live_block(struct builder *builder)
         const unsigned block = 1 + (start + i) % used;
 
         if (is_live(builder, block) &&
-            builder->legality.blocks[block].tenure.repeats == builder->legality.repeats)
+            builder->legality.blocks[block].lifetime.repeats == builder->legality.repeats)
             return block;
     }
     return BLOCK_NULL;
@@ -40,8 +40,9 @@ static unsigned vacant_block(const struct builder *builder, unsigned thread)
     for (unsigned block = 1; block <= BLOCKS_USED; block++)
         if (block >= legality->block_limit ||
             (!is_live(builder, block) &&
-             (legality->region == 0 || legality->blocks[block].tenure.region != legality->region ||
-              legality->blocks[block].tenure.place == legality_place(legality, thread))))
+             (legality->region == 0 ||
+              legality->blocks[block].lifetime.region != legality->region ||
+              legality->blocks[block].lifetime.task == legality_task(legality, thread))))
             return block;
     return BLOCK_NULL;
 }
@@ -75,12 +76,12 @@ unsigned builder_pick_thread(struct builder *builder)
 
 static size_t pool_of(const struct builder *builder, unsigned slot)
 {
-    return recipe_value(&builder->recipes[slot], KEY_POOL_SIZE, SIZE_MAX);
+    return traits_value(&builder->recipes[slot].traits, KEY_POOL_SIZE, SIZE_MAX);
 }
 
 static bool propose_request(struct builder *builder, struct scenario_step step)
 {
-    const size_t bytes = step_bytes(&step);
+    const size_t bytes = omp_request_bytes(&step.args);
     const size_t counted = bytes < GIB ? bytes : 0;
 
     if (step.source == BLOCK_NULL)
@@ -94,14 +95,13 @@ static bool propose_request(struct builder *builder, struct scenario_step step)
     return true;
 }
 
-static enum action some_routine(struct builder *builder)
+static enum routine some_routine(struct builder *builder)
 {
-    const enum action routine = roll(&builder->generator, ACTION_REALLOC + 1);
-    const bool usable =
-        routine != ACTION_ALLOC && has_feature(&builder->generator, (enum feature)routine);
+    const enum feature feature = roll(&builder->generator, REQUEST_ROUTINE_COUNT);
+    const bool usable = has_feature(&builder->generator, feature) &&
+                        (feature != FEATURE_REALLOC || one_in(&builder->generator, 4));
 
-    return usable && (routine != ACTION_REALLOC || one_in(&builder->generator, 4)) ? routine
-                                                                                   : ACTION_ALLOC;
+    return usable ? request_routines[feature] : ROUTINE_ALLOC;
 }
 
 /* Just past 32 bits, where a truncated size would fit: safe to ask of a plain, small, final pool.
@@ -110,21 +110,22 @@ static bool must_refuse_gigabytes(const struct builder *builder, unsigned slot)
 {
     const struct recipe *recipe = &builder->recipes[slot];
 
-    return recipe->space == SPACE_DEFAULT && recipe->trait_count == 2 &&
-           pool_of(builder, slot) < GIB && recipe_value(recipe, KEY_FALLBACK, 0) == VALUE_NULL_FB &&
+    return recipe->space == SPACE_DEFAULT && traits_count(&recipe->traits) == 2 &&
+           pool_of(builder, slot) < GIB &&
+           traits_value(&recipe->traits, KEY_FALLBACK, 0) == VALUE_NULL_FB &&
            !has_feature(&builder->generator, FEATURE_FAULTS);
 }
 
 static bool allocate(struct builder *builder, unsigned thread, unsigned allocator, size_t bytes)
 {
-    struct scenario_step step = { .action = some_routine(builder),
+    struct scenario_step step = { .args.routine = some_routine(builder),
                                   .thread = thread,
                                   .allocator = allocator };
 
-    if (bytes >= IMPOSSIBLE_SIZE && step.action == ACTION_ALLOC &&
+    if (bytes >= IMPOSSIBLE_SIZE && step.args.routine == ROUTINE_ALLOC &&
         must_refuse_gigabytes(builder, allocator) && one_in(&builder->generator, 2))
         bytes = 4 * GIB + 64;
-    choose_arguments(&builder->generator, &step, bytes);
+    choose_arguments(&builder->generator, &step.args, bytes);
     return propose_request(builder, step);
 }
 
@@ -142,7 +143,7 @@ void builder_allocate(struct builder *builder)
 /* Mostly the thread that has the block, since traits and races may rule the others out. */
 static unsigned thread_for(struct builder *builder, unsigned block)
 {
-    const unsigned holder = builder->legality.blocks[block].tenure.place % SCENARIO_THREADS_MAX;
+    const unsigned holder = builder->legality.blocks[block].lifetime.task % SCENARIO_THREADS_MAX;
 
     return holder < builder->thread_count && one_in(&builder->generator, 2)
                ? holder
@@ -168,13 +169,13 @@ void builder_resize(struct builder *builder)
                             : choose_size(generator, pool_of(builder, owner));
     const bool anonymous = now_and_then(generator, FEATURE_NULL_HANDLES, 3);
 
-    propose_request(builder, (struct scenario_step){ .action = ACTION_REALLOC,
+    propose_request(builder, (struct scenario_step){ .args.routine = ROUTINE_REALLOC,
                                                      .thread = thread_for(builder, block),
                                                      .anonymous = anonymous,
                                                      .allocator = allocator,
                                                      .block = block,
                                                      .source = block,
-                                                     .size = size });
+                                                     .args.size = size });
 }
 
 static bool release(struct builder *builder, unsigned block, unsigned thread)
@@ -213,17 +214,18 @@ void builder_probe(struct builder *builder, unsigned slot, bool late)
 {
     const size_t whole = pool_of(builder, slot);
     const size_t pool = whole < 4 * MIB ? whole : 32 * KIB;
-    const size_t margin = 32 + recipe_value(&builder->recipes[slot], KEY_ALIGNMENT, 1);
+    const size_t margin = 32 + traits_value(&builder->recipes[slot].traits, KEY_ALIGNMENT, 1);
     const size_t sizes[] = { pool, pool - 64, pool - 640 - 2 * margin, pool / 4 * 3, pool / 3 };
 
-    if (whole == SIZE_MAX || builder->legality.allocators[slot].terms.may_abort)
+    if (whole == SIZE_MAX || builder->legality.allocators[slot].constraints.may_abort)
         return;
     for (size_t i = whole == pool ? 0 : 3; i < COUNT_OF(sizes); i++) {
         const size_t size = sizes[i] - (late && i < 2 ? margin : 0);
 
         if (size > 0 && size <= pool &&
-            propose_request(builder, (struct scenario_step){
-                                         .action = ACTION_ALLOC, .allocator = slot, .size = size }))
+            propose_request(builder, (struct scenario_step){ .args.routine = ROUTINE_ALLOC,
+                                                             .allocator = slot,
+                                                             .args.size = size }))
             release(builder, builder->scenario.steps[builder->scenario.count - 1].block, 0);
     }
 }

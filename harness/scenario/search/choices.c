@@ -47,7 +47,7 @@ static const unsigned char frequencies[FEATURE_COUNT] = {
 static bool is_offered(const struct generation *generation, enum feature feature)
 {
     if (feature <= FEATURE_REALLOC)
-        return generation->has[action_routine((enum action)feature)];
+        return generation->has[request_routines[feature]];
     if (feature == FEATURE_DEVICE_TRAITS)
         return generation->level >= SPEC_6_0;
     return feature != FEATURE_HBW_LIMIT || generation->setting == SETTING_HBW;
@@ -126,7 +126,7 @@ static size_t choose_alignment(struct generator *generator)
 }
 
 /* Factors whose product wraps round to something small, whichever of them a check looks at. */
-static void choose_overflow(struct generator *generator, struct scenario_step *request, size_t unit)
+static void choose_overflow(struct generator *generator, struct omp_request *request, size_t unit)
 {
     const size_t size = unit << (1 + roll(generator, one_in(generator, 2) ? 4 : 40));
 
@@ -138,17 +138,17 @@ static void choose_overflow(struct generator *generator, struct scenario_step *r
     }
 }
 
-void choose_arguments(struct generator *generator, struct scenario_step *request, size_t bytes)
+void choose_arguments(struct generator *generator, struct omp_request *request, size_t bytes)
 {
     size_t unit = 1;
 
-    if (action_is_aligned(request->action)) {
+    if (routine_is_aligned(request->routine)) {
         unit = choose_alignment(generator);
         while (bytes > 0 && unit > bytes && !one_in(generator, 8))
             unit /= 2;
         request->alignment = unit;
     }
-    if (action_zeroes(request->action)) {
+    if (routine_zeroes(request->routine)) {
         request->count = one_in(generator, 3) ? 1 : 1 + roll(generator, 16);
         if (bytes == 0 && one_in(generator, 2)) {
             request->count = 0;
@@ -190,7 +190,7 @@ static void add_named(struct generator *generator, struct recipe *recipe, enum c
 
     if (key == KEY_ACCESS && !has_feature(generator, FEATURE_DEVICE_TRAITS))
         count -= 2;
-    recipe_add(recipe, key, values[roll(generator, count)]);
+    traits_add(&recipe->traits, trait_of(key, values[roll(generator, count)]));
 }
 
 static void add_fallback(struct generator *generator, struct recipe *recipe, unsigned fb_data)
@@ -202,9 +202,9 @@ static void add_fallback(struct generator *generator, struct recipe *recipe, uns
     else if (now_and_then(generator, FEATURE_ABORT, 2))
         fallback = VALUE_ABORT_FB;
     if (fallback != VALUE_DEFAULT_MEM_FB || one_in(generator, 2))
-        recipe_add(recipe, KEY_FALLBACK, fallback);
+        traits_add(&recipe->traits, trait_of(KEY_FALLBACK, fallback));
     if (fallback == VALUE_ALLOCATOR_FB || (fb_data != SLOT_NULL && one_in(generator, 10)))
-        recipe_add(recipe, KEY_FB_DATA, fb_data);
+        traits_add(&recipe->traits, trait_of(KEY_FB_DATA, fb_data));
 }
 
 static void say_default(struct generator *generator, struct recipe *recipe)
@@ -212,22 +212,21 @@ static void say_default(struct generator *generator, struct recipe *recipe)
     const enum constant key = KEY_SYNC_HINT + roll(generator, KEY_PARTITION - KEY_SYNC_HINT + 1);
     unsigned at = 0;
 
-    while (at < recipe->trait_count && recipe->traits[at].key != key)
+    while (at < traits_count(&recipe->traits) && recipe->traits.at[at].key != key)
         at++;
     if (key == KEY_FB_DATA)
         return;
-    recipe->traits[at] = (struct trait){ key, true, VALUE_DEFAULT };
-    recipe->trait_count += at == recipe->trait_count;
+    recipe->traits.at[at] = (struct omp_trait)NAMED(key, VALUE_DEFAULT);
 }
 
 static void shuffle(struct generator *generator, struct recipe *recipe)
 {
-    for (unsigned i = recipe->trait_count; i > 1; i--) {
+    for (unsigned i = traits_count(&recipe->traits); i > 1; i--) {
         const unsigned other = roll(generator, i);
-        const struct trait trait = recipe->traits[other];
+        const struct omp_trait trait = recipe->traits.at[other];
 
-        recipe->traits[other] = recipe->traits[i - 1];
-        recipe->traits[i - 1] = trait;
+        recipe->traits.at[other] = recipe->traits.at[i - 1];
+        recipe->traits.at[i - 1] = trait;
     }
 }
 
@@ -252,9 +251,9 @@ struct recipe choose_recipe(struct generator *generator, unsigned fb_data)
 
     add_fallback(generator, &recipe, fb_data);
     if (has_feature(generator, FEATURE_POOLS) && !one_in(generator, 8))
-        recipe_add(&recipe, KEY_POOL_SIZE, choose_pool(generator));
+        traits_add(&recipe.traits, trait_of(KEY_POOL_SIZE, choose_pool(generator)));
     if (mostly(generator, FEATURE_ALIGNMENT))
-        recipe_add(&recipe, KEY_ALIGNMENT, choose_alignment(generator));
+        traits_add(&recipe.traits, trait_of(KEY_ALIGNMENT, choose_alignment(generator)));
     if (mostly(generator, FEATURE_SYNC_HINT))
         add_named(generator, &recipe, KEY_SYNC_HINT);
     if (mostly(generator, FEATURE_ACCESS))
@@ -268,7 +267,8 @@ struct recipe choose_recipe(struct generator *generator, unsigned fb_data)
     if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 3))
         add_named(generator, &recipe, KEY_ATOMIC_SCOPE);
     if (now_and_then(generator, FEATURE_DEVICE_TRAITS, 3))
-        recipe_add(&recipe, KEY_PART_SIZE, nudged(generator, PAGE << roll(generator, 4)));
+        traits_add(&recipe.traits,
+                   trait_of(KEY_PART_SIZE, nudged(generator, PAGE << roll(generator, 4))));
     if (mostly(generator, FEATURE_DEFAULT_VALUES))
         say_default(generator, &recipe);
     shuffle(generator, &recipe);

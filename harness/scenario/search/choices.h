@@ -1,5 +1,5 @@
 /*
- * The generator's generator: sizes, traits and faults.
+ * The generator's random choices: sizes, traits and faults.
  *
  * Each scenario draws a small set of features and uses only those (swarm testing). With all of them
  * at once, the rare combinations would get a call or two, and the shallowest bug would end each
@@ -14,10 +14,11 @@
 #include "harness/shared/random.h"
 
 enum feature {
-    FEATURE_ALIGNED_ALLOC = ACTION_ALIGNED_ALLOC,
-    FEATURE_CALLOC = ACTION_CALLOC,
-    FEATURE_ALIGNED_CALLOC = ACTION_ALIGNED_CALLOC,
-    FEATURE_REALLOC = ACTION_REALLOC,
+    /* These count as request_routines does. */
+    FEATURE_ALIGNED_ALLOC = 1,
+    FEATURE_CALLOC,
+    FEATURE_ALIGNED_CALLOC,
+    FEATURE_REALLOC,
 
     FEATURE_SPACES,
     FEATURE_POOLS,
@@ -92,7 +93,7 @@ size_t choose_size(struct generator *generator, size_t pool);
 size_t choose_impossible_size(struct generator *generator);
 
 /* Sets the arguments of a request, whose action is chosen, to ask for about `bytes`. */
-void choose_arguments(struct generator *generator, struct scenario_step *request, size_t bytes);
+void choose_arguments(struct generator *generator, struct omp_request *request, size_t bytes);
 
 struct fault choose_fault(struct generator *generator);
 

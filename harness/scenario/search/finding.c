@@ -19,7 +19,7 @@ enum { HANG_HASTE = 8 };
 struct examination {
     struct finding *finding;
     const struct target *target;
-    unsigned line; /* Of the step that was objected to. */
+    unsigned line; /* Of the step with the violation. */
     unsigned tries;
     double timeout;
     uint8_t *outcomes; /* Of the last run that showed it. */
@@ -145,7 +145,7 @@ static void write_expectations(struct finding *finding, const uint8_t *outcomes)
     struct scenario *scenario = &finding->scenario;
 
     if (violation->step >= scenario->count ||
-        !action_is_request(scenario->steps[violation->step].action) ||
+        scenario->steps[violation->step].action != ACTION_REQUEST ||
         (violation->from_history && !history_is_fixed(scenario, violation->step)))
         return;
 
@@ -158,7 +158,7 @@ static void write_expectations(struct finding *finding, const uint8_t *outcomes)
         expectation->outcome = OUTCOME_BLOCK;
 
     for (size_t i = 0; i < violation->step && violation->from_history; i++)
-        if (action_is_request(scenario->steps[i].action) && history_is_fixed(scenario, i))
+        if (scenario->steps[i].action == ACTION_REQUEST && history_is_fixed(scenario, i))
             scenario->steps[i].expectation = (struct expectation){ outcomes[i], true, 0 };
 }
 
@@ -275,11 +275,10 @@ static char *describe_faults(const struct scenario *scenario)
         text_printf(&text, "%zu bytes of HBW", scenario->hbw_capacity);
     for (size_t i = 0; i < scenario->count; i++) {
         if (scenario->steps[i].action == ACTION_FAIL) {
-            char *fault = fault_format(&scenario->steps[i].fault);
+            AUTO_FREE char *fault = fault_format(&scenario->steps[i].fault);
 
             text_printf(&text, "%s%s from line %u", text.length > 0 ? ", " : "", fault,
                         scenario->steps[i].line);
-            free(fault);
         }
     }
     return text.bytes;
@@ -305,11 +304,9 @@ static bool shows_in_plain_c(enum symptom symptom)
 
 struct result finding_result(const struct finding *finding, const char *case_name)
 {
-    static const struct rule of_expectations = { .id = RULE_OF_EXPECTATIONS,
-                                                 .class = CLASS_ROBUST };
     const struct violation *violation = &finding->violation;
-    const struct rule *rule = rule_find(violation->rule);
-    struct result result = result_for(case_name, rule != NULL ? rule : &of_expectations);
+    const struct rule *rule = rule_of(violation->rule);
+    struct result result = result_for(case_name, rule);
     struct text scenario = { 0 };
 
     result.verdict = VERDICT_FAIL;
@@ -320,18 +317,12 @@ struct result finding_result(const struct finding *finding, const char *case_nam
     result.observed = describe_observation(finding);
     result.where = describe_step(finding);
     result.output = xstrdup(finding->output);
-    scenario_print(&scenario, &finding->scenario, violation->rule);
+    scenario_print(&scenario, &finding->scenario, rule->id);
     result.scenario = text_take(&scenario);
     if (shows_in_plain_c(violation->symptom)) {
-        char *about = format_string("%s. Expected: %s.", violation->rule, violation->expected);
+        AUTO_FREE char *about = format_string("%s. Expected: %s.", rule->id, violation->expected);
 
         result.program = scenario_emit_c(&finding->scenario, about);
-        free(about);
-    }
-    if (rule == NULL && strcmp(violation->rule, RULE_OF_EXPECTATIONS) != 0) {
-        result.verdict = VERDICT_BROKEN;
-        result.failure = FAILURE_NONE;
-        result.reason = format_string("the model names an unknown rule, %s", violation->rule);
     }
     return result;
 }

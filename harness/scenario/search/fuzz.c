@@ -51,7 +51,7 @@ struct generation fuzz_generation(const struct subject *subject, uint64_t seed, 
     return generation;
 }
 
-struct campaign {
+struct fuzz_state {
     struct fuzz *fuzz;
     double start;
     double deadline;
@@ -60,8 +60,8 @@ struct campaign {
 };
 
 /* One job's share of a run. */
-struct stretch {
-    struct campaign *campaign;
+struct fuzz_job {
+    struct fuzz_state *state;
     struct generation generation;
     uint64_t first;
     uint64_t end;
@@ -69,16 +69,16 @@ struct stretch {
 
 static struct scenario rebuild(uint64_t number, const void *context)
 {
-    const struct stretch *stretch = context;
+    const struct fuzz_job *job = context;
 
-    return scenario_generate(&stretch->generation, number);
+    return scenario_generate(&job->generation, number);
 }
 
-static bool is_over(const struct campaign *campaign)
+static bool is_over(const struct fuzz_state *state)
 {
-    const struct fuzz *fuzz = campaign->fuzz;
+    const struct fuzz *fuzz = state->fuzz;
 
-    return clock_seconds() >= campaign->deadline || runner_interrupted() ||
+    return clock_seconds() >= state->deadline || runner_interrupted() ||
            (fuzz->stops_at_first && fuzz->triage->failure_count > 0);
 }
 
@@ -90,16 +90,15 @@ static void keep_first(char **kept, char *message)
         free(message);
 }
 
-static void submit(struct stretch *stretch);
+static void submit(struct fuzz_job *job);
 
-static void stretch_finished(const struct job_end *end, void *context)
+static void job_finished(const struct job_end *end, void *context)
 {
-    struct stretch *stretch = context;
-    struct fuzz *fuzz = stretch->campaign->fuzz;
-    struct fuzz_tally *tally = &fuzz->tallies[stretch->generation.setting];
+    struct fuzz_job *job = context;
+    struct fuzz *fuzz = job->state->fuzz;
+    struct fuzz_tally *tally = &fuzz->tallies[job->generation.setting];
     const struct fuzz_area *area = end->area;
-    const struct batch batch = { fuzz->name,     0,       stretch->generation.setting,
-                                 stretch->first, rebuild, stretch };
+    const struct batch batch = { fuzz->name, 0, job->generation.setting, job->first, rebuild, job };
     const struct batch_end ending =
         triage_collect(fuzz->triage, &batch, end, area ? &area->report : NULL);
 
@@ -110,67 +109,67 @@ static void stretch_finished(const struct job_end *end, void *context)
     else
         free(ending.unjudged);
     if (area == NULL || !job_began(end)) {
-        stretch->first = stretch->end;
+        job->first = job->end;
         return;
     }
 
     const uint64_t reached = area->next + (ending.cut_short && area->next == area->report.number);
-    const uint64_t next = reached <= stretch->first ? stretch->first + 1
-                          : reached < stretch->end  ? reached
-                                                    : stretch->end;
+    const uint64_t next = reached <= job->first ? job->first + 1
+                          : reached < job->end  ? reached
+                                                : job->end;
 
-    tally->scenarios += next - stretch->first;
+    tally->scenarios += next - job->first;
     tally->calls += area->report.calls;
-    stretch->first = next;
-    if (next < stretch->end && !is_over(stretch->campaign) &&
+    job->first = next;
+    if (next < job->end && !is_over(job->state) &&
         !(fuzz->stops_at_first && triage_has_news(fuzz->triage)))
-        submit(stretch);
+        submit(job);
 }
 
-static void submit(struct stretch *stretch)
+static void submit(struct fuzz_job *job)
 {
-    const struct triage *triage = stretch->campaign->fuzz->triage;
+    const struct triage *triage = job->state->fuzz->triage;
     const struct fuzz_area area = {
-        .generation = stretch->generation,
-        .next = stretch->first,
-        .end = stretch->end,
-        .deadline = stretch->campaign->deadline,
-        .report = { .leak_is_known = triage->leak_is_known, .number = stretch->first },
+        .generation = job->generation,
+        .next = job->first,
+        .end = job->end,
+        .deadline = job->state->deadline,
+        .report = { .leak_is_known = triage->leak_is_known, .number = job->first },
     };
 
     runner_submit(triage->target.runner,
                   &(struct job){ .subject = triage->target.subject,
-                                 .setting = stretch->generation.setting,
+                                 .setting = job->generation.setting,
                                  .task = "fuzz",
                                  .input = &area,
                                  .input_size = offsetof(struct fuzz_area, report.violations),
                                  .area_size = sizeof area,
                                  .timeout = triage->target.brief_timeout,
-                                 .finished = stretch_finished,
-                                 .context = stretch });
+                                 .finished = job_finished,
+                                 .context = job });
 }
 
-static bool can_go_on(const struct campaign *campaign)
+static bool can_go_on(const struct fuzz_state *state)
 {
-    const struct fuzz *fuzz = campaign->fuzz;
+    const struct fuzz *fuzz = state->fuzz;
     bool has_setting = false;
 
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         has_setting |= !fuzz->tallies[setting].unavailable && !fuzz->tallies[setting].broken;
-    return has_setting && campaign->next_run < (fuzz->scenario_limit - 1) / FUZZ_RUN_LENGTH + 1 &&
-           !is_over(campaign);
+    return has_setting && state->next_run < (fuzz->scenario_limit - 1) / FUZZ_RUN_LENGTH + 1 &&
+           !is_over(state);
 }
 
 /* Keeps every processor busy for a moment, and stops early when there is something to examine. */
-static void play_wave(struct campaign *campaign)
+static void play_wave(struct fuzz_state *state)
 {
-    struct fuzz *fuzz = campaign->fuzz;
+    struct fuzz *fuzz = state->fuzz;
     const struct target *target = &fuzz->triage->target;
     const size_t most = (size_t)RUNS_PER_WAVE * runner_width(target->runner);
-    struct stretch *stretches = xcalloc(most, sizeof *stretches);
+    struct fuzz_job *jobs = xcalloc(most, sizeof *jobs);
 
-    for (size_t i = 0; i < most && can_go_on(campaign) && !triage_has_news(fuzz->triage);) {
-        const uint64_t run = campaign->next_run++;
+    for (size_t i = 0; i < most && can_go_on(state) && !triage_has_news(fuzz->triage);) {
+        const uint64_t run = state->next_run++;
         const uint64_t first = run * FUZZ_RUN_LENGTH;
         const uint64_t left = fuzz->scenario_limit - first;
         const struct generation generation = fuzz_generation(target->subject, fuzz->seed, first);
@@ -181,43 +180,42 @@ static void play_wave(struct campaign *campaign)
             (fuzz->shard.count > 0 &&
              run / SETTING_COUNT % fuzz->shard.count != fuzz->shard.index - 1))
             continue;
-        stretches[i] =
-            (struct stretch){ campaign, generation, first,
-                              first + (left < FUZZ_RUN_LENGTH ? left : FUZZ_RUN_LENGTH) };
-        submit(&stretches[i++]);
-        fuzz->show_progress(fuzz, campaign->deadline - clock_seconds());
+        jobs[i] = (struct fuzz_job){ state, generation, first,
+                                     first + (left < FUZZ_RUN_LENGTH ? left : FUZZ_RUN_LENGTH) };
+        submit(&jobs[i++]);
+        fuzz->show_progress(fuzz, state->deadline - clock_seconds());
     }
     runner_drain(target->runner);
-    free(stretches);
+    free(jobs);
 }
 
 /* What is new is always examined. Second samples may take only their share of the time. */
-static bool should_examine(const struct campaign *campaign)
+static bool should_examine(const struct fuzz_state *state)
 {
-    const struct fuzz *fuzz = campaign->fuzz;
+    const struct fuzz *fuzz = state->fuzz;
 
     if (fuzz->stops_at_first && fuzz->triage->failure_count > 0)
         return false;
     return triage_has_news(fuzz->triage) ||
-           (triage_has_work(fuzz->triage) && !is_over(campaign) &&
-            campaign->resampling_seconds < RESAMPLING_SHARE * (clock_seconds() - campaign->start));
+           (triage_has_work(fuzz->triage) && !is_over(state) &&
+            state->resampling_seconds < RESAMPLING_SHARE * (clock_seconds() - state->start));
 }
 
 void fuzz_run(struct fuzz *fuzz)
 {
     const double start = clock_seconds();
-    struct campaign campaign = { .fuzz = fuzz, .start = start, .deadline = start + fuzz->seconds };
+    struct fuzz_state state = { .fuzz = fuzz, .start = start, .deadline = start + fuzz->seconds };
 
-    while (can_go_on(&campaign)) {
-        play_wave(&campaign);
-        while (should_examine(&campaign)) {
+    while (can_go_on(&state)) {
+        play_wave(&state);
+        while (should_examine(&state)) {
             const bool is_news = triage_has_news(fuzz->triage);
             const double began = clock_seconds();
             const double share = fmin(SHRINK_SHARE * fuzz->seconds, SHRINK_SECONDS_MAX);
 
-            fuzz->show_progress(fuzz, campaign.deadline - began);
+            fuzz->show_progress(fuzz, state.deadline - began);
             triage_examine_next(fuzz->triage, fmax(share, SHRINK_SECONDS_MIN));
-            campaign.resampling_seconds += is_news ? 0 : clock_seconds() - began;
+            state.resampling_seconds += is_news ? 0 : clock_seconds() - began;
         }
     }
 }

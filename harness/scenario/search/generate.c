@@ -10,7 +10,7 @@ static bool create_from(struct builder *builder, const struct recipe *recipe)
 {
     unsigned slot = SLOT_FIRST_CREATED;
 
-    while (slot < ALLOCATOR_SLOTS - 1 && builder->legality.allocators[slot].tenure.live)
+    while (slot < ALLOCATOR_SLOTS - 1 && builder->legality.allocators[slot].lifetime.live)
         slot++;
     if (!builder_propose(builder, (struct scenario_step){ .action = ACTION_CREATE,
                                                           .thread = builder_pick_thread(builder),
@@ -35,9 +35,10 @@ static void create_any(struct builder *builder)
     if (builder->focus != SLOT_NULL &&
         one_in(generator, has_feature(generator, FEATURE_ABORT) ? 2 : 6)) {
         recipe = builder->recipes[builder->focus];
-        for (unsigned i = 0; i < recipe.trait_count && has_feature(generator, FEATURE_ABORT); i++)
-            if (recipe.traits[i].key == KEY_FALLBACK)
-                recipe.traits[i].value = VALUE_ABORT_FB;
+        for (unsigned i = 0;
+             i < traits_count(&recipe.traits) && has_feature(generator, FEATURE_ABORT); i++)
+            if (recipe.traits.at[i].key == KEY_FALLBACK)
+                recipe.traits.at[i].value = VALUE_ABORT_FB;
     }
     if (create_from(builder, &recipe) && !one_in(generator, 4))
         builder_probe(builder, builder->focus, false);
@@ -48,9 +49,10 @@ static void lengthen_chain(struct builder *builder)
     for (unsigned hops = 2 + roll(&builder->generator, LONG_CHAIN_MAX); hops > 0; hops--) {
         struct recipe recipe = { .space = SPACE_DEFAULT };
 
-        recipe_add(&recipe, KEY_POOL_SIZE, 1 + roll(&builder->generator, 64));
-        recipe_add(&recipe, KEY_FALLBACK, VALUE_ALLOCATOR_FB);
-        recipe_add(&recipe, KEY_FB_DATA, builder->focus ? builder->focus : SLOT_DEFAULT_MEM);
+        traits_add(&recipe.traits, trait_of(KEY_POOL_SIZE, 1 + roll(&builder->generator, 64)));
+        traits_add(&recipe.traits, trait_of(KEY_FALLBACK, VALUE_ALLOCATOR_FB));
+        traits_add(&recipe.traits,
+                   trait_of(KEY_FB_DATA, builder->focus ? builder->focus : SLOT_DEFAULT_MEM));
         create_from(builder, &recipe);
     }
 }
@@ -65,7 +67,7 @@ static void churn(struct builder *builder)
     builder_propose(builder, (struct scenario_step){ .action = ACTION_DESTROY,
                                                      .thread = builder_pick_thread(builder),
                                                      .allocator = slot });
-    if (!builder->legality.allocators[slot].tenure.live ||
+    if (!builder->legality.allocators[slot].lifetime.live ||
         builder->allocator_limit < SLOT_FIRST_CREATED + USUAL_ALLOCATORS_MAX)
         create_any(builder);
 }

@@ -108,16 +108,16 @@ static bool try_without_trait(struct shrinker *shrinker, size_t index, struct sc
                               unsigned which)
 {
     const struct recipe was = step.recipe;
-    const bool chained = recipe_value(&was, KEY_FALLBACK, 0) == VALUE_ALLOCATOR_FB;
+    const bool chained = traits_value(&was.traits, KEY_FALLBACK, 0) == VALUE_ALLOCATOR_FB;
 
-    step.recipe.trait_count = 0;
-    for (unsigned i = 0; i < was.trait_count; i++) {
-        struct trait trait = was.traits[i];
+    step.recipe.traits = TRAITS(NO_TRAIT);
+    for (unsigned i = 0; i < traits_count(&was.traits); i++) {
+        struct omp_trait trait = was.traits.at[i];
 
-        if (chained && was.traits[which].key == KEY_FB_DATA && trait.key == KEY_FALLBACK)
+        if (chained && was.traits.at[which].key == KEY_FB_DATA && trait.key == KEY_FALLBACK)
             trait.value = VALUE_NULL_FB;
         if (i != which)
-            step.recipe.traits[step.recipe.trait_count++] = trait;
+            traits_add(&step.recipe.traits, trait);
     }
     return try_step(shrinker, index, &step);
 }
@@ -125,11 +125,12 @@ static bool try_without_trait(struct shrinker *shrinker, size_t index, struct sc
 static bool try_plainer_trait(struct shrinker *shrinker, size_t index, struct scenario_step step,
                               unsigned which)
 {
-    struct trait *trait = &step.recipe.traits[which];
+    struct omp_trait *trait = &step.recipe.traits.at[which];
 
-    if (trait->key == KEY_POOL_SIZE && !trait->named)
+    if (trait->key == KEY_POOL_SIZE && trait->form != TRAIT_NAMED)
         return try_rounder(shrinker, index, &step, &trait->value, 1);
-    if (trait->key == KEY_ALIGNMENT && !trait->named && trait->value != TELLING_ALIGNMENT)
+    if (trait->key == KEY_ALIGNMENT && trait->form != TRAIT_NAMED &&
+        trait->value != TELLING_ALIGNMENT)
         trait->value = TELLING_ALIGNMENT;
     else if (trait->key == KEY_FB_DATA && trait->value != SLOT_DEFAULT_MEM)
         trait->value = SLOT_DEFAULT_MEM;
@@ -142,10 +143,10 @@ static bool try_plainer_trait(struct shrinker *shrinker, size_t index, struct sc
 
 static bool simplify_create(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
-    for (unsigned i = 0; i < step.recipe.trait_count; i++)
+    for (unsigned i = 0; i < traits_count(&step.recipe.traits); i++)
         if (try_without_trait(shrinker, index, step, i))
             return true;
-    for (unsigned i = 0; i < step.recipe.trait_count; i++)
+    for (unsigned i = 0; i < traits_count(&step.recipe.traits); i++)
         if (try_plainer_trait(shrinker, index, step, i))
             return true;
 
@@ -186,11 +187,10 @@ static bool try_plainer_routine(struct shrinker *shrinker, size_t index,
 {
     struct scenario_step plain = *step;
 
-    if (step->action == ACTION_ALLOC)
+    if (step->args.routine == ROUTINE_ALLOC)
         return false;
-    plain.action = ACTION_ALLOC;
-    plain.size = step_bytes(step);
-    plain.count = plain.alignment = 0;
+    plain.args =
+        (struct omp_request){ .routine = ROUTINE_ALLOC, .size = omp_request_bytes(&step->args) };
     plain.source = BLOCK_NULL;
     plain.anonymous = false;
 
@@ -200,18 +200,19 @@ static bool try_plainer_routine(struct shrinker *shrinker, size_t index,
         return true;
 
     plain = *step;
-    plain.action = ACTION_CALLOC;
-    plain.alignment = 0;
-    return step->action == ACTION_ALIGNED_CALLOC && try_step(shrinker, index, &plain);
+    plain.args.routine = ROUTINE_CALLOC;
+    plain.args.alignment = 0;
+    return step->args.routine == ROUTINE_ALIGNED_CALLOC && try_step(shrinker, index, &plain);
 }
 
 static bool simplify_request(struct shrinker *shrinker, size_t index, struct scenario_step step)
 {
     return try_plainer_routine(shrinker, index, &step) ||
            try_other_allocator(shrinker, index, step) ||
-           (action_zeroes(step.action) && try_rounder(shrinker, index, &step, &step.count, 1)) ||
-           try_rounder(shrinker, index, &step, &step.size,
-                       action_is_aligned(step.action) ? step.alignment : 64);
+           (routine_zeroes(step.args.routine) &&
+            try_rounder(shrinker, index, &step, &step.args.count, 1)) ||
+           try_rounder(shrinker, index, &step, &step.args.size,
+                       routine_is_aligned(step.args.routine) ? step.args.alignment : 64);
 }
 
 static bool try_plainer_manner(struct shrinker *shrinker, size_t index,
@@ -220,10 +221,10 @@ static bool try_plainer_manner(struct shrinker *shrinker, size_t index,
     struct scenario_step changes[] = { *step, *step, *step };
 
     changes[0].thread = 0;
-    changes[1].in_task = false;
+    changes[1].explicit_task = false;
     changes[2].anonymous = false;
     return (step->thread != 0 && try_step(shrinker, index, &changes[0])) ||
-           (step->in_task && try_step(shrinker, index, &changes[1])) ||
+           (step->explicit_task && try_step(shrinker, index, &changes[1])) ||
            (step->anonymous && try_step(shrinker, index, &changes[2]));
 }
 
@@ -253,7 +254,7 @@ static bool simplify_step(struct shrinker *shrinker, size_t index)
         return true;
     if (step.action == ACTION_CREATE)
         return simplify_create(shrinker, index, step);
-    return action_is_request(step.action) && simplify_request(shrinker, index, step);
+    return step.action == ACTION_REQUEST && simplify_request(shrinker, index, step);
 }
 
 static bool try_fault_before(struct shrinker *shrinker, size_t from, size_t to,
@@ -283,7 +284,7 @@ static void anchor_fault(struct shrinker *shrinker, size_t index)
     while (last + 1 < shrinker->best->count && steps[last + 1].action != ACTION_HEAL)
         last++;
     for (size_t to = last; to > index && tried < FAULT_PLACES_TRIED; to--) {
-        if (!action_is_request(steps[to].action) && steps[to].action != ACTION_CREATE)
+        if (steps[to].action != ACTION_REQUEST && steps[to].action != ACTION_CREATE)
             continue;
         tried++;
         if (try_fault_before(shrinker, index, to, FAULT_AT_CALL) ||
@@ -385,8 +386,9 @@ void scenario_rename(struct scenario *scenario)
         renumber(&step->allocator, SLOT_FIRST_CREATED, allocators, &next_allocator);
         renumber(&step->source, BLOCK_NULL + 1, blocks, &next_block);
         renumber(&step->block, BLOCK_NULL + 1, blocks, &next_block);
-        for (unsigned i = 0; step->action == ACTION_CREATE && i < step->recipe.trait_count; i++) {
-            struct trait *trait = &step->recipe.traits[i];
+        for (unsigned i = 0;
+             step->action == ACTION_CREATE && i < traits_count(&step->recipe.traits); i++) {
+            struct omp_trait *trait = &step->recipe.traits.at[i];
 
             if (trait->key == KEY_FB_DATA && trait->value >= SLOT_FIRST_CREATED)
                 trait->value = allocators[trait->value];

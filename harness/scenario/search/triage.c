@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A bucket is examined at its first sighting, and each time the count has grown by this factor. */
+/* A bucket is examined when it is new, and each time its count has grown by this factor. */
 enum { RESAMPLING_FACTOR = 4 };
 
 /* Violations that look alike before shrinking. */
 struct bucket {
     struct violation violation;
-    uint64_t sightings; /* Not yet credited to a cause. */
-    uint64_t all_sightings;
+    uint64_t occurrences; /* Not yet credited to a cause. */
+    uint64_t all_occurrences;
     uint64_t next_sample;
     size_t cause; /* That of its latest sample, plus 1; or 0. */
 
@@ -78,10 +78,10 @@ static void note(struct triage *triage, const struct batch *batch, uint64_t numb
     struct bucket *bucket = bucket_for(triage, violation);
 
     triage->leak_is_known |= violation->symptom == SYMPTOM_LEAK;
-    bucket->sightings++;
-    bucket->all_sightings++;
+    bucket->occurrences++;
+    bucket->all_occurrences++;
     if (bucket->waiting ? batch->order >= bucket->order
-                        : bucket->all_sightings < bucket->next_sample)
+                        : bucket->all_occurrences < bucket->next_sample)
         return;
     drop_sample(bucket);
     bucket->waiting = true;
@@ -108,12 +108,12 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
         .broken = xstrdup(playback.broken),
     };
 
-    for (size_t i = 0; began && i < report->sighting_count && i < SIGHTINGS_MAX; i++) {
-        struct sighting sighting = report->sightings[i];
+    for (size_t i = 0; began && i < report->occurrence_count && i < OCCURRENCES_MAX; i++) {
+        struct occurrence occurrence = report->occurrences[i];
 
-        if (violation_sanitize(&sighting.violation) && sighting.number >= batch->first &&
-            sighting.number <= number) {
-            note(triage, batch, sighting.number, &sighting.violation, NULL);
+        if (violation_sanitize(&occurrence.violation) && occurrence.number >= batch->first &&
+            occurrence.number <= number) {
+            note(triage, batch, occurrence.number, &occurrence.violation, NULL);
             result.objected = true;
         }
     }
@@ -160,11 +160,18 @@ bool triage_has_news(const struct triage *triage)
 }
 
 /* Rules that are named when memory has been written over, whatever did that. */
-static bool suggests_corruption(const char *rule)
+static bool suggests_corruption(enum rule_id rule)
 {
-    return strcmp(rule, "alloc.usable") == 0 || strcmp(rule, "alloc.disjoint") == 0 ||
-           strcmp(rule, "realloc.contents") == 0 || strcmp(rule, "destroy.isolated") == 0 ||
-           starts_with(rule, "free.");
+    static const enum rule_id rules[] = {
+        RULE_ALLOC_USABLE,        RULE_ALLOC_DISJOINT, RULE_REALLOC_CONTENTS,
+        RULE_DESTROY_ISOLATED,    RULE_FREE_NULL,      RULE_FREE_NULL_ALLOCATOR,
+        RULE_FREE_AFTER_FALLBACK, RULE_FREE_SAME_KIND, RULE_FREE_RETURNS_STORAGE,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i] == rule)
+            return true;
+    return false;
 }
 
 /* Those of the traits that choose a back end. */
@@ -174,16 +181,18 @@ static unsigned placement_traits(const struct scenario *scenario)
 
     for (const struct scenario_step *step = scenario->steps;
          step < scenario->steps + scenario->count; step++)
-        for (unsigned i = 0; step->action == ACTION_CREATE && i < step->recipe.trait_count; i++)
-            if (step->recipe.traits[i].key >= KEY_PINNED)
-                traits |= 1U << (step->recipe.traits[i].key - KEY_PINNED);
+        for (unsigned i = 0;
+             step->action == ACTION_CREATE && i < traits_count(&step->recipe.traits); i++)
+            if (step->recipe.traits.at[i].key >= KEY_PINNED)
+                traits |= 1U << (step->recipe.traits.at[i].key - KEY_PINNED);
     return traits;
 }
 
 /* Symptoms that one defect tends to show in turn count as one. */
 static enum symptom family_of(const struct violation *violation)
 {
-    if (ends_with(violation->rule, "overflow") || strcmp(violation->rule, "alloc.lifetime") == 0)
+    if (violation->rule == RULE_ALLOC_SIZE_OVERFLOW || violation->rule == RULE_CALLOC_OVERFLOW ||
+        violation->rule == RULE_ALLOC_LIFETIME)
         return SYMPTOM_UNUSABLE;
     switch (violation->symptom) {
     case SYMPTOM_MISALIGNED:
@@ -208,7 +217,7 @@ static char *key_of(const struct finding *finding)
     const bool is_corruption =
         traits != 0 && symptom_is_fatal(violation->symptom) && suggests_corruption(violation->rule);
 
-    return format_string("%s %d %d %u", is_corruption ? "corruption" : violation->rule,
+    return format_string("%d %d %d %u", (int)(is_corruption ? RULE_NONE : violation->rule),
                          (int)family_of(violation), needs_fault, traits);
 }
 
@@ -229,7 +238,7 @@ static bool is_better(const struct finding *one, const struct finding *other)
 /* A wrong result was seen, whether it recurs or not. But it may be a known defect's doing. */
 static void file_sample(struct triage *triage, struct bucket *bucket)
 {
-    char *key = key_of(&bucket->sample);
+    AUTO_FREE char *key = key_of(&bucket->sample);
     size_t index = 0;
 
     while (index < triage->failure_count && strcmp(triage->failures[index].key, key) != 0)
@@ -240,10 +249,8 @@ static void file_sample(struct triage *triage, struct bucket *bucket)
                                   : is_better(&bucket->sample, &triage->failures[index].finding);
     const bool is_taken = is_wanted && finding_prove(&bucket->sample, &triage->target);
 
-    if (is_new && !is_taken) {
-        free(key);
+    if (is_new && !is_taken)
         return;
-    }
     if (is_new)
         *APPEND(triage->failures, triage->failure_count) = (struct unique_failure){
             .key = xstrdup(key), .batch_name = xstrdup(bucket->batch_name), .order = bucket->order
@@ -255,10 +262,9 @@ static void file_sample(struct triage *triage, struct bucket *bucket)
         cause->finding = bucket->sample;
         bucket->sample = (struct finding){ 0 };
     }
-    cause->sightings += bucket->sightings;
-    bucket->sightings = 0;
+    cause->occurrences += bucket->occurrences;
+    bucket->occurrences = 0;
     bucket->cause = index + 1;
-    free(key);
 }
 
 /* The subject may have been brought to it by what the same process had done before. */
@@ -288,7 +294,7 @@ static bool credit_to_crash(struct triage *triage, struct bucket *bucket)
          i++) {
         const struct violation *known = &triage->failures[i].finding.violation;
 
-        if (family_of(known) == SYMPTOM_DIED && strcmp(known->rule, bucket->violation.rule) == 0) {
+        if (family_of(known) == SYMPTOM_DIED && known->rule == bucket->violation.rule) {
             bucket->cause = i + 1;
             return true;
         }
@@ -309,17 +315,17 @@ void triage_examine_next(struct triage *triage, double seconds)
 
     const bool is_settled =
         bucket->cause != 0 && triage->failures[bucket->cause - 1].finding.recurrences > 0;
-    bucket->next_sample = (is_settled ? RESAMPLING_FACTOR : 2) * bucket->all_sightings;
+    bucket->next_sample = (is_settled ? RESAMPLING_FACTOR : 2) * bucket->all_occurrences;
     drop_sample(bucket);
 }
 
-uint64_t triage_sightings(const struct triage *triage, size_t cause)
+uint64_t triage_occurrences(const struct triage *triage, size_t cause)
 {
-    uint64_t sightings = triage->failures[cause].sightings;
+    uint64_t occurrences = triage->failures[cause].occurrences;
 
     for (size_t i = 0; i < triage->bucket_count; i++)
-        sightings += triage->buckets[i].cause == cause + 1 ? triage->buckets[i].sightings : 0;
-    return sightings;
+        occurrences += triage->buckets[i].cause == cause + 1 ? triage->buckets[i].occurrences : 0;
+    return occurrences;
 }
 
 void triage_free(struct triage *triage)

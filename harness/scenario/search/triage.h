@@ -26,7 +26,7 @@ struct unique_failure {
     char *key;
     char *batch_name;
     size_t order;
-    uint64_t sightings;
+    uint64_t occurrences;
 };
 
 /* Zeroed, but for the target. */
@@ -60,7 +60,7 @@ bool triage_has_news(const struct triage *triage);
 void triage_examine_next(struct triage *triage, double seconds);
 
 /* How often the cause with that index has been seen. */
-uint64_t triage_sightings(const struct triage *triage, size_t cause);
+uint64_t triage_occurrences(const struct triage *triage, size_t cause);
 
 void triage_free(struct triage *triage);
 

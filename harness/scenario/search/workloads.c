@@ -38,25 +38,25 @@ enum { PLAIN_SHAPES = 2 };
 struct design {
     enum constant space;
     const struct shape *shape;
-    enum action routine;
+    enum routine routine;
     const char *trait; /* One more, or "". */
     size_t size;
 };
 
-static void add_request(struct text *text, const char *name, enum action routine, size_t size,
+static void add_request(struct text *text, const char *name, enum routine routine, size_t size,
                         const char *allocator)
 {
     switch (routine) {
-    case ACTION_ALLOC:
+    case ROUTINE_ALLOC:
         text_printf(text, "%s = alloc %zu %s\n", name, size, allocator);
         break;
-    case ACTION_ALIGNED_ALLOC:
+    case ROUTINE_ALIGNED_ALLOC:
         text_printf(text, "%s = aligned_alloc 256 %zu %s\n", name, size, allocator);
         break;
-    case ACTION_CALLOC:
+    case ROUTINE_CALLOC:
         text_printf(text, "%s = calloc 16 %zu %s\n", name, size / 16, allocator);
         break;
-    case ACTION_ALIGNED_CALLOC:
+    case ROUTINE_ALIGNED_CALLOC:
         text_printf(text, "%s = aligned_calloc 256 4 %zu %s\n", name, size / 4, allocator);
         break;
     default:
@@ -66,14 +66,14 @@ static void add_request(struct text *text, const char *name, enum action routine
 }
 
 /* Two blocks fit the pool. The third falls back, unless that would end the program. */
-static void add_use(struct text *text, enum action routine, size_t size, const char *allocator,
+static void add_use(struct text *text, enum routine routine, size_t size, const char *allocator,
                     bool aborts)
 {
     add_request(text, "first", routine, size, allocator);
     add_request(text, "second", routine, size, allocator);
     if (!aborts)
         add_request(text, "third", routine, size, allocator);
-    if (routine == ACTION_REALLOC)
+    if (routine == ROUTINE_REALLOC)
         text_printf(text,
                     "second = realloc second %zu default_mem_alloc\n"
                     "first = realloc first %zu %s null\n",
@@ -159,7 +159,7 @@ static void add_created(struct workloads *workloads, struct design design)
     struct text body = { 0 };
     char *name =
         format_string("%.*s/%s/%s%s%s%s", (int)(strlen(space) - strlen("_mem_space")), space,
-                      design.shape->name, action_word(design.routine), *design.trait ? "/" : "",
+                      design.shape->name, routine_word(design.routine), *design.trait ? "/" : "",
                       design.trait, design.size == LARGE_SIZE ? "/large" : "");
 
     add_design(&body, &design);
@@ -167,7 +167,7 @@ static void add_created(struct workloads *workloads, struct design design)
 }
 
 static void add_predefined(struct workloads *workloads, enum constant allocator,
-                           enum action routine, bool as_default)
+                           enum routine routine, bool as_default)
 {
     const char *handle = as_default ? "null" : constant_word(allocator);
     struct text body = { 0 };
@@ -179,7 +179,7 @@ static void add_predefined(struct workloads *workloads, enum constant allocator,
     text_add(&body, "heal\n");
     add_request(&body, "again", routine, USUAL_SIZE, handle);
     add_text(workloads,
-             format_string("%s/%s%s", constant_word(allocator), action_word(routine),
+             format_string("%s/%s%s", constant_word(allocator), routine_word(routine),
                            as_default ? "/as-default" : ""),
              &body);
 }
@@ -192,8 +192,9 @@ struct workloads workloads_built_in(void)
     };
     struct workloads workloads = { 0 };
 
-    for (enum action routine = ACTION_ALLOC; routine <= ACTION_REALLOC; routine++) {
-        const bool everywhere = !action_is_aligned(routine);
+    for (size_t number = 0; number < REQUEST_ROUTINE_COUNT; number++) {
+        const enum routine routine = request_routines[number];
+        const bool everywhere = !routine_is_aligned(routine);
 
         for (size_t i = 0; i < COUNT_OF(shapes); i++) {
             for (enum constant space = SPACE_DEFAULT; space <= SPACE_LOW_LAT; space++)
@@ -204,7 +205,7 @@ struct workloads workloads_built_in(void)
             for (size_t j = 0; everywhere && i < PLAIN_SHAPES && j < COUNT_OF(traits); j++)
                 add_created(&workloads, (struct design){ SPACE_DEFAULT, &shapes[i], routine,
                                                          traits[j], USUAL_SIZE });
-            if (routine == ACTION_ALLOC || (routine == ACTION_REALLOC && i < PLAIN_SHAPES))
+            if (routine == ROUTINE_ALLOC || (routine == ROUTINE_REALLOC && i < PLAIN_SHAPES))
                 add_created(&workloads,
                             (struct design){ SPACE_DEFAULT, &shapes[i], routine, "", LARGE_SIZE });
         }

@@ -75,7 +75,7 @@ UNIT_TEST(reads_what_people_paste)
     free(text);
 }
 
-#define POOL "a = init_allocator default_mem_space pool_size=1K\n"
+#define WITH_POOL "a = init_allocator default_mem_space pool_size=1K\n"
 #define BLOCK "p = alloc 1 a\n"
 #define WITH(traits) "a = init_allocator default_mem_space " traits "\n"
 
@@ -116,15 +116,16 @@ static const struct {
     { "p = aligned_alloc 64 100 null", "multiple of the alignment" },
     { "p = aligned_calloc 64 16 4 null", "multiple of the alignment" },
     { "p = aligned_alloc 3 3 null", "power of two" },
-    { POOL POOL, "3: the name still stands for an allocator" },
-    { POOL BLOCK BLOCK, "4: the name still stands for a block" },
-    { POOL BLOCK "free p\nfree p", "5: the block has been freed" },
-    { POOL BLOCK "free p default_mem_alloc", "not asked from that allocator" },
-    { POOL BLOCK "destroy_allocator a", "may still have a block" },
-    { POOL BLOCK "p = realloc p 9 default_mem_alloc\ndestroy_allocator a", "may still have" },
-    { POOL "destroy_allocator a\n" BLOCK, "has been destroyed" },
-    { POOL "set_default_allocator a\ndestroy_allocator a", "still a default" },
-    { POOL "b = init_allocator default_mem_space fb_data=a\ndestroy_allocator a", "the fb_data" },
+    { WITH_POOL WITH_POOL, "3: the name still stands for an allocator" },
+    { WITH_POOL BLOCK BLOCK, "4: the name still stands for a block" },
+    { WITH_POOL BLOCK "free p\nfree p", "5: the block has been freed" },
+    { WITH_POOL BLOCK "free p default_mem_alloc", "not asked from that allocator" },
+    { WITH_POOL BLOCK "destroy_allocator a", "may still have a block" },
+    { WITH_POOL BLOCK "p = realloc p 9 default_mem_alloc\ndestroy_allocator a", "may still have" },
+    { WITH_POOL "destroy_allocator a\n" BLOCK, "has been destroyed" },
+    { WITH_POOL "set_default_allocator a\ndestroy_allocator a", "still a default" },
+    { WITH_POOL "b = init_allocator default_mem_space fb_data=a\ndestroy_allocator a",
+      "the fb_data" },
     { "destroy_allocator default_mem_alloc", "predefined allocator cannot" },
     { "set_default_allocator null", "cannot be made the default" },
     { WITH("sync_hint=private") "thread 1: " BLOCK, "only where it was created" },
@@ -132,8 +133,8 @@ static const struct {
     { WITH("access=cgroup") "thread 1: " BLOCK "thread 1: exit", "has not been released" },
     { WITH("access=pteam") "parallel 2\n" BLOCK "end", "has not been released" },
     { WITH("sync_hint=serialized") "concurrent 2\n" BLOCK, "serialized allocator" },
-    { POOL "concurrent 2\n" BLOCK "thread 1: free p", "another thread" },
-    { POOL "concurrent 2\ndestroy_allocator a", "from outside a concurrent region" },
+    { WITH_POOL "concurrent 2\n" BLOCK "thread 1: free p", "another thread" },
+    { WITH_POOL "concurrent 2\ndestroy_allocator a", "from outside a concurrent region" },
     { "concurrent 2\nfail memory", "faults cannot be changed" },
     { "parallel 2\nthread 2: get_default_allocator", "no such thread" },
     { "parallel 2\nparallel 2", "cannot be nested" },
@@ -143,10 +144,10 @@ static const struct {
     { "end", "no repeat or region" },
     { "repeat 0", "has to be positive" },
     { "repeat 2\nheal", "2: this repeat has no end" },
-    { POOL "repeat 2\n" BLOCK "end", "a repeat has to free" },
-    { POOL BLOCK "repeat 2\nfree p", "from outside a repeat" },
-    { POOL "repeat 2\ndestroy_allocator a", "from outside a repeat" },
-    { POOL "repeat 2\nset_default_allocator a", "from round to round" },
+    { WITH_POOL "repeat 2\n" BLOCK "end", "a repeat has to free" },
+    { WITH_POOL BLOCK "repeat 2\nfree p", "from outside a repeat" },
+    { WITH_POOL "repeat 2\ndestroy_allocator a", "from outside a repeat" },
+    { WITH_POOL "repeat 2\nset_default_allocator a", "from round to round" },
     { "repeat 2\nrepeat 2\nrepeat 2\nrepeat 2\nrepeat 2", "at most 4 deep" },
     { "repeat 1M\nrepeat 1M", "too many rounds" },
     { "repeat 60000000\nheal\nheal", "at most 100,000,000 steps" },

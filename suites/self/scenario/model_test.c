@@ -26,16 +26,18 @@ static const char *verdict_on(const char *steps, const char *answers)
     model_start(&model, &violations);
     for (const struct scenario_step *step = scenario.steps; step < scenario.steps + scenario.count;
          step++) {
-        const struct circles circles = { step->thread, step->thread, step->thread };
-        struct request request = { .step = step, .place = step->thread, .circles = circles };
+        const struct pool_scope pool_scope = { step->thread, step->thread, step->thread };
+        struct model_request request = { .step = step,
+                                         .task = step->thread,
+                                         .pool_scope = pool_scope };
 
         if (step->action == ACTION_CREATE)
-            model_create(&model, step, 0, true, TROUBLE_NONE);
+            model_create(&model, step, 0, true, FIRED_NONE);
         else if (step->action == ACTION_FREE && model.blocks[step->block].address != 0)
             model_release(&model, step, step->thread);
         else if (step->action == ACTION_SET_DEFAULT)
             model_set_default(&model, step, step->thread);
-        if (!action_is_request(step->action))
+        if (step->action != ACTION_REQUEST)
             continue;
 
         const char code = *answers++;
@@ -47,9 +49,9 @@ static const char *verdict_on(const char *steps, const char *answers)
                                     : code == 'o'        ? address + 16
                                     : code == 'u'        ? address + 8
                                                          : address,
-                         .trouble = code == 'F'   ? TROUBLE_GENERAL
-                                    : code == 'H' ? TROUBLE_SPECIAL
-                                                  : TROUBLE_NONE,
+                         .fired = code == 'F'   ? FIRED_GENERAL
+                                  : code == 'H' ? FIRED_SPECIAL
+                                                : FIRED_NONE,
                          .room = SIZE_MAX,
                          .memory_is_short = code == 'S',
                      });
@@ -57,11 +59,11 @@ static const char *verdict_on(const char *steps, const char *answers)
     CU_ASSERT_EQUAL(*answers, '\0');
     scenario_free(&scenario);
     free(text);
-    return violations.count > 0 ? violations.items[0].rule : "";
+    return violations.count > 0 ? rule_of(violations.items[0].rule)->id : "";
 }
 
 #define NEW(name, traits) name " = init_allocator default_mem_space " traits "\n"
-#define POOL NEW("a", "pool_size=100K fallback=null_fb")
+#define WITH_POOL NEW("a", "pool_size=100K fallback=null_fb")
 #define CHAIN(traits)                                   \
     NEW("b", "pool_size=100K fallback=null_fb " traits) \
     NEW("a", "pool_size=100K fallback=allocator_fb fb_data=b")
@@ -87,16 +89,16 @@ static void check_all(const struct example *examples, size_t count)
 UNIT_TEST(a_pool_is_an_upper_bound_only)
 {
     static const struct example examples[] = {
-        { POOL TRY("100K"), "B", "" },
-        { POOL TRY("1"), "N", "" },
-        { POOL TRY("102401"), "B", "pool.oversize" },
-        { POOL "p = alloc 60K a\n" TRY("40K"), "BB", "" },
-        { POOL "p = alloc 60K a\n" TRY("40961"), "BB", "pool.limit" },
-        { POOL "p = calloc 101 1K a", "B", "calloc.fallback" },
-        { POOL "p = alloc 60K a\np = realloc p 70K a", "BB", "" },
-        { POOL "p = alloc 60K a\np = realloc p 70K a", "BN", "" },
-        { POOL "p = alloc 60K a\np = realloc p 70K a\n" TRY("60K"), "BNB", "pool.limit" },
-        { POOL "p = alloc 60K a\nthread 1: q = alloc 60K a", "BB", "pool.shared-all" },
+        { WITH_POOL TRY("100K"), "B", "" },
+        { WITH_POOL TRY("1"), "N", "" },
+        { WITH_POOL TRY("102401"), "B", "pool.oversize" },
+        { WITH_POOL "p = alloc 60K a\n" TRY("40K"), "BB", "" },
+        { WITH_POOL "p = alloc 60K a\n" TRY("40961"), "BB", "pool.limit" },
+        { WITH_POOL "p = calloc 101 1K a", "B", "calloc.fallback" },
+        { WITH_POOL "p = alloc 60K a\np = realloc p 70K a", "BB", "" },
+        { WITH_POOL "p = alloc 60K a\np = realloc p 70K a", "BN", "" },
+        { WITH_POOL "p = alloc 60K a\np = realloc p 70K a\n" TRY("60K"), "BNB", "pool.limit" },
+        { WITH_POOL "p = alloc 60K a\nthread 1: q = alloc 60K a", "BB", "pool.shared-all" },
         { NEW("a", "pool_size=100K fallback=null_fb access=thread") "p = alloc 60K a\n"
                                                                     "thread 1: q = alloc 60K "
                                                                     "a\nthread 2: r = alloc 60K a",
@@ -109,15 +111,15 @@ UNIT_TEST(a_pool_is_an_upper_bound_only)
 UNIT_TEST(success_is_demanded_only_after_the_subject_has_shown_it)
 {
     static const struct example examples[] = {
-        { POOL TRY("60K") TRY("60K"), "BN", "pool.reclaim" },
-        { POOL TRY("60K") TRY("61K"), "BN", "" },
-        { POOL TRY("60K") TRY("60K"), "BF", "" },
-        { POOL TRY("60K") TRY("60K") TRY("60K"), "BFN", "pool.failure-no-charge" },
-        { POOL "p = alloc 1 a\n" TRY("60K") TRY("60K"), "BBN", "" },
-        { POOL TRY("100K") TRY("100K"), "BN", "" },
-        { POOL TRY("60K") "p = calloc 1 60K a", "BN", "" },
-        { POOL TRY("60K") "p = calloc 1 30K a", "BN", "pool.reclaim" },
-        { POOL TRY("60K") NEW("b", "fallback=null_fb pool_size=100K") "p = alloc 30K b", "BN",
+        { WITH_POOL TRY("60K") TRY("60K"), "BN", "pool.reclaim" },
+        { WITH_POOL TRY("60K") TRY("61K"), "BN", "" },
+        { WITH_POOL TRY("60K") TRY("60K"), "BF", "" },
+        { WITH_POOL TRY("60K") TRY("60K") TRY("60K"), "BFN", "pool.failure-no-charge" },
+        { WITH_POOL "p = alloc 1 a\n" TRY("60K") TRY("60K"), "BBN", "" },
+        { WITH_POOL TRY("100K") TRY("100K"), "BN", "" },
+        { WITH_POOL TRY("60K") "p = calloc 1 60K a", "BN", "" },
+        { WITH_POOL TRY("60K") "p = calloc 1 30K a", "BN", "pool.reclaim" },
+        { WITH_POOL TRY("60K") NEW("b", "fallback=null_fb pool_size=100K") "p = alloc 30K b", "BN",
           "init.independent" },
         { NEW("a", "fallback=null_fb") TRY("1K"), "N", "init.refuse-cleanly" },
         { NEW("a", "fallback=null_fb") TRY("1M"), "N", "" },

@@ -62,8 +62,8 @@ void job_finish(void)
 {
     const struct violation *first = report.violations.items;
 
-    printf("scenario %" PRIu64 ": %s %s %s\n", report.number, first->rule, first->observed,
-           report.unjudged);
+    printf("scenario %" PRIu64 ": %s %s %s\n", report.number, rule_of(first->rule)->id,
+           first->observed, report.unjudged);
     fflush(stdout);
     _exit(EXIT_UNEXPECTED);
 }
@@ -73,7 +73,7 @@ static bool may_abort(const struct scenario *scenario)
     for (const struct scenario_step *at = scenario->steps; at < scenario->steps + scenario->count;
          at++)
         if (at->action == ACTION_CREATE &&
-            recipe_value(&at->recipe, KEY_FALLBACK, 0) == VALUE_ABORT_FB)
+            traits_value(&at->recipe.traits, KEY_FALLBACK, 0) == VALUE_ABORT_FB)
             return true;
     return false;
 }

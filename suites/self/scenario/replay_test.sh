@@ -20,17 +20,7 @@ test_the_reference_passes_every_saved_scenario() {
     done
 }
 
-test_every_rule_that_the_model_names_exists() {
-    local rule count=0
-    "$OMPACT" rules >listing
-    for rule in $(grep -rhoE '"[a-z]+\.[a-z0-9-]{3,}"' "$ROOT"/harness/scenario/{model,job,playback.c} | sort -u | tr -d '"'); do
-        [[ $rule == scenario.expectation ]] || has listing "(^| )$rule( |$)"
-        count=$((count + 1))
-    done
-    ((count > 60))
-}
-
-test_an_objection_names_rule_and_line() {
+test_a_violation_names_rule_and_line() {
     printf 'scenario 1\n\na = init_allocator default_mem_space pool_size=1K fallback=null_fb\n%s\n' \
         'p = alloc 1025 a expect null' >'a bug.scenario'
     run 1 "$OMPACT" replay 'a bug.scenario' "$BROKEN/limit_off_by_one.so" --output out.json

@@ -40,8 +40,8 @@ static unsigned actions_used(enum spec_level level)
 UNIT_TEST(uses_every_step_that_the_subject_offers_and_no_other)
 {
     const unsigned all = (1U << ACTION_COUNT) - 1;
-    const unsigned of_5_1 = 1U << ACTION_ALIGNED_ALLOC | 1U << ACTION_CALLOC |
-                            1U << ACTION_ALIGNED_CALLOC | 1U << ACTION_REALLOC;
+    const unsigned of_5_1 = 1U << ROUTINE_ALIGNED_ALLOC | 1U << ROUTINE_CALLOC |
+                            1U << ROUTINE_ALIGNED_CALLOC | 1U << ROUTINE_REALLOC;
 
     CU_ASSERT_EQUAL(actions_used(SPEC_6_0), all);
     CU_ASSERT_EQUAL(actions_used(SPEC_5_0), all & ~of_5_1);
@@ -90,10 +90,11 @@ static bool resizes_pinned(const struct scenario *scenario, void *context)
     for (const struct scenario_step *step = scenario->steps;
          step < scenario->steps + scenario->count; step++) {
         if (step->action == ACTION_CREATE)
-            pinned[step->allocator] = recipe_value(&step->recipe, KEY_PINNED, 0) == VALUE_TRUE;
-        if (step->action == ACTION_REALLOC && from_pinned[step->source])
+            pinned[step->allocator] =
+                traits_value(&step->recipe.traits, KEY_PINNED, 0) == VALUE_TRUE;
+        if (step->args.routine == ROUTINE_REALLOC && from_pinned[step->source])
             return true;
-        if (action_is_request(step->action))
+        if (step->action == ACTION_REQUEST)
             from_pinned[step->block] = pinned[step->allocator];
     }
     return false;
@@ -112,7 +113,7 @@ UNIT_TEST(shrinks_to_what_the_failure_needs)
             scenario_rename(&scenario);
             CU_ASSERT(resizes_pinned(&scenario, NULL));
             CU_ASSERT_EQUAL(scenario.count, 3);
-            CU_ASSERT_EQUAL(scenario.steps[0].recipe.trait_count, 1);
+            CU_ASSERT_EQUAL(traits_count(&scenario.steps[0].recipe.traits), 1);
             CU_ASSERT_EQUAL(scenario.steps[0].allocator, SLOT_FIRST_CREATED);
             CU_ASSERT(!scenario.limits_hbw);
             shrunk++;
