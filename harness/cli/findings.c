@@ -16,7 +16,7 @@
 
 const struct rule *findings_rule_of_passes(bool with_faults)
 {
-    return rule_find(with_faults ? "fallback.system-failure" : "alloc.usable");
+    return rule_of(with_faults ? RULE_SCENARIO_FAULTS : RULE_SCENARIO_MODEL);
 }
 
 void findings_add_replay(struct text *replay, const struct judging *judging,

@@ -10,6 +10,7 @@ bool selection_matches(const char *glob, const char *case_name, const struct rul
 {
     char *stem = xstrndup(case_name, strcspn(case_name, "@"));
     const bool matches = fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
+                         fnmatch(glob, rule_former_id(rule->id), FNM_CASEFOLD) == 0 ||
                          fnmatch(glob, case_name, FNM_CASEFOLD) == 0 ||
                          fnmatch(glob, stem, FNM_CASEFOLD) == 0;
 

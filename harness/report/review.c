@@ -57,7 +57,7 @@ char *alias_of(const struct result *result, enum alias alias,
         text_add(&pattern, "*");
         free(start);
     } else if (alias == ALIAS_RULE || (alias == ALIAS_RULE_IN_SETTING && setting != NULL)) {
-        add_name(&pattern, result->rule);
+        add_name(&pattern, rule_former_id(result->rule));
     } else {
         add_name(&pattern, name);
         return text_take(&pattern);

@@ -34,6 +34,13 @@ const struct rule *rule_find(const char *id)
     return NULL;
 }
 
+const char *rule_former_id(const char *id)
+{
+    const struct rule *rule = rule_find(id);
+
+    return rule != NULL && rule->formerly != RULE_NONE ? rule_of(rule->formerly)->id : id;
+}
+
 size_t rule_index(const struct rule *rule)
 {
     return (size_t)(rule - catalogue);

@@ -41,6 +41,9 @@ const struct rule *rule_of(enum rule_id id);
 /* By an id as users write it. NULL if there is none. */
 const struct rule *rule_find(const char *id);
 
+/* The id by which baselines know the rule's results: that of `formerly`, or else its own. */
+const char *rule_former_id(const char *id);
+
 /* Its place in the catalogue, as for rule_at. */
 size_t rule_index(const struct rule *rule);
 

@@ -105,4 +105,25 @@ test_the_c_program_has_every_kind_of_step() {
     run_program 0 reference hbw
 }
 
+test_a_pass_or_skip_borrows_no_rule() {
+    local rules='[.subjects[0].results[] | [.rule, .strength]] | unique'
+    run 0 "$OMPACT" replay --text 'scenario 1; get_default_allocator' --output out.json
+    holds out.json "$rules"' == [["scenario.model", "robust"]]'
+    run 0 "$OMPACT" fuzz --scenarios 10 --output out.json
+    holds out.json "$rules"' == [["scenario.model", "robust"]]'
+    run 0 "$OMPACT" replay "$SAVED/failure-stays-charged.scenario" --output out.json
+    holds out.json "$rules"' == [["scenario.faults", "robust"]]'
+    run 0 "$OMPACT" sweep reference --filter 'sweep/high_bw/*' --output out.json
+    holds out.json "$rules"' == [["scenario.faults", "robust"]]'
+}
+
+test_baselines_and_filters_that_name_the_former_rule_keep_their_meaning() {
+    echo 'fallback.system-failure bug 7' >known.txt
+    run 1 "$OMPACT" replay "$SAVED/failure-stays-charged.scenario" --baseline known.txt
+    has stdout '^UNEXPECTED PASS'
+    echo 'scenario.* unmet expectations' >known.txt
+    run 0 "$OMPACT" replay "$SAVED/failure-stays-charged.scenario" --baseline known.txt
+    same "$("$OMPACT" sweep --list --filter fallback.system-failure)" "$("$OMPACT" sweep --list)"
+}
+
 run_tests
