@@ -1,8 +1,10 @@
 #include "harness/program/profile/shape.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/number.h"
 #include "harness/report/json.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,10 @@ static json_t *write_member(const struct member *member, const char *object)
         return count == UINT64_MAX
                    ? json_null()
                    : json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
+    }
+    case MEMBER_SEED: {
+        uint64_t seed = *(const uint64_t *)field;
+        return seed > INT64_MAX ? json_sprintf("%" PRIu64, seed) : json_integer((json_int_t)seed);
     }
     case MEMBER_REAL:
         return json_real(*(const double *)field);
@@ -67,6 +73,8 @@ static bool has_type(const json_t *value, enum member_type type)
         return json_is_array(value);
     case MEMBER_COUNT:
         return json_is_null(value) || (json_is_integer(value) && json_integer_value(value) >= 0);
+    case MEMBER_SEED:
+        return json_is_string(value) || has_type(value, MEMBER_COUNT);
     case MEMBER_REAL:
         return json_is_number(value) && json_number_value(value) >= 0;
     case MEMBER_FLAG:
@@ -112,7 +120,11 @@ static bool read_member(const struct member *member, char *object, const json_t 
         for (size_t i = 0; i < json_array_size(value); i++)
             strings_add(field, json_string_value(json_array_get(value, i)));
         break;
+    case MEMBER_SEED:
     case MEMBER_COUNT:
+        if (json_is_string(value))
+            return parse_count(json_string_value(value), field) ||
+                   refuse(error, "\"%s\" is not a whole number", member->key);
         *(uint64_t *)field = json_is_null(value) ? UINT64_MAX : (uint64_t)json_integer_value(value);
         break;
     case MEMBER_REAL:
@@ -152,6 +164,7 @@ static void free_member(const struct member *member, char *object)
         strings_free((struct strings *)pointer);
         return;
     case MEMBER_COUNT:
+    case MEMBER_SEED:
     case MEMBER_REAL:
     case MEMBER_FLAG:
         return;

@@ -10,6 +10,7 @@ enum member_type {
     MEMBER_TEXT,    /* char *; left out if NULL */
     MEMBER_TEXTS,   /* struct strings */
     MEMBER_COUNT,   /* uint64_t; UINT64_MAX is null */
+    MEMBER_SEED,    /* uint64_t; a string if it is too large for a JSON integer */
     MEMBER_REAL,    /* double */
     MEMBER_FLAG,    /* bool */
     MEMBER_OBJECT,  /* A pointer to a struct; null if NULL. */

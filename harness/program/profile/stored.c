@@ -68,7 +68,7 @@ SHAPE(source, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),
 SHAPE(region, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
       MEMBER(region, visits, COUNT), OBJECTS(region, sources, source, source_count));
 
-SHAPE(run, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, seed, COUNT),
+SHAPE(run, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, seed, SEED),
       MEMBER(run, faults, TEXTS), MEMBER(run, faults_fired, COUNT), MEMBER(run, leaks_sought, FLAG),
       MEMBER(run, warnings, TEXTS), MEMBER(run, misuses, TEXTS),
       OBJECTS(run, endings, ending, ending_count), OBJECTS(run, nodes, node, node_count),

@@ -184,6 +184,20 @@ test_the_page_stands_alone_and_keeps_text_as_text() {
     same "$(grep -c 'class="reading"' again.html)" "$(jq '.nodes[0].timeline | length' r.json)"
 }
 
+test_any_seed_is_stored_exactly() {
+    local seed
+    for seed in 7 9223372036854775807 '"9223372036854775808"' '"18446744073709551615"'; do
+        steps 0 --seed "${seed//\"/}" --
+        has r.json "^ \"seed\": $seed,"
+        run 0 "$OMPACT" report r.json
+        has stdout "seed +${seed//\"/}\$"
+    done
+    # As the first release wrote the largest one.
+    sed -i 's/"seed": .*/"seed": null,/' r.json
+    run 0 "$OMPACT" report r.json
+    has stdout 'seed +18446744073709551615$'
+}
+
 test_bad_reports_are_refused() {
     steps 0 -- take 1 4
     run 2 "$OMPACT" report r.json r.json
