@@ -122,7 +122,7 @@ static enum exit_status list_cases(const struct check_settings *settings, const 
 
     const bool written = outputs_print(&list);
     text_free(&list);
-    return written ? EXIT_AS_EXPECTED : EXIT_BAD_INPUT;
+    return written ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
 }
 
 static enum exit_status list_cases_of(const struct check_settings *settings,

@@ -95,11 +95,10 @@ static char *save(const char *folder, const struct result *result)
     }
 
     char *program_path = format_string("%s.c", stem);
-    if (!write_file(path, result->scenario)) {
+    if (!write_file(path, result->scenario) ||
+        (result->program != NULL && !write_file(program_path, result->program))) {
         free(path);
         path = NULL;
-    } else if (result->program != NULL) {
-        write_file(program_path, result->program);
     }
     free(program_path);
     free(stem);
@@ -128,7 +127,7 @@ static char *case_name_of(const struct unique_failure *cause, const struct subje
 }
 
 void findings_report(const struct triage *triage, const struct judging *judging, const char *folder,
-                     struct subject_results *entry)
+                     struct results *results, struct subject_results *entry)
 {
     for (size_t i = 0; i < triage->failure_count; i++) {
         const struct unique_failure *cause = &triage->failures[i];
@@ -147,6 +146,7 @@ void findings_report(const struct triage *triage, const struct judging *judging,
         result.given = text_take(&given);
         result.replay = text_take(&replay);
         result.order = cause->order;
+        results->write_failed |= folder != NULL && path == NULL;
         results_add(entry, &result);
         free(path);
         free(name);

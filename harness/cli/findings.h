@@ -20,7 +20,7 @@ void findings_add_replay(struct text *replay, const struct judging *judging,
  * C program are saved there too.
  */
 void findings_report(const struct triage *triage, const struct judging *judging, const char *folder,
-                     struct subject_results *entry);
+                     struct results *results, struct subject_results *entry);
 
 /* Exits, before the work, if findings could not be saved there. NULL is fine. */
 void findings_prepare_folder(const char *folder);

@@ -122,7 +122,7 @@ static void fuzz_subject(const struct target *target, struct results *results,
         free(fuzz.tallies[setting].unavailable);
         free(fuzz.tallies[setting].broken);
     }
-    findings_report(&triage, &settings->judging, settings->save, entry);
+    findings_report(&triage, &settings->judging, settings->save, results, entry);
     triage_free(&triage);
     free(name);
 }

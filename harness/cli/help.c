@@ -85,7 +85,7 @@ void help_print_command(const struct command *command)
 
 void help_exit(void)
 {
-    if (fflush(stdout) != 0 && errno != EPIPE)
-        give_up(EXIT_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        give_up(EXIT_HARNESS_BROKE, "cannot write to standard output: %s", strerror(errno));
     exit(EXIT_AS_EXPECTED);
 }

@@ -256,6 +256,7 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
                 write_file(path, format_of_file(outputs, path)->write, results, outputs->verbose);
     }
     written &= print_results(outputs, results);
+    written &= !results->write_failed;
     if (!written)
         rescue(results);
     strings_free(&outputs->files);

@@ -127,13 +127,16 @@ static enum exit_status emit(const struct replay_settings *settings)
     char *code = scenario_emit_c(&settings->sources[0].scenario, NULL);
     text_add(&program, code);
     free(code);
-    for (size_t i = 0; i < files->count; i++)
-        if (!file_replace(files->items[i], program.bytes, program.length, &error))
+    for (size_t i = 0; i < files->count; i++) {
+        if (!file_can_replace(files->items[i], &error))
             give_up(EXIT_BAD_INPUT, "%s", error);
+        if (!file_replace(files->items[i], program.bytes, program.length, &error))
+            give_up(EXIT_HARNESS_BROKE, "%s", error);
+    }
 
     const bool written = files->count > 0 || outputs_print(&program);
     text_free(&program);
-    return written ? EXIT_AS_EXPECTED : EXIT_BAD_INPUT;
+    return written ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
 }
 
 /* One scenario, on one subject, in one setting. */

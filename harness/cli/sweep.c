@@ -161,7 +161,7 @@ static enum exit_status list_workloads(const struct sweep_settings *settings)
     const bool written = outputs_print(&list);
     text_free(&list);
     free_pieces(&pieces);
-    return written ? EXIT_AS_EXPECTED : EXIT_BAD_INPUT;
+    return written ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
 }
 
 /* A workload that drew a violation is not listed: the cause is, once for all its workloads. */
@@ -214,7 +214,7 @@ static void sweep_subject(const struct target *target, struct results *results,
 
     for (size_t i = 0; i < pieces.count; i++)
         add_piece_result(entry, &pieces.items[i]);
-    findings_report(&triage, &settings->judging, settings->save, entry);
+    findings_report(&triage, &settings->judging, settings->save, results, entry);
     results_put_in_order(entry);
     triage_free(&triage);
     free_pieces(&pieces);

@@ -67,6 +67,7 @@ struct results {
     uint64_t seed;
     struct shard shard;
     bool interrupted;
+    bool write_failed; /* A file that the run itself saves, such as a finding. Not stored. */
     struct subject_results *subjects;
     size_t subject_count;
     bool filtered;        /* Only some of the work was asked for, as with --filter. */

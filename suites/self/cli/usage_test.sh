@@ -94,10 +94,15 @@ test_progress_shows_only_on_a_terminal() {
 }
 
 test_a_full_disk_or_closed_pipe_is_handled() {
-    local status=0
-    "$OMPACT" --help >/dev/full 2>stderr || status=$?
-    same "$status" 2
-    has stderr 'No space left'
+    local command
+    echo 'scenario 1' >empty.scenario
+    for command in --help --version 'check --help' 'check --list' 'sweep --list' rules \
+        'run --list-points' 'replay --emit-c empty.scenario' 'run --output - -- true' \
+        'replay --emit-c empty.scenario --output /dev/full' 'fuzz --scenarios 1'; do
+        TMPDIR=$PWD run 99 bash -c "\"\$OMPACT\" $command >/dev/full"
+        has stderr 'No space left'
+    done
+    run 2 "$OMPACT" replay --emit-c empty.scenario --output no/such/file.c
     { "$OMPACT" check --list 2>stderr || true; } | head -n 1 >/dev/null
     lacks stderr .
 }

@@ -41,4 +41,11 @@ test_stops_in_time() {
     has stdout 'shard 2/2'
 }
 
+test_a_finding_that_cannot_be_saved_is_a_failed_write() {
+    mkdir -p found/pool.limit.c
+    TMPDIR=$PWD run 99 "$OMPACT" fuzz "$BROKEN/limit_off_by_one.so" --scenarios 20000 --first --save found
+    has stderr 'cannot write found/pool.limit.c'
+    has stderr 'the results are kept in'
+}
+
 run_tests
