@@ -27,7 +27,7 @@ struct fuzz_settings {
 
 static const struct command_option fuzz_options[] = {
     { "seconds", "N", read_seconds, FIELD(seconds),
-      "how long to search each subject, shrinking included (default: 30)" },
+      "how long to search each subject (default: 30); shrinking a new finding may run past it" },
     { "scenarios", "N", read_positive, FIELD(scenarios),
       "stop after N scenarios, which does not depend on the machine's speed" },
     { "first", NULL, read_flag, FIELD(first), "stop at the first finding" },
