@@ -1,7 +1,4 @@
-#include <omp.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
@@ -30,18 +27,18 @@ static void *overwrite_what_is_free(void *unused)
     return unused;
 }
 
-int main(void)
+static void steps(void)
 {
     pthread_t thread;
     void *block = NULL;
 
     omp_free(omp_alloc(64, omp_default_mem_alloc), omp_default_mem_alloc);
-    pthread_create(&thread, NULL, obtain_and_fill, NULL);
+    assume(pthread_create(&thread, NULL, obtain_and_fill, NULL) == 0, "no thread can be started");
     pthread_join(thread, &block);
-    pthread_create(&thread, NULL, overwrite_what_is_free, NULL);
+    assume(block != NULL, "the request was refused");
+    assume(pthread_create(&thread, NULL, overwrite_what_is_free, NULL) == 0,
+           "no thread can be started");
     pthread_join(thread, NULL);
-    for (int i = 0; block && i < SIZE; i++)
-        if (((char *)block)[i] != 'x')
-            return 1;
-    return 0;
+    for (int i = 0; i < SIZE; i++)
+        check(((char *)block)[i] == 'x', "the block has lost its contents");
 }

@@ -1,14 +1,6 @@
-#include <omp.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-int main(int argc, char **argv)
+static void steps(void)
 {
-    if (argc == 1) {
-        setenv("OMP_ALLOCATOR", "omp_high_bw_mem_alloc", 1);
-        execl("/proc/self/exe", argv[0], "again", (char *)NULL);
-        return 0;
-    }
+    restart_with("omp_high_bw_mem_alloc");
 
     const omp_allocator_handle_t first = omp_get_default_allocator();
     int changed = 0;
@@ -17,5 +9,5 @@ int main(int argc, char **argv)
     omp_free(omp_alloc(1024, omp_null_allocator), omp_null_allocator);
 #pragma omp parallel num_threads(2) reduction(|| : changed)
     changed = omp_get_default_allocator() != first;
-    return changed || omp_get_default_allocator() != first;
+    check(!changed && omp_get_default_allocator() == first, "the default allocator has changed");
 }

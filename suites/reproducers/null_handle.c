@@ -1,6 +1,4 @@
-#include <omp.h>
-
-int main(void)
+static void steps(void)
 {
-    return omp_null_allocator != 0;
+    check(omp_null_allocator == 0, "omp_null_allocator is not 0");
 }

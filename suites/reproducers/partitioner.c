@@ -1,7 +1,3 @@
-#include <omp.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
 #endif
@@ -23,23 +19,24 @@ enum { ATK_PARTITIONER = 15, ATK_PARTITIONER_ARG = 16, ATV_PARTITIONER = 23, DYN
 static omp_memspace_handle_t space;
 static uintptr_t argument;
 static size_t computed_size;
-static int live, wrong;
+static int live, served;
 
 static void compute(omp_memspace_handle_t given_space, size_t size, uintptr_t given,
                     object *partition)
 {
     init_partition(partition, 1, &live);
     set_part(partition, 0, 0, size);
-    wrong |= given_space != space || given != argument || get_user_data(partition) != &live;
+    check(given_space == space && given == argument, "the procedure got other arguments");
+    check(get_user_data(partition) == &live, "the partition has other user data");
     computed_size = size;
     live++;
 }
 
 static void release(object *partition)
 {
-    wrong |= --live < 0 || get_user_data(partition) != &live;
-    if (!wrong)
-        destroy_partition(partition);
+    check(--live >= 0, "more partitions were released than computed");
+    check(get_user_data(partition) == &live, "the partition has other user data");
+    destroy_partition(partition);
 }
 
 static void use_partitioner(int lifetime)
@@ -59,20 +56,23 @@ static void use_partitioner(int lifetime)
         computed_size = 0;
         void *volatile block = REQUEST(size, allocator);
 
-        wrong |= block && (i == 0 || lifetime == DYNAMIC) && computed_size != size;
-        if (block)
-            omp_free(block, allocator);
+        if (!block)
+            continue;
+        if (i == 0 || lifetime == DYNAMIC)
+            check(computed_size == size, "no partition was computed for the request's size");
+        omp_free(block, allocator);
+        served++;
     }
     omp_destroy_allocator(allocator);
     destroy_partitioner(&partitioner);
 }
 
-int main(void)
+static void steps(void)
 {
     for (int round = 0; round < 9; round++) {
         space = round < 6 ? omp_default_mem_space : omp_low_lat_mem_space;
         argument = round < 3 ? 0 : 0x5eed;
         use_partitioner(1 + round % 3);
     }
-    return wrong;
+    assume(served > 0, "no allocator with a partitioner served a request");
 }

@@ -1,6 +1,4 @@
-#include <omp.h>
 #include <stdatomic.h>
-#include <stddef.h>
 
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
@@ -8,10 +6,10 @@
 
 enum { POOL = 65536, MOST = 40960, ROUNDS = 2000000 };
 
-int main(void)
+static void steps(void)
 {
     const omp_uintptr_t hints[] = { omp_atv_contended, omp_atv_uncontended };
-    atomic_int holders = 0, overflowed = 0;
+    atomic_int holders = 0, served = 0;
 
     for (int i = 0; i < 2; i++) {
         omp_alloctrait_t traits[] = { { omp_atk_sync_hint, hints[i] },
@@ -22,18 +20,19 @@ int main(void)
         if (pool == omp_null_allocator)
             continue;
 #pragma omp parallel num_threads(4)
-        for (int round = 0; round < ROUNDS && !overflowed; round++) {
+        for (int round = 0; round < ROUNDS; round++) {
             void *block = REQUEST(MOST, pool);
 
+            assume(omp_get_num_threads() > 1, "the team is too small");
             if (!block)
                 continue;
             holders++;
             for (int wait = 0; wait < 100; wait++)
-                if (holders > 1)
-                    overflowed = 1; /* Two such blocks are more than the pool. */
+                check(holders == 1, "two live blocks are more than the pool");
             holders--;
+            served = 1;
             omp_free(block, pool);
         }
     }
-    return overflowed;
+    assume(served, "the pools were refused, or served nothing");
 }

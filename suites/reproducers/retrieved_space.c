@@ -1,6 +1,3 @@
-#include <omp.h>
-#include <string.h>
-
 /* For an omp.h that predates OpenMP 6.0. */
 omp_memspace_handle_t omp_get_device_memspace(int, omp_memspace_handle_t);
 omp_memspace_handle_t omp_get_device_and_host_memspace(int, omp_memspace_handle_t);
@@ -18,7 +15,7 @@ static void use(omp_memspace_handle_t space)
         memset(block, 1, 1024);
 }
 
-int main(void)
+static void steps(void)
 {
     const int host = omp_get_initial_device();
 
@@ -27,5 +24,4 @@ int main(void)
     use(omp_get_devices_memspace(1, &host, omp_default_mem_space));
     use(omp_get_devices_and_host_memspace(1, &host, omp_default_mem_space));
     use(omp_get_devices_all_memspace(omp_default_mem_space));
-    return 0;
 }

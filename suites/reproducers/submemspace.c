@@ -1,21 +1,22 @@
-#include <omp.h>
-
 /* For an omp.h that predates OpenMP 6.0. */
 omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *);
 int omp_get_memspace_num_resources(omp_memspace_handle_t);
 
-int main(void)
+static void steps(void)
 {
     const int all = omp_get_memspace_num_resources(omp_default_mem_space);
-    int resources[64];
+    int resources[64], made = 0;
 
     for (int count = 1; count <= all && count <= 64; count++) {
         resources[count - 1] = all - count;
 
         omp_memspace_handle_t space = omp_get_submemspace(omp_default_mem_space, count, resources);
 
-        if (space && omp_get_memspace_num_resources(space) != count)
-            return 1;
+        if (!space)
+            continue;
+        check(omp_get_memspace_num_resources(space) == count,
+              "the space has another number of resources");
+        made++;
     }
-    return 0;
+    assume(made > 0, "the runtime makes no space of any resources");
 }

@@ -6,11 +6,12 @@
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 #include "harness/case/verdict/statements.h"
+#include "harness/repro/helpers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { ATTEMPTS = 16, HANG_SECONDS = 10, LEAK_ROUNDS_MAX = 50000 };
+enum { ATTEMPTS = 16, HANG_SECONDS = 10, LONG_SECONDS = 600, LEAK_ROUNDS_MAX = 50000 };
 #define LEAK_TO_SHOW (64 * MIB)
 
 /* Each is written out if its name comes up later in the program. */
@@ -32,39 +33,39 @@ static const struct {
     { "created(", "static omp_allocator_handle_t created(omp_allocator_handle_t handle)\n"
                   "{\n"
                   "    if (handle == omp_null_allocator)\n"
-                  "        stop(0, \"not shown: this runtime refuses an allocator\");\n"
+                  "        assume(0, \"this runtime refuses an allocator\");\n"
                   "    return handle;\n"
                   "}\n" },
     { "declined(", "static omp_allocator_handle_t declined(omp_allocator_handle_t handle)\n"
                    "{\n"
                    "    if (handle != omp_null_allocator)\n"
-                   "        stop(0, \"not shown: this runtime accepts an allocator\");\n"
+                   "        assume(0, \"this runtime accepts an allocator\");\n"
                    "    return handle;\n"
                    "}\n" },
     { "on_new_thread(", "static void on_new_thread(void *(*body)(void *))\n"
                         "{\n"
                         "    pthread_t thread;\n\n"
                         "    if (pthread_create(&thread, NULL, body, NULL) != 0)\n"
-                        "        stop(0, \"not shown: no thread can be started\");\n"
+                        "        assume(0, \"no thread can be started\");\n"
                         "    pthread_join(thread, NULL);\n"
                         "}\n" },
     { "served(", "static void *served(void *block)\n"
                  "{\n"
                  "    if (!block)\n"
-                 "        stop(0, \"not shown: this runtime refuses an earlier request\");\n"
+                 "        assume(0, \"this runtime refuses an earlier request\");\n"
                  "    return block;\n"
                  "}\n" },
     { "refused(", "static void refused(void *block)\n"
                   "{\n"
                   "    if (block)\n"
-                  "        stop(0, \"not shown: this runtime serves an earlier request\");\n"
+                  "        assume(0, \"this runtime serves an earlier request\");\n"
                   "}\n" },
     { "mapped_bytes(", "static long mapped_bytes(void)\n"
                        "{\n"
                        "    FILE *file = fopen(\"/proc/self/statm\", \"r\");\n"
                        "    long pages = 0;\n\n"
                        "    if (!file || fscanf(file, \"%ld\", &pages) != 1)\n"
-                       "        stop(0, \"not shown: /proc/self/statm cannot be read\");\n"
+                       "        assume(0, \"/proc/self/statm cannot be read\");\n"
                        "    fclose(file);\n"
                        "    return pages * sysconf(_SC_PAGESIZE);\n"
                        "}\n" },
@@ -84,7 +85,9 @@ static void add_heading(struct text *program, const struct result *result, enum 
     text_add_c_comment(program, result->expected);
     text_add(program, "\n * Observed: ");
     text_add_c_comment(program, result->observed);
-    text_add(program, "\n *\n * Build with -fopenmp. It exits with 0 unless the failure recurs.\n");
+    text_add(program,
+             "\n *\n * Build with -fopenmp. It exits with 0 if the rule held, 1 if it was broken,\n"
+             " * and 77 if it cannot tell.\n");
     text_printf(program, " * It was seen %s.\n */\n", circumstances[setting]);
 }
 
@@ -99,10 +102,10 @@ static void add_leak_loop(struct text *main, size_t bytes_per_round)
                 "    for (long round = -%zu; round < %zu; round++) {\n"
                 "        if (round == 0)\n"
                 "            before = mapped_bytes();\n"
-                "        steps();\n"
+                "        trial();\n"
                 "    }\n"
                 "    if (mapped_bytes() - before > %zu)\n"
-                "        stop(1, \"FAILED: the process keeps growing\");\n",
+                "        check(0, \"the process keeps growing\");\n",
                 rounds, rounds, rounds * bytes_per_round / 2);
 }
 
@@ -113,66 +116,39 @@ static bool depends_on_addresses(enum step_kind check)
            check == EXPECT_STEP_APART;
 }
 
-static void add_main(struct text *main, const struct result *result, const struct journal *journal,
-                     const char *variable)
+static void add_main(struct text *main, const struct journal *journal, const char *variable)
 {
-    text_printf(main, "int main(%s)\n{\n", variable ? "int argc, char **argv" : "void");
+    text_add(main, "static void steps(void)\n{\n");
     if (variable) {
-        text_add(main, "    if (argc == 1) {\n        setenv(\"OMP_ALLOCATOR\", ");
+        text_add(main, "    restart_with(");
         text_add_c_literal(main, variable);
-        text_add(main, ", 1);\n"
-                       "        execl(\"/proc/self/exe\", argv[0], \"again\", (char *)NULL);\n"
-                       "        stop(0, \"not shown: the program cannot restart itself\");\n"
-                       "    }\n");
+        text_add(main, ");\n");
     }
     if (journal->check.kind == EXPECT_STEP_STEADY) {
         add_leak_loop(main, journal->check.size);
-    } else if (journal->check.kind == EXPECT_STEP_ABORTS) {
-        text_printf(
-            main,
-            "    int status = 0;\n\n"
-            "    if (fork() == 0) {\n"
-            "        alarm(%d);\n"
-            "        steps();\n"
-            "        _exit(42);\n"
-            "    }\n"
-            "    wait(&status);\n"
-            "    if (WIFEXITED(status) ? WEXITSTATUS(status) == 42 : WTERMSIG(status) == SIGALRM)\n"
-            "        stop(1, \"FAILED: the last call did not end the program\");\n",
-            HANG_SECONDS);
     } else {
-        if (result->failure == FAILURE_HANG)
-            text_printf(main, "    alarm(%d);\n", HANG_SECONDS);
         if (depends_on_addresses(journal->check.kind))
             text_printf(main, "    for (int attempt = 0; attempt < %d; attempt++)\n    ", ATTEMPTS);
-        text_add(main, "    steps();\n");
+        text_add(main, "    trial();\n");
     }
-    text_add(main, "    stop(0, \"ok\");\n}\n");
+    text_add(main, "}\n\n");
 }
 
 static void add_preamble(struct text *program, const struct statements *statements,
                          const char *rest)
 {
-    text_add(program, "#define _POSIX_C_SOURCE 200809L\n#include <omp.h>\n#include <stdint.h>\n"
-                      "#include <stdio.h>\n#include <stdlib.h>\n");
     if (strstr(rest, "on_new_thread("))
         text_add(program, "#include <pthread.h>\n");
-    if (strstr(rest, "fork()"))
-        text_add(program, "#include <signal.h>\n#include <sys/wait.h>\n");
-    text_add(program, "#include <unistd.h>\n\n");
     if (statements->allocators > 0)
         text_printf(program, "static omp_allocator_handle_t a[%u];\n", statements->allocators);
     if (statements->blocks > 0)
         text_printf(program, "static unsigned char *volatile b[%u];\n", statements->blocks);
-    text_add(program, "\nstatic void stop(int status, const char *message)\n"
-                      "{\n    fprintf(stderr, \"%s\\n\", message);\n    _exit(status);\n}\n");
     for (size_t i = 0; i < COUNT_OF(helpers); i++)
         if (strstr(rest, helpers[i].name))
             text_printf(program, "\n%s", helpers[i].code);
 }
 
-static bool add_recorded(struct text *program, const struct result *result,
-                         const struct journal *journal, const char *variable)
+static bool add_recorded(struct text *program, const struct journal *journal, const char *variable)
 {
     struct statements statements;
     struct text rest = { 0 };
@@ -181,8 +157,8 @@ static bool add_recorded(struct text *program, const struct result *result,
         return false;
     text_add(&rest, text_string(&statements.threads));
     text_free(&statements.threads);
-    text_printf(&rest, "\nstatic void steps(void)\n{\n%s}\n\n", text_string(&statements.code));
-    add_main(&rest, result, journal, variable);
+    text_printf(&rest, "\nstatic void trial(void)\n{\n%s}\n\n", text_string(&statements.code));
+    add_main(&rest, journal, variable);
     add_preamble(program, &statements, text_string(&rest));
     text_add(program, text_string(&rest));
     text_free(&rest);
@@ -204,7 +180,6 @@ static bool add_reproducer(struct text *program, const char *name, enum routine 
     char *error = NULL;
     const bool found = file_read(path, MIB, &code, &error);
 
-    text_add(program, "#define _POSIX_C_SOURCE 200809L\n");
     if (requests[routine])
         text_printf(program, "#define REQUEST(size, allocator) %s\n", requests[routine]);
     text_add(program, text_string(&code));
@@ -225,10 +200,16 @@ char *program_for(const struct result *result, const struct planned_case *planne
     if (journal->fault[0])
         return NULL;
     add_heading(&program, result, planned->setting);
+    c_add_part(&program, "opening");
+    text_printf(&program, "enum { TIME_LIMIT = %d };\n\n",
+                test->reproducer || result->failure == FAILURE_LEAK ? LONG_SECONDS : HANG_SECONDS);
+    if (variable)
+        c_add_part(&program, "restart_with");
     if (test->reproducer && !journal->watch)
         written = add_reproducer(&program, test->reproducer, planned->variant);
     else
-        written = !test->reproducer && add_recorded(&program, result, journal, variable);
+        written = !test->reproducer && add_recorded(&program, journal, variable);
+    c_add_part(&program, "main");
     if (written)
         return text_take(&program);
     text_free(&program);

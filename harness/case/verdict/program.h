@@ -6,7 +6,7 @@
 #include "harness/case/journal.h"
 
 /*
- * It needs only omp.h and POSIX, and exits with a status other than 0 where the failure recurs.
+ * It needs only omp.h and POSIX, and exits with 0, 1 or 77: held, broken, or cannot tell.
  * NULL if that takes an injected fault or the ledger. The caller frees it.
  */
 char *program_for(const struct result *result, const struct planned_case *planned,

@@ -122,7 +122,7 @@ static void add_team(struct writer *writer, size_t threads)
     add_line(writer, "{");
     open_brace(writer);
     add_line(writer, "if (omp_get_num_threads() < %zu)", threads);
-    add_line(writer, "    stop(0, \"not shown: the team is too small\");");
+    add_line(writer, "    assume(0, \"the team is too small\");");
     open_turn(writer, 0);
 }
 
@@ -242,6 +242,9 @@ static void add_check(struct writer *writer, const struct journal_step *check,
     const unsigned n = check->block, other = check->other_block;
 
     switch (check->kind) {
+    case EXPECT_STEP_ABORTS:
+        add_line(writer, "check(0, \"the last call did not end the program\");");
+        return;
     case EXPECT_STEP_SERVED:
     case EXPECT_STEP_REFUSED:
         add_line(writer, "if (%sb[%u])", check->kind == EXPECT_STEP_SERVED ? "!" : "", call->block);
@@ -275,7 +278,7 @@ static void add_check(struct writer *writer, const struct journal_step *check,
     default:
         return;
     }
-    add_line(writer, "    stop(1, \"FAILED\");");
+    add_line(writer, "    check(0, \"the failure recurs\");");
 }
 
 static bool contents_matter(const struct journal *journal)
@@ -317,8 +320,11 @@ bool statements_write(const struct journal *journal, struct statements *statemen
             steps[writer.count++] = journal->steps[i];
     }
     writer.unguarded = writer.count - (writer.count > 0 && last_result_is_the_failure(journal));
-    for (size_t i = 0; i < writer.count;)
-        i += add_step_or_loop(&writer, i);
+    if (check == EXPECT_STEP_ABORTS)
+        add_line(&writer, "child->unsure = 1;");
+    for (size_t i = 0; i < writer.count; i += add_step_or_loop(&writer, i))
+        if (i == writer.unguarded && check == EXPECT_STEP_ABORTS)
+            add_line(&writer, "child->may_end = 1;");
     add_check(&writer, &journal->check, &journal->call);
     close_thread(&writer);
     while (writer.depth > 1)

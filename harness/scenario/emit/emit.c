@@ -1,6 +1,7 @@
 #include "harness/scenario/emit/emit.h"
 
 #include "harness/base/escape.h"
+#include "harness/repro/helpers.h"
 #include "harness/scenario/emit/statements.h"
 #include "harness/scenario/emit/support.h"
 #include "harness/scenario/legality.h"
@@ -47,14 +48,12 @@ static void add_opening(struct text *text, const struct scenario *scenario, cons
     text_printf(text, " *     cc -fopenmp%s repro.c -o repro\n",
                 support & (1U << SUPPORT_THREADS) ? " -pthread" : "");
     add_run_command(text, scenario);
-    text_add(text, " *\n * It exits with 0 if all is well, and with 77 if it cannot tell.\n */\n"
-                   "#include <omp.h>\n");
+    text_add(text, " *\n * It exits with 0 if the rule held, 1 if it was broken, and 77 if it "
+                   "cannot tell.\n */\n");
+    c_add_part(text, "opening");
     if (support & (1U << SUPPORT_THREADS))
         text_add(text, "#include <malloc.h>\n#include <pthread.h>\n#include <semaphore.h>\n");
-    if (support & (1U << SUPPORT_ABORT))
-        text_add(text, "#include <signal.h>\n");
-    text_add(text, "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
-                   "#include <string.h>\n\n");
+    text_add(text, "enum { TIME_LIMIT = 60 };\n\n");
 }
 
 static void add_blocks(struct text *text, const struct scenario *scenario)
@@ -105,11 +104,7 @@ static void add_allocators(struct text *text, const struct scenario *scenario)
 
 static void add_main(struct text *text, const struct statements *statements)
 {
-    const bool watches_end = statements->support & (1U << SUPPORT_ABORT);
-
-    text_add(text, "int main(void)\n{\n");
-    if (watches_end)
-        text_add(text, "    atexit(on_end);\n    signal(SIGABRT, on_signal);\n");
+    text_add(text, "static void steps(void)\n{\n");
     if (statements->support & (1U << SUPPORT_THREADS))
         text_add(text,
                  "    mallopt(M_PERTURB, 0xa5);    /* Storage that is freed too early loses its "
@@ -118,9 +113,8 @@ static void add_main(struct text *text, const struct statements *statements)
     if (statements->support & (1U << SUPPORT_FAULTS))
         text_add(text, "    prepare_for_faults();\n");
     text_add(text, text_string(&statements->main));
-    if (watches_end)
-        text_add(text, "    may_end = 1;\n");
-    text_add(text, "    return 0;\n}\n");
+    text_add(text, "}\n\n");
+    c_add_part(text, "main");
 }
 
 char *scenario_emit_c(const struct scenario *scenario, const char *about)

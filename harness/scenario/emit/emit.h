@@ -6,7 +6,7 @@
 
 /*
  * The program checks what holds for every run, and the scenario's expectations. It exits with 0 if
- * all is well, 77 if it cannot tell, and otherwise fails. `about`, unless NULL, opens its comment.
+ * all is well, 77 if it cannot tell, and otherwise with 1. `about`, unless NULL, opens its comment.
  * The caller frees the result.
  */
 char *scenario_emit_c(const struct scenario *scenario, const char *about);

@@ -90,11 +90,30 @@ static void use(struct writer *writer, enum support support)
     writer->statements.support |= 1U << support;
 }
 
+/* If no later step needs the allocator, the creation is what is tested, and may be refused. */
+static bool is_needed_later(const struct scenario *scenario, const struct scenario_step *creation)
+{
+    const unsigned slot = creation->allocator;
+
+    for (const struct scenario_step *step = creation + 1; step < scenario->steps + scenario->count;
+         step++) {
+        if (step->action == ACTION_DESTROY && step->allocator == slot)
+            return false;
+        if (step->action == ACTION_CREATE
+                ? traits_value(&step->recipe.traits, KEY_FB_DATA, SLOT_NULL) == slot
+                : step->allocator == slot)
+            return true;
+    }
+    return false;
+}
+
 static void write_create(struct writer *writer, const struct scenario_step *step)
 {
+    const bool needed = is_needed_later(writer->scenario, step);
     const struct recipe *recipe = &step->recipe;
 
-    use(writer, SUPPORT_CREATE);
+    if (needed)
+        use(writer, SUPPORT_CREATE);
     writer->recipes[step->allocator] = recipe;
     if (traits_count(&recipe->traits) > 0)
         line(writer, "omp_alloctrait_t traits[] = {");
@@ -108,9 +127,10 @@ static void write_create(struct writer *writer, const struct scenario_step *step
     }
     if (traits_count(&recipe->traits) > 0)
         line(writer, "};");
-    line(writer, "%s = created(omp_init_allocator(%s, %u, %s));",
-         allocator(writer, step->allocator).text, constant_name(recipe->space),
-         traits_count(&recipe->traits), traits_count(&recipe->traits) > 0 ? "traits" : "NULL");
+    line(writer, "%s = %s(omp_init_allocator(%s, %u, %s));",
+         allocator(writer, step->allocator).text, needed ? "created" : "",
+         constant_name(recipe->space), traits_count(&recipe->traits),
+         traits_count(&recipe->traits) > 0 ? "traits" : "NULL");
 }
 
 static void write_call(struct writer *writer, const struct scenario_step *step)
@@ -144,13 +164,11 @@ static void write_expectation(struct writer *writer, const struct expectation *e
     };
 
     if (expectation->outcome != OUTCOME_ANY) {
-        use(writer, expectation->assumed ? SUPPORT_ASSUME : SUPPORT_EXPECT);
-        line(writer, "%s(%s);", expectation->assumed ? "assume" : "expect",
+        line(writer, "%s(%s);", expectation->assumed ? "assume" : "check",
              conditions[expectation->outcome]);
     }
     if (expectation->alignment != 0) {
-        use(writer, SUPPORT_EXPECT);
-        line(writer, "expect((uintptr_t)result %% %s == 0, \"the block is misaligned\");",
+        line(writer, "check((uintptr_t)result %% %s == 0, \"the block is misaligned\");",
              amount(expectation->alignment).text);
     }
 }
@@ -200,17 +218,14 @@ static void write_request(struct writer *writer, const struct scenario_step *ste
 
     if (resizes)
         line(writer, "struct block old = give_back(%s);", block(writer, step->source).text);
-    if (may_end || aborts)
-        use(writer, SUPPORT_ABORT);
     if (may_end)
-        line(writer, "may_end++;");
+        line(writer, "child->may_end++;");
     write_call(writer, step);
     if (may_end)
-        line(writer, "may_end--;");
+        line(writer, "child->may_end--;");
     write_expectation(writer, &step->expectation);
     if (aborts) {
-        use(writer, SUPPORT_EXPECT);
-        line(writer, "expect(result != NULL, \"NULL, in spite of abort_fb\");");
+        line(writer, "check(result != NULL, \"NULL, in spite of abort_fb\");");
     }
     if (resizes) {
         use(writer, SUPPORT_RESIZE);
@@ -246,7 +261,7 @@ static void open_call(struct writer *writer, const struct scenario_step *step)
     if (needed != BLOCK_NULL)
         line(writer, "if (%s->at != NULL) {", block(writer, needed).text);
     else if (step->action == ACTION_DESTROY && step->allocator != SLOT_NULL)
-        line(writer, "if (%s != omp_default_mem_alloc) {", allocator(writer, step->allocator).text);
+        line(writer, "if (%s != omp_null_allocator) {", allocator(writer, step->allocator).text);
     else
         line(writer, "{");
 }
@@ -263,7 +278,6 @@ static void write_body(struct writer *writer, const struct scenario_step *step)
     } else if (step->action == ACTION_SET_DEFAULT) {
         line(writer, "omp_set_default_allocator(%s);", allocator(writer, step->allocator).text);
     } else if (step->action == ACTION_GET_DEFAULT) {
-        use(writer, SUPPORT_CHECK);
         line(writer, "check(omp_get_default_allocator() == %s, \"another default allocator\");",
              allocator(writer, writer->legality.defaults[task]).text);
     } else {
@@ -316,7 +330,6 @@ static void write_structure(struct writer *writer, const struct scenario_step *s
         line(writer, "for (long round%u = 0; round%u < %zu; round%u++) {", depth, depth,
              step->count, depth);
     } else {
-        use(writer, SUPPORT_ASSUME);
         line(writer, "#pragma omp parallel num_threads(%zu)", step->count);
         line(writer, "{");
         line(writer, "assume(omp_get_num_threads() == %zu, \"the team is too small\");",

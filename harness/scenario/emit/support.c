@@ -12,54 +12,13 @@ static const struct {
     unsigned needs;
     const char *code;
 } pieces[SUPPORT_COUNT] = {
-    [SUPPORT_CHECK] = { 0, "static void check(int holds, const char *otherwise)\n"
-                           "{\n"
-                           "    if (!holds) {\n"
-                           "        fprintf(stderr, \"FAIL: %s\\n\", otherwise);\n"
-                           "        _Exit(1);\n"
-                           "    }\n"
-                           "}\n" },
-    [SUPPORT_ASSUME] = { 0, "static void assume(int holds, const char *otherwise)\n"
-                            "{\n"
-                            "    if (!holds) {\n"
-                            "        fprintf(stderr, \"cannot tell: %s\\n\", otherwise);\n"
-                            "        _Exit(77);\n"
-                            "    }\n"
-                            "}\n" },
-    [SUPPORT_EXPECT] = { NEEDS(CHECK) | NEEDS(ASSUME),
-                         "static int refused;\n"
-                         "\n"
-                         "/* For what follows from an allocator's traits. */\n"
-                         "static void expect(int holds, const char *otherwise)\n"
+    [SUPPORT_CREATE] = { 0,
+                         "static omp_allocator_handle_t created(omp_allocator_handle_t handle)\n"
                          "{\n"
-                         "    assume(holds || !refused, \"an allocator was refused\");\n"
-                         "    check(holds, otherwise);\n"
+                         "    assume(handle != omp_null_allocator, \"an allocator was refused\");\n"
+                         "    return handle;\n"
                          "}\n" },
-    [SUPPORT_ABORT] = { NEEDS(CHECK), "/* abort_fb may end the program in any way, but only while "
-                                      "this is set. */\n"
-                                      "static volatile sig_atomic_t may_end;\n"
-                                      "\n"
-                                      "static void on_end(void)\n"
-                                      "{\n"
-                                      "    check(may_end, \"the program was ended\");\n"
-                                      "    _Exit(0);\n"
-                                      "}\n"
-                                      "\n"
-                                      "static void on_signal(int number)\n"
-                                      "{\n"
-                                      "    (void)number;\n"
-                                      "    on_end();\n"
-                                      "}\n" },
-    [SUPPORT_CREATE] = { 0, "/* A runtime may refuse an allocator. */\n"
-                            "static omp_allocator_handle_t created(omp_allocator_handle_t handle)\n"
-                            "{\n"
-                            "    if (handle != omp_null_allocator)\n"
-                            "        return handle;\n"
-                            "    fputs(\"note: an allocator was refused\\n\", stderr);\n"
-                            "    refused = 1;\n"
-                            "    return omp_default_mem_alloc;\n"
-                            "}\n" },
-    [SUPPORT_BLOCKS] = { NEEDS(CHECK),
+    [SUPPORT_BLOCKS] = { 0,
                          "enum { ZEROED = 1, READ_ONLY = 2 };\n"
                          "\n"
                          "/* Checks a new block, and fills it. */\n"
@@ -117,16 +76,15 @@ static const struct {
                          "        return;\n"
                          "    verify(old.at, old.size, old.tag);\n" CRITICAL "    *block = old;\n"
                          "}\n" },
-    [SUPPORT_POOL] = { NEEDS(EXPECT),
-                       "static void check_pool(omp_allocator_handle_t owner, size_t pool_size)\n"
-                       "{\n"
-                       "    size_t held = 0;\n"
-                       "\n" CRITICAL
-                       "    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)\n"
-                       "        held += blocks[i].owner == owner ? blocks[i].size : 0;\n"
-                       "    expect(held <= pool_size, \"the live blocks exceed pool_size\");\n"
-                       "}\n" },
-    [SUPPORT_FAULTS] = { NEEDS(ASSUME),
+    [SUPPORT_POOL] = { 0, "static void check_pool(omp_allocator_handle_t owner, size_t pool_size)\n"
+                          "{\n"
+                          "    size_t held = 0;\n"
+                          "\n" CRITICAL
+                          "    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)\n"
+                          "        held += blocks[i].owner == owner ? blocks[i].size : 0;\n"
+                          "    check(held <= pool_size, \"the live blocks exceed pool_size\");\n"
+                          "}\n" },
+    [SUPPORT_FAULTS] = { 0,
                          "/* 'ompact run' supplies these. */\n"
                          "int ompact_fail(const char *fault) __attribute__((weak));\n"
                          "void ompact_heal(void) __attribute__((weak));\n"
@@ -145,7 +103,7 @@ static const struct {
                          "            omp_free(block, all[i]);\n"
                          "    }\n"
                          "}\n" },
-    [SUPPORT_THREADS] = { NEEDS(ASSUME),
+    [SUPPORT_THREADS] = { 0,
                           "static struct helper {\n"
                           "    pthread_t thread;\n"
                           "    sem_t turn, done;\n"
@@ -198,8 +156,6 @@ void support_add(struct text *text, unsigned wanted, bool concurrent)
     for (unsigned piece = SUPPORT_COUNT; piece-- > 0;)
         if (wanted & (1U << piece))
             wanted |= pieces[piece].needs;
-    if ((wanted & NEEDS(CREATE)) && !(wanted & NEEDS(EXPECT)))
-        text_add(text, "static int refused;\n\n");
     for (unsigned piece = 0; piece < SUPPORT_COUNT; piece++)
         if (wanted & (1U << piece))
             add_code(text, pieces[piece].code, concurrent);

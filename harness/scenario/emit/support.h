@@ -5,10 +5,6 @@
 #include "harness/base/text.h"
 
 enum support {
-    SUPPORT_CHECK,
-    SUPPORT_ASSUME,
-    SUPPORT_EXPECT,
-    SUPPORT_ABORT,
     SUPPORT_CREATE,
     SUPPORT_BLOCKS,
     SUPPORT_RESIZE,
