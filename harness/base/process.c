@@ -1,13 +1,15 @@
 #include "harness/base/process.h"
 
+#include "harness/base/child.h"
 #include "harness/base/clock.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,24 +37,18 @@ static bool read_to_end(int descriptor, double deadline, struct text *output)
 int process_capture(char *const argv[], char *const environment[], double seconds,
                     struct text *output)
 {
+    AUTO_FREE char *path = path_of_program(argv[0]);
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+
+    if (path == NULL || pipe2(ends, O_CLOEXEC) != 0)
         return -1;
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-
-    pid_t child = 0;
-    const bool started = posix_spawnp(&child, argv[0], &actions, NULL, argv,
-                                      environment ? environment : environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
+    const pid_t child = child_spawn(&(struct child_options){
+        .path = path, .argv = argv, .environment = environment, .output = &ends[1] });
     close(ends[1]);
 
     int status = -1;
-    if (started) {
+    if (child > 0) {
         const bool ended = read_to_end(ends[0], clock_seconds() + seconds, output);
 
         if (!ended)

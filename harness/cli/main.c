@@ -1,7 +1,7 @@
 /* Picks the subcommand. */
 #include "harness/cli/command.h"
 #include "harness/cli/help.h"
-#include "harness/job/job.h"
+#include "harness/runner/worker/worker.h"
 
 #include <fcntl.h>
 #include <signal.h>

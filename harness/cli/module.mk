@@ -1,7 +1,7 @@
 # The ompact command. It is also the worker that cases and scenarios run in.
 
 COMMAND_FOLDERS := shared shared/record omp base output rules subject report report/html launch \
-                   job runner repro case case/* scenario scenario/* program program/* judge \
+                   job runner runner/worker repro case case/* scenario scenario/* program program/* judge \
                    guest guest/protocol cli
 COMMAND_SOURCES := $(call folders,$(COMMAND_FOLDERS)) $(sort $(wildcard suites/conformance/*.c))
 COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm

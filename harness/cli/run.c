@@ -199,7 +199,7 @@ static int run_program(int argc, char **argv)
         settings.measures ? input_record() : (struct input_recording){ 0 };
     struct execution execution = execution_run(&plan);
     struct run_report report = run_report_gather(&execution);
-    int status = child_exit_status(&execution.end);
+    int status = execution.end.process.exit_status;
 
     if (settings.measures && execution.end.interrupted_by == 0) {
         input_stop_recording(input);

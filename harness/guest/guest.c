@@ -1,5 +1,6 @@
 #include "harness/guest/guest.h"
 
+#include "harness/base/child.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
@@ -9,12 +10,9 @@
 #include "harness/guest/relay.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
@@ -79,55 +77,28 @@ static bool kvm_is_usable(void)
     return usable;
 }
 
-/* Blocks what would end us before QEMU, and gives a descriptor to read those signals from. */
-static int divert_signals(sigset_t *earlier)
-{
-    static const int PASSED_ON[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-    sigset_t set;
-
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(PASSED_ON); i++) {
-        struct sigaction action;
-
-        if (sigaction(PASSED_ON[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&set, PASSED_ON[i]);
-    }
-    sigprocmask(SIG_BLOCK, &set, earlier);
-    return must(signalfd(-1, &set, SFD_CLOEXEC), "watch signals");
-}
-
 /* In a session of its own, out of the terminal's reach, and never outliving us. */
-static pid_t start_qemu(const struct virtual_machine *machine, int log)
+static pid_t start_qemu(const struct virtual_machine *machine, int channel, int log)
 {
-    struct strings command = machine_command(machine);
-    const pid_t parent = getpid();
-    const pid_t child = must(fork(), "fork");
+    AUTO_STRINGS struct strings command = machine_command(machine);
+    const struct child_options options = { .path = machine->qemu,
+                                           .argv = command.items,
+                                           .output = &log,
+                                           .passed = { channel, machine->initramfs },
+                                           .passed_count = 2,
+                                           .group = CHILD_IN_OWN_SESSION,
+                                           .dies_with_us = true };
 
-    if (child == 0) {
-        setsid();
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(log, STDOUT_FILENO);
-        dup2(log, STDERR_FILENO);
-        fcntl(machine->channel, F_SETFD, 0);
-        fcntl(machine->initramfs, F_SETFD, 0);
-        if (getppid() == parent)
-            execv(command.items[0], command.items);
-        perror(command.items[0]);
-        _exit(EXIT_HARNESS_BROKE);
-    }
-    strings_free(&command);
-    return child;
+    return must(child_spawn(&options), "start QEMU");
 }
 
-static enum relay_end boot(struct virtual_machine *machine, int signals, int log, int *status)
+static enum relay_end boot(const struct virtual_machine *machine, int signals, int log, int *status)
 {
     int ends[2];
 
     must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a channel");
-    machine->channel = ends[1];
 
-    const pid_t qemu = start_qemu(machine, log);
+    const pid_t qemu = start_qemu(machine, ends[1], log);
     close(ends[1]);
 
     const enum relay_end end = relay(
@@ -156,7 +127,8 @@ static int run_machine(struct virtual_machine *machine)
 {
     sigset_t earlier;
     void (*const on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
-    const int signals = divert_signals(&earlier);
+    const sigset_t held = signals_hold(HOLD_STOP | HOLD_QUIT, &earlier); /* To be passed on. */
+    const int signals = must(signalfd(-1, &held, SFD_CLOEXEC), "watch signals");
     const int log = must(memfd_create("log", MFD_CLOEXEC), "make a log");
     int status = 0;
     enum relay_end end = boot(machine, signals, log, &status);

@@ -67,10 +67,10 @@ static void add_memory(struct strings *command, const struct guest *guest)
         add_node(command, GUEST_HBW_NODE, hbw, "400G");
 }
 
-static void add_devices(struct strings *command, const struct virtual_machine *machine)
+static void add_devices(struct strings *command)
 {
     ADD_OPTION(command, "-serial", "stdio");
-    ADD_OPTION(command, "-chardev", "socket,id=channel,fd=%d", machine->channel);
+    ADD_OPTION(command, "-chardev", "socket,id=channel,fd=%d", QEMU_CHANNEL);
     ADD_OPTION(command, "-device", "virtio-serial-pci,max_ports=2");
     ADD_OPTION(command, "-device", "virtserialport,chardev=channel");
     ADD_OPTION(command, "-fsdev", "local,id=files,path=/,security_model=none,multidevs=remap");
@@ -93,9 +93,9 @@ struct strings machine_command(const struct virtual_machine *machine)
     ADD_OPTION(&command, "-cpu", "max,la57=off");
     ADD_OPTION(&command, "-smp", "%u,sockets=1,cores=%u", cpus, cpus);
     add_memory(&command, machine->guest);
-    add_devices(&command, machine);
+    add_devices(&command);
     ADD_OPTION(&command, "-kernel", "%s", machine->kernel);
-    ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", machine->initramfs);
+    ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", QEMU_INITRAMFS);
     ADD_OPTION(&command, "-append", "%s", KERNEL_ARGUMENTS);
     return command;
 }

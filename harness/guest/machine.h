@@ -2,6 +2,7 @@
 #ifndef HARNESS_GUEST_MACHINE_H
 #define HARNESS_GUEST_MACHINE_H
 
+#include "harness/base/child.h"
 #include "harness/base/text.h"
 #include "harness/guest/guest.h"
 
@@ -10,11 +11,11 @@ struct virtual_machine {
     const char *qemu;
     const char *kernel;
     bool uses_kvm;
-
-    /* Descriptors that QEMU inherits. No file has a name, so none can be left behind. */
-    int initramfs;
-    int channel;
+    int initramfs; /* A file without a name, so that it cannot be left behind. */
 };
+
+/* The descriptors that QEMU starts with. */
+enum { QEMU_CHANNEL = CHILD_FIRST_PASSED, QEMU_INITRAMFS };
 
 /* The console is QEMU's standard output. */
 struct strings machine_command(const struct virtual_machine *machine);

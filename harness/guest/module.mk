@@ -8,7 +8,7 @@ $(BUILD)/lib/ompact/guest-init: $(wildcard harness/guest/*/*.h harness/base/*.h 
 	$(call say,LINK)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(OUR_CPPFLAGS) $(filter-out -pthread,$(OUR_CFLAGS)) \
-	    $(filter-out -fsanitize% --coverage,$(CFLAGS) $(LDFLAGS)) -o $@ $(GUEST_INIT_SOURCES) -lm
+	    $(filter-out -fsanitize% --coverage,$(CFLAGS) $(LDFLAGS)) -o $@ $(GUEST_INIT_SOURCES)
 
 PRODUCTS += $(BUILD)/lib/ompact/guest-init
 

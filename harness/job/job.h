@@ -35,7 +35,4 @@ void job_start_memcheck(void);
 /* Ends the job from any depth or thread, as if the task had returned. */
 _Noreturn void job_finish(void);
 
-/* The hidden subcommand that the runner starts. */
-int worker_main(int argc, char **argv);
-
 #endif

@@ -38,16 +38,6 @@ bool api_owns(const struct omp_api *api, const void *routine)
                              owner == library_defining(api_symbol(api, "omp_free")));
 }
 
-void api_find_routines(const struct omp_api *api, bool has[ROUTINE_COUNT])
-{
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
-        const void *address = api_symbol(api, routine_name(routine));
-        const enum spec_level since = routine_since(routine);
-
-        has[routine] = address != NULL && (since == SPEC_5_0 || api_owns(api, address));
-    }
-}
-
 const char *api_load(struct omp_api *api, const char *path, const char *host_path)
 {
     void *host = host_path ? dlopen(host_path, RTLD_NOW | RTLD_GLOBAL) : NULL;

@@ -1,4 +1,4 @@
-/* Loading a subject into this process. Workers only. */
+/* Loading a subject into this process. */
 #ifndef HARNESS_JOB_LOAD_H
 #define HARNESS_JOB_LOAD_H
 
@@ -9,9 +9,6 @@
  * `host_path` may be NULL. Returns NULL, or the loader's complaint.
  */
 const char *api_load(struct omp_api *api, const char *path, const char *host_path);
-
-/* Which routines the loaded subject offers. */
-void api_find_routines(const struct omp_api *api, bool has[ROUTINE_COUNT]);
 
 /*
  * dlsym also searches a library's dependencies. An allocator that links a runtime for its threads

@@ -1,5 +1,6 @@
 #include "harness/launch/machine.h"
 
+#include "harness/base/child.h"
 #include "harness/base/file.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
@@ -54,11 +55,8 @@ static void ask_memkind(const char *name, bool several_nodes, struct machine *ma
 static void ask_memkind_apart(const char *name, bool several_nodes, struct machine *machine)
 {
     int ends[2];
+    const pid_t child = child_fork(ends);
 
-    if (pipe(ends) != 0)
-        return;
-
-    const pid_t child = fork();
     if (child == 0) {
         ask_memkind(name, several_nodes, machine);
         _exit(!write_all(ends[1], machine, sizeof(*machine)));
@@ -72,8 +70,7 @@ static void ask_memkind_apart(const char *name, bool several_nodes, struct machi
         done += count > 0 ? (size_t)count : 0;
     }
     close(ends[0]);
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 }
 
 const struct machine *machine_survey(void)

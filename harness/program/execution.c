@@ -69,7 +69,7 @@ static bool is_gone(const struct record_process *process)
 static void infer_real_exhaustion(const struct execution *execution, struct record_process *process)
 {
     struct record *record = execution->node.record;
-    int status = child_exit_status(&execution->end);
+    int status = execution->end.process.exit_status;
     bool by_bus_error = process->signal == SIGBUS;
 
     if (process->untouched_pages == 0 || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
@@ -89,12 +89,12 @@ static void settle_for_the_dead(const struct execution *execution)
     struct record *record = execution->node.record;
 
     record_lock(record);
-    record->cut_short |= WIFSIGNALED(execution->end.status);
+    record->cut_short |= execution->end.process.signal != 0;
     RECORD_EACH (struct record_process, process, record, record->processes, next) {
         if (!execution_includes(execution, process) || process->ended || !is_gone(process))
             continue;
         if (execution->run->is_real && execution->end.interrupted_by == 0 &&
-            !execution->end.timed_out)
+            execution->end.process.time_limit == 0)
             infer_real_exhaustion(execution, process);
         record->cut_short |= process->signal != 0;
         holder_write_off(&(struct holder){ record, process });
@@ -113,11 +113,11 @@ static void take_over(struct execution *execution)
         while (execution_includes(execution, process) && !is_gone(process) && naps++ < MOST_NAPS)
             usleep(NAP_MICROSECONDS);
     }
-    execution->end =
-        (struct child_end){ .status = W_EXITCODE(0, SIGKILL), .interrupted_by = SIGKILL };
+    execution->end = (struct program_end){ .process = child_ending_of(W_EXITCODE(0, SIGKILL)),
+                                           .interrupted_by = SIGKILL };
 }
 
-static void note_end(struct execution *execution, struct child_end end)
+static void note_end(struct execution *execution, struct program_end end)
 {
     execution->end = end;
     if (end.start_error != 0)
@@ -128,12 +128,9 @@ static void note_end(struct execution *execution, struct child_end end)
 
 static void run_in_foreground(struct execution *execution)
 {
-    struct strings environment = environment_for(execution);
-    struct child_end end = child_run(
-        &(struct child){ .argv = execution->plan->program, .environment = environment.items });
+    AUTO_STRINGS struct strings environment = environment_for(execution);
 
-    strings_free(&environment);
-    note_end(execution, end);
+    note_end(execution, program_run(execution->plan->program, environment.items));
 }
 
 static void add_run(struct execution *execution)
@@ -168,17 +165,15 @@ struct execution execution_run(const struct run_plan *plan)
 
 struct execution execution_try(const struct run_plan *plan, double timeout)
 {
-    struct execution execution = {
-        .plan = plan, .rank = -1, .timeout = timeout, .scratch = path_make_scratch()
-    };
+    struct execution execution = { .plan = plan, .rank = -1, .scratch = path_make_scratch() };
 
     execution.node = node_open_private(plan, execution.scratch);
     execution.log = format_string("%s/output", execution.scratch);
     add_run(&execution);
 
     struct strings environment = environment_for(&execution);
-    execution.supervisor = supervisor_start(
-        &(struct child){ plan->program, environment.items, execution.log, timeout });
+    execution.supervisor =
+        supervisor_start(plan->program, environment.items, execution.log, timeout);
     strings_free(&environment);
     return execution;
 }

@@ -3,21 +3,20 @@
 #define HARNESS_PROGRAM_EXECUTION_H
 
 #include "harness/program/backup_reporter.h"
-#include "harness/program/child.h"
 #include "harness/program/node.h"
+#include "harness/program/process.h"
 
 struct execution {
     const struct run_plan *plan;
     struct node node;
     struct record_run *run;
-    struct child_end end;
+    struct program_end end;
     struct backup_reporter backup_reporter;
     pid_t id; /* Of the command that began it. */
     int rank; /* Ours, if we are one of a job's ranks; or -1. */
     char *scratch;
-    char *log; /* Only from execution_try, as are the rest. */
+    char *log; /* Only from execution_try, as is the supervisor. */
     struct supervisor supervisor;
-    double timeout;
 };
 
 /*

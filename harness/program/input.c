@@ -1,8 +1,8 @@
 #include "harness/program/input.h"
 
+#include "harness/base/child.h"
 #include "harness/base/file.h"
 #include "harness/base/status.h"
-#include "harness/program/child.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -41,7 +41,7 @@ struct input_recording input_record(void)
     if (copy < 0)
         return (struct input_recording){ 0 };
 
-    pid_t pid = fork_with_pipe(ends);
+    pid_t pid = child_fork(ends);
     if (pid == 0)
         relay(copy, ends[1]);
     dup2(ends[0], STDIN_FILENO);

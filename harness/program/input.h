@@ -13,7 +13,7 @@ struct input_recording input_record(void);
 /* The copy becomes our input. */
 void input_stop_recording(struct input_recording recording);
 
-/* In a child: a file is read from its start, a pipe goes on, and anything else is empty. */
+/* In a supervisor: a file is read from its start, a pipe goes on, and anything else is empty. */
 void input_start_over(void);
 
 #endif

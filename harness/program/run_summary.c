@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { OUTPUT_KEPT = 2048 };
@@ -41,22 +40,17 @@ static char *with_place(char *text, const struct record *record, const struct re
 static void judge_ending(struct run_summary *summary, const struct execution *execution,
                          const struct record_process *crashed)
 {
-    const struct child_end *end = &execution->end;
+    const struct child_ending ending = crashed != NULL
+                                           ? (struct child_ending){ .signal = crashed->signal }
+                                           : execution->end.process;
 
-    if (crashed == NULL && end->timed_out) {
+    if (ending.time_limit > 0)
         summary->failure = FAILURE_HANG;
-        summary->ending = format_string("did not end within %.3g s", execution->timeout);
-    } else if (crashed != NULL || WIFSIGNALED(end->status)) {
-        char *name = describe_signal(crashed != NULL ? crashed->signal : WTERMSIG(end->status));
-
+    else if (ending.signal != 0)
         summary->failure = FAILURE_CRASH;
-        summary->ending = format_string("was killed by %s", name);
-        if (crashed != NULL)
-            summary->ending = with_place(summary->ending, execution->node.record, &crashed->crash);
-        free(name);
-    } else {
-        summary->ending = format_string("exited with status %d", WEXITSTATUS(end->status));
-    }
+    summary->ending = child_ending_describe(ending);
+    if (crashed != NULL)
+        summary->ending = with_place(summary->ending, execution->node.record, &crashed->crash);
 }
 
 static void read_processes(struct run_summary *summary, const struct execution *execution)

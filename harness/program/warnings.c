@@ -1,11 +1,15 @@
 #include "harness/program/warnings.h"
 
 #include "harness/base/number.h"
+#include "harness/base/path.h"
 #include "harness/shared/record/kernel.h"
 
+#include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct survey {
     bool any_process;
@@ -15,8 +19,8 @@ struct survey {
     bool any_end_unseen; /* Of a process that made requests. */
     uint64_t faults_fired;
     uint64_t uncounted_pages;
-    const char *other_runtime; /* One that served requests although there was a subject. */
-    const char *deaf_runtime;  /* One that was asked for HBW and never asked memkind. */
+    const char *other_runtime;       /* One that served requests although there was a subject. */
+    const char *runtime_without_hbw; /* One that was asked for HBW and never asked memkind. */
 };
 
 static bool is_same_file(const char *a, const char *b)
@@ -26,6 +30,29 @@ static bool is_same_file(const char *a, const char *b)
 
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+/* Whether the file is an executable that the dynamic loader has no part in. */
+static bool program_is_static(const char *name)
+{
+    char *path = path_of_program(name);
+    int descriptor = path == NULL ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    size_t segments = 0;
+
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    bool is_static = elf != NULL && elf_getphdrnum(elf, &segments) == 0 && segments > 0;
+    for (size_t i = 0; i < segments; i++) {
+        GElf_Phdr segment;
+
+        if (gelf_getphdr(elf, (int)i, &segment) != NULL && segment.p_type == PT_INTERP)
+            is_static = false;
+    }
+    elf_end(elf);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(path);
+    return is_static;
 }
 
 static struct survey survey_of(const struct execution *execution)
@@ -52,7 +79,7 @@ static struct survey survey_of(const struct execution *execution)
         survey.any_request_for_hbw |= site->wants_hbw;
         survey.any_allocator_refused |= strcmp(site->routine, "omp_init_allocator") == 0;
         if (site->wants_hbw && !process->reached_hbw && site->calls > site->injected)
-            survey.deaf_runtime = record_text(record, process->runtime);
+            survey.runtime_without_hbw = record_text(record, process->runtime);
     }
     return survey;
 }
@@ -79,13 +106,13 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
 {
     bool has_hbw = plan->setting == SETTING_HBW;
 
-    if (has_hbw && survey.deaf_runtime != NULL && survey.faults_fired == 0)
+    if (has_hbw && survey.runtime_without_hbw != NULL && survey.faults_fired == 0)
         strings_printf(
             warnings,
             "The OpenMP runtime %s never asked memkind for HBW, so these requests got "
             "ordinary memory or none, and no limit applied. Use `--subject reference`, or "
             "--subject with a runtime that uses memkind (libomp 9, libgomp 13 or later).",
-            survey.deaf_runtime);
+            survey.runtime_without_hbw);
     else if (!survey.any_request_for_hbw && !survey.any_hbw_block &&
              plan->capacity != CAPACITY_UNLIMITED && has_hbw)
         strings_add(warnings,

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 
-static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static struct sigaction previous[COUNT_OF(stop_signals)];
 static unsigned depth;
 static volatile sig_atomic_t received;
@@ -27,8 +26,7 @@ void interrupt_catch(void)
         return;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         sigaction(stop_signals[i], NULL, &previous[i]);
-        /* A shell ignores SIGINT for whatever it puts in the background; kill -INT still means it.
-         */
+        /* A shell ignores SIGINT for its background jobs, but kill -INT still means it. */
         if (previous[i].sa_handler != SIG_IGN || stop_signals[i] == SIGINT)
             sigaction(stop_signals[i], &action, NULL);
     }
@@ -44,13 +42,9 @@ void interrupt_release(void)
 
 void interrupt_poll(struct pollfd *sources, nfds_t count)
 {
-    sigset_t held;
     sigset_t usual;
 
-    sigemptyset(&held);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        sigaddset(&held, stop_signals[i]);
-    sigprocmask(SIG_BLOCK, &held, &usual);
+    signals_hold(HOLD_STOP, &usual);
     if (!received)
         ppoll(sources, count, NULL, &usual);
     sigprocmask(SIG_SETMASK, &usual, NULL);

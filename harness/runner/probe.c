@@ -3,42 +3,22 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/job/job.h"
-#include "harness/job/load.h"
+#include "harness/job/symbols.h"
+#include "harness/launch/machine.h"
 #include "harness/runner/controls.h"
 #include "harness/subject/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/single_threaded.h>
 
 #define HEADER_SIZE_MAX MIB
 
-/* What loading a subject shows. */
-struct symbols {
-    bool has[ROUTINE_COUNT];
-    bool has_teams;
-    bool has_kmpc_alloc;
-    bool starts_threads;
-    struct profile exported;
-};
-
-struct contact {
+struct load_result {
     enum setting setting;
-    struct symbols symbols;
+    struct loaded_symbols symbols;
     char *problem; /* NULL if it loaded. */
+    bool hung;
 };
-
-JOB_TASK(symbols)
-{
-    struct symbols *symbols = job->area;
-
-    api_find_routines(job->api, symbols->has);
-    symbols->has_teams = api_has_teams(job->api);
-    symbols->has_kmpc_alloc = api_symbol(job->api, "__kmpc_alloc") != NULL;
-    symbols->starts_threads = !__libc_single_threaded;
-    symbols->exported = profile_exported(job->api);
-}
 
 static char *describe_load_failure(const struct job_end *end)
 {
@@ -58,36 +38,39 @@ static char *describe_load_failure(const struct job_end *end)
     return problem;
 }
 
-static void note_contact(const struct job_end *end, void *context)
+static void note_load(const struct job_end *end, void *context)
 {
-    struct contact *contact = context;
+    struct load_result *result = context;
 
     if (end->how == JOB_BROKEN)
         give_up(EXIT_HARNESS_BROKE, "%s", end->output);
-    free(contact->problem);
-    contact->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
-    contact->symbols = *(const struct symbols *)end->area;
+    free(result->problem);
+    result->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
+    result->hung = end->how == JOB_TIMED_OUT;
+    result->symbols = *(const struct loaded_symbols *)end->area;
 }
 
-/* It may need memkind to load, or the machine may have none. */
-static void make_contact(struct runner *runner, const struct subject *subject,
-                         struct contact *contact)
+static void load_in(struct runner *runner, enum setting setting, const struct subject *subject,
+                    struct load_result *result)
 {
-    static const enum setting settings[] = { SETTING_NO_MEMKIND, SETTING_NO_HBW };
+    result->setting = setting;
+    runner_submit(runner, &(struct job){ .subject = subject,
+                                         .setting = setting,
+                                         .task = "symbols",
+                                         .area_size = sizeof result->symbols,
+                                         .first_contact = true,
+                                         .finished = note_load,
+                                         .context = result });
+    runner_drain(runner);
+}
 
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        contact->setting = settings[i];
-        runner_submit(runner, &(struct job){ .subject = subject,
-                                             .setting = contact->setting,
-                                             .task = "symbols",
-                                             .area_size = sizeof contact->symbols,
-                                             .first_contact = true,
-                                             .finished = note_contact,
-                                             .context = contact });
-        runner_drain(runner);
-        if (contact->problem == NULL || strstr(contact->problem, "memkind") == NULL)
-            return;
-    }
+/* A subject needs memkind if it loads only with it. A hang is not waited out twice. */
+static void try_loading(struct runner *runner, const struct subject *subject,
+                        struct load_result *result)
+{
+    load_in(runner, SETTING_NO_MEMKIND, subject, result);
+    if (result->problem != NULL && !result->hung && machine_survey()->memkind[0] != '\0')
+        load_in(runner, SETTING_NO_HBW, subject, result);
 }
 
 static bool choose_host(const char *chosen, struct subject *subject, char **error)
@@ -111,16 +94,16 @@ static bool choose_host(const char *chosen, struct subject *subject, char **erro
 
 /* A subject that calls OpenMP routines and has no teams of its own expects a runtime beside it. */
 static bool load(struct runner *runner, const struct probe_options *options,
-                 struct subject *subject, struct contact *contact, char **error)
+                 struct subject *subject, struct load_result *result, char **error)
 {
-    make_contact(runner, subject, contact);
-    if (subject->imports_openmp && !contact->symbols.has_teams) {
+    try_loading(runner, subject, result);
+    if (subject->imports_openmp && !result->symbols.has_teams) {
         if (!choose_host(options->host, subject, error))
             return false;
-        make_contact(runner, subject, contact);
+        try_loading(runner, subject, result);
     }
-    return contact->problem == NULL ||
-           refuse(error, "cannot load %s: %s", subject->name, contact->problem);
+    return result->problem == NULL ||
+           refuse(error, "cannot load %s: %s", subject->name, result->problem);
 }
 
 /* A wrapper that forwards to the next library in the search order names no runtime in its file. */
@@ -201,10 +184,10 @@ static void settle_level(struct subject *subject, enum spec_level asked)
 }
 
 static enum exit_status settle_profile(struct runner *runner, const char *header,
-                                       const struct contact *contact, struct subject *subject,
+                                       const struct load_result *result, struct subject *subject,
                                        char **error)
 {
-    const struct symbols *symbols = &contact->symbols;
+    const struct loaded_symbols *symbols = &result->symbols;
 
     if (header != NULL)
         return read_header(header, &symbols->exported, subject, error) ? EXIT_AS_EXPECTED
@@ -212,7 +195,7 @@ static enum exit_status settle_profile(struct runner *runner, const char *header
 
     subject->profile = profile_inferred(&symbols->exported, symbols->has, symbols->has_kmpc_alloc);
 
-    const char *doubt = controls_confirm(runner, contact->setting, subject);
+    const char *doubt = controls_confirm(runner, result->setting, subject);
     if (doubt == NULL)
         return EXIT_AS_EXPECTED;
     refuse(error, "cannot work out the constants of %s: %s. Give its omp.h with --header",
@@ -224,23 +207,23 @@ enum exit_status probe_subject(struct runner *runner, const char *name,
                                const struct probe_options *options, struct subject *subject,
                                char **error)
 {
-    struct contact contact = { 0 };
+    struct load_result result = { 0 };
     const bool loaded =
-        subject_find(name, subject, error) && load(runner, options, subject, &contact, error);
+        subject_find(name, subject, error) && load(runner, options, subject, &result, error);
 
-    free(contact.problem);
+    free(result.problem);
     if (!loaded)
         return EXIT_BAD_INPUT;
-    memcpy(subject->has, contact.symbols.has, sizeof subject->has);
-    subject->starts_threads = contact.symbols.starts_threads;
-    subject->needs_memkind = contact.setting != SETTING_NO_MEMKIND;
+    memcpy(subject->has, result.symbols.has, sizeof subject->has);
+    subject->starts_threads = result.symbols.starts_threads;
+    subject->needs_memkind = result.setting != SETTING_NO_MEMKIND;
     if (!has_5_0_routines(subject, error))
         return EXIT_NOTHING_JUDGED;
-    if (!host_if_it_forwards(runner, contact.setting, options->host, subject, error))
+    if (!host_if_it_forwards(runner, result.setting, options->host, subject, error))
         return EXIT_BAD_INPUT;
 
     const enum exit_status status =
-        settle_profile(runner, options->header, &contact, subject, error);
+        settle_profile(runner, options->header, &result, subject, error);
     if (status == EXIT_AS_EXPECTED)
         settle_level(subject, options->spec);
     return status;

@@ -1,7 +1,6 @@
 /* The queue of jobs, and the slots that run them. */
 #include "harness/runner/runner.h"
 
-#include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/runner/interrupt.h"
@@ -36,7 +35,6 @@ struct slot {
     struct worker_link links[SETTING_COUNT + 1];
     struct pending *running;
     struct worker_link *link; /* Of the running job. */
-    double started;
 };
 
 struct runner {
@@ -119,7 +117,6 @@ static void finish(struct runner *runner, struct slot *slot, struct job_end *end
     if (area == MAP_FAILED)
         give_up(EXIT_HARNESS_BROKE, "cannot map a job's memory: %s", strerror(errno));
     end->area = area;
-    end->seconds = clock_seconds() - slot->started;
     if (end->memcheck_log == NULL)
         end->memcheck_log = "";
 
@@ -154,7 +151,6 @@ static void send_request(const struct runner *runner, const struct slot *slot)
 static void start(struct runner *runner, struct slot *slot)
 {
     slot->running = take_waiting(runner);
-    slot->started = clock_seconds();
     runner->running++;
 
     const struct job *job = &slot->running->job;
@@ -196,9 +192,8 @@ static void collect(struct runner *runner, struct slot *slot)
         runner->options.valgrind ? worker_link_take_log(runner->scratch, reply.process) : NULL;
     finish(runner, slot,
            &(struct job_end){ .how = reply.how,
-                              .code = reply.code,
+                              .process = reply.ending,
                               .output = reply.output,
-                              .memcheck_errors = reply.memcheck_errors,
                               .memcheck_leaked_bytes = reply.memcheck_leaked_bytes,
                               .memcheck_log = log });
     free(log);
@@ -263,20 +258,7 @@ void runner_drain(struct runner *runner)
 
 char *job_end_describe(const struct job_end *end)
 {
-    switch (end->how) {
-    case JOB_RETURNED:
-        return xstrdup("returned");
-    case JOB_EXITED:
-        return format_string("exited with status %d", end->code);
-    case JOB_SIGNALLED:
-        return sigabbrev_np(end->code)
-                   ? format_string("was killed by SIG%s", sigabbrev_np(end->code))
-                   : format_string("was killed by signal %d", end->code);
-    case JOB_TIMED_OUT:
-        return format_string("did not end within %d s", end->code);
-    case JOB_UNAVAILABLE:
-    case JOB_BROKEN:
-        break;
-    }
-    return format_string("could not be run: %s", end->output);
+    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)
+        return format_string("could not be run: %s", end->output);
+    return end->how == JOB_RETURNED ? xstrdup("returned") : child_ending_describe(end->process);
 }

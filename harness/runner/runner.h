@@ -5,6 +5,8 @@
 #ifndef HARNESS_RUNNER_RUNNER_H
 #define HARNESS_RUNNER_RUNNER_H
 
+#include "harness/base/child.h"
+#include "harness/job/request.h"
 #include "harness/shared/setting.h"
 #include "harness/subject/subject.h"
 
@@ -14,25 +16,14 @@ struct runner_options {
     bool valgrind;
 };
 
-enum job_ending {
-    JOB_RETURNED,    /* The task came back. */
-    JOB_EXITED,      /* Something called exit; code is the status. */
-    JOB_SIGNALLED,   /* code is the signal. */
-    JOB_TIMED_OUT,   /* code is the limit, in whole seconds. */
-    JOB_UNAVAILABLE, /* The subject cannot be had in this setting; output says why. */
-    JOB_BROKEN,      /* Our fault; output says why. */
-};
-
 struct job_end {
     enum job_ending how;
-    int code;
+    struct child_ending process; /* If it exited, was signalled or timed out. */
     const void *area;   /* As the job left it. The subject may have written over any of it. */
     const char *output; /* The last few KiB of standard output and error. */
-    double seconds;
-    bool worker_died; /* With JOB_BROKEN. A subject that is preloaded can cause that. */
+    bool worker_died;   /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 
     /* Under Valgrind, what it found after job_start_memcheck. */
-    unsigned memcheck_errors;
     size_t memcheck_leaked_bytes;
     const char *memcheck_log; /* Never NULL. */
 };

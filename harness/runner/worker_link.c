@@ -8,9 +8,7 @@
 #include "harness/launch/launch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,7 +19,8 @@
 #define LOG_READ_MAX (16 * MIB)
 #define LOG_KEPT (8 * KIB)
 
-struct strings worker_environment(void)
+/* The caller's environment without what could change a verdict. */
+static struct strings worker_environment(void)
 {
     static const char *const steering[] = { "OMP_*",      "OMPX_*",       "GOMP_*", "KMP_*",
                                             "LIBOMP*",    "MEMKIND_*",    "FIU_*",  "*MALLOC_*",
@@ -84,6 +83,12 @@ static void add_valgrind(struct strings *command, const char *scratch)
     free(valgrind);
 }
 
+static void restore_all_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+}
+
 static void spawn(struct worker_link *link, int area, char **command, char **environment)
 {
     int ends[2];
@@ -93,33 +98,17 @@ static void spawn(struct worker_link *link, int area, char **command, char **env
         give_up(EXIT_HARNESS_BROKE, "cannot start a worker: %s; try fewer --jobs", strerror(errno));
     link->socket = ends[0];
 
-    /* The copies lie above the numbers that they are moved to. */
-    const int socket_copy = fcntl(ends[1], F_DUPFD_CLOEXEC, WORKER_AREA + 1);
-    const int area_copy = fcntl(area, F_DUPFD_CLOEXEC, WORKER_AREA + 1);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, link->complaints, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, link->complaints, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, socket_copy, WORKER_SOCKET);
-    posix_spawn_file_actions_adddup2(&actions, area_copy, WORKER_AREA);
-
     /* Outside our process group, it outlives whatever kills that, and can clear up. */
-    sigset_t all;
-    posix_spawnattr_t attributes;
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
-    const int cause =
-        posix_spawn(&link->process, command[0], &actions, &attributes, command, environment);
-    if (cause != 0)
-        give_up(EXIT_HARNESS_BROKE, "cannot start %s: %s", command[0], strerror(cause));
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    close(socket_copy);
-    close(area_copy);
+    link->process = child_spawn(&(struct child_options){ .path = command[0],
+                                                         .argv = command,
+                                                         .environment = environment,
+                                                         .output = &link->complaints,
+                                                         .passed = { ends[1], area },
+                                                         .passed_count = 2,
+                                                         .group = CHILD_IN_OWN_GROUP,
+                                                         .prepare = restore_all_signals });
+    if (link->process < 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot start %s: %s", command[0], strerror(errno));
     close(ends[1]);
 }
 

@@ -2,7 +2,8 @@
 #ifndef HARNESS_RUNNER_WORKER_LINK_H
 #define HARNESS_RUNNER_WORKER_LINK_H
 
-#include "harness/runner/protocol.h"
+#include "harness/runner/runner.h"
+#include "harness/runner/worker/protocol.h"
 
 struct worker_link {
     pid_t process; /* 0 while there is no worker. */
@@ -26,8 +27,5 @@ char *worker_link_close(struct worker_link *link);
 
 /* Takes Valgrind's log of a job's process. The caller frees it. */
 char *worker_link_take_log(const char *scratch, pid_t process);
-
-/* The caller's environment without what could change a verdict. */
-struct strings worker_environment(void);
 
 #endif

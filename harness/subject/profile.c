@@ -1,7 +1,5 @@
 #include "harness/subject/profile.h"
 
-#include "harness/job/load.h"
-
 #define AS_USUAL_VALUE(ours, name, usual) usual,
 
 enum { VALUE_ALL_IN_6_0 = 19 };
@@ -16,19 +14,6 @@ static bool is_for_partitioners(enum constant constant)
 {
     return constant == KEY_PARTITIONER || constant == KEY_PARTITIONER_ARG ||
            constant >= VALUE_PARTITIONER;
-}
-
-struct profile profile_exported(const struct omp_api *api)
-{
-    struct profile exported = { 0 };
-
-    for (enum constant constant = SPACE_DEFAULT; constant <= ALLOCATOR_THREAD; constant++) {
-        const uintptr_t *variable = api_symbol(api, constant_name(constant));
-
-        exported.defined[constant] = variable != NULL;
-        exported.value[constant] = variable ? *variable : 0;
-    }
-    return exported;
 }
 
 struct profile profile_inferred(const struct profile *exported, const bool has[ROUTINE_COUNT],

@@ -7,9 +7,6 @@
 /* omp_atv_default was 2 in OpenMP 5.0, and is all ones since. */
 #define VALUE_DEFAULT_IN_5_0 ((uintptr_t)2)
 
-/* The handles that the loaded subject exports as variables, as libomp does. */
-struct profile profile_exported(const struct omp_api *api);
-
 /* What is likely, going by the subject's symbols. It has to be confirmed by calls. */
 struct profile profile_inferred(const struct profile *exported, const bool has[ROUTINE_COUNT],
                                 bool has_kmpc_alloc);

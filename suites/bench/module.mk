@@ -8,6 +8,9 @@ BENCHES ?= $(sort $(wildcard suites/bench/*.c suites/bench/*.sh))
 $(BUILD)/bench/%: $(BUILD)/obj/suites/bench/%.o $(BUILD)/obj/command.a
 	$(call link,$(COMMAND_LIBS))
 
+# It is its own worker, and nothing but a name refers to these tasks.
+$(BUILD)/bench/scenario: $(call objects,harness/job/controls.c harness/job/symbols.c)
+
 # Built with the tests, so that they cannot rot.
 TEST_PRODUCTS += $(BENCH_PROGRAMS)
 

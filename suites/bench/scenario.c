@@ -7,6 +7,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/runner/probe.h"
+#include "harness/runner/worker/worker.h"
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/fuzz.h"
 #include "harness/scenario/search/sweep.h"

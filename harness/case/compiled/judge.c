@@ -115,7 +115,7 @@ static void conclude(const struct job_end *end, void *context)
     } else if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN) {
         result.verdict = end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP;
         result.reason = xstrdup(end->output);
-    } else if (end->how == JOB_EXITED && end->code == PROGRAM_CANNOT_TELL) {
+    } else if (end->how == JOB_EXITED && end->process.exit_status == PROGRAM_CANNOT_TELL) {
         result.verdict = VERDICT_SKIP;
         result.reason = line_after(end->output, "skip: ");
     } else {

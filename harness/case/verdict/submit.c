@@ -171,7 +171,7 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
 
     if (journal_died_as_expected(journal, end)) {
         run->trials_judged++;
-        if (end->how == JOB_SIGNALLED && end->code == SIGSEGV)
+        if (end->how == JOB_SIGNALLED && end->process.signal == SIGSEGV)
             add_note(run, "the program was ended by SIGSEGV, which looks like an accident");
     } else if (died && journal->call.kind == STEP_CREATE &&
                !(run->planned.test->also_expects & WATCH_CREATION)) {

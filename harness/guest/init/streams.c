@@ -1,3 +1,4 @@
+#include "harness/base/child.h"
 #include "harness/guest/init/init.h"
 #include "harness/guest/protocol/channel.h"
 
@@ -87,16 +88,6 @@ static void reap_children(struct stream_relay *self, int deaths)
     }
 }
 
-static int watch_deaths(void)
-{
-    sigset_t set;
-
-    sigemptyset(&set);
-    sigaddset(&set, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &set, NULL);
-    return must(signalfd(-1, &set, SFD_NONBLOCK), "watch children");
-}
-
 static void serve_once(struct stream_relay *self, int deaths)
 {
     const int *streams = self->child->streams;
@@ -124,7 +115,8 @@ static void serve_once(struct stream_relay *self, int deaths)
 int guest_process_relay(struct guest_process *child, int channel)
 {
     struct stream_relay self = { .child = child, .channel = channel };
-    const int deaths = watch_deaths();
+    const sigset_t held = signals_hold(HOLD_CHILD, NULL);
+    const int deaths = must(signalfd(-1, &held, SFD_NONBLOCK), "watch children");
 
     signal(SIGPIPE, SIG_IGN);
     fcntl(child->streams[STDIN_FILENO], F_SETFL, O_NONBLOCK);

@@ -201,15 +201,15 @@ static void gather_site(struct run_report *report, const struct record *record,
 
 static struct ending_report gather_ending(const struct execution *execution, const char *node_id)
 {
-    int status = execution->end.status;
+    const int signal_number = execution->end.process.signal;
     int rank_count = rank_count_from_environment();
 
     return (struct ending_report){
         .id = format_string("%s/%d", node_id, execution->id),
         .rank = rank_or_none(execution->rank),
         .rank_count = execution->rank >= 0 && rank_count > 0 ? (uint64_t)rank_count : 0,
-        .status = (uint64_t)child_exit_status(&execution->end),
-        .signal = WIFSIGNALED(status) ? describe_signal(WTERMSIG(status)) : NULL,
+        .status = (uint64_t)execution->end.process.exit_status,
+        .signal = signal_number != 0 ? describe_signal(signal_number) : NULL,
     };
 }
 

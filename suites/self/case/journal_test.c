@@ -14,7 +14,7 @@ static const struct test_case some_case = { .name = "some",
                                             .file = "some.c",
                                             .rule = RULE_POOL_LIMIT };
 static const struct job_end crash = {
-    .how = JOB_SIGNALLED, .code = SIGSEGV, .output = "", .memcheck_log = ""
+    .how = JOB_SIGNALLED, .process.signal = SIGSEGV, .output = "", .memcheck_log = ""
 };
 
 static void add(struct journal *journal, struct journal_step step)

@@ -23,6 +23,9 @@ declare -A MAY_INCLUDE=(
     [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
     [shim/tracer]="$EVERYWHERE shared/record shim/core shim/capacity observe"
 
+    # In the worker, which forks the jobs.
+    [runner/worker]="$COMMAND job"
+
     # In a job.
     [job]="$COMMAND"
     [case/job]="$COMMAND job case"
@@ -37,11 +40,11 @@ declare -A MAY_INCLUDE=(
     [base]='shared'
     [rules]="$EVERYWHERE base"
     [output]="$COMMAND"
-    [subject]="$COMMAND job"
+    [subject]="$COMMAND"
     [report]="$COMMAND output subject"
     [report/html]="$COMMAND output report"
     [launch]="$COMMAND"
-    [runner]="$COMMAND subject launch job"
+    [runner]="$COMMAND subject launch job runner/worker"
     [repro]="$COMMAND"
     [case]="$JUDGING"
     [case/verdict]="$JUDGING repro case"
@@ -55,7 +58,7 @@ declare -A MAY_INCLUDE=(
     [judge]="$JUDGING case case/compiled scenario scenario/format scenario/search program"
     [guest]="$COMMAND guest/protocol"
     [cli]="$JUDGING shared/record case case/compiled scenario/format scenario/emit scenario/search
-           program program/profile judge guest"
+           program program/profile judge guest runner/worker"
 )
 
 # Prints "FILE HEADER" for each include of a project header below those folders.

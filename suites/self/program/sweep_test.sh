@@ -114,6 +114,16 @@ test_requests_that_cannot_return_null_are_left_alone() {
     holds r.json '.subjects[0].results | length == 2'
 }
 
+test_waiting_for_a_processor_is_no_hang_but_spinning_is() {
+    local program
+    [[ -r /proc/self/schedstat && -r /proc/thread-self/children ]] || skip "the kernel does not tell of waits"
+    program=$(built "$PROGRAMS/busy_tree.c" "${CC:-cc}")
+    run 77 "$OMPACT" sweep --timeout 0.5 --output r.json -- "$program"
+    has r.json 'the program exited with status 0'
+    run 77 "$OMPACT" sweep --timeout 0.1 --output r.json -- "$program" for-ever
+    has r.json 'the program did not end within 0.1 s'
+}
+
 test_jobs_change_no_result() {
     sweep 1 third_call --every-call
     mv r.json serial.json

@@ -130,6 +130,20 @@ test_a_subject_that_links_memkind_loses_no_case() {
     holds out.json '.subjects[0].results | map(.verdict) == ["pass"]'
 }
 
+test_a_subject_that_dies_without_memkind_need_not_say_why() {
+    need gcc
+    wrapper silent.so '
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) static void insist(void)
+        {
+            if (dlopen("libmemkind.so.0", RTLD_NOW) == NULL)
+                abort();
+        }' -Wl,--no-as-needed -lgomp -ldl
+    judged silent.so
+    holds out.json '.subjects[0].results | map(.verdict) == ["pass"]'
+}
+
 test_teams_need_no_barrier() {
     "${CC:-cc}" -shared -fPIC -D_GNU_SOURCE -o lone.so "$ROOT/suites/self/runner/unruly.c" -x c - <<<'
         void GOMP_parallel(void (*body)(void *), void *argument) { body(argument); }

@@ -1,4 +1,4 @@
-#include "harness/runner/job_process.h"
+#include "harness/job/process.h"
 
 #include "harness/base/memory.h"
 #include "harness/job/load.h"
@@ -17,8 +17,7 @@ static struct named_task {
 } * tasks;
 static size_t task_count;
 
-static struct job_record *shared_record;
-static unsigned errors_at_start;
+static struct job_status *shared_status;
 static size_t leaked_at_start;
 
 void job_task_register(const char *name, job_task *task)
@@ -29,8 +28,8 @@ void job_task_register(const char *name, job_task *task)
 static _Noreturn void conclude(enum job_ending how)
 {
     fflush(stdout);
-    shared_record->how = how;
-    shared_record->concluded = true;
+    shared_status->how = how;
+    shared_status->concluded = true;
     _exit(0); /* The subject's exit handlers are not the job's business. */
 }
 
@@ -57,18 +56,16 @@ void job_start_memcheck(void)
         return;
     VALGRIND_DO_QUICK_LEAK_CHECK;
     leaked_at_start = leaked_bytes();
-    errors_at_start = VALGRIND_COUNT_ERRORS;
     VALGRIND_PRINTF(MEMCHECK_START_MARK);
 }
 
 void job_finish(void)
 {
     if (RUNNING_ON_VALGRIND) {
-        shared_record->memcheck_errors = VALGRIND_COUNT_ERRORS - errors_at_start;
         VALGRIND_DO_ADDED_LEAK_CHECK;
 
         const size_t leaked = leaked_bytes();
-        shared_record->memcheck_leaked_bytes =
+        shared_status->memcheck_leaked_bytes =
             leaked > leaked_at_start ? leaked - leaked_at_start : 0;
     }
     conclude(JOB_RETURNED);
@@ -76,7 +73,7 @@ void job_finish(void)
 
 static void note_fork(void)
 {
-    shared_record->forks[shared_record->fork_count++ % FORKS_KEPT] = getpid();
+    shared_status->forks[shared_status->fork_count++ % FORKS_KEPT] = getpid();
 }
 
 static job_task *task_named(const char *name)
@@ -87,32 +84,30 @@ static job_task *task_named(const char *name)
     cannot_run(JOB_BROKEN, "the worker knows no such task");
 }
 
-void job_process_run(const struct assignment *assignment, const struct job_request *request,
-                     struct job_record *record)
+void job_process_run(const struct job_setup *setup, const struct job_request *request,
+                     int area_file, struct job_status *status)
 {
-    shared_record = record;
+    shared_status = status;
     pthread_atfork(NULL, NULL, note_fork);
 
     job_task *task = task_named(request->task);
-    void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_AREA, 0);
+    void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, area_file, 0);
     if (area == MAP_FAILED)
         cannot_run(JOB_BROKEN, strerror(errno));
-    close(WORKER_AREA);
-    close(WORKER_SOCKET);
+    close(area_file);
 
     static struct omp_api api;
     api.profile = request->profile;
     api.level = request->level;
     memcpy(api.has, request->has, sizeof api.has);
 
-    const char *complaint = api_load(&api, assignment->path, assignment->host_path);
+    const char *complaint = api_load(&api, setup->path, setup->host_path);
     if (complaint != NULL)
         cannot_run(JOB_UNAVAILABLE, complaint);
 
-    errors_at_start = VALGRIND_COUNT_ERRORS;
     task(&(struct job_context){ .api = &api,
-                                .shim = assignment->shim,
-                                .setting = assignment->setting,
+                                .shim = setup->shim,
+                                .setting = setup->setting,
                                 .under_valgrind = RUNNING_ON_VALGRIND != 0,
                                 .slowdown = request->slowdown,
                                 .area = area,

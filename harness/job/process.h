@@ -1,12 +1,14 @@
 /* The inside of a job's process. */
-#ifndef HARNESS_RUNNER_JOB_PROCESS_H
-#define HARNESS_RUNNER_JOB_PROCESS_H
+#ifndef HARNESS_JOB_PROCESS_H
+#define HARNESS_JOB_PROCESS_H
 
 #include "harness/job/job.h"
-#include "harness/runner/protocol.h"
+#include "harness/job/request.h"
 
-/* What a worker is for. */
-struct assignment {
+#include <sys/types.h>
+
+/* What is the same for all jobs of one worker. */
+struct job_setup {
     enum setting setting;
     const char *path;
     const char *host_path;
@@ -16,10 +18,9 @@ struct assignment {
 enum { FORKS_KEPT = 64 };
 
 /* Shared with the worker. An exit status would not do: the subject can exit with any. */
-struct job_record {
+struct job_status {
     bool concluded;
     enum job_ending how;
-    unsigned memcheck_errors;
     size_t memcheck_leaked_bytes;
 
     /* The job may reap these itself, but what they leave is for the worker to clear up. */
@@ -27,7 +28,8 @@ struct job_record {
     pid_t forks[FORKS_KEPT];
 };
 
-_Noreturn void job_process_run(const struct assignment *assignment,
-                               const struct job_request *request, struct job_record *record);
+/* Maps and closes the file of the job's area, loads the subject, and runs the task. */
+_Noreturn void job_process_run(const struct job_setup *setup, const struct job_request *request,
+                               int area_file, struct job_status *status);
 
 #endif

@@ -1,0 +1,144 @@
+#include "harness/base/child.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+
+pid_t child_fork(int pipe_ends[2])
+{
+    const pid_t pid = pipe2(pipe_ends, O_CLOEXEC) == 0 ? fork() : -1;
+
+    if (pid < 0)
+        give_up(EXIT_HARNESS_BROKE, "cannot start a process: %s", strerror(errno));
+    return pid;
+}
+
+/* The copy lies above the numbers that descriptors are moved to. */
+static int safe_copy(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, CHILD_FIRST_PASSED + CHILD_PASSED_MAX);
+}
+
+static void set_descriptors(const struct child_options *options)
+{
+    int copies[CHILD_PASSED_MAX];
+
+    for (int i = 0; i < options->passed_count; i++)
+        copies[i] = safe_copy(options->passed[i]);
+    if (options->output != NULL) {
+        dup2(*options->output, STDOUT_FILENO);
+        dup2(*options->output, STDERR_FILENO);
+        if (!options->keeps_input)
+            dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    }
+    for (int i = 0; i < options->passed_count; i++)
+        dup2(copies[i], CHILD_FIRST_PASSED + i);
+}
+
+static _Noreturn void become(const struct child_options *options, pid_t parent, int error_pipe)
+{
+    char *const *environment = options->environment ? options->environment : environ;
+
+    if (options->dies_with_us && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
+        _exit(EXIT_HARNESS_BROKE);
+    if (options->group == CHILD_IN_OWN_GROUP)
+        setpgid(0, 0);
+    if (options->group == CHILD_IN_OWN_SESSION)
+        setsid();
+    if (options->prepare != NULL)
+        options->prepare();
+    set_descriptors(options);
+    if (options->path != NULL)
+        execve(options->path, options->argv, environment);
+    else
+        execvpe(options->argv[0], options->argv, environment);
+
+    const int cause = errno;
+    write_all(error_pipe, &cause, sizeof cause);
+    _exit(EXIT_HARNESS_BROKE);
+}
+
+pid_t child_spawn(const struct child_options *options)
+{
+    const pid_t parent = getpid();
+    int error_pipe[2];
+    int cause = 0;
+    const pid_t pid = child_fork(error_pipe);
+
+    if (pid == 0)
+        become(options, parent, safe_copy(error_pipe[1]));
+    close(error_pipe[1]);
+
+    const bool failed = TEMP_FAILURE_RETRY(read(error_pipe[0], &cause, sizeof cause)) > 0;
+    close(error_pipe[0]);
+    if (!failed)
+        return pid;
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    errno = cause;
+    return -1;
+}
+
+struct child_ending child_ending_of(int wait_status)
+{
+    const int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+
+    return (struct child_ending){
+        .exit_status = number != 0 ? EXIT_SIGNALLED + number : WEXITSTATUS(wait_status),
+        .signal = number,
+    };
+}
+
+char *describe_signal(int number)
+{
+    const char *name = sigabbrev_np(number);
+
+    return name != NULL ? format_string("SIG%s", name) : format_string("signal %d", number);
+}
+
+char *child_ending_describe(struct child_ending ending)
+{
+    if (ending.time_limit > 0)
+        return format_string("did not end within %g s", ending.time_limit);
+    if (ending.signal == 0)
+        return format_string("exited with status %d", ending.exit_status);
+
+    AUTO_FREE char *name = describe_signal(ending.signal);
+    return format_string("was killed by %s", name);
+}
+
+static void add_unless_ignored(sigset_t *set, int number)
+{
+    struct sigaction action;
+
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        sigaddset(set, number);
+}
+
+sigset_t signals_hold(unsigned groups, sigset_t *earlier)
+{
+    sigset_t held;
+
+    sigemptyset(&held);
+    for (size_t i = 0; (groups & HOLD_STOP) && i < COUNT_OF(stop_signals); i++)
+        add_unless_ignored(&held, stop_signals[i]);
+    if (groups & HOLD_QUIT)
+        add_unless_ignored(&held, SIGQUIT);
+    if (groups & HOLD_USER) {
+        add_unless_ignored(&held, SIGUSR1);
+        add_unless_ignored(&held, SIGUSR2);
+    }
+    if (groups & HOLD_CHILD) {
+        signal(SIGCHLD, SIG_DFL);
+        sigaddset(&held, SIGCHLD);
+    }
+    sigprocmask(SIG_BLOCK, &held, earlier);
+    return held;
+}

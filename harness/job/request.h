@@ -1,0 +1,31 @@
+/* What a job's process is asked to do, and the ways in which it can end. */
+#ifndef HARNESS_JOB_REQUEST_H
+#define HARNESS_JOB_REQUEST_H
+
+#include "harness/omp/api.h"
+
+enum { TASK_NAME_MAX = 32 };
+
+struct job_request {
+    char task[TASK_NAME_MAX];
+    struct profile profile;
+    enum spec_level level;
+    bool has[ROUTINE_COUNT];
+    size_t area_size;
+    double timeout;
+    double slowdown;
+};
+
+enum job_ending {
+    JOB_RETURNED, /* The task came back. */
+    JOB_EXITED,   /* Something called exit. */
+    JOB_SIGNALLED,
+    JOB_TIMED_OUT,
+    JOB_UNAVAILABLE, /* The subject cannot be had in this setting; the output says why. */
+    JOB_BROKEN,      /* Our fault; the output says why. */
+};
+
+/* A line in Valgrind's log: what stands before the last one is not the job's. */
+#define MEMCHECK_START_MARK "ompact: the job starts here\n"
+
+#endif
