@@ -28,20 +28,19 @@ const char *environment_get(const struct strings *environment, const char *name)
 
 void environment_set(struct strings *environment, const char *name, const char *value)
 {
-    char *entry = format_string("%s=%s", name, value); /* The value may be the old one's. */
+    AUTO_FREE char *entry =
+        format_string("%s=%s", name, value); /* The value may be the old one's. */
 
     environment_remove(environment, name);
     strings_add(environment, entry);
-    free(entry);
 }
 
 void environment_prepend(struct strings *environment, const char *name, const char *entry)
 {
     const char *old = environment_get(environment, name);
-    char *list = old && *old ? format_string("%s:%s", entry, old) : xstrdup(entry);
+    AUTO_FREE char *list = old && *old ? format_string("%s:%s", entry, old) : xstrdup(entry);
 
     environment_set(environment, name, list);
-    free(list);
 }
 
 void environment_remove(struct strings *environment, const char *glob)
@@ -50,14 +49,13 @@ void environment_remove(struct strings *environment, const char *glob)
 
     for (size_t i = 0; i < environment->count; i++) {
         char *entry = environment->items[i];
-        char *name = xstrndup(entry, strcspn(entry, "="));
+        AUTO_FREE char *name = xstrndup(entry, strcspn(entry, "="));
 
         environment->items[i] = NULL;
         if (fnmatch(glob, name, 0) == 0)
             free(entry);
         else
             environment->items[kept++] = entry;
-        free(name);
     }
     environment->count = kept;
 }

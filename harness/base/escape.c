@@ -1,5 +1,7 @@
 #include "harness/base/escape.h"
 
+#include "harness/base/memory.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +62,7 @@ void text_add_markup(struct text *text, const char *string)
 {
     static const char special[] = "&<>\"'";
     static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" };
-    char *clean = printable(string);
+    AUTO_FREE char *clean = printable(string);
 
     for (const char *at = clean; *at != '\0'; at++) {
         const char *found = strchr(special, *at);
@@ -70,7 +72,6 @@ void text_add_markup(struct text *text, const char *string)
         else
             text_add_bytes(text, at, 1);
     }
-    free(clean);
 }
 
 static bool fits_on_a_line(const char *string)
@@ -125,7 +126,7 @@ void text_add_c_literal(struct text *text, const char *string)
 void text_add_c_comment(struct text *text, const char *string)
 {
     static const char *const risky_pairs[] = { "*/", "/*", "*\\", "??" };
-    char *clean = printable(string);
+    AUTO_FREE char *clean = printable(string);
 
     for (const char *at = clean; *at != '\0'; at++) {
         text_add_bytes(text, at, 1);
@@ -133,5 +134,4 @@ void text_add_c_comment(struct text *text, const char *string)
             if (starts_with(at, risky_pairs[i]))
                 text_add(text, " ");
     }
-    free(clean);
 }

@@ -50,7 +50,7 @@ static void convert_from_utf16(struct text *content)
 
     size_t input_left = content->length;
     size_t output_left = 2 * content->length;
-    char *converted = xcalloc(output_left, 1);
+    AUTO_FREE char *converted = xcalloc(output_left, 1);
     char *input = content->bytes;
     char *output = converted;
 
@@ -58,7 +58,6 @@ static void convert_from_utf16(struct text *content)
         content->length = 0;
         text_add_bytes(content, converted, (size_t)(output - converted));
     }
-    free(converted);
     iconv_close(converter);
 }
 
@@ -139,9 +138,9 @@ static int create_beside(const char *path, char **temporary)
 
 static bool replace(const char *path, const char *bytes, size_t length, bool commit, char **error)
 {
-    char *resolved = realpath(path, NULL); /* A symbolic link stays one. */
+    AUTO_FREE char *resolved = realpath(path, NULL); /* A symbolic link stays one. */
     const char *target = resolved ? resolved : path;
-    char *temporary = NULL;
+    AUTO_FREE char *temporary = NULL;
     const int descriptor = create_beside(target, &temporary);
     const bool done =
         write_and_close(descriptor, bytes, length) && (!commit || rename(temporary, target) == 0);
@@ -150,8 +149,6 @@ static bool replace(const char *path, const char *bytes, size_t length, bool com
         refuse(error, "cannot write %s: %s", path, strerror(errno));
     if (descriptor >= 0 && !(done && commit))
         unlink(temporary);
-    free(temporary);
-    free(resolved);
     return done;
 }
 

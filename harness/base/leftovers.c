@@ -32,18 +32,15 @@ void leftovers_remove_registration(pid_t ended)
 /* False if there is none, or the kernel does not list them. */
 static bool kill_children(void)
 {
-    struct text list = { 0 };
-    char *error = NULL;
+    AUTO_TEXT struct text list = { 0 };
     bool killed = false;
 
-    if (!file_read("/proc/thread-self/children", CHILDREN_LIST_MAX, &list, &error)) {
-        free(error);
+    if (!file_read("/proc/thread-self/children", CHILDREN_LIST_MAX, &list, NULL))
         return false;
-    }
+
     char *at = list.bytes;
     for (long child = strtol(at, &at, 10); child > 0; child = strtol(at, &at, 10))
         killed |= kill((pid_t)child, SIGKILL) == 0;
-    text_free(&list);
     return killed;
 }
 
@@ -62,14 +59,10 @@ void leftovers_end_children(void)
 
 static bool cores_go_to_a_program(void)
 {
-    struct text pattern = { 0 };
-    char *error = NULL;
-    const bool piped = file_read("/proc/sys/kernel/core_pattern", PATH_MAX, &pattern, &error) &&
-                       pattern.bytes[0] == '|';
+    AUTO_TEXT struct text pattern = { 0 };
 
-    free(error);
-    text_free(&pattern);
-    return piped;
+    return file_read("/proc/sys/kernel/core_pattern", PATH_MAX, &pattern, NULL) &&
+           pattern.bytes[0] == '|';
 }
 
 /* Linux starts a crash reporter whatever the limit, unless that is exactly 1. */

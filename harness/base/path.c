@@ -24,11 +24,9 @@ char *path_of_self(void)
 
 char *path_in_tree(const char *relative)
 {
-    char *self = path_of_self();
-    char *path = format_string("%s/%s", dirname(dirname(self)), relative);
+    AUTO_FREE char *self = path_of_self();
 
-    free(self);
-    return path;
+    return format_string("%s/%s", dirname(dirname(self)), relative);
 }
 
 static bool is_executable_file(const char *path)
@@ -41,14 +39,10 @@ static bool is_executable_file(const char *path)
 /* Where `make deps` puts what it may not install. */
 static char *unpacked_program(const char *name)
 {
-    char *folder = path_in_tree("deps/bin");
-    char *path = format_string("%s/%s", folder, name);
+    AUTO_FREE char *folder = path_in_tree("deps/bin");
+    AUTO_FREE char *path = format_string("%s/%s", folder, name);
 
-    free(folder);
-    if (is_executable_file(path))
-        return path;
-    free(path);
-    return NULL;
+    return is_executable_file(path) ? xstrdup(path) : NULL;
 }
 
 char *path_of_program(const char *name)
@@ -84,13 +78,12 @@ char *path_make_scratch(void)
 {
     const char *chosen = getenv("TMPDIR");
     const char *parent = chosen && *chosen ? chosen : "/tmp";
-    char *pattern = format_string("%s/ompact.XXXXXX", parent);
+    AUTO_FREE char *pattern = format_string("%s/ompact.XXXXXX", parent);
     char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
 
     if (folder == NULL)
         give_up(EXIT_BAD_INPUT, "cannot make a temporary folder in %s: %s (set TMPDIR)", parent,
                 strerror(errno));
-    free(pattern);
     if (scratch_owner == 0) {
         scratch_owner = getpid();
         atexit(remove_scratch_folders);

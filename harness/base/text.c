@@ -92,7 +92,8 @@ bool refuse(char **error, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    *error = formatted(format, arguments);
+    if (error != NULL)
+        *error = formatted(format, arguments);
     va_end(arguments);
     return false;
 }

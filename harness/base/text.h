@@ -29,7 +29,10 @@ void text_free(struct text *text);
 /* The caller frees the result. */
 PRINTF_LIKE(1, 2) char *format_string(const char *format, ...);
 
-/* Stores a message for the caller to free, and returns false: `return refuse(error, ...)`. */
+/*
+ * Stores a message for the caller to free, and returns false: `return refuse(error, ...)`.
+ * A caller that has no use for the message passes NULL.
+ */
 PRINTF_LIKE(2, 3) bool refuse(char **error, const char *format, ...);
 
 bool starts_with(const char *string, const char *prefix);

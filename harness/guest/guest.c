@@ -66,15 +66,10 @@ static char *find_kernel(const char *folder)
 /* Some clouds offer /dev/kvm without the processor's help, and no ordinary kernel boots on that. */
 static bool kvm_is_usable(void)
 {
-    struct text cpus = { 0 };
-    char *error = NULL;
-    const bool usable =
-        access("/dev/kvm", R_OK | W_OK) == 0 && file_read("/proc/cpuinfo", GIB, &cpus, &error) &&
-        (strstr(text_string(&cpus), " vmx ") || strstr(text_string(&cpus), " svm "));
+    AUTO_TEXT struct text cpus = { 0 };
 
-    text_free(&cpus);
-    free(error);
-    return usable;
+    return access("/dev/kvm", R_OK | W_OK) == 0 && file_read("/proc/cpuinfo", GIB, &cpus, NULL) &&
+           (strstr(text_string(&cpus), " vmx ") || strstr(text_string(&cpus), " svm "));
 }
 
 /* In a session of its own, out of the terminal's reach, and never outliving us. */
@@ -155,9 +150,10 @@ int guest_run(const struct guest *guest, char *const argv[])
     check_size("ordinary memory", guest->memory, MEMORY_MIN);
 
     const char *chosen = getenv(GUEST_KERNEL_VARIABLE);
-    char *folder = chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
-    char *qemu = find_qemu();
-    char *kernel = find_kernel(folder);
+    AUTO_FREE char *folder =
+        chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
+    AUTO_FREE char *qemu = find_qemu();
+    AUTO_FREE char *kernel = find_kernel(folder);
     struct virtual_machine machine = {
         .guest = guest,
         .qemu = qemu,
@@ -170,8 +166,5 @@ int guest_run(const struct guest *guest, char *const argv[])
 
     const int status = run_machine(&machine);
     close(machine.initramfs);
-    free(kernel);
-    free(qemu);
-    free(folder);
     return status;
 }

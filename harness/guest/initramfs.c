@@ -2,6 +2,7 @@
 
 #include "harness/base/environment.h"
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 #include "harness/guest/protocol/command.h"
@@ -37,13 +38,12 @@ static void add_bytes(struct text *archive, const char *name, const void *bytes,
 
 static void add_file(struct text *archive, const char *name, const char *path)
 {
-    struct text content = { 0 };
+    AUTO_TEXT struct text content = { 0 };
     char *error = NULL;
 
     if (!file_read(path, PART_SIZE_MAX, &content, &error))
         give_up(EXIT_HARNESS_BROKE, "the guest lacks a part: %s", error);
     add_bytes(archive, name, text_string(&content), content.length);
-    text_free(&content);
 }
 
 static void add_loaded_library(struct text *archive, const char *name, const char *soname)
@@ -59,12 +59,11 @@ static void add_loaded_library(struct text *archive, const char *name, const cha
 
 static void add_init(struct text *archive)
 {
-    char *init = path_in_tree("lib/ompact/guest-init");
+    AUTO_FREE char *init = path_in_tree("lib/ompact/guest-init");
 
     add_file(archive, "init", init);
     add_loaded_library(archive, "loader", LD_SO);
     add_loaded_library(archive, LIBC_SO, LIBC_SO);
-    free(init);
 }
 
 static void add_modules(struct text *archive, const char *kernel_folder)
@@ -77,21 +76,19 @@ static void add_modules(struct text *archive, const char *kernel_folder)
         if (fnmatch(COMMAND_MODULES, entry->d_name, 0) != 0)
             continue;
 
-        char *path = format_string("%s/%s", kernel_folder, entry->d_name);
+        AUTO_FREE char *path = format_string("%s/%s", kernel_folder, entry->d_name);
         add_file(archive, entry->d_name, path);
-        free(path);
     }
     closedir(folder);
 }
 
 static void add_strings(struct text *archive, const char *name, char *const strings[])
 {
-    struct text joined = { 0 };
+    AUTO_TEXT struct text joined = { 0 };
 
     for (char *const *at = strings; *at != NULL; at++)
         text_add_bytes(&joined, *at, strlen(*at) + 1);
     add_bytes(archive, name, text_string(&joined), joined.length);
-    text_free(&joined);
 }
 
 static bool is_same_file(int one, int other)
@@ -129,8 +126,8 @@ static void add_settings(struct text *archive, const struct guest *guest)
 
 static void add_command(struct text *archive, const struct guest *guest, char *const argv[])
 {
-    struct strings environment = environment_copy();
-    char *folder = getcwd(NULL, 0);
+    AUTO_STRINGS struct strings environment = environment_copy();
+    AUTO_FREE char *folder = getcwd(NULL, 0);
 
     if (folder == NULL)
         give_up(EXIT_BAD_INPUT, "cannot name the working folder: %s", strerror(errno));
@@ -142,14 +139,12 @@ static void add_command(struct text *archive, const struct guest *guest, char *c
     add_strings(archive, COMMAND_ARGUMENTS, argv);
     add_strings(archive, COMMAND_ENVIRONMENT, environment.items);
     add_bytes(archive, COMMAND_FOLDER, folder, strlen(folder));
-    strings_free(&environment);
-    free(folder);
 }
 
 void initramfs_write(int file, const char *kernel_folder, const struct guest *guest,
                      char *const argv[])
 {
-    struct text archive = { 0 };
+    AUTO_TEXT struct text archive = { 0 };
 
     add_init(&archive);
     add_modules(&archive, kernel_folder);
@@ -157,5 +152,4 @@ void initramfs_write(int file, const char *kernel_folder, const struct guest *gu
     add_bytes(&archive, "TRAILER!!!", "", 0);
     if (!write_all(file, archive.bytes, archive.length))
         give_up(EXIT_HARNESS_BROKE, "cannot write the guest's files: %s", strerror(errno));
-    text_free(&archive);
 }

@@ -1,5 +1,6 @@
 #include "harness/launch/fault_text.h"
 
+#include "harness/base/memory.h"
 #include "harness/base/spelling.h"
 #include "harness/shared/fault_syntax.h"
 #include "harness/shared/points.h"
@@ -21,21 +22,17 @@ struct strings fault_point_names(void)
 /* People leave out the family: "hbw" for "memkind/hbw", and "memkind" for all of its points. */
 static char *suggest(const char *pattern)
 {
-    char *guesses[] = { format_string("memkind/%s", pattern), format_string("%s/*", pattern) };
-    struct strings names = fault_point_names();
-    const char *closest = closest_word(pattern, &names);
+    AUTO_FREE char *family = format_string("%s/*", pattern);
+    AUTO_FREE char *kind = format_string("memkind/%s", pattern);
+    AUTO_STRINGS struct strings names = fault_point_names();
+    const char *closest = point_pattern_is_known(family) ? family
+                          : point_pattern_is_known(kind) ? kind
+                                                         : closest_word(pattern, &names);
 
-    for (size_t i = 0; i < COUNT_OF(guesses); i++)
-        if (point_pattern_is_known(guesses[i]))
-            closest = guesses[i];
-
-    char *advice = closest ? format_string("did you mean '%s'?", closest)
-                           : format_string("the points are malloc, mmap, mlock, numa, pool, "
-                                           "memkind/KIND, available/KIND and gpu/MEMORY");
-    for (size_t i = 0; i < COUNT_OF(guesses); i++)
-        free(guesses[i]);
-    strings_free(&names);
-    return advice;
+    if (closest != NULL)
+        return format_string("did you mean '%s'?", closest);
+    return xstrdup("the points are malloc, mmap, mlock, numa, pool, memkind/KIND, available/KIND "
+                   "and gpu/MEMORY");
 }
 
 bool fault_parse(const char *text, uint64_t seed, struct fault *fault, char **error)
@@ -49,28 +46,25 @@ bool fault_parse(const char *text, uint64_t seed, struct fault *fault, char **er
                       text);
     if (syntax == FAULT_UNKNOWN_POINT) {
         const size_t length = strcspn(text, ":");
-        char *advice = suggest(fault->pattern);
+        AUTO_FREE char *advice = suggest(fault->pattern);
 
         refuse(error, "unknown fault point '%.*s': %s",
                (int)(length < FAULT_PATTERN_MAX ? length : FAULT_PATTERN_MAX), text, advice);
-        free(advice);
     }
     return syntax == FAULT_WELL_FORMED;
 }
 
 static char *format_chance(const struct fault *fault)
 {
-    char *percent = format_string("%.12f", fault->chance * 100);
+    AUTO_FREE char *percent = format_string("%.12f", fault->chance * 100);
     char *end = percent + strlen(percent);
 
     while (end[-1] == '0')
         end--;
     end -= end[-1] == '.';
 
-    char *text = format_string("%s:%.*s%%@%" PRIu64, fault->pattern, (int)(end - percent), percent,
-                               fault->seed);
-    free(percent);
-    return text;
+    return format_string("%s:%.*s%%@%" PRIu64, fault->pattern, (int)(end - percent), percent,
+                         fault->seed);
 }
 
 char *fault_format(const struct fault *fault)

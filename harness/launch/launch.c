@@ -5,6 +5,7 @@
 #include "harness/launch/launch.h"
 
 #include "harness/base/environment.h"
+#include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/launch/machine.h"
 
@@ -17,52 +18,46 @@
 
 struct launch {
     struct strings *environment;
-    char *folder;
+    const char *folder;
     bool by_search; /* LD_PRELOAD splits at spaces, and the folder's path has one. */
     char **error;
 };
 
 static bool link_file(const struct launch *launch, const char *name, const char *target)
 {
-    char *link = format_string("%s/%s", launch->folder, name);
-    bool linked = true;
+    AUTO_FREE char *link = format_string("%s/%s", launch->folder, name);
 
     if (access(target, R_OK) != 0)
-        linked = refuse(launch->error, "cannot read %s: %s", target, strerror(errno));
-    else if (symlink(target, link) != 0 && errno != EEXIST)
-        linked = refuse(launch->error, "cannot make %s: %s", link, strerror(errno));
-    free(link);
-    return linked;
+        return refuse(launch->error, "cannot read %s: %s", target, strerror(errno));
+    return symlink(target, link) == 0 || errno == EEXIST ||
+           refuse(launch->error, "cannot make %s: %s", link, strerror(errno));
 }
 
 /* Puts a file of our tree first in the loader's variable. */
 static bool load_first(const struct launch *launch, const char *variable, const char *name,
                        const char *relative)
 {
-    char *target = path_in_tree(relative);
-    char *link = format_string("%s/%s", launch->folder, name);
+    AUTO_FREE char *target = path_in_tree(relative);
+    AUTO_FREE char *link = format_string("%s/%s", launch->folder, name);
     const bool linked = link_file(launch, name, target);
 
     if (linked)
         environment_prepend(launch->environment, variable, launch->by_search ? name : link);
-    free(link);
-    free(target);
     return linked;
 }
 
 /* Last, so that the program's own choice of a library comes before the copy that we carry. */
 static void offer_carried_libraries(struct strings *environment)
 {
-    char *folder = path_in_tree("lib/ompact/vendor");
+    AUTO_FREE char *folder = path_in_tree("lib/ompact/vendor");
     const char *present = environment_get(environment, "LD_LIBRARY_PATH");
 
     if (access(folder, X_OK) == 0) {
-        char *search = present && *present ? format_string("%s:%s", present, folder) : NULL;
+        AUTO_FREE char *search =
+            present && *present ? format_string("%s:%s", present, folder) : NULL;
 
         environment_set(environment, "LD_LIBRARY_PATH", search ? search : folder);
-        free(search);
     }
-    free(folder);
 }
 
 static bool offer_memkind(const struct launch *launch)
@@ -103,9 +98,10 @@ static void name_first_node(struct strings *environment, const char *variable)
 static bool add_shim(struct strings *environment, const char *shim, enum setting setting,
                      const char *scratch, char **error)
 {
+    AUTO_FREE char *folder = format_string("%s/%s.links", scratch, strrchr(shim, '/') + 1);
     const struct launch launch = {
         .environment = environment,
-        .folder = format_string("%s/%s.links", scratch, strrchr(shim, '/') + 1),
+        .folder = folder,
         .by_search = strchr(scratch, ' ') != NULL,
         .error = error,
     };
@@ -116,14 +112,12 @@ static bool add_shim(struct strings *environment, const char *shim, enum setting
     if (setting == SETTING_HBW && !machine_survey()->has_hbw)
         name_first_node(environment, "MEMKIND_HBW_NODES");
 
-    const bool added =
-        make_folder(&launch) &&
-        (setting == SETTING_NO_MEMKIND ? load_first(&launch, "LD_AUDIT", "ompact-hide-memkind.so",
-                                                    "lib/ompact/hide-memkind.so")
-                                       : offer_memkind(&launch)) &&
-        load_first(&launch, "LD_PRELOAD", "ompact-shim.so", shim);
-    free(launch.folder);
-    return added;
+    return make_folder(&launch) &&
+           (setting == SETTING_NO_MEMKIND
+                ? load_first(&launch, "LD_AUDIT", "ompact-hide-memkind.so",
+                             "lib/ompact/hide-memkind.so")
+                : offer_memkind(&launch)) &&
+           load_first(&launch, "LD_PRELOAD", "ompact-shim.so", shim);
 }
 
 bool shim_add_to_environment(struct strings *environment, enum setting setting, const char *scratch,

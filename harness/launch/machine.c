@@ -2,6 +2,7 @@
 
 #include "harness/base/child.h"
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 
@@ -16,19 +17,16 @@
 static bool read_allowed_nodes(unsigned *first)
 {
     static const char key[] = "Mems_allowed_list:";
-    struct text status = { 0 };
-    char *error = NULL;
+    AUTO_TEXT struct text status = { 0 };
     bool several = false;
 
-    if (file_read("/proc/self/status", MIB, &status, &error)) {
+    if (file_read("/proc/self/status", MIB, &status, NULL)) {
         const char *list = strstr(text_string(&status), key);
         char *end = NULL;
 
         *first = list ? (unsigned)strtoul(list + strlen(key), &end, 10) : 0;
         several = end != NULL && (*end == '-' || *end == ',');
     }
-    free(error);
-    text_free(&status);
     return several;
 }
 
@@ -82,7 +80,7 @@ const struct machine *machine_survey(void)
         return &machine;
     surveyed = true;
 
-    char *carried = path_in_tree("lib/ompact/vendor/libmemkind.so.0");
+    AUTO_FREE char *carried = path_in_tree("lib/ompact/vendor/libmemkind.so.0");
     const bool is_carried = access(carried, R_OK) == 0;
 
     ask_memkind_apart(is_carried ? carried : "libmemkind.so.0",
@@ -91,6 +89,5 @@ const struct machine *machine_survey(void)
     /* Ours may need its neighbours, which only a launched process is shown. */
     if (is_carried && machine.memkind[0] == '\0' && realpath(carried, machine.memkind) == NULL)
         machine.memkind[0] = '\0';
-    free(carried);
     return &machine;
 }

@@ -1,14 +1,9 @@
 #include "harness/launch/symbols.h"
 
 #include "harness/base/memory.h"
-#include "harness/base/path.h"
-#include "harness/base/text.h"
 
-#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,36 +14,18 @@ struct opened {
     Dwfl_Module *module; /* NULL if the file cannot be read. */
 };
 
-bool symbols_locate(const void *address, const char **module, uintptr_t *offset)
-{
-    static char *executable;
-    Dl_info info;
-    void *extra = NULL;
-
-    if (dladdr1(address, &info, &extra, RTLD_DL_LINKMAP) == 0)
-        return false;
-
-    const struct link_map *map = extra;
-    if (map->l_name[0] == '\0' && executable == NULL)
-        executable = path_of_self();
-    *module = map->l_name[0] != '\0' ? map->l_name : executable;
-    *offset = (uintptr_t)address - map->l_addr;
-    return true;
-}
-
 /* Left to itself, libdw would wait for a debuginfod server that a cluster cannot reach. */
 static int find_debuginfo_locally(Dwfl_Module *module, void **data, const char *name,
                                   Dwarf_Addr base, const char *file, const char *link,
                                   GElf_Word checksum, char **found)
 {
-    char *servers = xstrdup(getenv("DEBUGINFOD_URLS"));
+    AUTO_FREE char *servers = xstrdup(getenv("DEBUGINFOD_URLS"));
 
     unsetenv("DEBUGINFOD_URLS");
     const int descriptor =
         dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, found);
     if (servers != NULL)
         setenv("DEBUGINFOD_URLS", servers, 1);
-    free(servers);
     return descriptor;
 }
 
@@ -112,8 +89,8 @@ static struct source_frame site_of_inlining(Dwarf_Die *unit, Dwarf_Die *inlined)
 static size_t unfold_inlining(Dwarf_Die *unit, Dwarf_Addr address, struct source_frame *frames,
                               size_t room)
 {
-    Dwarf_Die *innermost = NULL;
-    Dwarf_Die *scopes = NULL;
+    AUTO_FREE Dwarf_Die *innermost = NULL;
+    AUTO_FREE Dwarf_Die *scopes = NULL;
     size_t count = 1;
 
     /* The first list leads out through an inlined function's definition; the second, its caller. */
@@ -130,8 +107,6 @@ static size_t unfold_inlining(Dwarf_Die *unit, Dwarf_Addr address, struct source
             break;
         frames[count++] = site_of_inlining(unit, &scopes[i]);
     }
-    free(innermost);
-    free(scopes);
     return count;
 }
 
@@ -171,29 +146,4 @@ size_t symbols_look_up(const char *module, uintptr_t offset, struct source_frame
     if (frames[count - 1].function == NULL)
         frames[count - 1].function = symbol_holding(opened, call);
     return count > 1 || frames[0].file != NULL || frames[0].function != NULL ? count : 0;
-}
-
-char *symbols_describe(const char *module, uintptr_t offset)
-{
-    struct source_frame frame = { 0 };
-    struct text text = { 0 };
-
-    symbols_look_up(module, offset, &frame, 1);
-    if (frame.file != NULL)
-        text_printf(&text, "%s:%u", frame.file + (starts_with(frame.file, "./") ? 2 : 0),
-                    frame.line);
-    else
-        text_printf(&text, "%s+%#" PRIxPTR, basename(module), offset);
-    if (frame.function != NULL)
-        text_printf(&text, " (%s)", frame.function);
-    return text_take(&text);
-}
-
-char *symbols_describe_address(const void *address)
-{
-    const char *module;
-    uintptr_t offset;
-
-    return symbols_locate(address, &module, &offset) ? symbols_describe(module, offset)
-                                                     : xstrdup("an unknown place");
 }

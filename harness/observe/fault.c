@@ -2,19 +2,10 @@
 
 #include "harness/shared/fault_syntax.h"
 #include "harness/shim/core/faults.h"
+#include "harness/shim/core/libfiu.h"
 #include "harness/shim/core/shim.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-
-/* Only programs that inject faults need libfiu, so the library is not linked with it. */
-static void load_libfiu(void)
-{
-    shim_quiet_begin();
-    if (!fault_prepare() && dlopen("libfiu.so.0", RTLD_NOW) == NULL)
-        dlerror();
-    shim_quiet_end();
-}
 
 EXPORTED int ompact_fail(const char *fault)
 {
@@ -25,7 +16,7 @@ EXPORTED int ompact_fail(const char *fault)
         errno = EINVAL;
         return -1;
     }
-    load_libfiu();
+    libfiu_load();
     if (!fault_arm(&parsed)) {
         errno = ENOTSUP;
         return -1;

@@ -2,6 +2,7 @@
 
 #include "harness/base/environment.h"
 #include "harness/base/leftovers.h"
+#include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/launch/launch.h"
 #include "harness/shared/record/account.h"
@@ -25,7 +26,7 @@ static void preload_subject(struct strings *environment, struct execution *execu
 {
     static const char link_name[] = "ompact-subject.so";
     const char *path = execution->plan->subject->path;
-    char *link = format_string("%s/%s", execution->scratch, link_name);
+    AUTO_FREE char *link = format_string("%s/%s", execution->scratch, link_name);
 
     if (strpbrk(path, " :") == NULL) {
         environment_prepend(environment, "LD_PRELOAD", path);
@@ -36,13 +37,13 @@ static void preload_subject(struct strings *environment, struct execution *execu
         abandon(execution, EXIT_HARNESS_BROKE,
                 format_string("cannot make %s: %s", link, strerror(errno)));
     }
-    free(link);
 }
 
 static struct strings environment_for(struct execution *execution)
 {
     struct strings environment = environment_copy();
-    char *run = format_string("%u", record_ref_of(execution->node.record, execution->run));
+    AUTO_FREE char *run =
+        format_string("%u", record_ref_of(execution->node.record, execution->run));
     char *error = NULL;
 
     if (execution->plan->subject != NULL)
@@ -54,7 +55,6 @@ static struct strings environment_for(struct execution *execution)
     environment_prepend(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     environment_set(&environment, RECORD_PATH_VARIABLE, execution->node.path);
     environment_set(&environment, RECORD_RUN_VARIABLE, run);
-    free(run);
     return environment;
 }
 
@@ -171,10 +171,9 @@ struct execution execution_try(const struct run_plan *plan, double timeout)
     execution.log = format_string("%s/output", execution.scratch);
     add_run(&execution);
 
-    struct strings environment = environment_for(&execution);
+    AUTO_STRINGS struct strings environment = environment_for(&execution);
     execution.supervisor =
         supervisor_start(plan->program, environment.items, execution.log, timeout);
-    strings_free(&environment);
     return execution;
 }
 

@@ -57,7 +57,7 @@ static const struct lookup *look_up(const char *module, uint64_t offset)
     static struct names addresses;
     static struct lookup *known;
     static size_t known_count;
-    char *address = format_string("%s+%" PRIx64, module, offset);
+    AUTO_FREE char *address = format_string("%s+%" PRIx64, module, offset);
     size_t number = names_add(&addresses, address);
 
     if (number == known_count) {
@@ -66,7 +66,6 @@ static const struct lookup *look_up(const char *module, uint64_t offset)
         lookup->count = symbols_look_up(module, offset, lookup->frames, INLINED_MAX);
         lookup->count += lookup->count == 0;
     }
-    free(address);
     return &known[number];
 }
 

@@ -1,5 +1,6 @@
 #include "harness/program/node.h"
 
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/shared/random.h"
 
@@ -12,8 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Locks on two bytes of the file: one to come or go, and one that every user of it shares. */
-enum { BYTE_DOOR, BYTE_PRESENCE };
+/* Locks on two bytes of the file: one to join or leave, and one that every user of it shares. */
+enum { BYTE_GUARD, BYTE_IN_USE };
 
 static bool lock_byte(int descriptor, int command, short type, off_t byte)
 {
@@ -24,11 +25,11 @@ static bool lock_byte(int descriptor, int command, short type, off_t byte)
 
 static bool is_alone(int descriptor)
 {
-    return lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_PRESENCE);
+    return lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_IN_USE);
 }
 
-/* Goes in by the door, and keeps it shut. The file is in a folder that others can write to. */
-static int enter(const char *path)
+/* Returns with the guard locked. The file is in a folder that others can write to. */
+static int open_guarded(const char *path)
 {
     for (;;) {
         struct stat file;
@@ -38,7 +39,7 @@ static int enter(const char *path)
             give_up(EXIT_HARNESS_BROKE, "cannot open %s: %s", path, strerror(errno));
         if (file.st_uid != geteuid() || !S_ISREG(file.st_mode) || file.st_nlink > 1)
             give_up(EXIT_HARNESS_BROKE, "%s is not a file of ours: remove it", path);
-        if (!lock_byte(descriptor, F_SETLKW, F_WRLCK, BYTE_DOOR) || fstat(descriptor, &file) != 0)
+        if (!lock_byte(descriptor, F_SETLKW, F_WRLCK, BYTE_GUARD) || fstat(descriptor, &file) != 0)
             give_up(EXIT_HARNESS_BROKE, "cannot lock %s: %s", path, strerror(errno));
         if (file.st_nlink > 0)
             return descriptor;
@@ -49,7 +50,7 @@ static int enter(const char *path)
 /* `own_folder`, unless it is NULL, holds only the file, and goes with it on failure. */
 static struct node open_at(const struct run_plan *plan, char *path, const char *own_folder)
 {
-    struct node node = { .path = path, .descriptor = enter(path) };
+    struct node node = { .path = path, .descriptor = open_guarded(path) };
 
     node.record = is_alone(node.descriptor)
                       ? record_create(node.descriptor, plan->capacity, plan->when_full)
@@ -66,8 +67,8 @@ static struct node open_at(const struct run_plan *plan, char *path, const char *
     if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
         give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
                                 "and --when-full");
-    lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_PRESENCE);
-    lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_DOOR);
+    lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_IN_USE);
+    lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_GUARD);
     return node;
 }
 
@@ -97,7 +98,7 @@ static uint64_t job_key(void)
 /* If a whole job is killed at once, nobody is the last to leave. */
 static void remove_abandoned(const char *prefix)
 {
-    char *pattern = format_string("%s*", prefix);
+    AUTO_FREE char *pattern = format_string("%s*", prefix);
     glob_t found = { 0 };
 
     glob(pattern, GLOB_NOSORT, NULL, &found);
@@ -107,26 +108,23 @@ static void remove_abandoned(const char *prefix)
 
         if (descriptor < 0)
             continue;
-        if (lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_DOOR) && is_alone(descriptor) &&
+        if (lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_GUARD) && is_alone(descriptor) &&
             fstat(descriptor, &file) == 0 && file.st_nlink > 0 && file.st_uid == geteuid())
             unlink(found.gl_pathv[i]);
         close(descriptor);
     }
     globfree(&found);
-    free(pattern);
 }
 
 struct node node_open_for_job(const struct run_plan *plan)
 {
     /* TMPDIR may be shared between nodes, or differ between ranks. */
     const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
-    char *prefix = format_string("%s/ompact-node-%u-", folder, geteuid());
+    AUTO_FREE char *prefix = format_string("%s/ompact-node-%u-", folder, geteuid());
 
     remove_abandoned(prefix);
 
-    struct node node = open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()), NULL);
-    free(prefix);
-    return node;
+    return open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()), NULL);
 }
 
 void node_close(struct node *node)
@@ -134,7 +132,7 @@ void node_close(struct node *node)
     struct stat file;
 
     record_unmap(node->record);
-    lock_byte(node->descriptor, F_SETLKW, F_WRLCK, BYTE_DOOR);
+    lock_byte(node->descriptor, F_SETLKW, F_WRLCK, BYTE_GUARD);
     if (is_alone(node->descriptor) && fstat(node->descriptor, &file) == 0 && file.st_nlink > 0)
         unlink(node->path);
     close(node->descriptor);

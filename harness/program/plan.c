@@ -2,6 +2,7 @@
 
 #include "harness/base/escape.h"
 #include "harness/base/in_guest.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/launch/fault_text.h"
 #include "harness/launch/machine.h"
@@ -43,10 +44,8 @@ static bool add_site_fault(struct run_plan *plan, const char *text, char **error
     if (plan->run.site_fault.id != 0)
         return refuse(error, "only one site can be failed in a run");
 
-    char *as_point = format_string("malloc%s", when);
-    bool parsed = fault_parse(as_point, plan->seed, &fault, error);
-    free(as_point);
-    if (!parsed)
+    AUTO_FREE char *as_point = format_string("malloc%s", when);
+    if (!fault_parse(as_point, plan->seed, &fault, error))
         return false;
     if (fault.when == FAULT_BY_CHANCE)
         return refuse(error, "a site fails at a call, or from a call on, but not by chance");
@@ -97,7 +96,7 @@ static void add_capacity(struct text *text, uint64_t capacity)
 char *plan_replay(const struct run_plan *plan)
 {
     struct text text = { 0 };
-    char *command_line = plan_command_line(plan);
+    AUTO_FREE char *command_line = plan_command_line(plan);
 
     text_add(&text, guest_is_inside() ? "ompact run --vm" : "ompact run");
     if (plan->setting == SETTING_NO_MEMKIND)
@@ -115,7 +114,6 @@ char *plan_replay(const struct run_plan *plan)
     if (plan->run.finds_leaks)
         text_add(&text, " --leaks");
     text_printf(&text, " --seed %" PRIu64 " -- %s", plan->seed, command_line);
-    free(command_line);
     return text_take(&text);
 }
 

@@ -61,10 +61,9 @@ static void read_processes(struct run_summary *summary, const struct execution *
 
     RECORD_EACH (const struct record_process, process, record, record->processes, next) {
         RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
-            char *text = describe_misuse(record, misuse);
+            AUTO_FREE char *text = describe_misuse(record, misuse);
 
             strings_add(&summary->misuses, text);
-            free(text);
         }
         if (process->exit_path != 0)
             *APPEND(summary->exit_paths, summary->exit_path_count) = process->exit_path;
@@ -123,7 +122,7 @@ static void add_site(struct run_summary *summary, const struct record *record,
 static void read_sites(struct run_summary *summary, const struct record *record,
                        const struct run_summary *control)
 {
-    record_ref *newest_first = NULL;
+    AUTO_FREE record_ref *newest_first = NULL;
     size_t count = 0;
 
     summary->leaks_known = true;
@@ -136,7 +135,6 @@ static void read_sites(struct run_summary *summary, const struct record *record,
     }
     while (count > 0)
         add_site(summary, record, record_at(record, newest_first[--count]), control);
-    free(newest_first);
 }
 
 struct run_summary run_summary_finish(struct execution *execution,

@@ -55,7 +55,7 @@ struct sweeper {
 static char *describe_new_leaks(const struct sweeper *sweeper, const struct site_call *point,
                                 const struct run_summary *summary)
 {
-    struct strings places = { 0 };
+    AUTO_STRINGS struct strings places = { 0 };
     struct text text = { 0 };
 
     for (size_t i = 0; i < summary->site_count && sweeper->control.leaks_known; i++) {
@@ -71,7 +71,6 @@ static char *describe_new_leaks(const struct sweeper *sweeper, const struct site
         return NULL;
     text_add(&text, "the program leaked what it had allocated at ");
     layout_list(&text, &places, LEAKS_NAMED);
-    strings_free(&places);
     return text_take(&text);
 }
 
@@ -174,8 +173,8 @@ static bool is_worth_trying(const struct sweeper *sweeper, const struct site_cal
 static void begin_attempt(struct sweeper *sweeper, const struct site_call *point)
 {
     struct attempt *attempt = &sweeper->attempts[sweeper->begun++ % sweeper->jobs];
-    char *fault = format_string(SITE_POINT_PREFIX "%012" PRIx64 ":%" PRIu64 "%s", point->site->id,
-                                point->call, point->persists ? "+" : "");
+    AUTO_FREE char *fault = format_string(SITE_POINT_PREFIX "%012" PRIx64 ":%" PRIu64 "%s",
+                                          point->site->id, point->call, point->persists ? "+" : "");
     char *error = NULL;
 
     *attempt = (struct attempt){ .point = *point,
@@ -184,7 +183,6 @@ static void begin_attempt(struct sweeper *sweeper, const struct site_call *point
     if (!plan_add_fault(&attempt->plan, fault, &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
     attempt->execution = execution_try(&attempt->plan, sweeper->timeout);
-    free(fault);
 }
 
 static void finish_oldest_attempt(struct sweeper *sweeper)

@@ -1,5 +1,6 @@
 #include "harness/program/warnings.h"
 
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 #include "harness/shared/record/kernel.h"
@@ -35,7 +36,7 @@ static bool is_same_file(const char *a, const char *b)
 /* Whether the file is an executable that the dynamic loader has no part in. */
 static bool program_is_static(const char *name)
 {
-    char *path = path_of_program(name);
+    AUTO_FREE char *path = path_of_program(name);
     int descriptor = path == NULL ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     size_t segments = 0;
 
@@ -51,7 +52,6 @@ static bool program_is_static(const char *name)
     elf_end(elf);
     if (descriptor >= 0)
         close(descriptor);
-    free(path);
     return is_static;
 }
 
@@ -136,11 +136,10 @@ struct strings warnings_about(const struct execution *execution)
     const struct run_plan *plan = execution->plan;
     struct survey survey = survey_of(execution);
     struct strings warnings = { 0 };
-    char *unseen = warning_if_unseen(execution);
+    AUTO_FREE char *unseen = warning_if_unseen(execution);
 
     if (unseen != NULL) {
         strings_add(&warnings, unseen);
-        free(unseen);
         return warnings;
     }
     if (survey.other_runtime != NULL)

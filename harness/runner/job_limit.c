@@ -6,7 +6,7 @@ enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, GUEST_SLOWDOWN = 10 };
 
 double job_limit_slowdown(const struct runner_options *options, const struct job *job)
 {
-    return (options->valgrind && !job->first_contact ? VALGRIND_SLOWDOWN : 1) *
+    return (options->valgrind && !job->first_load ? VALGRIND_SLOWDOWN : 1) *
            (guest_is_inside() ? GUEST_SLOWDOWN : 1);
 }
 

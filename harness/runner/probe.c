@@ -31,11 +31,9 @@ static char *describe_load_failure(const struct job_end *end)
     if (end->how == JOB_UNAVAILABLE)
         return xstrdup(end->output);
 
-    char *ending = job_end_describe(end);
-    char *problem = format_string("the process %s while loading it%s%s", ending,
-                                  *end->output ? ":\n" : "", end->output);
-    free(ending);
-    return problem;
+    AUTO_FREE char *ending = job_end_describe(end);
+    return format_string("the process %s while loading it%s%s", ending, *end->output ? ":\n" : "",
+                         end->output);
 }
 
 static void note_load(const struct job_end *end, void *context)
@@ -58,7 +56,7 @@ static void load_in(struct runner *runner, enum setting setting, const struct su
                                          .setting = setting,
                                          .task = "symbols",
                                          .area_size = sizeof result->symbols,
-                                         .first_contact = true,
+                                         .first_load = true,
                                          .finished = note_load,
                                          .context = result });
     runner_drain(runner);
@@ -131,7 +129,7 @@ static bool has_all_of(const bool has[ROUTINE_COUNT], enum spec_level level)
 
 static bool has_5_0_routines(const struct subject *subject, char **error)
 {
-    struct text missing = { 0 };
+    AUTO_TEXT struct text missing = { 0 };
 
     if (has_all_of(subject->has, SPEC_5_0))
         return true;
@@ -140,25 +138,21 @@ static bool has_5_0_routines(const struct subject *subject, char **error)
             text_printf(&missing, "%s%s", missing.length ? ", " : "", routine_name(routine));
     refuse(error, "%s does not have the OpenMP 5.0 allocator routines: it lacks %s", subject->name,
            text_string(&missing));
-    text_free(&missing);
     return false;
 }
 
 static bool read_header(const char *path, const struct profile *exported, struct subject *subject,
                         char **error)
 {
-    struct text header = { 0 };
-    char *problem = NULL;
+    AUTO_TEXT struct text header = { 0 };
+    AUTO_FREE char *problem = NULL;
 
     if (!file_read_text(path, HEADER_SIZE_MAX, &header, error))
         return false;
     subject->header = xstrdup(path);
 
-    const bool sound = profile_from_header(header.bytes, exported, &subject->profile, &problem) ||
-                       refuse(error, "cannot use the header %s: %s", path, problem);
-    free(problem);
-    text_free(&header);
-    return sound;
+    return profile_from_header(header.bytes, exported, &subject->profile, &problem) ||
+           refuse(error, "cannot use the header %s: %s", path, problem);
 }
 
 static void settle_level(struct subject *subject, enum spec_level asked)

@@ -159,24 +159,21 @@ static void start(struct runner *runner, struct slot *slot)
         give_up(EXIT_HARNESS_BROKE, "cannot fill a job's memory: %s", strerror(errno));
 
     const struct worker_site site = { runner->scratch, slot->area, runner->options.valgrind };
-    char *error = NULL;
-    slot->link = &slot->links[job->variable || job->first_contact ? ODD_JOB_LINK : job->setting];
+    AUTO_FREE char *error = NULL;
+    slot->link = &slot->links[job->variable || job->first_load ? ODD_JOB_LINK : job->setting];
     if (worker_link_prepare(slot->link, &site, job, &error))
         send_request(runner, slot);
     else
         finish(runner, slot, &(struct job_end){ .how = JOB_UNAVAILABLE, .output = error });
-    free(error);
 }
 
 static void finish_without_worker(struct runner *runner, struct slot *slot)
 {
-    char *printed = worker_link_close(slot->link);
-    char *why = format_string("the worker died%s%s", *printed ? ": " : "", printed);
+    AUTO_FREE char *printed = worker_link_close(slot->link);
+    AUTO_FREE char *why = format_string("the worker died%s%s", *printed ? ": " : "", printed);
 
     finish(runner, slot,
            &(struct job_end){ .how = JOB_BROKEN, .output = why, .worker_died = true });
-    free(why);
-    free(printed);
 }
 
 static void collect(struct runner *runner, struct slot *slot)
@@ -188,7 +185,7 @@ static void collect(struct runner *runner, struct slot *slot)
         return;
     }
 
-    char *log =
+    AUTO_FREE char *log =
         runner->options.valgrind ? worker_link_take_log(runner->scratch, reply.process) : NULL;
     finish(runner, slot,
            &(struct job_end){ .how = reply.how,
@@ -196,7 +193,6 @@ static void collect(struct runner *runner, struct slot *slot)
                               .output = reply.output,
                               .memcheck_leaked_bytes = reply.memcheck_leaked_bytes,
                               .memcheck_log = log });
-    free(log);
 }
 
 static void start_waiting_jobs(struct runner *runner)

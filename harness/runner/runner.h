@@ -42,7 +42,7 @@ struct job {
     double timeout;       /* Replaces the runner's if not 0. The runner allows for Valgrind. */
 
     /* The subject may not even load: keep it, and Valgrind, out of the long-lived worker. */
-    bool first_contact;
+    bool first_load;
 
     /* Called once, in no particular order, unless interrupted. It may submit more jobs. */
     void (*finished)(const struct job_end *end, void *context);

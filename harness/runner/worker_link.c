@@ -69,8 +69,8 @@ static void add_valgrind(struct strings *command, const char *scratch)
         "--fair-sched=try",
         "--soname-synonyms=somalloc=nouserintercepts", /* Or it replaces the shim's malloc too. */
     };
-    char *valgrind = path_of_program("valgrind");
-    char *suppressions = path_in_tree("lib/ompact/valgrind.supp");
+    AUTO_FREE char *valgrind = path_of_program("valgrind");
+    AUTO_FREE char *suppressions = path_in_tree("lib/ompact/valgrind.supp");
 
     if (valgrind == NULL)
         give_up(EXIT_BAD_INPUT, "--valgrind needs Valgrind, which is not in PATH");
@@ -79,8 +79,6 @@ static void add_valgrind(struct strings *command, const char *scratch)
         strings_add(command, options[i]);
     strings_printf(command, "--suppressions=%s", suppressions);
     strings_printf(command, "--log-file=%s/memcheck.%%p", scratch);
-    free(suppressions);
-    free(valgrind);
 }
 
 static void restore_all_signals(void)
@@ -115,33 +113,27 @@ static void spawn(struct worker_link *link, int area, char **command, char **env
 static bool start(struct worker_link *link, const struct worker_site *site, const struct job *job,
                   char **error)
 {
-    struct strings environment = worker_environment();
-    struct strings command = { 0 };
+    AUTO_STRINGS struct strings environment = worker_environment();
+    AUTO_STRINGS struct strings command = { 0 };
 
     if (job->variable != NULL)
         strings_add(&environment, job->variable);
-    if (!job->first_contact)
+    if (!job->first_load)
         preload_if_useful(&environment, job->subject, site->valgrind);
+    if (!shim_add_to_environment(&environment, job->setting, site->scratch, error))
+        return false;
 
-    const bool available =
-        shim_add_to_environment(&environment, job->setting, site->scratch, error);
-    if (available) {
-        char *self = path_of_self();
-
-        if (site->valgrind && !job->first_contact)
-            add_valgrind(&command, site->scratch);
-        strings_add(&command, self);
-        strings_add(&command, "worker");
-        strings_add(&command, setting_name(job->setting));
-        strings_add(&command, job->subject->path);
-        if (job->subject->host_path != NULL)
-            strings_add(&command, job->subject->host_path);
-        spawn(link, site->area, command.items, environment.items);
-        free(self);
-    }
-    strings_free(&command);
-    strings_free(&environment);
-    return available;
+    AUTO_FREE char *self = path_of_self();
+    if (site->valgrind && !job->first_load)
+        add_valgrind(&command, site->scratch);
+    strings_add(&command, self);
+    strings_add(&command, "worker");
+    strings_add(&command, setting_name(job->setting));
+    strings_add(&command, job->subject->path);
+    if (job->subject->host_path != NULL)
+        strings_add(&command, job->subject->host_path);
+    spawn(link, site->area, command.items, environment.items);
+    return true;
 }
 
 static const char *or_empty(const char *string)
@@ -152,20 +144,16 @@ static const char *or_empty(const char *string)
 bool worker_link_prepare(struct worker_link *link, const struct worker_site *site,
                          const struct job *job, char **error)
 {
-    char *purpose = format_string("%s %d\n%s\n%s\n%s", setting_name(job->setting),
-                                  job->first_contact, job->subject->path,
-                                  or_empty(job->subject->host_path), or_empty(job->variable));
+    AUTO_FREE char *purpose = format_string(
+        "%s %d\n%s\n%s\n%s", setting_name(job->setting), job->first_load, job->subject->path,
+        or_empty(job->subject->host_path), or_empty(job->variable));
 
-    if (link->process != 0 && strcmp(link->purpose, purpose) == 0) {
-        free(purpose);
+    if (link->process != 0 && strcmp(link->purpose, purpose) == 0)
         return true;
-    }
     free(worker_link_close(link));
-    if (!start(link, site, job, error)) {
-        free(purpose);
+    if (!start(link, site, job, error))
         return false;
-    }
-    link->purpose = purpose;
+    link->purpose = xstrdup(purpose);
     return true;
 }
 
@@ -187,12 +175,11 @@ char *worker_link_close(struct worker_link *link)
 
 char *worker_link_take_log(const char *scratch, pid_t process)
 {
-    char *path = format_string("%s/memcheck.%d", scratch, process);
-    struct text whole = { 0 };
+    AUTO_FREE char *path = format_string("%s/memcheck.%d", scratch, process);
+    AUTO_TEXT struct text whole = { 0 };
     struct text log = { 0 };
-    char *error = NULL;
 
-    if (file_read(path, LOG_READ_MAX, &whole, &error)) {
+    if (file_read(path, LOG_READ_MAX, &whole, NULL)) {
         const char *mark = strstr(whole.bytes, MEMCHECK_START_MARK);
         const char *at = mark ? mark + strlen(MEMCHECK_START_MARK) : whole.bytes;
 
@@ -207,8 +194,5 @@ char *worker_link_take_log(const char *scratch, pid_t process)
         }
     }
     unlink(path);
-    free(error);
-    free(path);
-    text_free(&whole);
     return text_take(&log);
 }

@@ -41,7 +41,6 @@ struct held_block {
     size_t size;
     enum backend backend;
     const char *kind; /* As in fault points; NULL unless from memkind. */
-    uint64_t serial;  /* Grows with every block obtained. */
     uint32_t thread;
     const void *caller;
 };
@@ -70,11 +69,7 @@ struct shim_control {
     uint64_t (*calls)(const char *pattern);
     uint64_t (*failures)(const char *pattern);
 
-    /* The point that this thread was last failed at, and the code that had called it. */
-    const char *(*last_failure)(const void **caller);
-
     struct holdings (*holdings)(enum backend backend);
-    void (*each_block)(void (*visit)(const struct held_block *block, void *context), void *context);
 
     /* The recorded block that holds this address, if any. */
     bool (*find_block)(const void *address, struct held_block *block);

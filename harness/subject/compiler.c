@@ -75,8 +75,8 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
                            : "#ifdef __cplusplus\nextern \"C\"\n#endif\n"
                              "int omp_get_max_threads(void);\n"
                              "int main(void) { return omp_get_max_threads(); }\n";
-    struct strings command = { 0 };
-    struct strings environment = environment_copy();
+    AUTO_STRINGS struct strings command = { 0 };
+    AUTO_STRINGS struct strings environment = environment_copy();
     char *error = NULL;
 
     strings_add(&command, name);
@@ -89,10 +89,7 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
 
     if (!file_replace(command.items[1], code, strlen(code), &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
-    const int status = process_capture(command.items, environment.items, LINK_SECONDS, output);
-    strings_free(&command);
-    strings_free(&environment);
-    return status == 0;
+    return process_capture(command.items, environment.items, LINK_SECONDS, output) == 0;
 }
 
 /* From "[LINKER: ]PATH: [shared ]definition of omp_get_max_threads". */
@@ -117,15 +114,14 @@ static char *defining_file(char *trace)
 
 char *compiler_runtime(const char *name, char **error)
 {
-    char *program = path_of_program(name);
+    AUTO_FREE char *program = path_of_program(name);
     if (program == NULL) {
         refuse(error, "cannot find the compiler '%s'", name);
         return NULL;
     }
-    free(program);
 
-    char *scratch = path_make_scratch();
-    struct text output = { 0 };
+    AUTO_FREE char *scratch = path_make_scratch();
+    AUTO_TEXT struct text output = { 0 };
     char *runtime = NULL;
 
     text_add(&output, "");
@@ -135,7 +131,5 @@ char *compiler_runtime(const char *name, char **error)
     else if ((runtime = defining_file(output.bytes)) == NULL)
         refuse(error, "cannot tell which runtime %s links; give the library's path", name);
     path_remove_tree(scratch);
-    free(scratch);
-    text_free(&output);
     return runtime;
 }

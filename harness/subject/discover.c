@@ -17,14 +17,13 @@ static const char *const system_folders[] = { "/usr/lib/*-linux-gnu*", "/usr/lib
 static void add_system_folders(struct strings *folders, const char *root)
 {
     for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
-        char *pattern = format_string("%s%s", root, system_folders[i]);
+        AUTO_FREE char *pattern = format_string("%s%s", root, system_folders[i]);
         glob_t found;
 
         if (glob(pattern, GLOB_ONLYDIR, NULL, &found) == 0)
             for (size_t j = 0; j < found.gl_pathc; j++)
                 strings_add(folders, found.gl_pathv[j]);
         globfree(&found);
-        free(pattern);
     }
 }
 
@@ -34,51 +33,43 @@ static struct strings library_folders(void)
 
     add_system_folders(&folders, "");
 
-    char *listed = xstrdup(getenv("LD_LIBRARY_PATH"));
+    AUTO_FREE char *listed = xstrdup(getenv("LD_LIBRARY_PATH"));
     for (char *rest = listed, *folder; (folder = strsep(&rest, ":")) != NULL;)
         if (*folder != '\0')
             strings_add(&folders, folder);
-    free(listed);
 
-    char *unpacked = path_in_tree("deps/root");
+    AUTO_FREE char *unpacked = path_in_tree("deps/root");
     add_system_folders(&folders, unpacked);
-    free(unpacked);
     return folders;
 }
 
 static bool is_wanted(const char *path, bool hosts_only)
 {
     struct library_file library;
-    char *error = NULL;
     const bool wanted =
-        library_file_read(path, path, &library, &error) && (!hosts_only || library.can_be_host);
+        library_file_read(path, path, &library, NULL) && (!hosts_only || library.can_be_host);
 
     library_file_free(&library);
-    free(error);
     return wanted;
 }
 
 /* Adds each runtime once, under the first of its names. */
 static void add_runtimes(struct strings *paths, bool hosts_only)
 {
-    struct strings folders = library_folders();
-    struct strings seen = { 0 };
+    AUTO_STRINGS struct strings folders = library_folders();
+    AUTO_STRINGS struct strings seen = { 0 };
 
     for (size_t i = 0; i < COUNT_OF(runtime_files); i++) {
         for (size_t j = 0; j < folders.count; j++) {
-            char *path = format_string("%s/%s", folders.items[j], runtime_files[i]);
-            char *file = realpath(path, NULL);
+            AUTO_FREE char *path = format_string("%s/%s", folders.items[j], runtime_files[i]);
+            AUTO_FREE char *file = realpath(path, NULL);
 
             if (file != NULL && !strings_contain(&seen, file) && is_wanted(file, hosts_only)) {
                 strings_add(&seen, file);
                 strings_add(paths, path);
             }
-            free(file);
-            free(path);
         }
     }
-    strings_free(&seen);
-    strings_free(&folders);
 }
 
 struct strings subject_discover(void)
@@ -92,11 +83,9 @@ struct strings subject_discover(void)
 
 char *subject_default_host(void)
 {
-    struct strings hosts = { 0 };
+    AUTO_STRINGS struct strings hosts = { 0 };
 
     add_runtimes(&hosts, true);
 
-    char *first = hosts.count > 0 ? realpath(hosts.items[0], NULL) : NULL;
-    strings_free(&hosts);
-    return first;
+    return hosts.count > 0 ? realpath(hosts.items[0], NULL) : NULL;
 }

@@ -25,7 +25,7 @@ static char *locate(const char *name, char **error)
 
 bool subject_find(const char *name, struct subject *subject, char **error)
 {
-    char *location = locate(name, error);
+    AUTO_FREE char *location = locate(name, error);
     struct library_file library;
 
     *subject = (struct subject){ 0 };
@@ -40,7 +40,6 @@ bool subject_find(const char *name, struct subject *subject, char **error)
         subject->can_be_host = library.can_be_host;
         library_file_free(&library);
     }
-    free(location);
     return subject->path != NULL;
 }
 

@@ -27,23 +27,21 @@ static struct text read_part(const char *name)
 
 static struct strings read_list(const char *name)
 {
-    struct text joined = read_part(name);
+    AUTO_TEXT struct text joined = read_part(name);
     struct strings list = { 0 };
 
     for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
         strings_add(&list, joined.bytes + at);
-    text_free(&joined);
     return list;
 }
 
 static void read_command(struct guest_command *command)
 {
-    struct text settings = read_part(COMMAND_SETTINGS);
+    AUTO_TEXT struct text settings = read_part(COMMAND_SETTINGS);
 
     if (settings.length != sizeof command->settings)
         give_up(EXIT_HARNESS_BROKE, "init is from another build of ompact");
     memcpy(&command->settings, settings.bytes, sizeof command->settings);
-    text_free(&settings);
     command->arguments = read_list(COMMAND_ARGUMENTS);
     command->environment = read_list(COMMAND_ENVIRONMENT);
     command->folder = read_part(COMMAND_FOLDER).bytes;

@@ -1,4 +1,5 @@
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/guest/init/init.h"
 
@@ -74,13 +75,12 @@ static void start_loopback(void)
 static uint64_t set_kernel_value(const char *path, size_t value)
 {
     const int file = must(open(path, O_RDWR), "open a kernel setting");
-    char *wanted = format_string("%zu", value);
+    AUTO_FREE char *wanted = format_string("%zu", value);
     char got[32] = "";
 
     must(write_all(file, wanted, strlen(wanted)) ? 0 : -1, "change a kernel setting");
     must((int)pread(file, got, sizeof got - 1, 0), "read a kernel setting");
     close(file);
-    free(wanted);
     return strtoull(got, NULL, 10);
 }
 
@@ -115,12 +115,12 @@ bool system_reserve_huge_pages(const struct command_settings *settings, char **e
     const size_t wanted = settings->huge_pages_per_node;
 
     for (unsigned node = 0; wanted > 0 && node < settings->nodes; node++) {
-        char *path = format_string("/sys/devices/system/node/node%u/hugepages/hugepages-%zukB/"
-                                   "nr_hugepages",
-                                   node, COMMAND_HUGE_PAGE_SIZE / KIB);
+        AUTO_FREE char *path =
+            format_string("/sys/devices/system/node/node%u/hugepages/hugepages-%zukB/"
+                          "nr_hugepages",
+                          node, COMMAND_HUGE_PAGE_SIZE / KIB);
         const size_t got = set_kernel_value(path, wanted);
 
-        free(path);
         if (got < wanted)
             return refuse(error, "node %u has room for %s of huge pages, not %s", node,
                           size_text(got * COMMAND_HUGE_PAGE_SIZE).text,

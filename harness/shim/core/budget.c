@@ -25,7 +25,7 @@ static bool admit(struct call *call)
 
     if (wanted == 0 || limit == SIZE_MAX || (others <= limit && wanted <= limit - others))
         return true;
-    fault_note_failure(call->point, call->block.caller);
+    fault_note_failure(call->point);
     return false;
 }
 

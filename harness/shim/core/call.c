@@ -74,7 +74,8 @@ static inline void tell(enum moment moment, struct call *call)
     errno = saved_errno;
 }
 
-const char *block_origin(const struct block *block)
+/* The kind of a block from memkind, or else its source. */
+static const char *block_origin(const struct block *block)
 {
     static const char *const names[SOURCE_COUNT] = {
         [SOURCE_MALLOC] = "malloc",   [SOURCE_MMAP] = "mmap",     [SOURCE_NUMA] = "numa",

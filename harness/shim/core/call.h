@@ -95,9 +95,6 @@ uint64_t call_next_serial(void);
 bool misuse_report(const struct misuse *misuse);
 size_t misuse_count(struct misuse *first);
 
-/* The kind of a block from memkind, or else its source. */
-const char *block_origin(const struct block *block);
-
 /* For good. There is room for a few. */
 void observer_add(const struct observer *observer);
 

@@ -6,6 +6,7 @@
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/ledger.h"
+#include "harness/shim/core/libfiu.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/watch.h"
 
@@ -38,31 +39,9 @@ static struct held_block as_held(const struct block *block)
         .size = block->size,
         .backend = (enum backend)block->source,
         .kind = block->source == SOURCE_MEMKIND ? kind_name(block->kind) : NULL,
-        .serial = block->serial,
         .thread = block->thread,
         .caller = block->caller,
     };
-}
-
-struct block_listing {
-    void (*visit)(const struct held_block *block, void *context);
-    void *context;
-};
-
-static void list_if_held(const struct block *block, void *context)
-{
-    const struct block_listing *listing = context;
-
-    if (is_held(block)) {
-        const struct held_block held = as_held(block);
-
-        listing->visit(&held, listing->context);
-    }
-}
-
-static void each_block(void (*visit)(const struct held_block *block, void *context), void *context)
-{
-    ledger_each(list_if_held, &(struct block_listing){ visit, context });
 }
 
 struct block_search {
@@ -100,7 +79,7 @@ static bool find_block(const void *address, struct held_block *result)
 static void warm_up(void)
 {
     shim_quiet_begin();
-    fault_prepare();
+    libfiu_prepare();
     kinds_warm_up();
     shim_quiet_end();
 }
@@ -114,9 +93,7 @@ const struct shim_control ompact_private_shim_control = {
     .disarm_all = fault_disarm_all,
     .calls = fault_calls,
     .failures = fault_failures,
-    .last_failure = fault_last_failure,
     .holdings = holdings,
-    .each_block = each_block,
     .find_block = find_block,
     .misuses = misuse_count,
     .limit_hbw = budget_limit_hbw,

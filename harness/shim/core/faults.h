@@ -1,4 +1,4 @@
-/* Fault points: counting their calls, and failing them through libfiu. Safe from any thread. */
+/* Fault points: counting their calls, and deciding which are to fail. Safe from any thread. */
 #ifndef HARNESS_SHIM_CORE_FAULTS_H
 #define HARNESS_SHIM_CORE_FAULTS_H
 
@@ -9,16 +9,15 @@
 bool fault_fires(enum point point, const void *caller);
 
 /* For a refusal that was decided elsewhere, but is to count as a failure at the point. */
-void fault_note_failure(enum point point, const void *caller);
+void fault_note_failure(enum point point);
 
-/* Sets libfiu up, which arming otherwise does. False if it was not loaded along with us. */
-bool fault_prepare(void);
+/* What libfiu calls back: counts the call for each fault on the point, and tells if any is due. */
+bool fault_decide(enum point point);
 
 /* These are the members of struct shim_control. */
 bool fault_arm(const struct fault *fault);
 void fault_disarm_all(void);
 uint64_t fault_calls(const char *pattern);
 uint64_t fault_failures(const char *pattern);
-const char *fault_last_failure(const void **caller);
 
 #endif

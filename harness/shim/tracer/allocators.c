@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-/* The numbers used here are the same in every runtime that has the 5.0 interface. */
+/* The usual numbers are assumed, as docs/hbw.md says: no one probes a program's runtime. */
 #define AS_NUMBER(ours, name, number) ours##_NUMBER = (int)(number),
 enum { OMP_SPACES(AS_NUMBER) OMP_ALLOCATORS(AS_NUMBER) OMP_TRAIT_KEYS(AS_NUMBER) };
 enum { OMP_TRAIT_VALUES(AS_NUMBER) };

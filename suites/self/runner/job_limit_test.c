@@ -16,7 +16,7 @@ UNIT_TEST(valgrind_stretches_each_limit_by_the_same_factor)
     CU_ASSERT_EQUAL(job_limit_seconds(&valgrind, &ordinary), 100);
     CU_ASSERT_EQUAL(job_limit_seconds(&valgrind, &brief), 20);
     CU_ASSERT_EQUAL(job_limit_slowdown(&valgrind, &brief), 10);
-    CU_ASSERT_EQUAL(job_limit_slowdown(&valgrind, &(struct job){ .first_contact = true }), 1);
+    CU_ASSERT_EQUAL(job_limit_slowdown(&valgrind, &(struct job){ .first_load = true }), 1);
 }
 
 UNIT_TEST(the_limit_that_the_user_gave_is_not_stretched)

@@ -1,8 +1,8 @@
 #include "harness/base/number.h"
 #include "harness/launch/fault_text.h"
-#include "harness/launch/symbols.h"
 #include "suites/self/shim/above.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <hbwmalloc.h>
 #include <malloc.h>
@@ -133,10 +133,7 @@ UNIT_TEST(kinds_fail_one_by_one)
     AS_SUBJECT(preferred = hbw_malloc(8));
     CU_ASSERT_PTR_NULL(preferred);
     CU_ASSERT_FALSE(kind_fails(MEMKIND_DEFAULT, 8));
-
-    const void *caller;
-    CU_ASSERT_STRING_EQUAL(shim->last_failure(&caller), "memkind/hbw_preferred");
-    CU_ASSERT_PTR_NOT_NULL(strstr(symbols_describe_address(caller), "(kinds_fail_one_by_one)"));
+    CU_ASSERT_EQUAL(shim->failures("memkind/hbw_preferred"), 1);
 }
 
 UNIT_TEST(availability_fails_apart_from_memory)
@@ -186,7 +183,18 @@ UNIT_TEST(mmap_mlock_and_the_pool_fail)
 UNIT_TEST(an_unknown_pattern_is_refused)
 {
     CU_ASSERT_FALSE(shim->arm(&(struct fault){ .pattern = "memkind/hbm", .call = 1 }));
-    CU_ASSERT_PTR_NULL(shim->last_failure(NULL));
+    CU_ASSERT_FALSE(kind_fails(MEMKIND_HBW, 8));
+}
+
+UNIT_TEST(libfiu_cannot_arm_a_point_of_ours)
+{
+    int (*enable)(const char *, int, void *, unsigned);
+
+    *(void **)&enable = dlsym(RTLD_DEFAULT, "fiu_enable");
+    CU_ASSERT_EQUAL(enable("memkind/hbw", 1, NULL, 0), 0);
+    CU_ASSERT_FALSE(kind_fails(MEMKIND_HBW, 8));
+    CU_ASSERT_EQUAL(enable("its/own", 1, NULL, 0), 0);
+    CU_ASSERT_EQUAL(fiu_fail("its/own"), 1);
 }
 
 UNIT_TEST(a_limit_on_hbw_counts_live_bytes)

@@ -4,7 +4,9 @@
 #include "harness/shared/random.h"
 #include "suites/self/shim/above.h"
 
+#include <dlfcn.h>
 #include <hbwmalloc.h>
+#include <link.h>
 #include <memkind.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -25,8 +27,16 @@ static bool holds(enum backend backend, size_t blocks, size_t bytes)
 
 static bool is_line(const void *caller, int line)
 {
-    return strstr(symbols_describe_address(caller), format_string("ledger_test.c:%d ", line)) !=
-           NULL;
+    Dl_info info;
+    void *found = NULL;
+    struct source_frame frame = { 0 };
+
+    if (dladdr1(caller, &info, &found, RTLD_DL_LINKMAP) == 0)
+        return false;
+
+    const struct link_map *module = found;
+    symbols_look_up("/proc/self/exe", (uintptr_t)caller - module->l_addr, &frame, 1);
+    return frame.line == (unsigned)line && ends_with(frame.file, "ledger_test.c");
 }
 
 static char *map(size_t length)
@@ -250,17 +260,9 @@ static void *trade_blocks(void *seed)
     return NULL;
 }
 
-static void note_thread(const struct held_block *block, void *context)
-{
-    size_t *blocks_by_thread = context;
-
-    blocks_by_thread[block->thread % (THREADS + 2)]++;
-}
-
 UNIT_TEST(threads_keep_the_ledger_exact)
 {
     pthread_t threads[THREADS];
-    size_t by_thread[THREADS + 2] = { 0 };
     size_t live = 0;
     size_t listed = 0;
 
@@ -269,11 +271,12 @@ UNIT_TEST(threads_keep_the_ledger_exact)
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 
-    for (size_t i = 0; i < SLOTS; i++)
+    for (size_t i = 0; i < SLOTS; i++) {
+        struct held_block held;
+
         live += slots[i] != NULL;
-    shim->each_block(note_thread, by_thread);
-    for (size_t thread = 2; thread < COUNT_OF(by_thread); thread++)
-        listed += by_thread[thread];
+        listed += slots[i] != NULL && shim->find_block(slots[i], &held) && held.thread >= 2;
+    }
     CU_ASSERT(holds(BACKEND_MALLOC, live, live * 24));
     CU_ASSERT_EQUAL(listed, live);
     CU_ASSERT_EQUAL(shim->calls("malloc"), THREADS * STEPS);
