@@ -52,7 +52,7 @@ static char *name_of(const struct test_case *test, enum routine routine, enum se
 }
 
 static void plan_case(const struct test_case *test, const struct subject *subject,
-                      struct planned_case **cases, size_t *count)
+                      struct case_plan *plan)
 {
     const struct rule *rule = rule_of(test->rule);
     const uint32_t routines = test->routines ? test->routines : ONLY(ROUTINE_ALLOC);
@@ -64,9 +64,10 @@ static void plan_case(const struct test_case *test, const struct subject *subjec
             continue;
         for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
             if (settings_of(test, routine, subject) & ONLY(setting))
-                *APPEND(*cases, *count) = (struct planned_case){
+                *APPEND(plan->cases, plan->count) = (struct planned_case){
                     .name = name_of(test, routine, setting),
                     .rule = rule,
+                    .submit = suite_submit,
                     .test = test,
                     .setting = setting,
                     .variant = routine,
@@ -84,27 +85,26 @@ static size_t sampled_of(const struct test_case *test, size_t choices)
     return hash % choices;
 }
 
-size_t suite_plan(const struct subject *subject, struct planned_case **cases)
+struct case_plan suite_plan(const struct subject *subject)
 {
-    size_t count = 0;
+    struct case_plan plan = { 0 };
 
-    *cases = NULL;
     for (size_t i = 0; i < case_count(); i++) {
         const struct test_case *test = case_at(i);
-        const size_t first = count;
+        const size_t first = plan.count;
 
-        plan_case(test, subject, cases, &count);
+        plan_case(test, subject, &plan);
         /* Notes cannot fail, and a value of OMP_ALLOCATOR costs a whole start of Valgrind. */
-        if (count > first && rule_can_fail((*cases)[first].rule) &&
+        if (plan.count > first && rule_can_fail(plan.cases[first].rule) &&
             !(test->variable && case_row_count(test) > 1))
-            (*cases)[first + sampled_of(test, count - first)].in_sample = true;
+            plan.cases[first + sampled_of(test, plan.count - first)].in_sample = true;
     }
-    return count;
+    return plan;
 }
 
-void suite_free_plan(struct planned_case *cases, size_t count)
+void case_plan_free(struct case_plan *plan)
 {
-    for (size_t i = 0; i < count; i++)
-        free(cases[i].name);
-    free(cases);
+    for (size_t i = 0; i < plan->count; i++)
+        free(plan->cases[i].name);
+    free(plan->cases);
 }

@@ -48,6 +48,10 @@ struct operands {
 /* Reads options into `settings`. Answers --help itself. */
 struct operands command_parse(const struct command *command, int argc, char **argv, void *settings);
 
+/* The same for a command that runs no program: "--" only ends the options. */
+struct strings command_parse_words(const struct command *command, int argc, char **argv,
+                                   void *settings);
+
 /* Exits, with a suggestion, if there is no such command. */
 const struct command *command_named(const char *name);
 

@@ -1,14 +1,7 @@
 /* ompact rules: the catalogue, listed or explained. */
-#include "harness/base/memory.h"
-#include "harness/cli/check_plan.h"
-#include "harness/cli/outputs.h"
-#include "harness/output/layout.h"
-#include "harness/output/string_set.h"
-#include "harness/report/json.h"
+#include "harness/cli/command.h"
+#include "harness/judge/judge.h"
 
-#include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 struct settings {
@@ -37,166 +30,13 @@ COMMAND(rules, .summary = "list the rules, or explain one", .usage = "rules [OPT
                     "ompact rules 'realloc.*' --format json",
         .groups = groups, .run = run_rules);
 
-static bool matches(const char *word, const struct rule *rule)
-{
-    const size_t topic_length = strcspn(rule->id, ".");
-
-    return fnmatch(word, rule->id, FNM_CASEFOLD) == 0 ||
-           (strlen(word) == topic_length && strncasecmp(word, rule->id, topic_length) == 0);
-}
-
-static _Noreturn void refuse_word(const char *word)
-{
-    struct strings ids = { 0 };
-
-    for (size_t i = 0; i < rule_count(); i++)
-        strings_add(&ids, rule_at(i)->id);
-
-    const char *guess = closest_word(word, &ids);
-    if (guess != NULL)
-        give_up(EXIT_BAD_INPUT, "no rule matches '%s'; did you mean %s?", word, guess);
-    give_up(EXIT_BAD_INPUT, "no rule matches '%s'; `ompact rules` lists them", word);
-}
-
-/* Marks the rules that the words ask for, and tells whether each word asked for just one. */
-static bool choose(const struct strings *words, bool *chosen)
-{
-    bool singly = words->count > 0;
-
-    for (size_t i = 0; i < rule_count(); i++)
-        chosen[i] = words->count == 0;
-    for (size_t w = 0; w < words->count; w++) {
-        size_t found = 0;
-
-        for (size_t i = 0; i < rule_count(); i++) {
-            if (matches(words->items[w], rule_at(i))) {
-                chosen[i] = true;
-                found++;
-            }
-        }
-        if (found == 0)
-            refuse_word(words->items[w]);
-        singly &= found == 1;
-    }
-    return singly;
-}
-
-/* The names of each rule's cases, by rule_index. */
-static struct strings *cases_by_rule(void)
-{
-    struct strings *names = xcalloc(rule_count(), sizeof *names);
-    struct compiled_suite compiled = compiled_open(&(struct strings){ 0 });
-    struct plan plan = plan_make(NULL, &compiled);
-
-    for (size_t i = 0; i < plan.count; i++)
-        strings_add(&names[rule_index(plan_rule(&plan, i))], plan_name(&plan, i));
-    check_plan_free(&plan);
-    compiled_close(&compiled);
-    return names;
-}
-
-/* "pool/limit" stands for that case with every routine and in every setting. */
-static void add_case_stems(struct text *list, const struct strings *cases)
-{
-    struct names stems = { 0 };
-
-    for (size_t i = 0; i < cases->count; i++) {
-        const char *name = cases->items[i];
-        const size_t topic = strcspn(name, "/") + 1;
-        char *stem = xstrndup(name, topic + strcspn(name + topic, "/@"));
-
-        names_add(&stems, stem);
-        free(stem);
-    }
-    layout_list(list, &stems.list, stems.list.count);
-    if (cases->count > stems.list.count)
-        text_printf(list, " (%zu with their variants)", cases->count);
-    names_free(&stems);
-}
-
-static void add_explanation(struct text *out, const struct rule *rule, const struct strings *cases)
-{
-    static const char *const meanings[] = {
-        [CLASS_MUST] = "a runtime that breaks it does not conform",
-        [CLASS_ROBUST] = "not required, but breaking it is a defect",
-        [CLASS_OPEN] = "the specification reads two ways, so the behaviour is only noted",
-        [CLASS_CHOICE] = "implementation-defined, so the behaviour is only noted",
-        [CLASS_UNSPECIFIED] = "it binds the program, so no case does this",
-    };
-    struct text source = { 0 };
-    struct text list = { 0 };
-
-    rule_add_source(&source, rule);
-    add_case_stems(&list, cases);
-
-    text_printf(out, "%s%s\n", out->length > 0 ? "\n" : "", rule->id);
-    layout_field(out, "says", rule->statement);
-    layout_field(out, "because", rule->reasoning);
-    layout_field(out, "source", source.bytes);
-    layout_printf(out, "class", "%s: %s", rule_class_name(rule->class), meanings[rule->class]);
-    layout_field(out, "cases", rule->has_no_case ? "none: check does not judge it" : list.bytes);
-    if (cases->count > 0)
-        layout_printf(out, "run", "ompact check SUBJECT --filter %s", rule->id);
-    text_free(&source);
-    text_free(&list);
-}
-
-static json_t *json_of_rule(const struct rule *rule, const struct strings *cases)
-{
-    json_t *object = json_pack("{ss ss ss}", "id", rule->id, "class", rule_class_name(rule->class),
-                               "strength", strength_names[strength_of(rule)]);
-
-    json_put_rule(object, rule);
-    json_object_set_new(object, "cases", json_of_strings(cases));
-    if (rule->has_no_case)
-        json_object_set_new(object, "has_no_case", json_true());
-    return object;
-}
-
-static void add_rules(struct text *out, const bool *chosen, bool as_json, bool explained)
-{
-    struct strings *cases = cases_by_rule();
-    json_t *list = as_json ? json_array() : NULL;
-
-    for (size_t i = 0; i < rule_count(); i++) {
-        const struct rule *rule = rule_at(i);
-
-        if (chosen[i] && as_json)
-            json_array_append_new(list, json_of_rule(rule, &cases[i]));
-        else if (chosen[i] && explained)
-            add_explanation(out, rule, &cases[i]);
-        else if (chosen[i])
-            text_printf(out, "%-31s %s  %-11s  %s\n", rule->id, spec_level_name(rule->since),
-                        rule_class_name(rule->class), rule->statement);
-        strings_free(&cases[i]);
-    }
-    if (as_json) {
-        text_add_json(out, json_pack("{si so}", "format", RESULTS_FORMAT, "rules", list),
-                      JSON_INDENT(1));
-        text_add(out, "\n");
-    }
-    free(cases);
-}
-
 static int run_rules(int argc, char **argv)
 {
     struct settings settings = { .format = "text" };
-    struct operands operands = command_parse(&rules_command, argc, argv, &settings);
+    AUTO_STRINGS struct strings words = command_parse_words(&rules_command, argc, argv, &settings);
     const bool as_json = strcasecmp(settings.format, "json") == 0;
 
     if (!as_json && strcasecmp(settings.format, "text") != 0)
         give_up(EXIT_BAD_INPUT, "rules are written as text or json, not '%s'", settings.format);
-    for (char **word = operands.program; word != NULL && *word != NULL; word++)
-        strings_add(&operands.words, *word);
-
-    bool *chosen = xcalloc(rule_count(), sizeof *chosen);
-    const bool singly = choose(&operands.words, chosen);
-    struct text out = { 0 };
-
-    add_rules(&out, chosen, as_json, singly || settings.verbose);
-    const bool written = outputs_print(&out);
-    text_free(&out);
-    free(chosen);
-    strings_free(&operands.words);
-    return written ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
+    return (int)list_rules(&words, as_json, settings.verbose);
 }

@@ -1,13 +1,11 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
-#include "harness/cli/run_outputs.h"
+#include "harness/program/profile/run.h"
 #include "harness/cli/vm.h"
 #include "harness/launch/fault_text.h"
-#include "harness/program/input.h"
-#include "harness/program/profile/gather.h"
+#include "harness/program/profile/deliver.h"
 #include "harness/shared/record/rank.h"
 
 #include <strings.h>
-#include <unistd.h>
 
 struct settings {
     size_t hbw;
@@ -20,7 +18,7 @@ struct settings {
     bool leaks;
     bool list_points;
     bool with_malloc;
-    struct outputs outputs;
+    struct destinations to;
     struct vm vm;
 };
 
@@ -67,10 +65,10 @@ static const struct command_option run_options[] = {
     { "leaks", NULL, read_flag, FIELD(leaks), "list the blocks that were never freed" },
     { "with-malloc", NULL, read_flag, FIELD(with_malloc),
       "follow the program's own calls of malloc as sites too" },
-    { "format", "FORMAT", read_string, FIELD(outputs.format), "text, json or html" },
-    { "output", "FILE", read_strings, FIELD(outputs.files),
+    { "format", "FORMAT", read_string, FIELD(to.format), "text, json or html" },
+    { "output", "FILE", read_strings, FIELD(to.files),
       "write the report to FILE, as its extension implies; may be repeated" },
-    { "verbose", NULL, read_flag, FIELD(outputs.verbose), "list every call site" },
+    { "verbose", NULL, read_flag, FIELD(to.verbose), "list every call site" },
     { 0 },
 };
 
@@ -80,15 +78,12 @@ static const struct option_group groups[] = { { run_options, 0 },
 
 static int list_points(void)
 {
-    struct strings names = fault_point_names();
-    struct text lines = { 0 };
+    AUTO_STRINGS struct strings names = fault_point_names();
+    AUTO_TEXT struct text lines = { 0 };
 
     for (size_t i = 0; i < names.count; i++)
         text_printf(&lines, "%s\n", names.items[i]);
-    const bool printed = outputs_print(&lines);
-    text_free(&lines);
-    strings_free(&names);
-    return printed ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
+    return output_print(&lines);
 }
 
 static int run_program(int argc, char **argv);
@@ -153,27 +148,6 @@ static struct run_plan plan_from(const struct settings *settings, char **program
     return plan;
 }
 
-/* The second run has no limit and no fault, and its output is dropped. */
-static void measure_need(const struct run_plan *limited, struct node_report *node)
-{
-    struct run_plan plan = plan_for(limited->program, limited->seed);
-
-    plan.subject = limited->subject;
-    plan.when_full = limited->when_full; /* It decides whether untouched memory counts. */
-
-    struct execution execution = execution_try(&plan, 0);
-    execution_await(&execution);
-
-    const struct record *record = execution.node.record;
-    if (record->most_wanted >= node->peak && !record->cut_short) {
-        node->enough = record->most_wanted;
-        node->enough_is_exact = true;
-    } else if (record->most_wanted > node->enough) {
-        node->enough = record->most_wanted;
-    }
-    execution_close(&execution);
-}
-
 static int run_program(int argc, char **argv)
 {
     struct settings settings = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
@@ -192,26 +166,13 @@ static int run_program(int argc, char **argv)
         settings.hbw = VM_DEFAULT_HBW;
 
     struct run_plan plan = plan_from(&settings, operands.program, &subject);
-    run_outputs_prepare(&settings.outputs, rank_from_environment());
+    run_report_prepare(&settings.to, rank_from_environment());
     vm_enter(&settings.vm, settings.hbw);
 
-    struct input_recording input =
-        settings.measures ? input_record() : (struct input_recording){ 0 };
-    struct execution execution = execution_run(&plan);
-    struct run_report report = run_report_gather(&execution);
-    int status = execution.end.process.exit_status;
-
-    if (settings.measures && execution.end.interrupted_by == 0) {
-        input_stop_recording(input);
-        if (!report.nodes[0].enough_is_exact)
-            measure_need(&plan, &report.nodes[0]);
-    }
-    if (!run_outputs_deliver(&settings.outputs, &report, STDERR_FILENO) && status == 0)
-        status = EXIT_HARNESS_BROKE;
-    execution_close(&execution);
-    run_report_free(&report);
+    const int status = profile_program(&plan, settings.measures, &settings.to);
     plan_free(&plan);
     subject_free(&subject);
     strings_free(&settings.faults);
+    strings_free(&settings.to.files);
     return status;
 }

@@ -6,6 +6,12 @@
 
 enum colour { COLOUR_BOLD = 1, COLOUR_RED = 31, COLOUR_GREEN = 32, COLOUR_YELLOW = 33 };
 
+/* Only the text format has a use for it. */
+struct style {
+    bool verbose;
+    bool colour;
+};
+
 /* A terminal that has colours, and no NO_COLOR. */
 bool colour_suits(int descriptor);
 

@@ -213,8 +213,7 @@ static void try_if_ours(struct sweeper *sweeper, const struct site_call *point)
     struct shard shard = sweeper->sweep->shard;
 
     sweeper->sweep->progress(sweeper->points_passed, sweeper->point_count);
-    if ((shard.count == 0 || sweeper->points_passed % shard.count == shard.index - 1) &&
-        is_worth_trying(sweeper, point))
+    if (shard_includes(shard, sweeper->points_passed) && is_worth_trying(sweeper, point))
         begin_attempt(sweeper, point);
     if (sweeper->begun - sweeper->finished == sweeper->jobs)
         finish_oldest_attempt(sweeper);

@@ -129,11 +129,21 @@ bool results_are_whole(const struct results *results)
     return !results->filtered && results->shard.count <= 1 && !results->interrupted;
 }
 
+void results_interrupt(struct results *results, int signal)
+{
+    results->signal = signal;
+    results->interrupted = signal != 0;
+}
+
 enum exit_status results_exit_status(const struct results *results)
 {
     bool judged = false;
     bool unexpected = results->interrupted;
 
+    if (results->signal != 0)
+        return (enum exit_status)(EXIT_SIGNALLED + results->signal);
+    if (results->write_failed)
+        return EXIT_HARNESS_BROKE;
     for (size_t s = 0; s < results->subject_count; s++) {
         for (size_t i = 0; i < results->subjects[s].result_count; i++) {
             const struct result *result = &results->subjects[s].results[i];

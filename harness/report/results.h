@@ -62,18 +62,27 @@ struct shard {
     unsigned count; /* 0 when the run is whole. */
 };
 
+/* Whether the shard does the piece of work with that number. Work is dealt out in turn. */
+static inline bool shard_includes(struct shard shard, uint64_t number)
+{
+    return shard.count == 0 || number % shard.count == shard.index - 1;
+}
+
 struct results {
     char *command; /* check, sweep, fuzz or replay. */
     uint64_t seed;
     struct shard shard;
     bool interrupted;
-    bool write_failed; /* A file that the run itself saves, such as a finding. Not stored. */
     struct subject_results *subjects;
     size_t subject_count;
     bool filtered;        /* Only some of the work was asked for, as with --filter. */
     char *compared_with;  /* In a comparison: the file of the earlier results. */
     char *baseline;       /* The path of the one that was applied, or NULL. */
     struct strings stale; /* A message for each of its lines that has lost its purpose. */
+
+    /* These decide the exit status, and are not stored. */
+    int signal; /* That interrupted the run, or 0. */
+    bool write_failed;
 };
 
 /* The pointer holds until the next subject is added. */
@@ -117,6 +126,9 @@ bool result_is_unexpected(const struct result *result);
 
 /* Neither filtered, nor one shard of several, nor interrupted. */
 bool results_are_whole(const struct results *results);
+
+/* Notes the signal that ended the run early. 0 means that none did. */
+void results_interrupt(struct results *results, int signal);
 
 enum exit_status results_exit_status(const struct results *results);
 

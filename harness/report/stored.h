@@ -3,7 +3,7 @@
 #ifndef HARNESS_REPORT_STORED_H
 #define HARNESS_REPORT_STORED_H
 
-#include "harness/report/results.h"
+#include "harness/report/deliver.h"
 
 struct stored {
     const char *path;
@@ -25,5 +25,11 @@ bool results_overlap(const struct results *one, const struct results *other);
 
 /* Gives `was` to every result that differs from the old one. Old failures become known ones. */
 void results_compare(struct results *results, const struct results *old, const char *old_path);
+
+enum combination { COMBINE_AS_FITS, COMBINE_BY_MERGING, COMBINE_BY_COMPARING };
+
+/* `ompact report`, for results. A comparison takes two paths. Bad input exits. */
+enum exit_status stored_report(const struct strings *paths, enum combination how,
+                               struct outputs *outputs);
 
 #endif

@@ -2,13 +2,8 @@
 #ifndef HARNESS_REPORT_WRITERS_H
 #define HARNESS_REPORT_WRITERS_H
 
+#include "harness/output/layout.h"
 #include "harness/report/results.h"
-
-/* Only text has a use for it. */
-struct style {
-    bool verbose;
-    bool colour;
-};
 
 typedef void results_writer(struct text *out, const struct results *results, struct style style);
 

@@ -18,7 +18,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/suites/fuzz/%.o $(call objects,$(FUZZ_SOURCES))
 
 # Cases and commands register themselves, and take most of the time to compile.
 $(BUILD)/obj/parsers.a: $(filter-out $(BUILD)/obj/suites/% $(BUILD)/obj/harness/case/% \
-                                     $(BUILD)/obj/harness/cli/%,$(COMMAND_OBJECTS))
+                                     $(BUILD)/obj/harness/cli/% $(BUILD)/obj/harness/judge/%,$(COMMAND_OBJECTS))
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 

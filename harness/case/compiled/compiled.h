@@ -9,11 +9,9 @@
 
 #include "harness/case/suite.h"
 
-struct program;
-
-/* Every program for every compiler. With no compiler, one stand-in per rule, which is skipped. */
+/* Every program for every compiler. With no compiler, one for each rule, which is skipped. */
 struct compiled_suite {
-    struct program *programs;
+    struct compiled_program *programs;
     size_t count;
     char *scratch;
 };
@@ -22,22 +20,9 @@ struct compiled_suite {
 struct compiled_suite compiled_open(const struct strings *compilers);
 void compiled_close(struct compiled_suite *suite);
 
-struct compiled_case {
-    char *name;
-    const struct rule *rule;
-    struct program *program;
-    enum setting setting;
-};
+/* The cases of suite_plan, and then the compiled ones. The plan points into the suite. */
+struct case_plan plan_all_cases(const struct compiled_suite *suite, const struct subject *subject);
 
-/* As suite_plan. The caller frees the names and the array. */
-size_t compiled_plan(const struct compiled_suite *suite, const struct subject *subject,
-                     struct compiled_case **cases);
-
-/* The compiler that the case is built with, or NULL. */
-const char *compiled_compiler(const struct compiled_case *planned);
-
-/* As suite_submit. */
-void compiled_submit(struct runner *runner, const struct subject *subject,
-                     const struct compiled_case *planned, case_judged *judged, void *context);
+case_submitter compiled_submit;
 
 #endif

@@ -1,19 +1,12 @@
-/* Running a built program on a subject, and reading its verdict. */
+/* Has a built program run on a subject, and reads its verdict. */
 #include "harness/base/memory.h"
 #include "harness/case/compiled/compiled.h"
 #include "harness/case/compiled/program.h"
-#include "harness/job/job.h"
-#include "harness/job/load.h"
+#include "harness/case/compiled_job.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { PROGRAM_HELD = 0, PROGRAM_CANNOT_TELL = 77 };
-
-/* The job's input: the library's path, then the names that it imports, then an empty string. */
-static struct text job_input(const struct program *program)
+static struct text job_input(const struct compiled_program *program)
 {
     struct text input = { 0 };
 
@@ -23,50 +16,14 @@ static struct text job_input(const struct program *program)
     return input;
 }
 
-static _Noreturn void end_program(int status)
-{
-    fflush(NULL);
-    if (status == PROGRAM_HELD)
-        job_finish();
-    exit(status);
-}
-
-JOB_TASK(compiled)
-{
-    const char *path = job->area;
-
-    dlopen(job->api->path, RTLD_NOW | RTLD_GLOBAL);
-    for (const char *name = path + strlen(path) + 1; *name != '\0'; name += strlen(name) + 1) {
-        const void *routine = dlsym(RTLD_DEFAULT, name);
-        const bool allocates = strstr(name, "alloc") != NULL || strstr(name, "free") != NULL;
-
-        if (routine == NULL || (allocates && !api_owns(job->api, routine))) {
-            printf("skip: the compiler's code calls %s, which the subject does not serve\n", name);
-            end_program(PROGRAM_CANNOT_TELL);
-        }
-    }
-
-    void *library = dlopen(path, RTLD_NOW);
-    void *address = library ? dlsym(library, "main") : NULL;
-    if (address == NULL) {
-        printf("skip: cannot load the program: %s\n", dlerror());
-        end_program(PROGRAM_CANNOT_TELL);
-    }
-
-    int (*program_main)(int, char **) = NULL;
-    memcpy(&program_main, &address, sizeof address);
-    setvbuf(stdout, NULL, _IONBF, 0);
-    end_program(program_main(1, (char *[]){ (char[]){ "program" }, NULL }));
-}
-
-struct trial {
+struct compiled_run {
     struct subject pair; /* The subject, beside the compiler's runtime if it needs a host. */
-    const struct compiled_case *planned;
+    const struct planned_case *planned;
     case_judged *judged;
     void *context;
 };
 
-static struct result new_result(const struct compiled_case *planned)
+static struct result new_result(const struct planned_case *planned)
 {
     struct result result = result_for(planned->name, planned->rule);
 
@@ -81,7 +38,7 @@ static char *line_after(const char *output, const char *label)
     return at ? xstrndup(at + strlen(label), strcspn(at + strlen(label), "\n")) : NULL;
 }
 
-static void describe_failure(struct result *result, const struct program *program,
+static void describe_failure(struct result *result, const struct compiled_program *program,
                              const struct job_end *end)
 {
     result->verdict = VERDICT_FAIL;
@@ -107,8 +64,8 @@ static void describe_failure(struct result *result, const struct program *progra
 
 static void conclude(const struct job_end *end, void *context)
 {
-    struct trial *trial = context;
-    struct result result = new_result(trial->planned);
+    struct compiled_run *run = context;
+    struct result result = new_result(run->planned);
 
     if (end->how == JOB_RETURNED) {
         result.verdict = VERDICT_PASS;
@@ -119,17 +76,19 @@ static void conclude(const struct job_end *end, void *context)
         result.verdict = VERDICT_SKIP;
         result.reason = line_after(end->output, "skip: ");
     } else {
-        describe_failure(&result, trial->planned->program, end);
+        describe_failure(&result, run->planned->program, end);
     }
-    trial->judged(&result, trial->context);
-    free(trial);
+    run->judged(&result, run->context);
+    free(run);
 }
 
 void compiled_submit(struct runner *runner, const struct subject *subject,
-                     const struct compiled_case *planned, case_judged *judged, void *context)
+                     const struct planned_case *planned, const struct suite_options *options,
+                     case_judged *judged, void *context)
 {
-    struct program *program = planned->program;
+    struct compiled_program *program = planned->program;
 
+    (void)options;
     program_build(program);
     if (program->obstacle != NULL) {
         struct result result = new_result(planned);
@@ -140,18 +99,18 @@ void compiled_submit(struct runner *runner, const struct subject *subject,
         return;
     }
 
-    struct trial *trial = xcalloc(1, sizeof *trial);
-    *trial = (struct trial){ *subject, planned, judged, context };
+    struct compiled_run *run = xcalloc(1, sizeof *run);
+    *run = (struct compiled_run){ *subject, planned, judged, context };
     if (subject->host_path != NULL)
-        trial->pair.host_path = program->runtime;
+        run->pair.host_path = program->runtime;
 
     struct text input = job_input(program);
-    runner_submit(runner, &(struct job){ .subject = &trial->pair,
+    runner_submit(runner, &(struct job){ .subject = &run->pair,
                                          .setting = planned->setting,
                                          .task = "compiled",
                                          .input = input.bytes,
                                          .input_size = input.length + 1,
                                          .finished = conclude,
-                                         .context = trial });
+                                         .context = run });
     text_free(&input);
 }

@@ -46,12 +46,12 @@ static void add_programs(struct compiled_suite *suite, const char *compiler)
             sources_of(rule_at(i), language_ending(is_fortran ? LANGUAGE_FORTRAN : LANGUAGE_C));
 
         for (size_t j = 0; j < sources.count; j++) {
-            const struct program program = { .rule = rule_at(i),
-                                             .source = xstrdup(sources.items[j]),
-                                             .compiler = compiler,
-                                             .runtime = realpath(runtime, NULL),
-                                             .stem = format_string("%s/%zu", suite->scratch,
-                                                                   suite->count) };
+            const struct compiled_program program = { .rule = rule_at(i),
+                                                      .source = xstrdup(sources.items[j]),
+                                                      .compiler = compiler,
+                                                      .runtime = realpath(runtime, NULL),
+                                                      .stem = format_string(
+                                                          "%s/%zu", suite->scratch, suite->count) };
 
             *APPEND(suite->programs, suite->count) = program;
         }
@@ -60,7 +60,7 @@ static void add_programs(struct compiled_suite *suite, const char *compiler)
     free(runtime);
 }
 
-static void add_stand_ins(struct compiled_suite *suite)
+static void add_placeholders(struct compiled_suite *suite)
 {
     for (size_t i = 0; i < rule_count(); i++) {
         struct strings sources = sources_of(rule_at(i), language_ending(LANGUAGE_C));
@@ -76,7 +76,7 @@ struct compiled_suite compiled_open(const struct strings *compilers)
     struct compiled_suite suite = { 0 };
 
     if (compilers->count == 0) {
-        add_stand_ins(&suite);
+        add_placeholders(&suite);
         return suite;
     }
     suite.scratch = path_make_scratch();
@@ -101,7 +101,7 @@ void compiled_close(struct compiled_suite *suite)
     free(suite->scratch);
 }
 
-static char *case_name(const struct program *program, enum setting setting)
+static char *case_name(const struct compiled_program *program, enum setting setting)
 {
     if (program->compiler == NULL)
         return format_string("compiled/%s@%s", program->rule->id, setting_name(setting));
@@ -111,26 +111,26 @@ static char *case_name(const struct program *program, enum setting setting)
                          basename(program->compiler), setting_name(setting));
 }
 
-size_t compiled_plan(const struct compiled_suite *suite, const struct subject *subject,
-                     struct compiled_case **cases)
+struct case_plan plan_all_cases(const struct compiled_suite *suite, const struct subject *subject)
 {
-    size_t count = 0;
+    struct case_plan plan = suite_plan(subject);
 
-    *cases = NULL;
     for (size_t i = 0; i < suite->count; i++) {
-        struct program *program = &suite->programs[i];
+        struct compiled_program *program = &suite->programs[i];
         const size_t setting_count = program->compiler ? COUNT_OF(settings) : 1;
 
         if (subject != NULL && program->rule->since > subject->level)
             continue;
         for (size_t j = 0; j < setting_count; j++)
-            *APPEND(*cases, count) = (struct compiled_case){ case_name(program, settings[j]),
-                                                             program->rule, program, settings[j] };
+            *APPEND(plan.cases, plan.count) = (struct planned_case){
+                .name = case_name(program, settings[j]),
+                .rule = program->rule,
+                .setting = settings[j],
+                .in_sample = true,
+                .submit = compiled_submit,
+                .program = program,
+                .compiler = program->compiler,
+            };
     }
-    return count;
-}
-
-const char *compiled_compiler(const struct compiled_case *planned)
-{
-    return planned->program->compiler;
+    return plan;
 }

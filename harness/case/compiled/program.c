@@ -41,7 +41,7 @@ static char *run_compiler(const char *compiler, const char *const *arguments)
     return complaint;
 }
 
-static char *compile(const struct program *program, const char *code, const char *object)
+static char *compile(const struct compiled_program *program, const char *code, const char *object)
 {
     char *source =
         format_string("%s%s", program->stem, language_ending(compiler_language(program->compiler)));
@@ -69,7 +69,7 @@ static char *compile(const struct program *program, const char *code, const char
 }
 
 /* A compiler passes over a directive that it does not know, and then accepts any nonsense in it. */
-static bool ignores_directive(const struct program *program, const char *object)
+static bool ignores_directive(const struct compiled_program *program, const char *object)
 {
     static const char directive[] = "omp allocate(";
     const char *at = strstr(program->code, directive);
@@ -86,7 +86,7 @@ static bool ignores_directive(const struct program *program, const char *object)
     return ignored;
 }
 
-static char *link_library(struct program *program, const char *object)
+static char *link_library(struct compiled_program *program, const char *object)
 {
     char *library = format_string("%s.so", program->stem);
     char *complaint =
@@ -140,7 +140,7 @@ static char *read_whole_program(const char *path)
     return text_take(&whole);
 }
 
-void program_build(struct program *program)
+void program_build(struct compiled_program *program)
 {
     if (program->library != NULL || program->obstacle != NULL)
         return;
@@ -163,7 +163,7 @@ void program_build(struct program *program)
     free(object);
 }
 
-void program_free(struct program *program)
+void program_free(struct compiled_program *program)
 {
     free(program->source);
     free(program->runtime);

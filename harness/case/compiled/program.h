@@ -5,10 +5,10 @@
 #include "harness/base/text.h"
 #include "harness/rules/rules.h"
 
-struct program {
+struct compiled_program {
     const struct rule *rule;
     char *source;         /* Its path. */
-    const char *compiler; /* NULL for a stand-in. */
+    const char *compiler; /* NULL if none was given. */
     char *runtime;        /* The one that the compiler links by itself. */
     char *stem;           /* The path, less its ending, of the files built from it. */
 
@@ -23,8 +23,8 @@ struct program {
  * Builds it, once, as a shared library that is linked to no runtime. One build then serves every
  * subject, and no call can end up in the compiler's own runtime unnoticed.
  */
-void program_build(struct program *program);
+void program_build(struct compiled_program *program);
 
-void program_free(struct program *program);
+void program_free(struct compiled_program *program);
 
 #endif

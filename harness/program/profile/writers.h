@@ -2,8 +2,8 @@
 #ifndef HARNESS_PROGRAM_PROFILE_WRITERS_H
 #define HARNESS_PROGRAM_PROFILE_WRITERS_H
 
+#include "harness/output/layout.h"
 #include "harness/program/profile/model.h"
-#include "harness/report/writers.h"
 
 void run_report_write_text(struct text *out, const struct run_report *report, struct style style);
 void run_report_write_html(struct text *out, const struct run_report *report);

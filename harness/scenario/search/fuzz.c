@@ -177,8 +177,7 @@ static void play_wave(struct fuzz_state *state)
 
         /* Each shard gets all the settings. */
         if (tally->unavailable || tally->broken ||
-            (fuzz->shard.count > 0 &&
-             run / SETTING_COUNT % fuzz->shard.count != fuzz->shard.index - 1))
+            !shard_includes(fuzz->shard, run / SETTING_COUNT))
             continue;
         jobs[i] = (struct fuzz_job){ state, generation, first,
                                      first + (left < FUZZ_RUN_LENGTH ? left : FUZZ_RUN_LENGTH) };

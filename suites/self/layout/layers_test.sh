@@ -55,10 +55,9 @@ declare -A MAY_INCLUDE=(
     [scenario/search]="$JUDGING scenario scenario/format scenario/model scenario/job scenario/emit"
     [program]="$COMMAND shared/record output subject report launch"
     [program/profile]="$COMMAND shared/record output report program"
-    [judge]="$JUDGING case case/compiled scenario scenario/format scenario/search program"
+    [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program"
     [guest]="$COMMAND guest/protocol"
-    [cli]="$JUDGING shared/record case case/compiled scenario/format scenario/emit scenario/search
-           program program/profile judge guest runner/worker"
+    [cli]="$COMMAND shared/record report launch runner/worker program/profile judge guest"
 )
 
 # Prints "FILE HEADER" for each include of a project header below those folders.

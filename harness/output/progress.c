@@ -1,4 +1,4 @@
-#include "harness/cli/progress.h"
+#include "harness/output/progress.h"
 
 #include "harness/base/clock.h"
 #include "harness/base/escape.h"

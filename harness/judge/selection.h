@@ -1,6 +1,6 @@
 /* Choosing cases by --filter and --exclude. */
-#ifndef HARNESS_CLI_SELECTION_H
-#define HARNESS_CLI_SELECTION_H
+#ifndef HARNESS_JUDGE_SELECTION_H
+#define HARNESS_JUDGE_SELECTION_H
 
 #include "harness/base/text.h"
 #include "harness/rules/rules.h"

@@ -1,6 +1,6 @@
 /* One line of progress on standard error, if that is a terminal. */
-#ifndef HARNESS_CLI_PROGRESS_H
-#define HARNESS_CLI_PROGRESS_H
+#ifndef HARNESS_OUTPUT_PROGRESS_H
+#define HARNESS_OUTPUT_PROGRESS_H
 
 #include "harness/base/status.h"
 

@@ -1,4 +1,4 @@
-#include "harness/cli/selection.h"
+#include "harness/judge/selection.h"
 
 #include "harness/base/memory.h"
 

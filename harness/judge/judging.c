@@ -1,0 +1,111 @@
+#include "harness/judge/judging.h"
+
+#include "harness/base/escape.h"
+#include "harness/base/in_guest.h"
+#include "harness/base/memory.h"
+#include "harness/output/progress.h"
+
+#include <inttypes.h>
+
+static void refuse_repeats(const struct strings *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (strings_contain(&(struct strings){ names->items, i }, names->items[i]))
+            give_up(EXIT_BAD_INPUT, "the subject %s is given twice", names->items[i]);
+}
+
+/* Each subject gets its entry in the results, which says whether it can be judged. */
+static struct subject *open_subjects(const struct judging *judging, struct runner *runner,
+                                     struct results *results)
+{
+    const bool are_named = judging->subjects.count > 0;
+    AUTO_STRINGS struct strings discovered = are_named ? (struct strings){ 0 } : subject_discover();
+    const struct strings *names = are_named ? &judging->subjects : &discovered;
+    struct subject *subjects = xcalloc(names->count, sizeof *subjects);
+
+    if (judging->probe.header != NULL && names->count > 1)
+        give_up(EXIT_BAD_INPUT, "--header describes one subject: name exactly one");
+    refuse_repeats(names);
+
+    for (size_t i = 0; i < names->count; i++) {
+        char *error = NULL;
+
+        progress_show("loading %s", names->items[i]);
+        const enum exit_status status =
+            probe_subject(runner, names->items[i], &judging->probe, &subjects[i], &error);
+        progress_clear();
+        results_interrupt(results, runner_interrupted());
+        if (results->interrupted)
+            give_up(results_exit_status(results), "interrupted");
+        /* What the user did not ask for is not the user's mistake. */
+        if (status == EXIT_BAD_INPUT && (are_named || subjects[i].path == NULL))
+            give_up(status, "%s", error);
+        results_add_subject(results, &subjects[i])->unjudged = error;
+    }
+    return subjects;
+}
+
+struct results judging_begin(struct judging *judging, const char *command)
+{
+    outputs_prepare(&judging->outputs);
+    return (struct results){
+        .command = xstrdup(command),
+        .seed = judging->seed,
+        .shard = judging->shard,
+    };
+}
+
+enum exit_status judging_run(struct judging *judging, const char *command, subject_judge *judge,
+                             void *context)
+{
+    struct results results = judging_begin(judging, command);
+    struct runner *runner = runner_create(&judging->runner);
+    AUTO_FREE struct subject *subjects = open_subjects(judging, runner, &results);
+
+    for (size_t i = 0; i < results.subject_count; i++) {
+        const struct subject_run run = { judging, runner, &subjects[i], &results,
+                                         &results.subjects[i] };
+
+        if (run.entry->unjudged == NULL)
+            judge(&run, context);
+        progress_clear();
+    }
+    runner_destroy(runner);
+    results_interrupt(&results, runner_interrupted());
+    for (size_t i = 0; i < results.subject_count; i++)
+        subject_free(&subjects[i]);
+    return outputs_deliver(&judging->outputs, &results);
+}
+
+static void add_option(struct text *replay, const char *name, const char *value)
+{
+    if (value == NULL)
+        return;
+    text_printf(replay, " --%s ", name);
+    text_add_shell_word(replay, value);
+}
+
+void judging_add_replay(struct text *replay, const struct subject_run *run, const char *command)
+{
+    const struct judging *judging = run->judging;
+
+    text_printf(replay, "ompact %s ", command);
+    text_add_shell_word(replay, run->subject->name);
+    add_option(replay, "spec", judging->probe.spec ? spec_level_name(judging->probe.spec) : NULL);
+    add_option(replay, "header", judging->probe.header);
+    add_option(replay, "host", judging->probe.host);
+    if (guest_is_inside())
+        text_add(replay, " --vm");
+    if (judging->runner.valgrind)
+        text_add(replay, " --valgrind");
+    if (judging->runner.timeout > 0)
+        text_printf(replay, " --timeout %g", judging->runner.timeout);
+    if (judging->seed != USUAL_SEED)
+        text_printf(replay, " --seed %" PRIu64, judging->seed);
+}
+
+void judging_free(struct judging *judging)
+{
+    strings_free(&judging->subjects);
+    outputs_free(&judging->outputs);
+}

@@ -1,0 +1,175 @@
+/* Sweeps the chosen workloads on each subject, and turns each into a result. */
+#include "harness/base/memory.h"
+#include "harness/judge/findings.h"
+#include "harness/judge/verdict.h"
+#include "harness/output/progress.h"
+#include "harness/scenario/format/format.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define SHRINK_SECONDS 30.0
+
+struct sweep_run {
+    const struct sweep_options *options;
+    struct workloads workloads;
+};
+
+static void add_workload_file(struct workloads *workloads, const char *path)
+{
+    struct scenario scenario;
+    char *error = NULL;
+    unsigned faults = 0;
+
+    if (!scenario_read(path, &scenario, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+    for (size_t i = 0; i < scenario.count; i++)
+        if (scenario.steps[i].action == ACTION_FAIL && ++faults > 1)
+            give_up(EXIT_BAD_INPUT, "%s:%u: a workload has at most one fail step", path,
+                    scenario.steps[i].line);
+    if (scenario.limits_hbw)
+        give_up(EXIT_BAD_INPUT, "%s: a workload cannot limit HBW; the sweep brings the faults",
+                path);
+    for (size_t i = 0; i < workloads->count; i++)
+        if (strcmp(workloads->items[i].name, path) == 0)
+            give_up(EXIT_BAD_INPUT, "the workload %s is given twice", path);
+    workloads_add(workloads, path, scenario);
+}
+
+/* One workload in one setting. */
+struct piece {
+    char *stem;
+    char *name;
+    bool chosen;
+    struct sweep sweep;
+};
+
+struct pieces {
+    struct piece *items;
+    size_t count;
+};
+
+static struct pieces plan(const struct sweep_run *sweeping)
+{
+    struct pieces pieces = { 0 };
+    size_t chosen = 0;
+
+    for (size_t i = 0; i < sweeping->workloads.count; i++) {
+        const struct workload *workload = &sweeping->workloads.items[i];
+
+        for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+            if (workload->scenario.has_setting && workload->scenario.setting != setting)
+                continue;
+
+            struct piece *piece = APPEND(pieces.items, pieces.count);
+            piece->stem = format_string("sweep/%s", workload->name);
+            piece->name = format_string("%s@%s", piece->stem, setting_name(setting));
+            piece->chosen = selection_includes(&sweeping->options->selection, piece->name,
+                                               rule_of(RULE_SCENARIO_FAULTS));
+            piece->sweep = (struct sweep){
+                .workload = workload, .setting = setting, .name = piece->stem, .order = chosen
+            };
+            chosen += piece->chosen;
+        }
+    }
+    if (chosen == 0)
+        give_up(EXIT_BAD_INPUT, "no workload is chosen; see 'ompact sweep --list'");
+    return pieces;
+}
+
+static void free_pieces(struct pieces *pieces)
+{
+    for (size_t i = 0; i < pieces->count; i++) {
+        free(pieces->items[i].stem);
+        free(pieces->items[i].name);
+        free(pieces->items[i].sweep.unjudged);
+        free(pieces->items[i].sweep.broken);
+    }
+    free(pieces->items);
+}
+
+static bool is_ours(const struct judging *judging, const struct piece *piece)
+{
+    return piece->chosen && shard_includes(judging->shard, piece->sweep.order);
+}
+
+static enum exit_status list_workloads(const struct judging *judging,
+                                       const struct sweep_run *sweeping)
+{
+    struct pieces pieces = plan(sweeping);
+    AUTO_TEXT struct text list = { 0 };
+
+    for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        if (is_ours(judging, piece) && judging->outputs.to.verbose)
+            scenario_print(&list, &piece->sweep.workload->scenario, piece->name);
+        else if (is_ours(judging, piece))
+            text_printf(&list, "%s\n", piece->name);
+    }
+    free_pieces(&pieces);
+    return output_print(&list);
+}
+
+/* A workload that drew a violation is not listed: the cause is, once for all its workloads. */
+static void add_piece_result(struct subject_results *entry, const struct piece *piece)
+{
+    const struct sweep *sweep = &piece->sweep;
+    const struct observation seen = observe_sweep(sweep);
+
+    if (!sweep->finished || verdict_of(seen) == VERDICT_FAIL)
+        return;
+
+    struct result result = scenario_result(piece->name, true, sweep->setting, seen);
+    result.observed = format_string("%" PRIu64 " fault points", sweep->points);
+    result.order = sweep->order;
+    results_add(entry, &result);
+}
+
+static void sweep_subject(const struct subject_run *run, void *context)
+{
+    const struct sweep_run *sweeping = context;
+    const struct subject *subject = run->subject;
+    struct triage triage = findings_begin(run);
+    struct pieces pieces = plan(sweeping);
+
+    for (size_t i = 0; i < pieces.count; i++) {
+        struct piece *piece = &pieces.items[i];
+
+        if (!piece->chosen)
+            results_omit(run->results, run->entry, piece->name, rule_of(RULE_SCENARIO_FAULTS));
+        if (!is_ours(run->judging, piece) ||
+            scenario_missing(&piece->sweep.workload->scenario, subject->has, &subject->profile))
+            continue;
+        progress_show("%s: workload %zu of %zu", subject->name, i + 1, pieces.count);
+        piece->sweep.triage = &triage;
+        sweep_submit(&piece->sweep);
+    }
+    runner_drain(run->runner);
+    while (triage_has_work(&triage)) {
+        progress_show("%s: shrinking; %zu findings so far", subject->name, triage.failure_count);
+        triage_examine_next(&triage, SHRINK_SECONDS);
+    }
+
+    for (size_t i = 0; i < pieces.count; i++)
+        add_piece_result(run->entry, &pieces.items[i]);
+    findings_report(run, &triage, sweeping->options->save);
+    results_put_in_order(run->entry);
+    triage_free(&triage);
+    free_pieces(&pieces);
+}
+
+enum exit_status judge_sweep(struct judging *judging, const struct sweep_options *options)
+{
+    struct sweep_run sweeping = { .options = options };
+
+    if (options->workload_files.count == 0)
+        sweeping.workloads = workloads_built_in();
+    for (size_t i = 0; i < options->workload_files.count; i++)
+        add_workload_file(&sweeping.workloads, options->workload_files.items[i]);
+    findings_prepare_folder(options->save);
+
+    const enum exit_status status = options->list
+                                        ? list_workloads(judging, &sweeping)
+                                        : judging_run(judging, "sweep", sweep_subject, &sweeping);
+    workloads_free(&sweeping.workloads);
+    return status;
+}

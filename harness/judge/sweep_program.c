@@ -1,0 +1,41 @@
+/* Sweeps a user's program. It has no runner, and is itself the subject of the results. */
+#include "harness/base/memory.h"
+#include "harness/base/path.h"
+#include "harness/judge/judge.h"
+#include "harness/output/progress.h"
+#include "harness/program/sweep.h"
+
+static void show_progress(size_t done, size_t total)
+{
+    progress_show("run %zu of %zu", done + 1, total);
+}
+
+enum exit_status judge_program(struct judging *judging, const struct sweep_options *options,
+                               char **program)
+{
+    const struct strings *subjects = &judging->subjects;
+    struct program_sweep sweep = { .plan = plan_for(program, judging->seed),
+                                   .every_call = options->every_call,
+                                   .timeout = judging->runner.timeout,
+                                   .jobs = judging->runner.jobs,
+                                   .shard = judging->shard,
+                                   .progress = show_progress };
+    struct subject runtime = { 0 };
+    char *error = NULL;
+
+    if (subjects->count == 1 && !subject_find(subjects->items[0], &runtime, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+    sweep.plan.subject = subjects->count == 1 ? &runtime : NULL;
+    sweep.plan.run.finds_leaks = true;
+    sweep.plan.run.follows_malloc = options->with_malloc;
+
+    struct results results = judging_begin(judging, "sweep");
+    struct subject_results *entry = APPEND(results.subjects, results.subject_count);
+    entry->name = xstrdup(program[0]);
+    entry->path = path_of_program(program[0]);
+
+    results_interrupt(&results, program_sweep_run(&sweep, entry));
+    progress_clear();
+    subject_free(&runtime);
+    return outputs_deliver(&judging->outputs, &results);
+}

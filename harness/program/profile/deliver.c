@@ -1,0 +1,107 @@
+#include "harness/program/profile/deliver.h"
+
+#include "harness/base/memory.h"
+#include "harness/program/profile/digest.h"
+#include "harness/program/profile/writers.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static void require_supported(enum format format)
+{
+    if (format == FORMAT_TAP || format == FORMAT_JUNIT)
+        give_up(EXIT_BAD_INPUT, "the report of a run has no %s form: use text, json or html",
+                output_format_name(format));
+}
+
+/* report.json becomes report.3.json. */
+static char *path_for_rank(const char *path, int rank)
+{
+    const char *extension = strrchr(basename(path), '.');
+    int stem = (int)(extension != NULL ? (size_t)(extension - path) : strlen(path));
+
+    return format_string("%.*s.%d%s", stem, path, rank, path + stem);
+}
+
+void run_report_prepare(struct destinations *to, int rank)
+{
+    for (size_t i = 0; i < to->files.count; i++) {
+        char **path = &to->files.items[i];
+
+        require_supported(output_format_of(to, *path));
+        if (rank >= 0 && !output_is_standard(*path) && !starts_with(*path, "/dev/std") &&
+            strcmp(*path, "/dev/null") != 0) {
+            AUTO_FREE char *common = *path;
+
+            *path = path_for_rank(common, rank);
+        }
+    }
+    require_supported(output_format_of(to, ""));
+    output_prepare(to);
+}
+
+static void write_as(struct text *out, const void *report, enum format format, struct style style)
+{
+    if (format == FORMAT_JSON)
+        run_report_write_json(out, report);
+    else if (format == FORMAT_HTML)
+        run_report_write_html(out, report);
+    else
+        run_report_write_text(out, report, style);
+}
+
+static void point_to_files(const struct destinations *to, const struct run_report *report)
+{
+    struct digest digest = digest_of(report);
+    AUTO_TEXT struct text files = { 0 };
+
+    if (digest.is_trouble)
+        complain("%s", digest.headline);
+    for (size_t i = 0; i < report->warnings.count; i++)
+        complain("warning: %s", report->warnings.items[i]);
+    layout_list(&files, &to->files, to->files.count);
+    complain("seed %" PRIu64 "; the report is in %s", report->seed, files.bytes);
+    digest_free(&digest);
+}
+
+bool run_report_deliver(const struct destinations *to, const struct run_report *report,
+                        int descriptor)
+{
+    const struct document document = { report, write_as };
+
+    signal(SIGPIPE, SIG_IGN);
+    if (to->files.count == 0)
+        return output_deliver(to, document, descriptor);
+
+    const bool saved = output_deliver(to, document, -1);
+    if (saved)
+        point_to_files(to, report);
+    else /* The temporary file may be on a node that the user cannot get back to. */
+        output_deliver(&(struct destinations){ .verbose = to->verbose }, document, descriptor);
+    return saved;
+}
+
+enum exit_status run_report_merge(const struct strings *paths, struct destinations *to)
+{
+    struct run_report merged = { 0 };
+
+    run_report_prepare(to, -1);
+    for (size_t i = 0; i < paths->count; i++) {
+        struct run_report report;
+        char *error = NULL;
+
+        if (!run_report_read(paths->items[i], &report, &error))
+            give_up(EXIT_BAD_INPUT, "%s", error);
+        if (i == 0)
+            merged = report;
+        else if (!run_report_absorb(&merged, &report))
+            give_up(EXIT_BAD_INPUT, "%s repeats a run that an earlier file has", paths->items[i]);
+    }
+    run_report_check_ranks(&merged);
+
+    bool delivered = run_report_deliver(to, &merged, STDOUT_FILENO);
+    run_report_free(&merged);
+    return delivered ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE;
+}
