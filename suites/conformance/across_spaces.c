@@ -1,8 +1,6 @@
 /* An allocator whose fb_data is on another space, as when high-bandwidth memory runs out. */
 #include "suites/conformance/common.h"
 
-#define EVERY_PAIR .rows = { TIMES(COUNT_OF(pairs)) }, .settings = ONLY(SETTING_HBW)
-
 static const struct {
     enum constant first, second;
 } pairs[] = {
@@ -12,11 +10,13 @@ static const struct {
     { SPACE_LOW_LAT, SPACE_HIGH_BW },
 };
 
-#define create_second(...) create_on(pairs[row.number].second, __VA_ARGS__)
-#define create_first(second) create_on(pairs[row.number].first, TINY_POOL, FALLS_TO(second))
+/* The first is a tiny pool, which passes every request on to the second. */
+#define create_second(...) create_on(ROW(pairs).second, __VA_ARGS__)
+#define create_first(second) create_on(ROW(pairs).first, TINY_POOL, FALLS_TO(second))
 
-CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = EVERY_ROUTINE,
-     EVERY_PAIR)
+/* A block that fb_data serves has the alignment trait of fb_data. */
+CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .rows = { EACH(pairs) },
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_HBW))
 {
     struct allocator *second = create_second(ALIGNMENT(4096), NULL_FB);
     struct allocator *first = create_first(second);
@@ -29,7 +29,9 @@ CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = E
     }
 }
 
-CASE(second_has_its_pool, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROUTINE, EVERY_PAIR)
+/* A request that is passed on is served by the pool of fb_data, until that is full too. */
+CASE(second_has_its_pool, .rule = RULE_FALLBACK_ALLOCATOR, .rows = { EACH(pairs) },
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_HBW))
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
@@ -40,8 +42,9 @@ CASE(second_has_its_pool, .rule = RULE_FALLBACK_ALLOCATOR, .routines = EVERY_ROU
     EXPECT_REFUSES(first, MOST_OF_POOL, "neither pool has room, and the second has null_fb");
 }
 
-CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVERY_ROUTINE,
-     EVERY_PAIR, .also_expects = WATCH_BLOCKS)
+/* Freeing a block that fb_data served gives the room back to the pool of fb_data. */
+CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .rows = { EACH(pairs) },
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_HBW), .also_expects = NO_HEAP_ERROR)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *second = create_second(POOL(POOL_BYTES), NULL_FB);
@@ -51,8 +54,9 @@ CASE(second_regains_its_room, .rule = RULE_FREE_AFTER_FALLBACK, .routines = EVER
     EXPECT_SERVES(second, MOST_OF_POOL, "the block that it served as a fallback is freed");
 }
 
-CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_PAIR,
-     .also_expects = WATCH_ROOM)
+/* A request that is passed on, and that the system then refuses, takes no room from fb_data. */
+CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, .rows = { EACH(pairs) },
+     .settings = ONLY(SETTING_HBW), .also_expects = NO_LOST_ROOM)
 {
     struct allocator *second = create_second(POOL(2 * IMPOSSIBLE), NULL_FB);
     struct allocator *first = create_first(second);
@@ -64,7 +68,9 @@ CASE(second_keeps_no_charge, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_PAIR,
     EXPECT_SERVES(second, 64 * KIB, "the two failed requests hold nothing");
 }
 
-CASE(second_falls_back_in_turn, .rule = RULE_FALLBACK_CHAIN, EVERY_PAIR)
+/* When fb_data fails too, its own fallback takes the request to default memory. */
+CASE(second_falls_back_in_turn, .rule = RULE_FALLBACK_CHAIN, .rows = { EACH(pairs) },
+     .settings = ONLY(SETTING_HBW))
 {
     struct allocator *seconds[] = { create_second(TINY_POOL, DEFAULT_MEM_FB),
                                     create_second(TINY_POOL, FALLS_TO(DEFAULT_MEM)) };
@@ -77,7 +83,9 @@ CASE(second_falls_back_in_turn, .rule = RULE_FALLBACK_CHAIN, EVERY_PAIR)
     }
 }
 
-CASE(second_aborts, .rule = RULE_FALLBACK_CHAIN, EVERY_PAIR)
+/* When fb_data fails too, its own abort_fb ends the program. */
+CASE(second_aborts, .rule = RULE_FALLBACK_CHAIN, .rows = { EACH(pairs) },
+     .settings = ONLY(SETTING_HBW))
 {
     if (serves(create_first(create_second(TINY_POOL, NULL_FB)), MODEST))
         case_skip("a null_fb twin does not fail: see fallback.allocator");

@@ -12,13 +12,14 @@ static void expect_all_aligned(struct allocator *allocator, size_t alignment, co
                        why);
 }
 
-CASE(every_power_of_two, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(23) })
+/* Blocks of any size have the allocator's alignment trait, from 1 byte to 4 MiB. */
+CASE(every_power_of_two, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(powers_of_two) },
+     .routines = EVERY_ROUTINE)
 {
-    const size_t alignment = (size_t)1 << row.number;
+    const size_t alignment = ROW(powers_of_two);
     struct allocator *allocator = create(ALIGNMENT(alignment), NULL_FB);
 
-    if (alignment > 64 * KIB && ONLY(case_routine()) & ZEROING_ROUTINES && row.number != 17)
+    if (alignment > 128 * KIB && routine_zeroes(case_routine()))
         return; /* Some subjects clear the padding too. */
     expect_all_aligned(allocator, alignment, "that is the allocator's alignment trait");
     for (size_t size = 1; size < 32 && alignment <= 4096; size += 6)
@@ -26,87 +27,116 @@ CASE(every_power_of_two, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE
                        "the trait holds for the smallest blocks too");
 }
 
-CASE(up_to_4_gib, .rule = RULE_ALIGNMENT_TRAIT, .rows = { TIMES(3) },
+static const size_t huge_alignments[] = { 32 * MIB, GIB, 4 * GIB };
+
+/* The alignment trait holds even if it does not fit in 32 bits. */
+CASE(up_to_4_gib, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(huge_alignments) },
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
-    static const size_t alignments[] = { 32 * MIB, GIB, 4 * GIB };
-
-    if (case_under_valgrind())
-        case_skip("blocks of gigabytes are too slow under Valgrind");
-    expect_all_aligned(create(ALIGNMENT(alignments[row.number]), NULL_FB), alignments[row.number],
+    REQUIRE_GIGABYTES();
+    expect_all_aligned(create(ALIGNMENT(ROW(huge_alignments)), NULL_FB), ROW(huge_alignments),
                        "that is the allocator's alignment trait");
 }
 
-CASE(under_other_traits, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .rows = { TIMES(4) }, .vary_one_in = 3)
-{
-    static const size_t alignments[] = { 32, 512, 4096, 32 * KIB };
-    const struct omp_traits pools = TRAITS(NO_TRAIT, POOL(4 * MIB));
+static const struct {
+    size_t alignment;
+    struct omp_trait pool;
+} alignments_and_pools[] = {
+    { 32, NO_TRAIT },
+    { 512, LARGE_POOL },
+    { 4096, NO_TRAIT },
+    { 32 * KIB, LARGE_POOL },
+};
 
-    expect_all_aligned(create(ALIGNMENT(alignments[row.number]), NULL_FB, pools.at[row.number % 2]),
-                       alignments[row.number], "that is the allocator's alignment trait");
+/* The alignment trait holds whatever other traits the allocator has. */
+CASE(under_other_traits, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(alignments_and_pools) },
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .vary_one_in = 3)
+{
+    const size_t alignment = ROW(alignments_and_pools).alignment;
+
+    expect_all_aligned(create(ALIGNMENT(alignment), NULL_FB, ROW(alignments_and_pools).pool),
+                       alignment, "that is the allocator's alignment trait");
 }
 
-CASE(under_every_pair_of_traits, .rule = RULE_ALIGNMENT_TRAIT, .rows = { TIMES(COMBINATION_COUNT) })
+/* The alignment trait holds on every space, beside every pair of other traits. */
+CASE(under_every_pair_of_traits, .rule = RULE_ALIGNMENT_TRAIT,
+     .rows = { EACH_PAIR(secondary_traits), EACH(memory_spaces) })
 {
-    struct allocator *allocator = create_combination(row.number, ALIGNMENT(1024), NULL_FB);
+    struct allocator *allocator =
+        create_with_pair(ROW(memory_spaces), ROW(secondary_traits), SECOND_ROW(secondary_traits),
+                         ALIGNMENT(1024), NULL_FB);
 
     for (int i = 0; i < 2; i++)
         EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, 100)), 1024,
                        "that is its alignment trait");
 }
 
-CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .rows = { TIMES(3) },
+static const size_t large_sizes[] = { 200 * KIB + 1, 3 * MIB, 4 * GIB + 64 };
+
+/* The alignment trait holds for blocks so large that they are likely to be mapped on their own. */
+CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(large_sizes) },
      .routines = ONLY(ROUTINE_ALLOC) | ONLY(ROUTINE_ALIGNED_ALLOC) | ONLY(ROUTINE_REALLOC))
 {
-    static const size_t sizes[] = { 200 * KIB + 1, 3 * MIB, 4 * GIB + 64 };
     struct allocator *allocator = create(ALIGNMENT(64 * KIB), NULL_FB);
 
-    if (sizes[row.number] > GIB && case_under_valgrind())
+    if (ROW(large_sizes) > GIB && case_under_valgrind())
         return;
     for (int i = 0; i < 2; i++)
-        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, sizes[row.number])), 64 * KIB,
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, ROW(large_sizes))), 64 * KIB,
                        "that is the allocator's alignment trait");
 }
 
-CASE(with_a_fallback_behind, .rule = RULE_ALIGNMENT_TRAIT, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(3) })
-{
-    const struct omp_traits fallbacks[] = { TRAITS(DEFAULT_MEM_FB), TRAITS(ABORT_FB),
-                                            TRAITS(FALLS_TO(create(ALIGNMENT(16)))) };
+static const enum constant fallbacks[] = { VALUE_DEFAULT_MEM_FB, VALUE_ABORT_FB,
+                                           VALUE_ALLOCATOR_FB };
 
+/* The alignment trait holds for what an allocator serves itself, whichever fallback it has. */
+CASE(with_a_fallback_behind, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(fallbacks) },
+     .routines = EVERY_ROUTINE)
+{
+    struct allocator *looser = create(ALIGNMENT(16));
+    struct omp_traits traits = TRAITS(ALIGNMENT(2048), NAMED(KEY_FALLBACK, ROW(fallbacks)));
+
+    if (ROW(fallbacks) == VALUE_ALLOCATOR_FB)
+        traits_add(&traits, (struct omp_trait)FB_DATA(looser));
     expect_all_aligned(create(ALIGNMENT(2048), NULL_FB), 1, "every address is");
-    expect_all_aligned(
-        create(ALIGNMENT(2048), fallbacks[row.number].at[0], fallbacks[row.number].at[1]), 2048,
-        "a twin with null_fb serves these itself");
+    expect_all_aligned(create_from(traits), 2048, "a twin with null_fb serves these itself");
 }
 
-CASE(of_the_serving_fallback, .rule = RULE_ALIGNMENT_OF_FALLBACK, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 3)
+static const struct {
+    unsigned hops;
+    size_t alignment;
+} chains[] = { { 1, 4096 }, { 2, 32 * KIB }, { 3, 4096 }, { 6, 4096 } };
+
+/* A block has the alignment trait of the allocator that serves it, at the end of any chain. */
+CASE(of_the_serving_fallback, .rule = RULE_ALIGNMENT_OF_FALLBACK, .rows = { EACH(chains) },
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .vary_one_in = 3)
 {
-    static const unsigned hops[] = { 1, 2, 3, 6 };
-    const size_t alignment = row.number == 1 ? 32 * KIB : 4096;
+    const size_t alignment = ROW(chains).alignment;
     struct allocator *last = create(ALIGNMENT(alignment), NULL_FB);
     struct block *control = REQUIRE_SERVED(request(last, 100));
 
     if (!is_aligned(control, alignment))
         case_skip("the trait does not hold even for direct requests: see alignment.trait");
-    expect_all_aligned(chain_to(last, hops[row.number]), alignment,
+    expect_all_aligned(chain_to(last, ROW(chains).hops), alignment,
                        "that is the trait of the allocator that serves it");
     expect_all_aligned(create(TINY_POOL, ALIGNMENT(32), FALLS_TO(last)), alignment,
                        "that is the trait of the allocator that serves it");
 }
 
-CASE(of_the_first_allocator, .rule = RULE_ALIGNMENT_THROUGH_FALLBACK, .rows = { TIMES(2) })
+static const bool through_fb_data[] = { false, true };
+
+/* Records whether an allocator's alignment trait also binds the fallback that serves for it. */
+CASE(of_the_first_allocator, .rule = RULE_ALIGNMENT_THROUGH_FALLBACK,
+     .rows = { EACH(through_fb_data) })
 {
     struct allocator *allocator =
-        row.number == 0 ? create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB)
-                        : create(TINY_POOL, ALIGNMENT(4096), FALLS_TO(create(NULL_FB)));
+        ROW(through_fb_data) ? create(TINY_POOL, ALIGNMENT(4096), FALLS_TO(create(NULL_FB)))
+                             : create(TINY_POOL, ALIGNMENT(4096), DEFAULT_MEM_FB);
     bool kept = true;
 
     for (size_t size = 100; size < 900; size += 100)
         kept &= is_aligned(REQUIRE_SERVED(request(allocator, size)), 4096);
-    case_note("%s: %s", row.number == 0 ? "default_mem_fb" : "allocator_fb",
+    case_note("%s: %s", ROW(through_fb_data) ? "allocator_fb" : "default_mem_fb",
               kept ? "kept" : "dropped");
 }
 
@@ -115,28 +145,45 @@ static void expect_malloc_alignment(struct block *block)
     EXPECT_ALIGNED(block, MALLOC_ALIGNMENT, "malloc has to align that strictly");
 }
 
-CASE(as_malloc_by_every_route, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 5)
+/* Blocks are aligned at least as malloc's are, whichever allocator ends up serving them. */
+CASE(as_malloc_by_every_route, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .rows = { EACH(routes) },
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL, .vary_one_in = 5)
 {
-    survey(route(row.number), expect_malloc_alignment);
+    request_mixed_sizes(create_route(ROW(routes)), expect_malloc_alignment);
 }
 
-CASE(as_malloc_when_predefined, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING)
+/* Every predefined allocator aligns its blocks at least as malloc does. */
+CASE(as_malloc_when_predefined, .rule = RULE_ALLOC_MALLOC_ALIGNMENT,
+     .rows = { EACH(predefined_allocators) }, .routines = EVERY_ROUTINE, .settings = EVERY_SETTING)
 {
-    survey(nth_predefined(row.number), expect_malloc_alignment);
+    request_mixed_sizes(case_predefined(ROW(predefined_allocators)), expect_malloc_alignment);
 }
 
+static const size_t small_alignments[] = { 1, 2, 4, 8, 16 };
+
+/* A small alignment trait does not make blocks less aligned than malloc's. */
 CASE(as_malloc_despite_a_small_trait, .rule = RULE_ALLOC_MALLOC_ALIGNMENT,
-     .routines = EVERY_ROUTINE, .rows = { TIMES(5) })
+     .rows = { EACH(small_alignments) }, .routines = EVERY_ROUTINE)
 {
-    survey(create(ALIGNMENT((size_t)1 << row.number)), expect_malloc_alignment);
-    survey(create(ALIGNMENT((size_t)1 << row.number), TINY_POOL), expect_malloc_alignment);
+    request_mixed_sizes(create(ALIGNMENT(ROW(small_alignments))), expect_malloc_alignment);
+    request_mixed_sizes(create(ALIGNMENT(ROW(small_alignments)), TINY_POOL),
+                        expect_malloc_alignment);
 }
 
-CASE(as_malloc_at_every_size, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .rows = { TIMES(16) })
+/* The first of sixteen small sizes, and a large size. */
+static const struct {
+    size_t first, large;
+} size_ranges[] = {
+    { 32, 256 },       { 48, 512 },        { 64, 1024 },       { 80, 2048 },
+    { 96, 4096 },      { 112, 8 * KIB },   { 128, 16 * KIB },  { 144, 32 * KIB },
+    { 160, 64 * KIB }, { 176, 128 * KIB }, { 192, 256 * KIB }, { 208, 512 * KIB },
+    { 224, MIB },      { 240, 2 * MIB },   { 256, 4 * MIB },   { 272, 8 * MIB },
+};
+
+/* Blocks of every size from 32 to 287 bytes, and some large ones, are aligned as by malloc. */
+CASE(as_malloc_at_every_size, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .rows = { EACH(size_ranges) })
 {
-    for (size_t size = 32 + 16 * row.number; size < 48 + 16 * row.number; size++)
+    for (size_t size = ROW(size_ranges).first; size < ROW(size_ranges).first + 16; size++)
         expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, size)));
-    expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, ((size_t)256 << row.number) + 8)));
+    expect_malloc_alignment(REQUIRE_SERVED(request(DEFAULT_MEM, ROW(size_ranges).large + 8)));
 }

@@ -9,8 +9,8 @@ static struct omp_request elements(size_t count, size_t size)
                                  count, size };
 }
 
-/* Fresh pages are zero anyway, so memory of the same size is dirtied and freed first. */
-static void expect_zeros_after_dirt(struct allocator *allocator, struct omp_request call)
+/* Fresh pages are zero anyway, so memory of the same size is filled and freed first. */
+static void expect_zeros_in_reused_memory(struct allocator *allocator, struct omp_request call)
 {
     struct block *blocks[3];
 
@@ -27,49 +27,70 @@ static void expect_zeros_after_dirt(struct allocator *allocator, struct omp_requ
         release(blocks[i]);
 }
 
-CASE(zeroed_by_every_route, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2)
+/* A block holds only zeros, whichever allocator ends up serving it. */
+CASE(zeroed_by_every_route, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(routes) },
+     .routines = ZEROING_ROUTINES, .vary = VARY_ALL, .vary_one_in = 2)
 {
-    struct allocator *allocator = route(row.number);
+    struct allocator *allocator = create_route(ROW(routes));
 
-    expect_zeros_after_dirt(allocator, elements(7, 13));
-    expect_zeros_after_dirt(allocator, elements(75, 64));
+    expect_zeros_in_reused_memory(allocator, elements(7, 13));
+    expect_zeros_in_reused_memory(allocator, elements(75, 64));
 }
 
-CASE(zeroed_when_predefined, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING)
+/* A block from any predefined allocator holds only zeros. */
+CASE(zeroed_when_predefined, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(predefined_allocators) },
+     .routines = ZEROING_ROUTINES, .settings = EVERY_SETTING)
 {
-    expect_zeros_after_dirt(nth_predefined(row.number), elements(7, 13));
-    expect_zeros_after_dirt(nth_predefined(row.number), elements(75, 64));
+    expect_zeros_in_reused_memory(case_predefined(ROW(predefined_allocators)), elements(7, 13));
+    expect_zeros_in_reused_memory(case_predefined(ROW(predefined_allocators)), elements(75, 64));
 }
 
-CASE(zeroed_at_every_size, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .rows = { TIMES(70) })
-{
-    static const size_t large[] = { 255, 1025, 4096, 16385, 66000, 140001 };
-    const size_t size = row.number < 64 ? row.number + 1 : large[row.number - 64];
+static const struct {
+    size_t count, size;
+} arrays[] = {
+    { 1, 1 },  { 2, 1 },   { 1, 3 },    { 4, 1 },    { 1, 5 },     { 6, 1 },     { 1, 7 },
+    { 8, 1 },  { 1, 9 },   { 10, 1 },   { 1, 11 },   { 12, 1 },    { 1, 13 },    { 14, 1 },
+    { 1, 15 }, { 16, 1 },  { 1, 17 },   { 18, 1 },   { 1, 19 },    { 20, 1 },    { 1, 21 },
+    { 22, 1 }, { 1, 23 },  { 24, 1 },   { 1, 25 },   { 26, 1 },    { 1, 27 },    { 28, 1 },
+    { 1, 29 }, { 30, 1 },  { 1, 31 },   { 32, 1 },   { 1, 33 },    { 34, 1 },    { 1, 35 },
+    { 36, 1 }, { 1, 37 },  { 38, 1 },   { 1, 39 },   { 40, 1 },    { 1, 41 },    { 42, 1 },
+    { 1, 43 }, { 44, 1 },  { 1, 45 },   { 46, 1 },   { 1, 47 },    { 48, 1 },    { 1, 49 },
+    { 50, 1 }, { 1, 51 },  { 52, 1 },   { 1, 53 },   { 54, 1 },    { 1, 55 },    { 56, 1 },
+    { 1, 57 }, { 58, 1 },  { 1, 59 },   { 60, 1 },   { 1, 61 },    { 62, 1 },    { 1, 63 },
+    { 64, 1 }, { 1, 255 }, { 1025, 1 }, { 1, 4096 }, { 16385, 1 }, { 1, 66000 }, { 140001, 1 },
+};
 
-    expect_zeros_after_dirt(DEFAULT_MEM, row.number % 2 ? elements(size, 1) : elements(1, size));
+/* A block of any size is zeroed to its last byte, whether it has one element or many. */
+CASE(zeroed_at_every_size, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(arrays) },
+     .routines = ZEROING_ROUTINES)
+{
+    expect_zeros_in_reused_memory(DEFAULT_MEM, elements(ROW(arrays).count, ROW(arrays).size));
 }
 
-CASE(zeroed_at_every_alignment, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
-     .rows = { TIMES(11) })
-{
-    const size_t alignment = (size_t)16 << row.number;
+static const size_t alignments[] = {
+    16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8 * KIB, 16 * KIB,
+};
 
-    expect_zeros_after_dirt(create(ALIGNMENT(alignment)), elements(125, 8));
+/* A block is zeroed however far an alignment trait or argument has moved its start. */
+CASE(zeroed_at_every_alignment, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(alignments) },
+     .routines = ZEROING_ROUTINES)
+{
+    const size_t alignment = ROW(alignments);
+
+    expect_zeros_in_reused_memory(create(ALIGNMENT(alignment)), elements(125, 8));
     if (case_routine() == ROUTINE_ALIGNED_CALLOC)
-        expect_zeros_after_dirt(DEFAULT_MEM,
-                                (struct omp_request){ case_routine(), alignment, 2, alignment });
+        expect_zeros_in_reused_memory(
+            DEFAULT_MEM, (struct omp_request){ case_routine(), alignment, 2, alignment });
 }
 
+/* A block is zeroed when default memory stands in for high-bandwidth memory. */
 CASE(zeroed_when_a_source_is_dry, .rule = RULE_CALLOC_ZEROED, .routines = ZEROING_ROUTINES,
      .settings = ONLY(SETTING_HBW))
 {
     struct allocator *allocator = create_on(SPACE_HIGH_BW, DEFAULT_MEM_FB);
 
-    starve("memkind/hbw*");
-    expect_zeros_after_dirt(allocator, elements(125, 8));
+    fail_always("memkind/hbw*");
+    expect_zeros_in_reused_memory(allocator, elements(125, 8));
     if (!case_fault_fired())
         case_skip("not injectable: high-bandwidth memory does not come from memkind");
 }
@@ -82,25 +103,41 @@ static void expect_aligned_like_alloc(struct allocator *allocator, size_t alignm
                        "omp_alloc aligns that strictly");
 }
 
-CASE(aligned_like_alloc, .rule = RULE_CALLOC_ALIGNMENT, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 3)
-{
-    static const size_t alignments[] = { 64, 4096, 1024 };
+static const struct {
+    struct route route;
+    size_t alignment;
+} aligning_routes[] = {
+    { { CREATED(ALIGNMENT(64), NULL_FB) }, 64 },
+    { { CREATED(ALIGNMENT(4096), NULL_FB) }, 4096 },
+    { { CREATED(ALIGNMENT(1024), NULL_FB), .hops = 1 }, 1024 },
+    { { CREATED(NO_TRAIT) }, MALLOC_ALIGNMENT },
+};
 
-    if (row.number == COUNT_OF(alignments))
-        expect_aligned_like_alloc(create(NO_TRAIT), MALLOC_ALIGNMENT);
-    else
-        expect_aligned_like_alloc(
-            chain_to(create(ALIGNMENT(alignments[row.number]), NULL_FB), row.number / 2),
-            alignments[row.number]);
+/* Zeroed blocks are aligned as strictly as omp_alloc aligns those of the same allocator. */
+CASE(aligned_like_alloc, .rule = RULE_CALLOC_ALIGNMENT, .rows = { EACH(aligning_routes) },
+     .routines = ZEROING_ROUTINES, .vary = VARY_ALL, .vary_one_in = 3)
+{
+    expect_aligned_like_alloc(create_route(ROW(aligning_routes).route),
+                              ROW(aligning_routes).alignment);
 }
 
+static const size_t alignment_arguments[] = {
+    32, 64, 128, 256, 512, 1024, 2048, 4096, 8 * KIB, 16 * KIB, 32 * KIB, 64 * KIB, 128 * KIB,
+};
+
+static const struct route routes_for_arguments[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
+    { CREATED(LARGE_POOL, NULL_FB), .hops = 2 },
+};
+
+/* omp_aligned_calloc honours its alignment argument, directly and through fallbacks. */
 CASE(aligned_to_the_argument, .rule = RULE_CALLOC_ALIGNMENT,
-     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .rows = { TIMES(3 * 13) })
+     .rows = { EACH(alignment_arguments), EACH(routes_for_arguments) },
+     .routines = ONLY(ROUTINE_ALIGNED_CALLOC))
 {
-    const size_t alignment = (size_t)32 << row.number / 3;
-    struct allocator *allocator =
-        row.number % 3 == 0 ? DEFAULT_MEM : route(row.number % 3 == 1 ? 2 : 6);
+    const size_t alignment = ROW(alignment_arguments);
+    struct allocator *allocator = create_route(ROW(routes_for_arguments));
 
     for (size_t count = 1; count <= (alignment <= 4096 ? 6 : 2); count++)
         EXPECT_ALIGNED(
@@ -117,6 +154,7 @@ static void require_pools_under_omp_alloc(void)
         case_skip("omp_alloc gets past a pool too: see pool.oversize and fallback.null");
 }
 
+/* A pool is charged the count times the size, not just one of them. */
 CASE(product_is_charged, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
      .vary = VARY_ALL, .vary_one_in = 2)
 {
@@ -129,10 +167,17 @@ CASE(product_is_charged, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTI
     EXPECT_REFUSED(request_by(pool, elements(2, 16 * KIB)), "the earlier product is in the pool");
 }
 
-CASE(failure_follows_the_fallback, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES,
-     .rows = { TIMES(ROUTE_COUNT - 2) }, .vary = VARY_HANDLE | VARY_THREAD)
+static const struct route fallback_routes[] = {
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },       { CREATED(TINY_POOL, DEFAULT_MEM_FB), .hops = 3 },
+    { PREDEFINED(ALLOCATOR_DEFAULT), .hops = 1 }, { CREATED(LARGE_POOL, NULL_FB), .hops = 1 },
+    { CREATED(LARGE_POOL, NULL_FB), .hops = 2 },  { CREATED(LARGE_POOL, NULL_FB), .hops = 5 },
+};
+
+/* A request that its allocator cannot serve goes to the fallback, and is zeroed there. */
+CASE(failure_follows_the_fallback, .rule = RULE_CALLOC_FALLBACK, .rows = { EACH(fallback_routes) },
+     .routines = ZEROING_ROUTINES, .vary = VARY_HANDLE | VARY_THREAD)
 {
-    struct allocator *allocator = route(2 + row.number);
+    struct allocator *allocator = create_route(ROW(fallback_routes));
 
     release(REQUIRE_SERVED(
         request_by(allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 128 })));
@@ -140,6 +185,7 @@ CASE(failure_follows_the_fallback, .rule = RULE_CALLOC_FALLBACK, .routines = ZER
         EXPECT_SERVED(request_by(allocator, elements(16, 8)), "omp_alloc is served that much"));
 }
 
+/* omp_null_allocator stands for the default allocator, as it does in omp_alloc. */
 CASE(null_handle_is_the_default, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES)
 {
     set_default(create(TINY_POOL, NULL_FB));
@@ -148,6 +194,7 @@ CASE(null_handle_is_the_default, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROI
     EXPECT_REFUSED(request_by(NULL_HANDLE, elements(8, 8)), "the default allocator is a tiny pool");
 }
 
+/* A product that exceeds the pool ends the program under abort_fb. */
 CASE(product_aborts, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES)
 {
     require_pools_under_omp_alloc();
@@ -155,10 +202,8 @@ CASE(product_aborts, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROING_ROUTINES)
                  "the product is more than the pool, under abort_fb");
 }
 
-static void expect_null_for_no_elements(unsigned point)
+static void expect_null_for_no_elements(struct allocator *allocator)
 {
-    struct allocator *allocator = point == 0 ? DEFAULT_MEM : route(point - 1);
-
     EXPECT_REFUSED(request_by(allocator, elements(0, 64)), "a factor is 0");
     EXPECT_REFUSED(request_by(allocator, elements(64, 0)), "a factor is 0");
     EXPECT_REFUSED(request_by(allocator, elements(0, 0)), "both factors are 0");
@@ -166,42 +211,70 @@ static void expect_null_for_no_elements(unsigned point)
     EXPECT_REFUSED(request_by(allocator, elements(0, SIZE_MAX - 7)), "a factor is 0");
 }
 
-CASE(zero_factor, .rule = RULE_CALLOC_ZERO_SIZE, .routines = ONLY(ROUTINE_CALLOC), .vary = VARY_ALL,
-     .rows = { TIMES(4) })
-{
-    expect_null_for_no_elements(row.number);
-}
-
-CASE(aligned_zero_factor, .rule = RULE_CALLOC_ALIGNED_ZERO_SIZE, .vary = VARY_ALL,
-     .rows = { TIMES(4) }, .routines = ONLY(ROUTINE_ALIGNED_CALLOC),
-     .robust_before_its_level = true)
-{
-    expect_null_for_no_elements(row.number);
-}
-
-static const size_t overflows[][2] = {
-    { ((size_t)1 << 63) + 1, 2 },  { (size_t)1 << 32, (size_t)1 << 32 }, { 2, (size_t)1 << 63 },
-    { ((size_t)1 << 61) + 16, 8 }, { 8, ((size_t)1 << 61) + 16 },        { SIZE_MAX, SIZE_MAX },
-    { SIZE_MAX / 24 + 10, 24 },    { 4 * GIB - 65534, 4 * GIB + 65536 }, /* It wraps to more than
-                                                                            either factor. */
+static const struct route routes_for_zero[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(NO_TRAIT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
 };
 
-CASE(product_overflows, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES,
-     .vary = VARY_ALL, .rows = { TIMES(4) }, .vary_one_in = 2)
+/* omp_calloc gives NULL if the count or the size is 0, however large the other is. */
+CASE(zero_factor, .rule = RULE_CALLOC_ZERO_SIZE, .rows = { EACH(routes_for_zero) },
+     .routines = ONLY(ROUTINE_CALLOC), .vary = VARY_ALL)
 {
-    struct allocator *allocator = row.number == 0   ? create(NULL_FB)
-                                  : row.number == 1 ? DEFAULT_MEM
-                                                    : route(row.number - 1);
+    expect_null_for_no_elements(create_route(ROW(routes_for_zero)));
+}
+
+/* omp_aligned_calloc gives NULL if the count or the size is 0, however large the other is. */
+CASE(aligned_zero_factor, .rule = RULE_CALLOC_ALIGNED_ZERO_SIZE, .rows = { EACH(routes_for_zero) },
+     .routines = ONLY(ROUTINE_ALIGNED_CALLOC), .robust_before_its_level = true, .vary = VARY_ALL)
+{
+    expect_null_for_no_elements(create_route(ROW(routes_for_zero)));
+}
+
+static const struct factors {
+    size_t count, size;
+} overflows[] = {
+    { ((size_t)1 << 63) + 1, 2 },
+    { (size_t)1 << 32, (size_t)1 << 32 },
+    { 2, (size_t)1 << 63 },
+    { ((size_t)1 << 61) + 16, 8 },
+    { 8, ((size_t)1 << 61) + 16 },
+    { SIZE_MAX, SIZE_MAX },
+    { SIZE_MAX / 24 + 10, 24 },
+    /* This one wraps around to more than either factor. */
+    { 4 * GIB - 65534, 4 * GIB + 65536 },
+};
+
+static const struct route routes_for_overflow[] = {
+    { CREATED(NULL_FB) },
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
+};
+
+/* A product that does not fit in size_t gives NULL, and not a block of the wrapped size. */
+CASE(product_overflows, .rule = RULE_CALLOC_OVERFLOW, .rows = { EACH(routes_for_overflow) },
+     .routines = ZEROING_ROUTINES, .vary = VARY_ALL, .vary_one_in = 2)
+{
+    struct allocator *allocator = create_route(ROW(routes_for_overflow));
 
     for (size_t i = 0; i < COUNT_OF(overflows); i++)
-        EXPECT_REFUSED(request_by(allocator, elements(overflows[i][0], overflows[i][1])),
+        EXPECT_REFUSED(request_by(allocator, elements(overflows[i].count, overflows[i].size)),
                        "the product does not fit in size_t");
 }
 
-CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .routines = ZEROING_ROUTINES,
-     .rows = { TIMES(2) }, .settings = ONLY(SETTING_HBW))
+static const struct factors aborting_overflows[] = {
+    { ((size_t)1 << 63) + 1, 2 },
+    { (size_t)1 << 32, (size_t)1 << 32 },
+};
+
+/* A product that does not fit in size_t is a failure, so abort_fb ends the program. */
+CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .rows = { EACH(aborting_overflows) },
+     .routines = ZEROING_ROUTINES, .settings = ONLY(SETTING_HBW))
 {
-    EXPECT_ABORT(
-        request_by(create(ABORT_FB), elements(overflows[row.number][0], overflows[row.number][1])),
-        "the product does not fit in size_t, under abort_fb");
+    const struct factors factors = ROW(aborting_overflows);
+
+    EXPECT_ABORT(request_by(create(ABORT_FB), elements(factors.count, factors.size)),
+                 "the product does not fit in size_t, under abort_fb");
 }

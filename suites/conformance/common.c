@@ -1,51 +1,54 @@
-/* These use the case API's long names, so that a failure points at the case's own line. */
 #include "suites/conformance/common.h"
 
 #include <string.h>
 
-#define STARVATION_IS_FATAL "a refusal by the system is fatal: see fallback.system-failure"
+/* A failure in one of these is to point at the line of the case that called it. */
+#undef HERE
+#define HERE(step) (step)
+
+#define FAULTS_ARE_FATAL "a refusal by the system is fatal: see fallback.system-failure"
 
 bool serves(struct allocator *allocator, size_t size)
 {
-    struct block *block = case_request(allocator, size);
+    struct block *block = request(allocator, size);
 
-    case_release(block);
+    release(block);
     return block;
 }
 
 void require_serves(struct allocator *allocator, size_t size)
 {
-    case_release(case_require_served(case_request(allocator, size)));
+    release(REQUIRE_SERVED(request(allocator, size)));
 }
 
 void expect_serves(struct allocator *allocator, size_t size, const char *why)
 {
-    struct block *block = case_expect_served(case_request(allocator, size), why);
+    struct block *block = EXPECT_SERVED(request(allocator, size), why);
 
-    case_fill(block, 64);
-    case_release(block);
+    fill_edges(block, 64);
+    release(block);
 }
 
 void expect_refuses(struct allocator *allocator, size_t size, const char *why)
 {
-    case_expect_refused(case_request(allocator, size), why);
+    EXPECT_REFUSED(request(allocator, size), why);
 }
 
 void require_working_pools(void)
 {
     const unsigned mark =
         case_begin_control("the simplest use of a pool goes wrong: see fallback.null");
-    struct allocator *pool = case_create(TRAITS(POOL(POOL_BYTES), NULL_FB));
-    struct block *block = case_request(pool, MOST_OF_POOL);
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB);
+    struct block *block = request(pool, MOST_OF_POOL);
 
     if (!block)
         case_skip("a new pool of %zu bytes does not serve %zu", POOL_BYTES, MOST_OF_POOL);
-    if (case_request(pool, MOST_OF_POOL))
+    if (request(pool, MOST_OF_POOL))
         case_skip("a null_fb pool serves more than its size: see pool.limit and fallback.null");
-    case_release(block);
+    release(block);
     if (!serves(pool, MOST_OF_POOL))
         case_skip("a pool does not recover: see pool.reclaim and fallback.not-sticky");
-    case_destroy(pool);
+    destroy(pool);
     case_end_control(mark);
 }
 
@@ -58,16 +61,16 @@ void require_sound_resizing(void)
 
     const unsigned mark = case_begin_control(
         "any resizing goes wrong with these traits: see alloc.disjoint and realloc.contents");
-    struct allocator *allocator = case_create(TRAITS(NO_TRAIT));
-    struct block *block = case_require_served(case_request(allocator, 100));
+    struct allocator *allocator = create(NO_TRAIT);
+    struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        case_resize(block, sizes[i], allocator, allocator);
-        case_request(allocator, 8);
-        case_request(allocator, 40);
+        resize(block, sizes[i], allocator, allocator);
+        request(allocator, 8);
+        request(allocator, 40);
     }
-    case_release_all();
-    case_destroy(allocator);
+    release_all();
+    destroy(allocator);
     case_end_control(mark);
 }
 
@@ -78,17 +81,17 @@ size_t largest_fit(const struct allocator *pool, size_t pool_size)
 
     /* Most pools charge little, so the first guess is near the top. */
     for (size_t size = pool_size - 128; too_much - fits > 64; size = (fits + too_much) / 128 * 64) {
-        struct allocator *twin = case_create_twin(pool);
+        struct allocator *twin = create_twin(pool);
 
         *(serves(twin, size) ? &fits : &too_much) = size;
-        case_destroy(twin);
+        destroy(twin);
     }
     case_end_unlogged(mark);
     return fits;
 }
 
 /* What a block is charged may depend on its address, by up to its alignment. */
-size_t nearly_largest_fit(const struct allocator *pool)
+size_t find_nearly_largest_fit(const struct allocator *pool)
 {
     const size_t alignment = case_alignment_of(pool);
     const size_t slack = 256 + (alignment > 64 ? alignment : 0);
@@ -103,136 +106,89 @@ size_t expect_exhaustion(struct allocator *allocator, size_t size, size_t limit,
 {
     size_t held = 0;
 
-    while (held + size <= limit && case_request(allocator, size))
+    while (held + size <= limit && request(allocator, size))
         held += size;
     if (held + size > limit)
         expect_refuses(allocator, size, why);
     else if (held > 0)
-        case_expect_refused(NULL, why);
+        EXPECT_REFUSED(NULL, why);
     else
-        case_require_served(NULL);
+        REQUIRE_SERVED(NULL);
     return held;
 }
 
 struct allocator *create_chain(struct allocator *last, unsigned hops)
 {
     for (; hops > 0; hops--)
-        last = case_create(TRAITS(TINY_POOL, FALLS_TO(last)));
+        last = create(TINY_POOL, FALLS_TO(last));
     return last;
 }
 
-struct allocator *create_route(unsigned number)
+struct allocator *build_route(struct route route)
 {
-    static const unsigned hops[] = { 1, 2, 5 };
+    struct allocator *last = route.is_predefined      ? case_predefined(route.name)
+                             : route.on_high_bw_space ? create_on_from(SPACE_HIGH_BW, route.traits)
+                                                      : create_from(route.traits);
 
-    switch (number) {
-    case 0:
-        return case_create(TRAITS(NO_TRAIT));
-    case 1:
-        return case_create(TRAITS(POOL(4 * MIB), NULL_FB));
-    case 2:
-        return case_create(TRAITS(TINY_POOL, DEFAULT_MEM_FB));
-    case 3:
-        return create_chain(case_create(TRAITS(TINY_POOL, DEFAULT_MEM_FB)), 3);
-    case 4:
-        return create_chain(DEFAULT_MEM, 1);
-    default:
-        return create_chain(case_create(TRAITS(POOL(4 * MIB), NULL_FB)), hops[number - 5]);
+    return chain_to(last, route.hops);
+}
+
+struct mixed_blocks request_mixed_sizes(struct allocator *allocator, block_check *check)
+{
+    static const size_t sizes[MIXED_SIZE_COUNT] = { 32,  33,   40,   100,  192,
+                                                    255, 1000, 4096, 4097, 9001 };
+    struct mixed_blocks live;
+
+    for (size_t i = 0; i < MIXED_SIZE_COUNT; i++) {
+        live.blocks[i] = REQUIRE_SERVED(request(allocator, sizes[i]));
+        check(live.blocks[i]);
     }
+    return live;
 }
 
-struct survey survey(struct allocator *allocator, block_check *check)
+struct allocator *create_with_pair_from(enum constant space, struct omp_trait first,
+                                        struct omp_trait second, struct omp_traits more)
 {
-    static const size_t sizes[SURVEY_BLOCKS] = {
-        32, 33, 40, 100, 192, 255, 1000, 4096, 4097, 9001
-    };
-    struct survey survey;
+    struct omp_traits traits = TRAITS(second);
 
-    for (size_t i = 0; i < SURVEY_BLOCKS; i++) {
-        survey.blocks[i] = case_require_served(case_request(allocator, sizes[i]));
-        check(survey.blocks[i]);
-    }
-    return survey;
-}
-
-struct omp_trait side_trait(unsigned number)
-{
-    static const struct omp_trait traits[SIDE_TRAIT_COUNT] = {
-        NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
-        NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED),
-        NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED),
-        NAMED(KEY_SYNC_HINT, VALUE_PRIVATE),
-        NAMED(KEY_ACCESS, VALUE_ALL),
-        NAMED(KEY_ACCESS, VALUE_CGROUP),
-        NAMED(KEY_ACCESS, VALUE_PTEAM),
-        NAMED(KEY_ACCESS, VALUE_THREAD),
-        NAMED(KEY_PINNED, VALUE_FALSE),
-        NAMED(KEY_PINNED, VALUE_TRUE),
-        NAMED(KEY_PARTITION, VALUE_ENVIRONMENT),
-        NAMED(KEY_PARTITION, VALUE_NEAREST),
-        NAMED(KEY_PARTITION, VALUE_BLOCKED),
-        NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
-    };
-
-    return traits[number];
-}
-
-struct allocator *create_nth_combination(unsigned number, struct omp_traits more)
-{
-    unsigned first = number / SPACE_COUNT, second = 1;
-    struct omp_traits traits = { 0 };
-
-    for (; first >= second; second++)
-        first -= second;
-    /* Of two values for one key only the first is taken, which makes the single traits. */
-    traits_add(&traits, side_trait(second));
-    traits_add(&traits, side_trait(first));
+    traits_add(&traits, first);
     for (size_t i = 0; i < TRAITS_MAX; i++)
         traits_add(&traits, more.at[i]);
-    return case_create_on(nth_space(number % SPACE_COUNT), traits);
+    return create_on_from(space, traits);
 }
 
-const char *source_pattern(unsigned number)
-{
-    static const char *const patterns[SOURCE_COUNT] = {
-        "memkind/hbw*", "memkind/dax*", "memkind/interleave", "memkind/*", "mmap", "mlock", "numa",
-    };
-
-    return patterns[number];
-}
-
-void require_survivable_starvation(void)
+void require_survivable_faults(void)
 {
     if (!case_is_varied())
         return;
 
-    const unsigned mark = case_begin_control(STARVATION_IS_FATAL);
-    struct allocator *allocator = case_create(TRAITS(NULL_FB));
+    const unsigned mark = case_begin_control(FAULTS_ARE_FATAL);
+    struct allocator *allocator = create(NULL_FB);
 
     serves(allocator, 16 * KIB);
-    starve("memory");
+    fail_always("memory");
     serves(allocator, 8 * KIB);
     case_fault_fired();
-    case_destroy(allocator);
+    destroy(allocator);
     case_end_control(mark);
 }
 
-size_t find_starvable_size(const struct allocator *allocator, const char *pattern)
+size_t find_size_refused_under_fault(const struct allocator *allocator, const char *pattern)
 {
     /* A subject with a heap of its own goes to its back end only for the larger one. */
     static const size_t sizes[] = { 8 * KIB, 1088 * KIB };
     const size_t tries = strcmp(pattern, "memory") == 0 ? COUNT_OF(sizes) : 1;
-    const unsigned mark = case_begin_control(STARVATION_IS_FATAL);
+    const unsigned mark = case_begin_control(FAULTS_ARE_FATAL);
 
     for (size_t i = 0; i < tries; i++) {
-        struct allocator *twin = case_create_twin(allocator);
+        struct allocator *twin = create_twin(allocator);
         bool refused;
 
         require_serves(twin, 64); /* Setting a source up is not what the fault is meant for. */
-        starve(pattern);
+        fail_always(pattern);
         refused = !serves(twin, sizes[i]);
         if (case_fault_fired() && refused) {
-            case_destroy(twin);
+            destroy(twin);
             case_end_control(mark);
             return sizes[i];
         }
@@ -254,7 +210,7 @@ bool recurs(struct recurrence *recurrence, uintptr_t value)
 void note_source(const char *name, struct allocator *allocator)
 {
     static const char *const backends[BACKEND_COUNT] = { "malloc", "memkind ", "mmap", "libnuma" };
-    struct block *block = allocator ? case_request(allocator, MODEST) : NULL;
+    struct block *block = allocator ? request(allocator, MODEST) : NULL;
     struct held_block source;
 
     if (!block)
@@ -278,7 +234,7 @@ void require_alloc_alignment(struct allocator *allocator, size_t alignment)
     for (size_t size = 32; size < 96; size += 8) {
         const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = size };
 
-        if (!is_aligned(case_require_served(case_request_by(allocator, call)), alignment))
+        if (!is_aligned(REQUIRE_SERVED(request_by(allocator, call)), alignment))
             case_skip("omp_alloc is misaligned too: see %s",
                       alignment > MALLOC_ALIGNMENT ? "alignment.trait" : "alloc.malloc-alignment");
     }

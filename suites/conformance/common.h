@@ -1,24 +1,14 @@
-/* Set-ups and checks that cases on several topics share. */
+/*
+ * Set-ups and checks that cases on several topics share. A twin of an allocator is another one
+ * with the same space and traits. A control step shows that the trial can be judged at all.
+ */
 #ifndef SUITES_CONFORMANCE_COMMON_H
 #define SUITES_CONFORMANCE_COMMON_H
 
-#include "harness/case/case.h"
-
-#define POOL_BYTES (64 * KIB)
-#define MOST_OF_POOL (40 * KIB) /* One fits, unless overhead is heavy; two never do. */
-#define QUARTER (POOL_BYTES / 4)
-#define TINY_POOL POOL(16) /* Any request of MODEST bytes fails in it. */
-#define MODEST ((size_t)1024)
-#define IMPOSSIBLE ((size_t)1 << 60) /* More than the address space. */
-#define MALLOC_ALIGNMENT _Alignof(max_align_t)
+#include "suites/conformance/tables.h"
 
 /* For a case that resizes blocks which request() obtains with another routine. */
-#define REALLOC .needs = ONLY(ROUTINE_REALLOC)
-
-enum { SPACE_COUNT = 5, PREDEFINED_COUNT = 8 };
-
-#define nth_space(n) ((enum constant)(SPACE_DEFAULT + (n)))
-#define nth_predefined(n) case_predefined((enum constant)(ALLOCATOR_DEFAULT + (n)))
+#define NEEDS_REALLOC .needs = ONLY(ROUTINE_REALLOC)
 
 /* A pool of POOL_BYTES with null_fb: what it refuses, and when, shows how full it is. */
 #define create_pool() create(POOL(POOL_BYTES), NULL_FB)
@@ -38,7 +28,7 @@ void expect_refuses(struct allocator *allocator, size_t size, const char *why);
 /* For control steps. */
 #define is_aligned(block, alignment) ((uintptr_t)case_address(block) % (alignment) == 0)
 
-/* For a rule that only asks the calls so far to have returned. */
+/* For a rule that only asks the calls so far to have returned: a crash or a hang fails it. */
 #define EXPECT_SURVIVAL() EXPECT(true, "the calls return", "they did")
 
 /* For cases that use a pool as their instrument: it must refuse, serve and recover. */
@@ -57,8 +47,8 @@ void require_alloc_alignment(struct allocator *allocator, size_t alignment);
 size_t largest_fit(const struct allocator *pool, size_t pool_size);
 
 /* A request that nearly fills such a pool, so that a small loss of room makes it fail. */
-#define tight_fit(pool) HERE(nearly_largest_fit(pool))
-size_t nearly_largest_fit(const struct allocator *pool);
+#define nearly_largest_fit(pool) HERE(find_nearly_largest_fit(pool))
+size_t find_nearly_largest_fit(const struct allocator *pool);
 
 /* Requests blocks of that size until one fails, which must be by `limit` bytes. Keeps them. */
 #define EXPECT_EXHAUSTION(...) HERE(expect_exhaustion(__VA_ARGS__))
@@ -68,45 +58,33 @@ size_t expect_exhaustion(struct allocator *allocator, size_t size, size_t limit,
 #define chain_to(...) HERE(create_chain(__VA_ARGS__))
 struct allocator *create_chain(struct allocator *last, unsigned hops);
 
-/* The ways in which a request can reach the allocator that serves it. */
-enum { ROUTE_COUNT = 8 };
-#define route(n) HERE(create_route(n))
-struct allocator *create_route(unsigned number);
+/* Returns the allocator to ask. */
+#define create_route(route) HERE(build_route(route))
+struct allocator *build_route(struct route route);
 
 /* Has blocks of mixed sizes live at once, and runs `check` on each as it comes. */
-enum { SURVEY_BLOCKS = 10 };
-struct survey {
-    struct block *blocks[SURVEY_BLOCKS];
+enum { MIXED_SIZE_COUNT = 10 };
+struct mixed_blocks {
+    struct block *blocks[MIXED_SIZE_COUNT];
 };
 typedef void block_check(struct block *block);
-struct survey survey(struct allocator *allocator, block_check *check);
+struct mixed_blocks request_mixed_sizes(struct allocator *allocator, block_check *check);
 
-/* Every legal value of the 5.0 traits but the pool's, the alignment's and the fallback's. */
-enum { SIDE_TRAIT_COUNT = 14 };
-struct omp_trait side_trait(unsigned number);
-
-/* Every space with every pair of those. `more` is added to them. Requires a handle. */
-enum { COMBINATION_COUNT = SPACE_COUNT * SIDE_TRAIT_COUNT * (SIDE_TRAIT_COUNT - 1) / 2 };
-#define create_combination(n, ...) HERE(create_nth_combination(n, TRAITS(__VA_ARGS__)))
-struct allocator *create_nth_combination(unsigned number, struct omp_traits more);
-
-/* Sets of fault points that, between them, stop each source of memory alone. */
-enum { SOURCE_COUNT = 7 };
-const char *source_pattern(unsigned number);
-
-/* Makes those points fail throughout every request, until case_fault_fired. */
-#define starve(pattern) case_fail_at(pattern, FAULT_FROM_CALL, 1)
+/* Like create_on, with two more traits in front. Of two values for one key it takes `second`. */
+#define create_with_pair(space, first, second, ...) \
+    HERE(create_with_pair_from(space, first, second, TRAITS(__VA_ARGS__)))
+struct allocator *create_with_pair_from(enum constant space, struct omp_trait first,
+                                        struct omp_trait second, struct omp_traits more);
 
 /* For cases that inject faults under traits, but are about what happens afterwards. */
-#define REQUIRE_SURVIVABLE_STARVATION() HERE(require_survivable_starvation())
-void require_survivable_starvation(void);
+#define REQUIRE_SURVIVABLE_FAULTS() HERE(require_survivable_faults())
+void require_survivable_faults(void);
 
 /* A size that the fault makes a twin of this null_fb allocator refuse. Requires one. */
-#define starvable_size(...) HERE(find_starvable_size(__VA_ARGS__))
-size_t find_starvable_size(const struct allocator *allocator, const char *pattern);
+#define size_refused_under_fault(...) HERE(find_size_refused_under_fault(__VA_ARGS__))
+size_t find_size_refused_under_fault(const struct allocator *allocator, const char *pattern);
 
-/* Follows addresses or handles that are given back at once, to see whether they come round again.
- */
+/* Tells when a run of addresses or handles, each given back at once, comes round again. */
 struct recurrence {
     uintptr_t remembered;
     size_t count;

@@ -74,6 +74,7 @@ static void use_space(uintptr_t space)
     case_returned();
 }
 
+/* The space that is returned for the host is omp_null_mem_space, or one that the host can use. */
 CASE(retrieved_space_is_legal, .rule = RULE_MEMSPACE_RETRIEVE, .routines = RETRIEVE_SPACES,
      .reproducer = "retrieved_space.c")
 {
@@ -86,6 +87,7 @@ CASE(retrieved_space_is_legal, .rule = RULE_MEMSPACE_RETRIEVE, .routines = RETRI
     EXPECT_SURVIVAL();
 }
 
+/* Records which allocator is returned for the host and the default space. */
 CASE(retrieved_allocator, .rule = RULE_ALLOCATOR_RETRIEVE, .routines = RETRIEVE_ALLOCATORS,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
@@ -101,6 +103,7 @@ static int resources_of(uintptr_t space)
     return count;
 }
 
+/* The default space has at least one resource. */
 CASE(default_space_has_resources, .rule = RULE_MEMSPACE_NUM_RESOURCES,
      .needs = ONLY(ROUTINE_NUM_RESOURCES), .reproducer = "num_resources.c")
 {
@@ -110,6 +113,7 @@ CASE(default_space_has_resources, .rule = RULE_MEMSPACE_NUM_RESOURCES,
            count);
 }
 
+/* The default space has a positive page size. */
 CASE(default_space_has_a_page_size, .rule = RULE_MEMSPACE_PAGESIZE, .needs = ONLY(ROUTINE_PAGESIZE),
      .reproducer = "page_size.c")
 {
@@ -132,6 +136,7 @@ static uintptr_t part_of_default_space(int count, const int *resources)
     return space;
 }
 
+/* A subspace of no resources is omp_null_mem_space. */
 CASE(no_resources_make_no_space, .rule = RULE_SUBMEMSPACE_EMPTY, .needs = ONLY(ROUTINE_SUBMEMSPACE),
      .reproducer = "empty_submemspace.c")
 {
@@ -142,9 +147,10 @@ CASE(no_resources_make_no_space, .rule = RULE_SUBMEMSPACE_EMPTY, .needs = ONLY(R
            space == case_constant(SPACE_DEFAULT) ? "omp_default_mem_space" : "another space");
 }
 
+/* A subspace has as many resources as were listed for it, and the host can use it. */
 CASE(subspace_has_the_listed_resources, .rule = RULE_SUBMEMSPACE_SUBSET,
-     .reproducer = "submemspace.c",
-     .needs = ONLY(ROUTINE_SUBMEMSPACE) | ONLY(ROUTINE_NUM_RESOURCES))
+     .needs = ONLY(ROUTINE_SUBMEMSPACE) | ONLY(ROUTINE_NUM_RESOURCES),
+     .reproducer = "submemspace.c")
 {
     const int all = resources_of(case_constant(SPACE_DEFAULT));
     int resources[RESOURCES_MAX];
@@ -168,19 +174,28 @@ CASE(subspace_has_the_listed_resources, .rule = RULE_SUBMEMSPACE_SUBSET,
         case_skip("the subject makes no space of any resources");
 }
 
-CASE(device_traits, .rule = RULE_TRAIT_DEVICE_TRAITS, .rows = { TIMES(7) },
-     .routines = EVERY_ROUTINE, .also_expects = WATCH_CREATION)
+/* The case puts the host's number in the place of each device number 0. */
+static const struct omp_traits device_trait_lists[] = {
+    { { NUMBER(KEY_PIN_DEVICE, 0), PINNED } },
+    { { NUMBER(KEY_PREFERRED_DEVICE, 0) } },
+    { { NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE) } },
+    { { NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL) } },
+    { { NAMED(KEY_TARGET_ACCESS, VALUE_SINGLE) } },
+    { { NAMED(KEY_ATOMIC_SCOPE, VALUE_DEVICE) } },
+    { { NUMBER(KEY_PIN_DEVICE, 0), NUMBER(KEY_PREFERRED_DEVICE, 0),
+        NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL), PINNED } },
+};
+
+/* An allocator with traits about devices is either refused or works. */
+CASE(device_traits, .rule = RULE_TRAIT_DEVICE_TRAITS, .rows = { EACH(device_trait_lists) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_CRASH_IN_CREATION)
 {
     const uintptr_t host = (uintptr_t)host_device();
-    const struct omp_traits all =
-        TRAITS(NUMBER(KEY_PIN_DEVICE, host), NUMBER(KEY_PREFERRED_DEVICE, host),
-               NAMED(KEY_TARGET_ACCESS, VALUE_MULTIPLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_ALL),
-               NAMED(KEY_TARGET_ACCESS, VALUE_SINGLE), NAMED(KEY_ATOMIC_SCOPE, VALUE_DEVICE));
-    struct omp_traits traits = row.number < 6 ? TRAITS(all.at[row.number])
-                                              : TRAITS(all.at[0], all.at[1], all.at[2], all.at[3]);
+    struct omp_traits traits = ROW(device_trait_lists);
 
-    if (traits_find(&traits, KEY_PIN_DEVICE))
-        traits_add(&traits, (struct omp_trait)PINNED);
+    for (size_t i = 0; i < TRAITS_MAX; i++)
+        if (traits.at[i].form == TRAIT_NUMBER)
+            traits.at[i].value = host;
     struct allocator *allocator = try_create(SPACE_DEFAULT, traits);
 
     REQUIRE_SERVES(create(TINY_POOL), MODEST);

@@ -32,7 +32,7 @@ static void expect_traits_to_act(enum constant space, struct omp_traits traits)
     const struct omp_trait *pool = traits_find(&traits, KEY_POOL_SIZE);
     const struct omp_trait *fallback = traits_find(&traits, KEY_FALLBACK);
     const uintptr_t ending = fallback ? fallback->value : VALUE_DEFAULT_MEM_FB;
-    struct allocator *equivalent = HERE(case_create_on(space, traits));
+    struct allocator *equivalent = create_on_from(space, traits);
 
     for (size_t size = 100; size <= 300; size += 100) {
         if (!is_aligned(REQUIRE_SERVED(request(equivalent, size)), case_alignment_of(equivalent)))
@@ -64,111 +64,172 @@ static void expect_traits_to_act(enum constant space, struct omp_traits traits)
         EXPECT_SERVES(NULL_HANDLE, fraction, "a created allocator with those traits serves it");
 }
 
-/* TRAITS_CASE(name, rule, count) { return traits; } makes a case of each list that the body gives.
- */
-#define TRAITS_CASE(name, rule_id, count)                                                        \
-    static struct omp_traits name##_traits(unsigned point);                                      \
-    static struct variable_value name##_value(struct case_row row)                               \
-    {                                                                                            \
-        return spell(SPACE_DEFAULT, name##_traits(row.number));                                  \
-    }                                                                                            \
-    CASE(name, .rule = (rule_id), .variable = name##_value, .rows = { TIMES((count)) }, PARSING) \
-    {                                                                                            \
-        expect_traits_to_act(SPACE_DEFAULT, name##_traits(row.number));                          \
-    }                                                                                            \
-    static struct omp_traits name##_traits(unsigned point)
+static const struct omp_trait single_traits[] = { ALIGNMENT(4096), ALIGNMENT(128 * KIB),
+                                                  POOL(POOL_BYTES), NULL_FB };
 
-TRAITS_CASE(one_trait, RULE_ENV_TRAITS, 4)
+static struct variable_value one_trait_value(struct case_row row)
 {
-    const struct omp_traits traits =
-        TRAITS(ALIGNMENT(4096), ALIGNMENT(128 * KIB), POOL(POOL_BYTES), NULL_FB);
-
-    return TRAITS(traits.at[point]);
+    return spell(SPACE_DEFAULT, TRAITS(ROW(single_traits)));
 }
 
-TRAITS_CASE(each_fallback, RULE_ENV_TRAITS, 4)
+/* A single trait in OMP_ALLOCATOR acts on the default allocator. */
+CASE(one_trait, .rule = RULE_ENV_TRAITS, .rows = { EACH(single_traits) },
+     .variable = one_trait_value, PARSING)
 {
-    const struct omp_traits traits = TRAITS(NULL_FB, DEFAULT_MEM_FB, ABORT_FB, NULL_FB);
-
-    return TRAITS(POOL(point == 3 ? 4 * GIB + 4096 : POOL_BYTES), traits.at[point]);
+    expect_traits_to_act(SPACE_DEFAULT, TRAITS(ROW(single_traits)));
 }
 
-TRAITS_CASE(every_order, RULE_ENV_TRAITS, 6)
-{
-    const struct omp_traits three = TRAITS(ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB);
-    const unsigned first = point % 3, step = 1 + point / 3;
+static const struct omp_traits pools_with_fallbacks[] = {
+    { { POOL(POOL_BYTES), NULL_FB } },
+    { { POOL(POOL_BYTES), DEFAULT_MEM_FB } },
+    { { POOL(POOL_BYTES), ABORT_FB } },
+    { { POOL(4 * GIB + 4096), NULL_FB } },
+};
 
-    return TRAITS(three.at[first], three.at[(first + step) % 3], three.at[(first + 2 * step) % 3]);
+static struct variable_value each_fallback_value(struct case_row row)
+{
+    return spell(SPACE_DEFAULT, ROW(pools_with_fallbacks));
 }
 
-/* A trait that shows nothing itself must not hide those that do: it stands first, between or last.
- */
-static struct omp_traits beside_visible_traits(unsigned side, unsigned position)
+/* The fallback in OMP_ALLOCATOR decides what happens to a request that exceeds the listed pool. */
+CASE(each_fallback, .rule = RULE_ENV_TRAITS, .rows = { EACH(pools_with_fallbacks) },
+     .variable = each_fallback_value, PARSING)
 {
-    struct omp_traits traits =
-        TRAITS(NO_TRAIT, ALIGNMENT(2048), NO_TRAIT, POOL(POOL_BYTES), NULL_FB);
-
-    traits.at[position == 2 ? 5 : 2 * position] = side_trait(side);
-    return traits;
+    expect_traits_to_act(SPACE_DEFAULT, ROW(pools_with_fallbacks));
 }
 
-TRAITS_CASE(sync_hint_anywhere, RULE_ENV_TRAITS, 4 * 3)
+static const struct omp_traits orders[] = {
+    { { ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } },
+    { { POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048) } },
+    { { NULL_FB, ALIGNMENT(2048), POOL(POOL_BYTES) } },
+    { { ALIGNMENT(2048), NULL_FB, POOL(POOL_BYTES) } },
+    { { POOL(POOL_BYTES), ALIGNMENT(2048), NULL_FB } },
+    { { NULL_FB, POOL(POOL_BYTES), ALIGNMENT(2048) } },
+};
+
+static struct variable_value every_order_value(struct case_row row)
 {
-    return beside_visible_traits(point / 3, point % 3);
+    return spell(SPACE_DEFAULT, ROW(orders));
 }
 
-TRAITS_CASE(access_anywhere, RULE_ENV_TRAITS, 4 * 3)
+/* The traits in OMP_ALLOCATOR act in whatever order they are listed. */
+CASE(every_order, .rule = RULE_ENV_TRAITS, .rows = { EACH(orders) }, .variable = every_order_value,
+     PARSING)
 {
-    return beside_visible_traits(4 + point / 3, point % 3);
+    expect_traits_to_act(SPACE_DEFAULT, ROW(orders));
 }
 
-TRAITS_CASE(pinned_anywhere, RULE_ENV_TRAITS, 2 * 3)
+enum position { FIRST, BETWEEN, LAST };
+/* A trait that shows nothing itself must not hide those that do, wherever it stands. */
+static const enum position positions[] = { FIRST, BETWEEN, LAST };
+
+static struct omp_traits among_visible_traits(struct omp_trait trait, enum position position)
 {
-    return beside_visible_traits(8 + point / 3, point % 3);
+    if (position == FIRST)
+        return TRAITS(trait, ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB);
+    if (position == BETWEEN)
+        return TRAITS(ALIGNMENT(2048), trait, POOL(POOL_BYTES), NULL_FB);
+    return TRAITS(ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB, trait);
 }
 
-TRAITS_CASE(partition_anywhere, RULE_ENV_TRAITS, 4 * 3)
+static const struct omp_trait sync_hints[] = { EVERY_SYNC_HINT };
+
+static struct variable_value sync_hint_anywhere_value(struct case_row row)
 {
-    return beside_visible_traits(10 + point / 3, point % 3);
+    return spell(SPACE_DEFAULT, among_visible_traits(ROW(sync_hints), ROW(positions)));
 }
 
-TRAITS_CASE(every_trait_at_once, RULE_ENV_TRAITS, 2)
+/* The other traits in OMP_ALLOCATOR act beside any value of sync_hint. */
+CASE(sync_hint_anywhere, .rule = RULE_ENV_TRAITS, .rows = { EACH(sync_hints), EACH(positions) },
+     .variable = sync_hint_anywhere_value, PARSING)
 {
-    const struct omp_traits sides =
-        TRAITS(side_trait(1), side_trait(4), side_trait(8), side_trait(10));
+    expect_traits_to_act(SPACE_DEFAULT, among_visible_traits(ROW(sync_hints), ROW(positions)));
+}
 
-    if (point == 0)
-        return TRAITS(sides.at[0], sides.at[1], sides.at[2], sides.at[3], ALIGNMENT(2048),
-                      POOL(POOL_BYTES), NULL_FB);
-    return TRAITS(NULL_FB, POOL(POOL_BYTES), sides.at[3], sides.at[2], sides.at[1], sides.at[0],
-                  ALIGNMENT(2048));
+static const struct omp_trait accesses[] = { EVERY_ACCESS };
+
+static struct variable_value access_anywhere_value(struct case_row row)
+{
+    return spell(SPACE_DEFAULT, among_visible_traits(ROW(accesses), ROW(positions)));
+}
+
+/* The other traits in OMP_ALLOCATOR act beside any value of access. */
+CASE(access_anywhere, .rule = RULE_ENV_TRAITS, .rows = { EACH(accesses), EACH(positions) },
+     .variable = access_anywhere_value, PARSING)
+{
+    expect_traits_to_act(SPACE_DEFAULT, among_visible_traits(ROW(accesses), ROW(positions)));
+}
+
+static const struct omp_trait pinnings[] = { EVERY_PINNING };
+
+static struct variable_value pinned_anywhere_value(struct case_row row)
+{
+    return spell(SPACE_DEFAULT, among_visible_traits(ROW(pinnings), ROW(positions)));
+}
+
+/* The other traits in OMP_ALLOCATOR act beside either value of pinned. */
+CASE(pinned_anywhere, .rule = RULE_ENV_TRAITS, .rows = { EACH(pinnings), EACH(positions) },
+     .variable = pinned_anywhere_value, PARSING)
+{
+    expect_traits_to_act(SPACE_DEFAULT, among_visible_traits(ROW(pinnings), ROW(positions)));
+}
+
+static const struct omp_trait partitions[] = { EVERY_PARTITION };
+
+static struct variable_value partition_anywhere_value(struct case_row row)
+{
+    return spell(SPACE_DEFAULT, among_visible_traits(ROW(partitions), ROW(positions)));
+}
+
+/* The other traits in OMP_ALLOCATOR act beside any value of partition. */
+CASE(partition_anywhere, .rule = RULE_ENV_TRAITS, .rows = { EACH(partitions), EACH(positions) },
+     .variable = partition_anywhere_value, PARSING)
+{
+    expect_traits_to_act(SPACE_DEFAULT, among_visible_traits(ROW(partitions), ROW(positions)));
+}
+
+static const struct omp_traits long_lists[] = {
+    { { SYNC_HINT(VALUE_UNCONTENDED), ACCESS(VALUE_ALL), NOT_PINNED, PARTITION(VALUE_ENVIRONMENT),
+        ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } },
+    { { NULL_FB, POOL(POOL_BYTES), PARTITION(VALUE_ENVIRONMENT), NOT_PINNED, ACCESS(VALUE_ALL),
+        SYNC_HINT(VALUE_UNCONTENDED), ALIGNMENT(2048) } },
+};
+
+static struct variable_value every_trait_at_once_value(struct case_row row)
+{
+    return spell(SPACE_DEFAULT, ROW(long_lists));
+}
+
+/* The traits in OMP_ALLOCATOR act when it lists seven of them. */
+CASE(every_trait_at_once, .rule = RULE_ENV_TRAITS, .rows = { EACH(long_lists) },
+     .variable = every_trait_at_once_value, PARSING)
+{
+    expect_traits_to_act(SPACE_DEFAULT, ROW(long_lists));
 }
 
 static const struct omp_traits visible = { { ALIGNMENT(2048), POOL(POOL_BYTES), NULL_FB } };
 
+static const enum constant other_spaces[] = { SPACE_LARGE_CAP, SPACE_CONST, SPACE_HIGH_BW,
+                                              SPACE_LOW_LAT };
+
 static struct variable_value traits_on_a_space(struct case_row row)
 {
-    return spell(nth_space(1 + row.number), visible);
+    return spell(ROW(other_spaces), visible);
 }
 
-CASE(traits_on_other_spaces, .rule = RULE_ENV_TRAITS, .variable = traits_on_a_space,
-     .rows = { TIMES(SPACE_COUNT - 1) }, WITH_HBW)
+/* The traits in OMP_ALLOCATOR act on every other space too. */
+CASE(traits_on_other_spaces, .rule = RULE_ENV_TRAITS, .rows = { EACH(other_spaces) },
+     .variable = traits_on_a_space, WITH_HBW)
 {
-    expect_traits_to_act(nth_space(1 + row.number), visible);
+    expect_traits_to_act(ROW(other_spaces), visible);
 }
 
-static struct variable_value respelt_traits(unsigned point, bool upper)
-{
-    struct variable_value value = spell(SPACE_DEFAULT, visible);
+/* The first row is the control: the same list as the specification spells it. */
+static const bool respelt[] = { false, true };
 
-    for (char *letter = value.text; point > 0 && upper && *letter; letter++)
-        *letter = (char)toupper(*letter);
-    return point > 0 && !upper ? value_of(" \t%s\t ", value.text) : value;
-}
-
-static void expect_traits_if_plain_spelling_works(unsigned point)
+static void expect_traits_if_plain_spelling_works(bool is_respelt)
 {
-    if (point > 0)
+    if (is_respelt)
         expect_traits_to_act(SPACE_DEFAULT, visible);
     else if (serves(NULL_HANDLE, POOL_BYTES + 64))
         case_skip_all("traits do not work even as they stand: see env.traits");
@@ -176,51 +237,61 @@ static void expect_traits_if_plain_spelling_works(unsigned point)
 
 static struct variable_value upper_case_traits(struct case_row row)
 {
-    return respelt_traits(row.number, true);
+    struct variable_value value = spell(SPACE_DEFAULT, visible);
+
+    for (char *letter = value.text; ROW(respelt) && *letter; letter++)
+        *letter = (char)toupper(*letter);
+    return value;
 }
 
-CASE(letter_case_of_traits, .rule = RULE_ENV_CASE, .since = SPEC_5_1, .variable = upper_case_traits,
-     .rows = { TIMES(2) }, PARSING)
+/* A list of traits in OMP_ALLOCATOR may be written in capitals. */
+CASE(letter_case_of_traits, .rule = RULE_ENV_CASE, .rows = { EACH(respelt) }, .since = SPEC_5_1,
+     .variable = upper_case_traits, PARSING)
 {
-    expect_traits_if_plain_spelling_works(row.number);
+    expect_traits_if_plain_spelling_works(ROW(respelt));
 }
 
 static struct variable_value padded_traits(struct case_row row)
 {
-    return respelt_traits(row.number, false);
+    const struct variable_value value = spell(SPACE_DEFAULT, visible);
+
+    return ROW(respelt) ? value_of(" \t%s\t ", value.text) : value;
 }
 
-CASE(blanks_around_traits, .rule = RULE_ENV_WHITESPACE, .since = SPEC_5_1,
-     .variable = padded_traits, .rows = { TIMES(2) }, PARSING)
+/* A list of traits in OMP_ALLOCATOR may have blanks before and after it. */
+CASE(blanks_around_traits, .rule = RULE_ENV_WHITESPACE, .rows = { EACH(respelt) },
+     .since = SPEC_5_1, .variable = padded_traits, PARSING)
 {
-    expect_traits_if_plain_spelling_works(row.number);
+    expect_traits_if_plain_spelling_works(ROW(respelt));
 }
 
-static struct omp_traits fb_data_traits(unsigned point)
-{
-    const struct omp_trait data = { TRAIT_ALLOCATOR, KEY_FB_DATA, ALLOCATOR_DEFAULT + point };
-
-    if (point % 3 == 0)
-        return TRAITS(POOL(POOL_BYTES), ALLOCATOR_FB, data);
-    return point % 3 == 1 ? TRAITS(data, ALLOCATOR_FB, POOL(POOL_BYTES))
-                          : TRAITS(ALLOCATOR_FB, data, POOL(POOL_BYTES));
-}
+static const struct omp_traits fb_data_lists[] = {
+    { { POOL(POOL_BYTES), ALLOCATOR_FB, PREDEFINED_FB_DATA(ALLOCATOR_DEFAULT) } },
+    { { PREDEFINED_FB_DATA(ALLOCATOR_LARGE_CAP), ALLOCATOR_FB, POOL(POOL_BYTES) } },
+    { { ALLOCATOR_FB, PREDEFINED_FB_DATA(ALLOCATOR_CONST), POOL(POOL_BYTES) } },
+    { { POOL(POOL_BYTES), ALLOCATOR_FB, PREDEFINED_FB_DATA(ALLOCATOR_HIGH_BW) } },
+    { { PREDEFINED_FB_DATA(ALLOCATOR_LOW_LAT), ALLOCATOR_FB, POOL(POOL_BYTES) } },
+    { { ALLOCATOR_FB, PREDEFINED_FB_DATA(ALLOCATOR_CGROUP), POOL(POOL_BYTES) } },
+    { { POOL(POOL_BYTES), ALLOCATOR_FB, PREDEFINED_FB_DATA(ALLOCATOR_PTEAM) } },
+    { { PREDEFINED_FB_DATA(ALLOCATOR_THREAD), ALLOCATOR_FB, POOL(POOL_BYTES) } },
+};
 
 static struct variable_value fb_data_value(struct case_row row)
 {
-    return spell(SPACE_DEFAULT, fb_data_traits(row.number));
+    return spell(SPACE_DEFAULT, ROW(fb_data_lists));
 }
 
-CASE(fb_data, .rule = RULE_ENV_FB_DATA, .variable = fb_data_value,
-     .rows = { TIMES(PREDEFINED_COUNT) }, WITH_HBW)
+/* If a subject takes fb_data from OMP_ALLOCATOR, that allocator serves what the pool cannot. */
+CASE(fb_data, .rule = RULE_ENV_FB_DATA, .rows = { EACH(fb_data_lists) }, .variable = fb_data_value,
+     WITH_HBW)
 {
-    struct allocator *equivalent = HERE(case_create_on(SPACE_DEFAULT, fb_data_traits(row.number)));
+    struct allocator *equivalent = create_on_from(SPACE_DEFAULT, ROW(fb_data_lists));
 
     if (case_handle(get_default()) == case_handle(DEFAULT_MEM))
         case_skip("the subject does not take fb_data from the variable");
     REQUIRE_SERVES(equivalent, POOL_BYTES + 64);
     EXPECT_SERVES(NULL_HANDLE, POOL_BYTES + 64, "the predefined allocator in fb_data has room");
-    if (ALLOCATOR_DEFAULT + row.number == ALLOCATOR_HIGH_BW)
+    if (traits_find(&ROW(fb_data_lists), KEY_FB_DATA)->value == ALLOCATOR_HIGH_BW)
         expect_source_like(equivalent, POOL_BYTES + 64);
 }
 
@@ -232,24 +303,25 @@ static const struct {
     { SPACE_HIGH_BW, { { NO_TRAIT } } },
     { SPACE_LARGE_CAP, { { ALIGNMENT(64) } } },
     { SPACE_DEFAULT, { { PINNED } } },
-    { SPACE_LOW_LAT, { { POOL(POOL_BYTES), NAMED(KEY_PARTITION, VALUE_INTERLEAVED) } } },
+    { SPACE_LOW_LAT, { { POOL(POOL_BYTES), PARTITION(VALUE_INTERLEAVED) } } },
 };
 
 static struct variable_value refusable_value(struct case_row row)
 {
-    return spell(refusable[row.number].space, refusable[row.number].traits);
+    return spell(ROW(refusable).space, ROW(refusable).traits);
 }
 
-CASE(cannot_be_created, .rule = RULE_ENV_CANNOT_CREATE, .variable = refusable_value,
-     .rows = { TIMES(COUNT_OF(refusable)) },
-     .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_NO_HBW))
+/* If the allocator in OMP_ALLOCATOR cannot be created, the default is omp_default_mem_alloc. */
+CASE(cannot_be_created, .rule = RULE_ENV_CANNOT_CREATE, .rows = { EACH(refusable) },
+     .variable = refusable_value, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_NO_HBW))
 {
     struct allocator *first = get_default();
+    const bool bare_space = ROW(refusable).traits.at[0].form == TRAIT_ABSENT;
 
-    if (try_create(refusable[row.number].space, refusable[row.number].traits))
+    if (try_create(ROW(refusable).space, ROW(refusable).traits))
         case_skip("omp_init_allocator refuses none of the values that were tried");
     /* For a bare space, its predefined allocator behaves as the one that is asked for. */
-    if (row.number == 1 && case_handle(first) == case_constant(ALLOCATOR_HIGH_BW))
+    if (bare_space && case_handle(first) == case_constant(ALLOCATOR_HIGH_BW))
         case_skip("a bare space gives its predefined allocator");
     EXPECT_DEFAULT(DEFAULT_MEM,
                    "omp_init_allocator refuses the allocator that the variable describes");

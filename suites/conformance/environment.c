@@ -1,4 +1,4 @@
-/* OMP_ALLOCATOR as a name. Each point has a process of its own, started with the variable set. */
+/* OMP_ALLOCATOR as a name. Each row has a process of its own, started with the variable set. */
 #include "suites/conformance/environment.h"
 
 #include <stdarg.h>
@@ -19,7 +19,7 @@ struct variable_value value_of(const char *format, ...)
 
 static struct variable_value predefined_name(struct case_row row)
 {
-    return value_of("%s", constant_name(ALLOCATOR_DEFAULT + row.number));
+    return value_of("%s", constant_name(ROW(predefined_allocators)));
 }
 
 static void expect_named(void *allocator)
@@ -27,58 +27,67 @@ static void expect_named(void *allocator)
     EXPECT_DEFAULT(allocator, "OMP_ALLOCATOR names it");
 }
 
-CASE(names_a_predefined_allocator, .rule = RULE_ENV_PREDEFINED, .variable = predefined_name,
-     .rows = { TIMES(PREDEFINED_COUNT) })
+/* The predefined allocator that OMP_ALLOCATOR names is the default on every thread. */
+CASE(names_a_predefined_allocator, .rule = RULE_ENV_PREDEFINED,
+     .rows = { EACH(predefined_allocators) }, .variable = predefined_name)
 {
-    expect_named(nth_predefined(row.number));
+    expect_named(case_predefined(ROW(predefined_allocators)));
     release(request(NULL_HANDLE, MODEST));
     if (case_has_real_teams())
-        case_on_second_thread(expect_named, nth_predefined(row.number));
+        case_on_second_thread(expect_named, case_predefined(ROW(predefined_allocators)));
 }
 
-/* Point 0 of such a case is its control: the same name as the specification spells it. */
-static void expect_high_bw_if_plain_name_works(unsigned point, const char *why)
+/* The first row of such a case is its control: the name as the specification spells it. */
+static void expect_high_bw_if_plain_name_works(const char *spelling, const char *why)
 {
     struct allocator *named = case_predefined(ALLOCATOR_HIGH_BW);
 
-    if (point > 0)
+    if (strcmp(spelling, constant_name(ALLOCATOR_HIGH_BW)) != 0)
         EXPECT_DEFAULT(named, why);
     else if (case_handle(get_default()) != case_handle(named))
         case_skip_all("the name does not work even as it stands: see env.predefined");
 }
 
+static const char *const letter_cases[] = {
+    "omp_high_bw_mem_alloc",
+    "OMP_HIGH_BW_MEM_ALLOC",
+    "Omp_High_bW_mem_alloC",
+};
+
 static struct variable_value other_letter_case(struct case_row row)
 {
-    static const char *const values[] = { "omp_high_bw_mem_alloc", "OMP_HIGH_BW_MEM_ALLOC",
-                                          "Omp_High_bW_mem_alloC" };
-
-    return value_of("%s", values[row.number]);
+    return value_of("%s", ROW(letter_cases));
 }
 
-CASE(letter_case, .rule = RULE_ENV_CASE, .variable = other_letter_case, .rows = { TIMES(3) },
-     WITH_HBW)
+/* The name in OMP_ALLOCATOR may be written in any mix of small and capital letters. */
+CASE(letter_case, .rule = RULE_ENV_CASE, .rows = { EACH(letter_cases) },
+     .variable = other_letter_case, WITH_HBW)
 {
-    expect_high_bw_if_plain_name_works(row.number, "letter case does not matter");
+    expect_high_bw_if_plain_name_works(ROW(letter_cases), "letter case does not matter");
 }
+
+static const char *const padded_names[] = {
+    "omp_high_bw_mem_alloc",
+    "  omp_high_bw_mem_alloc",
+    "omp_high_bw_mem_alloc  ",
+    "\t omp_high_bw_mem_alloc \t",
+};
 
 static struct variable_value padded_name(struct case_row row)
 {
-    static const char *const pads[][2] = {
-        { "", "" }, { "  ", "" }, { "", "  " }, { "\t ", " \t" }
-    };
-
-    return value_of("%somp_high_bw_mem_alloc%s", pads[row.number][0], pads[row.number][1]);
+    return value_of("%s", ROW(padded_names));
 }
 
-CASE(outer_blanks, .rule = RULE_ENV_WHITESPACE, .variable = padded_name, .rows = { TIMES(4) },
-     WITH_HBW)
+/* The name in OMP_ALLOCATOR may have blanks before and after it. */
+CASE(outer_blanks, .rule = RULE_ENV_WHITESPACE, .rows = { EACH(padded_names) },
+     .variable = padded_name, WITH_HBW)
 {
-    expect_high_bw_if_plain_name_works(row.number, "blanks around the value do not matter");
+    expect_high_bw_if_plain_name_works(ROW(padded_names), "blanks around the value do not matter");
 }
 
 static struct variable_value high_bw_name(struct case_row row)
 {
-    (void)row.number;
+    (void)row;
     return value_of("omp_high_bw_mem_alloc");
 }
 
@@ -87,6 +96,7 @@ static void expect_unchanged(void *allocator)
     EXPECT_DEFAULT(allocator, "the variable was changed only after the start");
 }
 
+/* A change to OMP_ALLOCATOR after the program has started has no effect. */
 CASE(late_change, .rule = RULE_ENV_LATE_CHANGE, .variable = high_bw_name, WITH_HBW,
      .reproducer = "late_change.c")
 {
@@ -106,10 +116,13 @@ static void expect_chosen(void *allocator)
     EXPECT_DEFAULT(allocator, "the setter replaces what the variable gave");
 }
 
-CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .rows = { TIMES(2) },
-     WITH_HBW)
+static const bool getter_comes_first[] = { false, true };
+
+/* omp_set_default_allocator replaces what OMP_ALLOCATOR gave, even as the very first call. */
+CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .rows = { EACH(getter_comes_first) },
+     .variable = high_bw_name, WITH_HBW)
 {
-    if (row.number == 1)
+    if (ROW(getter_comes_first))
         get_default();
     set_default(DEFAULT_MEM);
     expect_chosen(DEFAULT_MEM);
@@ -123,11 +136,12 @@ CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .variable = high_bw_name, .r
 
 static struct variable_value space_name(struct case_row row)
 {
-    return value_of("%s", constant_name(nth_space(row.number)));
+    return value_of("%s", constant_name(ROW(memory_spaces)));
 }
 
-CASE(names_a_space, .rule = RULE_ENV_MEMSPACE, .variable = space_name,
-     .rows = { TIMES(SPACE_COUNT) })
+/* The name of a space in OMP_ALLOCATOR gives a default allocator with default traits. */
+CASE(names_a_space, .rule = RULE_ENV_MEMSPACE, .rows = { EACH(memory_spaces) },
+     .variable = space_name)
 {
     REQUIRE_SERVES(DEFAULT_MEM, MODEST);
     EXPECT_SERVES(NULL_HANDLE, MODEST, "with default traits it falls back to default memory");
@@ -151,15 +165,22 @@ void expect_source_like(struct allocator *equivalent, size_t size)
         wanted.kind);
 }
 
+static const struct {
+    const char *text;
+    struct omp_trait trait;
+} spellings[] = {
+    { "omp_high_bw_mem_space", NO_TRAIT },
+    { "omp_high_bw_mem_space:alignment=64", ALIGNMENT(64) },
+};
+
 static struct variable_value high_bw_space(struct case_row row)
 {
-    return value_of("omp_high_bw_mem_space%s", row.number == 0 ? "" : ":alignment=64");
+    return value_of("%s", ROW(spellings).text);
 }
 
-CASE(space_is_used, .rule = RULE_ENV_MEMSPACE, .variable = high_bw_space, .rows = { TIMES(2) },
-     WITH_HBW)
+/* The default allocator takes its memory from the space that OMP_ALLOCATOR names. */
+CASE(space_is_used, .rule = RULE_ENV_MEMSPACE, .rows = { EACH(spellings) },
+     .variable = high_bw_space, WITH_HBW)
 {
-    expect_source_like(create_on(SPACE_HIGH_BW, row.number == 0 ? (struct omp_trait)NO_TRAIT
-                                                                : (struct omp_trait)ALIGNMENT(64)),
-                       8 * KIB);
+    expect_source_like(create_on(SPACE_HIGH_BW, ROW(spellings).trait), 8 * KIB);
 }

@@ -4,55 +4,59 @@
  */
 #include "suites/conformance/common.h"
 
-static const struct shape {
+/* A kind of request, and the state of the allocator that gets it. */
+struct shape {
     size_t size;
-    size_t alignment; /* The trait of the allocator in question, or 0. */
-    unsigned wear;    /* How many requests it has served before. */
-    unsigned hops;    /* How many fallbacks lead to it. */
-} shapes[] = {
-    { .size = 3 },
-    { .size = 1001 },
-    { .size = 32 * KIB, .alignment = 128 * KIB },
-    { .size = 32 * KIB, .wear = 1100 },
-    { .size = 640 * KIB },
-    { .size = 9 * MIB },
-    { .size = 4 * GIB + 32 * KIB },
+    size_t alignment;          /* The trait of the allocator in question, or 0. */
+    unsigned earlier_requests; /* How many it has served before. */
+    unsigned hops;             /* How many fallbacks lead to it. */
+};
+
+// clang-format off
+#define DIRECT_SHAPES                               \
+    { .size = 3 },                                  \
+    { .size = 1001 },                               \
+    { .size = 32 * KIB, .alignment = 128 * KIB },   \
+    { .size = 32 * KIB, .earlier_requests = 1100 }, \
+    { .size = 640 * KIB },                          \
+    { .size = 9 * MIB },                            \
+    { .size = 4 * GIB + 32 * KIB }
+// clang-format on
+
+static const struct shape direct_shapes[] = { DIRECT_SHAPES };
+static const struct shape all_shapes[] = {
+    DIRECT_SHAPES,
     { .size = 32 * KIB, .hops = 1 },
     { .size = 32 * KIB, .hops = 3 },
 };
 
-enum { DIRECT_SHAPE_COUNT = 7 };
-
 #define ONE_SETTING .settings = ONLY(SETTING_NO_MEMKIND)
-#define EVERY_SHAPE .rows = { TIMES(COUNT_OF(shapes)) }, ONE_SETTING
-#define DIRECT_SHAPES .rows = { TIMES(DIRECT_SHAPE_COUNT) }, ONE_SETTING
 
-static struct shape nth_shape(unsigned number)
+static struct shape unless_too_slow(struct shape shape)
 {
-    const struct shape shape = shapes[number];
-
-    if (case_under_valgrind() && (shape.wear || shape.size > 64 * KIB))
+    if (case_under_valgrind() && (shape.earlier_requests || shape.size > 64 * KIB))
         case_skip("that much work is too slow under Valgrind");
     return shape;
 }
 
 /* Creates an allocator with these traits, and returns the one to ask in order to reach it. */
-#define shaped(shape, ...) HERE(create_shaped(shape, TRAITS(__VA_ARGS__)))
-static struct allocator *create_shaped(struct shape shape, struct omp_traits traits)
+#define create_shaped(shape, ...) create_shaped_from(shape, TRAITS(__VA_ARGS__))
+static struct allocator *create_shaped_from(struct shape shape, struct omp_traits traits)
 {
     if (shape.alignment)
         traits_add(&traits, (struct omp_trait)ALIGNMENT(shape.alignment));
 
-    struct allocator *allocator = case_create(traits);
+    struct allocator *allocator = create_from(traits);
     const unsigned mark = case_begin_unlogged();
 
-    for (unsigned i = 0; i < shape.wear; i++)
-        case_release(case_require_served(case_request_by(
-            allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 64 })));
+    for (unsigned i = 0; i < shape.earlier_requests; i++)
+        release(REQUIRE_SERVED(
+            request_by(allocator, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = 64 })));
     case_end_unlogged(mark);
-    if (shape.wear)
-        case_given("each allocator has served %u blocks of 64 bytes, all freed", shape.wear);
-    return create_chain(allocator, shape.hops);
+    if (shape.earlier_requests)
+        case_given("each allocator has served %u blocks of 64 bytes, all freed",
+                   shape.earlier_requests);
+    return chain_to(allocator, shape.hops);
 }
 
 /* A pool that holds one or two such blocks, and how many of them would overflow it. */
@@ -68,158 +72,181 @@ static size_t too_many(struct shape shape)
 
 #define TOO_SMALL(shape) POOL((shape).size - 1)
 
-CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, EVERY_SHAPE, .also_expects = WATCH_OVERLAP)
+/* Both ends of a block can be written and read back. */
+CASE(blocks_are_usable, .rule = RULE_ALLOC_USABLE, .rows = { EACH(all_shapes) }, ONE_SETTING,
+     .also_expects = NO_OVERLAP)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct block *block = REQUIRE_SERVED(request(shaped(shape, NULL_FB), shape.size));
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
+    struct block *block = REQUIRE_SERVED(request(create_shaped(shape, NULL_FB), shape.size));
 
     EXPECT_BACKED(block);
     fill_ends(block);
     EXPECT_INTACT(block, "nothing else wrote to it");
 }
 
-CASE(aligned_as_by_malloc, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, EVERY_SHAPE)
+/* Blocks are aligned at least as malloc's are. */
+CASE(aligned_as_by_malloc, .rule = RULE_ALLOC_MALLOC_ALIGNMENT, .rows = { EACH(all_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
 
     for (int i = 0; i < 2 && shape.size >= 32; i++)
         EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, shape.size)), MALLOC_ALIGNMENT,
                        "malloc has to align that strictly");
 }
 
-CASE(aligned_to_the_trait, .rule = RULE_ALIGNMENT_TRAIT, DIRECT_SHAPES)
+/* Blocks have the allocator's alignment trait. */
+CASE(aligned_to_the_trait, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(direct_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB, ALIGNMENT(32 * KIB));
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB, ALIGNMENT(32 * KIB));
 
     for (int i = 0; i < 2; i++)
         EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, shape.size)), 32 * KIB,
                        "that is the allocator's alignment trait");
 }
 
-CASE(aligned_to_the_argument, .rule = RULE_ALIGNED_ARGUMENT, DIRECT_SHAPES,
-     .routines = ONLY(ROUTINE_ALIGNED_ALLOC))
+/* Blocks have the alignment that omp_aligned_alloc was asked for. */
+CASE(aligned_to_the_argument, .rule = RULE_ALIGNED_ARGUMENT, .rows = { EACH(direct_shapes) },
+     .routines = ONLY(ROUTINE_ALIGNED_ALLOC), ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
     const struct omp_request call = { case_routine(), 32 * KIB, 1, shape.size };
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
 
     for (int i = 0; i < 2 && call.size % call.alignment == 0; i++)
         EXPECT_ALIGNED(REQUIRE_SERVED(request_by(allocator, call)), call.alignment,
                        "that is the alignment argument");
 }
 
-CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, EVERY_SHAPE)
+/* A size near SIZE_MAX gives NULL, and does not wrap around when padding is added. */
+CASE(size_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, .rows = { EACH(all_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
 
     for (size_t gap = 7; gap < 4 * KIB + 2 * shape.alignment; gap = 2 * gap + 1)
         EXPECT_REFUSES(allocator, SIZE_MAX - gap, "no machine has that much");
 }
 
-CASE(pool_fills, .rule = RULE_POOL_LIMIT, EVERY_SHAPE)
+/* A pool serves no more than its size. */
+CASE(pool_fills, .rule = RULE_POOL_LIMIT, .rows = { EACH(all_shapes) }, ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
 
-    EXPECT_EXHAUSTION(shaped(shape, POOL(small_pool(shape)), NULL_FB), shape.size,
+    EXPECT_EXHAUSTION(create_shaped(shape, POOL(small_pool(shape)), NULL_FB), shape.size,
                       small_pool(shape), "the pool would overflow");
 }
 
-CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, DIRECT_SHAPES, .also_expects = WATCH_ROOM)
+/* A pool regains the room of each block that is freed. */
+CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, .rows = { EACH(direct_shapes) }, ONE_SETTING,
+     .also_expects = NO_LOST_ROOM)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *pool = shaped(shape, POOL(small_pool(shape)), NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *pool = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
     REQUIRE_SERVES(pool, shape.size);
     for (size_t i = 0; i < too_many(shape); i++)
         EXPECT_SERVES(pool, shape.size, "it fitted before, and every block is freed");
 }
 
-static void ask_in_vain(struct allocator *pool, struct shape shape)
+static void request_under_fault(struct allocator *pool, struct shape shape)
 {
-    starve("memory");
+    fail_always("memory");
     for (size_t i = 0; i < too_many(shape); i++)
         release(request(pool, shape.size));
     if (!case_fault_fired())
         case_skip("not injectable: the requests never reached a back end");
 }
 
-CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, EVERY_SHAPE,
-     .also_expects = WATCH_ROOM)
+/* Requests that the system refuses take no room from a pool. */
+CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .rows = { EACH(all_shapes) },
+     ONE_SETTING, .also_expects = NO_LOST_ROOM)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
     const unsigned mark = case_begin_control("no request survives the fault, or no pool recovers");
-    struct allocator *twin = shaped(shape, POOL(small_pool(shape)), NULL_FB);
+    struct allocator *twin = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
     for (size_t i = 0; i < too_many(shape); i++)
         REQUIRE_SERVES(twin, shape.size);
-    ask_in_vain(twin, shape);
+    request_under_fault(twin, shape);
     case_end_control(mark);
 
-    struct allocator *pool = shaped(shape, POOL(small_pool(shape)), NULL_FB);
+    struct allocator *pool = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
-    ask_in_vain(pool, shape);
+    request_under_fault(pool, shape);
     EXPECT_SERVES(pool, shape.size, "it fits a new twin, and the failed requests hold nothing");
 }
 
-CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, DIRECT_SHAPES)
+/* A request that exceeds the pool by one byte gives NULL under null_fb. */
+CASE(null_fb_gives_null, .rule = RULE_FALLBACK_NULL, .rows = { EACH(direct_shapes) }, ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
 
-    EXPECT_REFUSES(shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size,
+    EXPECT_REFUSES(create_shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size,
                    "it is too large, and the fallback is null_fb");
 }
 
-CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, DIRECT_SHAPES)
+/* A request that exceeds the pool by one byte gets default memory under default_mem_fb. */
+CASE(default_mem_fb_delivers, .rule = RULE_FALLBACK_DEFAULT_MEM, .rows = { EACH(direct_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
 
     REQUIRE_SERVES(DEFAULT_MEM, shape.size);
-    REQUIRE_SERVES(shaped(shape, NULL_FB), shape.size);
-    EXPECT_SERVES(shaped(shape, TOO_SMALL(shape), DEFAULT_MEM_FB), shape.size,
+    REQUIRE_SERVES(create_shaped(shape, NULL_FB), shape.size);
+    EXPECT_SERVES(create_shaped(shape, TOO_SMALL(shape), DEFAULT_MEM_FB), shape.size,
                   "default memory serves it");
 }
 
-CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, DIRECT_SHAPES)
+/* A request that exceeds the pool by one byte goes to fb_data under allocator_fb. */
+CASE(allocator_fb_passes_on, .rule = RULE_FALLBACK_ALLOCATOR, .rows = { EACH(direct_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *next = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *next = create_shaped(shape, NULL_FB);
 
     REQUIRE_SERVES(next, shape.size);
-    EXPECT_SERVES(shaped(shape, TOO_SMALL(shape), FALLS_TO(next)), shape.size, "fb_data serves it");
+    EXPECT_SERVES(create_shaped(shape, TOO_SMALL(shape), FALLS_TO(next)), shape.size,
+                  "fb_data serves it");
 }
 
-CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, EVERY_SHAPE)
+/* A request that exceeds the pool by one byte ends the program under abort_fb. */
+CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .rows = { EACH(all_shapes) },
+     ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
+    const struct shape shape = unless_too_slow(ROW(all_shapes));
 
-    if (serves(shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size))
+    if (serves(create_shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size))
         case_skip("a null_fb twin does not fail: see pool.oversize and fallback.null");
-    struct allocator *allocator = shaped(shape, TOO_SMALL(shape), ABORT_FB);
+    struct allocator *allocator = create_shaped(shape, TOO_SMALL(shape), ABORT_FB);
 
     EXPECT_ABORT(request(allocator, shape.size), "it fails under abort_fb");
 }
 
-/* The judging is the balance check's. */
-CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, DIRECT_SHAPES,
-     .also_expects = WATCH_GROWTH)
+/* Freeing blocks, as the harness does after the body, gives their memory back. */
+CASE(storage_returns, .rule = RULE_FREE_RETURNS_STORAGE, .rows = { EACH(direct_shapes) },
+     ONE_SETTING, .also_expects = NO_LEAK)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
     struct held_block source;
 
-    case_balance_over(2);
     for (size_t i = 0; i < (shape.size < 64 * KIB ? 8 : 1); i++)
         if (!case_source_of(REQUIRE_SERVED(request(allocator, shape.size)), &source))
             case_skip("not observable: the ledger does not see where the block comes from");
+    EXPECT_NO_GROWTH(2);
 }
 
-CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, DIRECT_SHAPES, .routines = ZEROING_ROUTINES)
+/* A zeroed block holds only zeros, even when its memory was used before. */
+CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(direct_shapes) },
+     .routines = ZEROING_ROUTINES, ONE_SETTING)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
 
     /* The C library starts to reuse blocks of a size once it has unmapped one. */
     for (int round = 0; round < 3 && shape.size < GIB; round++) {
@@ -231,11 +258,12 @@ CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, DIRECT_SHAPES, .routines = Z
     }
 }
 
-CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, DIRECT_SHAPES, REALLOC,
-     .also_expects = WATCH_OVERLAP)
+/* A block keeps its bytes when it grows. */
+CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(direct_shapes) },
+     NEEDS_REALLOC, ONE_SETTING, .also_expects = NO_OVERLAP)
 {
-    const struct shape shape = nth_shape(row.number);
-    struct allocator *allocator = shaped(shape, NULL_FB);
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *allocator = create_shaped(shape, NULL_FB);
     /* Copying gigabytes would take too long, so that block starts small. */
     struct block *block = REQUIRE_SERVED(request(allocator, shape.size < GIB ? shape.size : 4000));
 

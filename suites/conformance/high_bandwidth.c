@@ -77,17 +77,20 @@ static int node_of_first_block(struct allocator *allocator, unsigned *samples_th
     return node;
 }
 
-CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW),
-     .rows = { TIMES(2) })
+static const bool is_predefined[] = { true, false };
+
+/* Records on which NUMA node the pages of a high-bandwidth block lie. */
+CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .rows = { EACH(is_predefined) },
+     .settings = ONLY(SETTING_HBW))
 {
     if (!machine_has_memory_only_node()) {
         case_note("this machine has no high-bandwidth node, so all pages are ordinary ones");
         return;
     }
     const char *name =
-        row.number == 0 ? "omp_high_bw_mem_alloc" : "omp_high_bw_mem_space with null_fb";
-    struct allocator *allocator = row.number == 0 ? case_predefined(ALLOCATOR_HIGH_BW)
-                                                  : try_create(SPACE_HIGH_BW, TRAITS(NULL_FB));
+        ROW(is_predefined) ? "omp_high_bw_mem_alloc" : "omp_high_bw_mem_space with null_fb";
+    struct allocator *allocator = ROW(is_predefined) ? case_predefined(ALLOCATOR_HIGH_BW)
+                                                     : try_create(SPACE_HIGH_BW, TRAITS(NULL_FB));
     unsigned samples_there;
 
     if (!allocator) {
@@ -100,6 +103,7 @@ CASE(where_pages_land, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW)
               size_if_memory_only(node) > 0 ? "has only memory" : "is ordinary memory");
 }
 
+/* Records whether a full high-bandwidth node gives NULL under null_fb, or spills without a sign. */
 CASE(when_it_runs_out, .rule = RULE_SPACE_STORAGE, .settings = ONLY(SETTING_HBW),
      .exhausts_hbw = true, .seconds = 600)
 {

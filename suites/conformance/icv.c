@@ -3,17 +3,23 @@
 
 enum { TEAM_SIZE = 3, LARGE_TEAM_SIZE = 17 };
 
+/* Records which allocator is the default when a program starts. */
 CASE(initial_value, .rule = RULE_ICV_INITIAL)
 {
     case_note("%s", name_of_allocator(case_handle(get_default())));
 }
 
-CASE(getter_returns_what_was_set, .rule = RULE_ICV_SET_GET, .rows = { TIMES(PREDEFINED_COUNT + 2) },
-     .vary = VARY_THREAD, .settings = EVERY_SETTING)
+static const struct route defaults[] = {
+    EVERY_PREDEFINED_ROUTE,
+    { CREATED(NO_TRAIT) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
+};
+
+/* The getter returns what the setter was given last, whatever other calls came between. */
+CASE(getter_returns_what_was_set, .rule = RULE_ICV_SET_GET, .rows = { EACH(defaults) },
+     .settings = EVERY_SETTING, .vary = VARY_THREAD)
 {
-    struct allocator *chosen = row.number < PREDEFINED_COUNT
-                                   ? nth_predefined(row.number)
-                                   : route(2 * (row.number - PREDEFINED_COUNT));
+    struct allocator *chosen = create_route(ROW(defaults));
     struct allocator *other = create(NO_TRAIT);
 
     set_default(chosen);
@@ -74,9 +80,12 @@ static void set_on_every_thread(void *argument)
     }
 }
 
-CASE(regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) }, .vary = VARY_THREAD)
+static const unsigned team_sizes[] = { TEAM_SIZE, 1 };
+
+/* Each thread of a parallel region starts with the default allocator of the task that opened it. */
+CASE(regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { EACH(team_sizes) }, .vary = VARY_THREAD)
 {
-    struct region region = region_of(row.number == 0 ? TEAM_SIZE : 1, NULL);
+    struct region region = region_of(ROW(team_sizes), NULL);
     struct allocator *values[] = { create(NO_TRAIT), case_predefined(ALLOCATOR_LARGE_CAP),
                                    DEFAULT_MEM };
 
@@ -96,17 +105,21 @@ static void set_and_nest(void *argument)
     in_team(region->threads, expect_inherited, region);
 }
 
-CASE(nested_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) })
+static const bool opened_by_thread_0[] = { true, false };
+
+/* A nested region inherits what the thread that opened it has set, not an outer value. */
+CASE(nested_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { EACH(opened_by_thread_0) })
 {
     struct region region = region_of(2, NULL);
 
     choose(case_predefined(ALLOCATOR_LARGE_CAP));
-    if (row.number == 0)
+    if (ROW(opened_by_thread_0))
         in_team(2, set_and_nest, &region);
     else
         case_on_second_thread(set_and_nest, &region);
 }
 
+/* Every thread of a team of 17 inherits the default allocator. */
 CASE(large_teams_inherit, .rule = RULE_ICV_INHERIT, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     struct region region = region_of(LARGE_TEAM_SIZE, choose(create(NO_TRAIT)));
@@ -123,9 +136,12 @@ static void nest_down_to_level_four(void *argument)
         in_team(region->threads, nest_down_to_level_four, region);
 }
 
-CASE(deep_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { TIMES(2) })
+static const unsigned nested_team_sizes[] = { 1, 2 };
+
+/* The default allocator is inherited through four levels of nested regions. */
+CASE(deep_regions_inherit, .rule = RULE_ICV_INHERIT, .rows = { EACH(nested_team_sizes) })
 {
-    struct region region = region_of(1 + row.number, choose(create(NO_TRAIT)));
+    struct region region = region_of(ROW(nested_team_sizes), choose(create(NO_TRAIT)));
 
     in_team(region.threads, nest_down_to_level_four, &region);
 }
@@ -137,6 +153,7 @@ static void expect_inherited_traits(void *argument)
                    "the default allocator that this task inherited is too small");
 }
 
+/* A request with omp_null_allocator inside a region goes to the inherited default allocator. */
 CASE(requests_use_the_inherited, .rule = RULE_ICV_INHERIT)
 {
     case_require_real_teams();
@@ -160,6 +177,7 @@ static void set_and_read_back(void *argument)
     }
 }
 
+/* Setting the default allocator on one thread of a team does not change it on the others. */
 CASE(each_implicit_task_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK, .vary = VARY_THREAD)
 {
     struct region region = region_of(TEAM_SIZE, NULL);
@@ -168,6 +186,7 @@ CASE(each_implicit_task_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK, .vary = 
     in_team(region.threads, set_and_read_back, &region);
 }
 
+/* Each thread of a team of 17 has a default allocator of its own. */
 CASE(each_task_of_a_large_team_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
@@ -179,11 +198,17 @@ CASE(each_task_of_a_large_team_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK,
     in_team(region.threads, set_and_read_back, &region);
 }
 
-CASE(outer_value_returns, .rule = RULE_ICV_OUTER_UNCHANGED, .rows = { TIMES(4) },
-     .vary = VARY_THREAD)
+static const struct route outer_defaults[] = {
+    { CREATED(NO_TRAIT) },
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+};
+
+/* What the threads of a region set as their default allocator is gone when the region ends. */
+CASE(outer_value_returns, .rule = RULE_ICV_OUTER_UNCHANGED,
+     .rows = { EACH(outer_defaults), EACH(team_sizes) }, .vary = VARY_THREAD)
 {
-    struct region region = region_of(row.number % 2 ? 1 : TEAM_SIZE, NULL);
-    struct allocator *outer = choose(row.number < 2 ? create(NO_TRAIT) : DEFAULT_MEM);
+    struct region region = region_of(ROW(team_sizes), NULL);
+    struct allocator *outer = choose(create_route(ROW(outer_defaults)));
 
     in_team(region.threads, set_on_every_thread, &region);
     EXPECT_DEFAULT(outer, "the changes were made by the region's own tasks");
@@ -198,6 +223,7 @@ static void read_and_set(void *argument)
     EXPECT_DEFAULT(region->own[1], "it was set last");
 }
 
+/* An explicit task reads and sets the default allocator of the implicit task that runs it. */
 CASE(explicit_tasks_have_no_copy, .rule = RULE_ICV_EXPLICIT_TASK, .vary = VARY_THREAD)
 {
     struct region region = region_of(1, NULL);

@@ -6,12 +6,12 @@
 /* How many of the subject's instructions in a call are looked at. */
 enum { REACH = 512 };
 
-static struct allocator *create_shared_pool(size_t size, bool uncontended)
-{
-    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
+static const struct omp_trait hints[] = { NO_TRAIT, SYNC_HINT(VALUE_UNCONTENDED) };
 
+static struct allocator *create_shared_pool(size_t size, struct omp_trait hint)
+{
     REQUIRE_WORKING_POOLS();
-    return create(POOL(size), NULL_FB, hints.at[uncontended]);
+    return create(POOL(size), NULL_FB, hint);
 }
 
 struct pair {
@@ -26,11 +26,15 @@ static void ask_for_most(unsigned thread, void *argument)
     pair->blocks[thread] = case_race_request(pair->pool, MOST_OF_POOL);
 }
 
-/* The rival wins until the pool is charged. Just before that, a test made earlier is stale. */
-CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { TIMES(2) }, ONE_SETTING,
+/*
+ * When two threads ask for the last room in a pool, only one of them gets it. The case bisects for
+ * the instruction that charges the pool. Until then the other thread wins, and just before it an
+ * earlier test for room is stale.
+ */
+CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { EACH(hints) }, ONE_SETTING,
      .reproducer = "pool_race.c")
 {
-    struct allocator *pool = create_shared_pool(POOL_BYTES, row.number == 1);
+    struct allocator *pool = create_shared_pool(POOL_BYTES, ROW(hints));
     unsigned before_charge = 0, after_charge = REACH;
 
     REQUIRE_SERVES(pool, MOST_OF_POOL);
@@ -50,52 +54,55 @@ CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { TIMES(2) }, ONE_SE
     }
 }
 
-struct stock {
+struct live_blocks {
     struct allocator *pool;
     void *own; /* Thread 0 obtains it, or frees it if it is there. */
     void *blocks[REACH];
     size_t count;
 };
 
-static void free_from(struct stock *stock)
+static void free_one_of(struct live_blocks *live)
 {
-    if (stock->count > 0)
-        case_race_release(stock->blocks[--stock->count], stock->pool);
+    if (live->count > 0)
+        case_race_release(live->blocks[--live->count], live->pool);
 }
 
 static void change_the_count(unsigned thread, void *argument)
 {
-    struct stock *stock = argument;
+    struct live_blocks *live = argument;
 
     if (thread == 1) {
-        free_from(stock);
-    } else if (stock->own) {
-        case_race_release(stock->own, stock->pool);
-        stock->own = NULL;
+        free_one_of(live);
+    } else if (live->own) {
+        case_race_release(live->own, live->pool);
+        live->own = NULL;
     } else {
-        stock->own = case_race_request(stock->pool, MODEST);
+        live->own = case_race_request(live->pool, MODEST);
     }
 }
 
-/* A call that reads the count and then writes it wipes out the refunds in between. */
-CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .rows = { TIMES(2) }, ONE_SETTING,
-     .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
+/*
+ * A pool regains the room of blocks that one thread frees in the middle of another's call. A call
+ * that reads the count and then writes it wipes out the refunds in between.
+ */
+CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(hints) }, ONE_SETTING,
+     .reproducer = "concurrent_requests.c", .also_expects = NO_HEAP_ERROR)
 {
-    struct stock stock = { .pool = create_shared_pool(MIB, row.number == 1) };
-    const size_t largest = largest_fit(stock.pool, MIB);
+    struct live_blocks live = { .pool = create_shared_pool(MIB, ROW(hints)) };
+    const size_t largest = largest_fit(live.pool, MIB);
     const size_t fit = largest > MODEST ? largest - MODEST / 2 : MODEST;
 
-    REQUIRE_SERVES(stock.pool, fit);
+    REQUIRE_SERVES(live.pool, fit);
     do {
         case_calling("omp_alloc or omp_free");
-        while (stock.count < REACH &&
-               (stock.blocks[stock.count] = case_race_request(stock.pool, MODEST)))
-            stock.count++;
-        free_from(&stock);
-        interleave(0, REACH, change_the_count, &stock);
-    } while (stock.own);
+        while (live.count < REACH &&
+               (live.blocks[live.count] = case_race_request(live.pool, MODEST)))
+            live.count++;
+        free_one_of(&live);
+        interleave(0, REACH, change_the_count, &live);
+    } while (live.own);
     case_calling("omp_free");
-    while (stock.count > 0)
-        free_from(&stock);
-    EXPECT_SERVES(stock.pool, fit, "it fitted before the race, and every block is freed");
+    while (live.count > 0)
+        free_one_of(&live);
+    EXPECT_SERVES(live.pool, fit, "it fitted before the race, and every block is freed");
 }

@@ -7,7 +7,7 @@
              ONLY(ROUTINE_SET_PART) | ONLY(ROUTINE_GET_USER_DATA) | ONLY(ROUTINE_PAGESIZE), \
     .reproducer = "partitioner.c"
 
-enum { LIFETIMES = 3, PARTITIONS_MAX = 32, ARGUMENT = 0x5eed };
+enum { PARTITIONS_MAX = 32, ARGUMENT = 0x5eed };
 
 /* A partition's user data is its entry here, which is how the release callback knows it. */
 struct computation {
@@ -71,19 +71,21 @@ static bool was_computed_since(size_t first, size_t size)
     return false;
 }
 
-/* Lives a partitioner's whole life. Returns how many requests lacked a computation that was due. */
-static unsigned use_partitioner(unsigned point)
+static const enum constant lifetimes[] = { LIFETIME_STATIC, LIFETIME_ALLOCATOR, LIFETIME_DYNAMIC };
+
+/*
+ * Creates a partitioner, requests blocks through it and destroys it. An argument of 0 leaves
+ * partitioner_arg out. Returns how many requests lacked a computation that was due.
+ */
+static unsigned use_partitioner(enum constant lifetime, enum constant space, uintptr_t argument)
 {
     static const size_t sizes[] = { 16 * KIB, 16 * KIB, 9000, 64, 16 * KIB };
     static struct opaque_object partitioner;
-    const enum constant lifetime = LIFETIME_STATIC + point % LIFETIMES;
-    const enum constant space = point / LIFETIMES == 2 ? SPACE_LOW_LAT : SPACE_DEFAULT;
-    struct omp_traits traits = TRAITS(NAMED(KEY_PARTITION, VALUE_PARTITIONER),
+    struct omp_traits traits = TRAITS(PARTITION(VALUE_PARTITIONER),
                                       NUMBER(KEY_PARTITIONER, (uintptr_t)&partitioner), NULL_FB);
     unsigned missing = 0;
 
-    seen = (struct observations){ .space = case_constant(space),
-                                  .argument = point < LIFETIMES ? 0 : ARGUMENT };
+    seen = (struct observations){ .space = case_constant(space), .argument = argument };
     if (seen.argument)
         traits_add(&traits, (struct omp_trait)NUMBER(KEY_PARTITIONER_ARG, ARGUMENT));
     const int lifetime_number = (int)case_constant(lifetime);
@@ -93,7 +95,7 @@ static unsigned use_partitioner(unsigned point)
     seen.api->omp_init_mempartitioner(&partitioner, lifetime_number, compute, release_partition);
     case_returned();
 
-    struct allocator *allocator = HERE(case_create_on(space, traits));
+    struct allocator *allocator = create_on_from(space, traits);
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const size_t first = lifetime == LIFETIME_DYNAMIC ? seen.count : 0;
@@ -104,17 +106,29 @@ static unsigned use_partitioner(unsigned point)
         if (i % 2)
             release(block);
     }
-    case_release_all();
+    release_all();
     destroy(allocator);
     case_calling("omp_destroy_mempartitioner")->omp_destroy_mempartitioner(&partitioner);
     case_returned();
     return missing;
 }
 
-CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE, PARTITIONERS,
-     .routines = EVERY_ROUTINE, .rows = { TIMES(3 * LIFETIMES) }, .also_expects = WATCH_CREATION)
+static const struct {
+    enum constant space;
+    uintptr_t argument;
+} setups[] = {
+    { SPACE_DEFAULT, 0 },
+    { SPACE_DEFAULT, ARGUMENT },
+    { SPACE_LOW_LAT, ARGUMENT },
+};
+
+/* The compute callback gets the allocator's space, the request's size and partitioner_arg. */
+CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE,
+     .rows = { EACH(setups), EACH(lifetimes) }, .routines = EVERY_ROUTINE, PARTITIONERS,
+     .also_expects = NO_CRASH_IN_CREATION)
 {
-    const unsigned missing = use_partitioner(row.number);
+    const unsigned missing =
+        use_partitioner(ROW(lifetimes), ROW(setups).space, ROW(setups).argument);
 
     EXPECT(missing == 0, "the compute callback is called with the size of the request",
            "%u requests were served without such a call", missing);
@@ -124,10 +138,11 @@ CASE(compute_gets_its_arguments, .rule = RULE_PARTITIONER_COMPUTE, PARTITIONERS,
            "another value");
 }
 
-CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, PARTITIONERS,
-     .routines = EVERY_ROUTINE, .rows = { TIMES(LIFETIMES) }, .also_expects = WATCH_RELEASE)
+/* The release callback runs at most once for each partition that was computed. */
+CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, .rows = { EACH(lifetimes) },
+     .routines = EVERY_ROUTINE, PARTITIONERS, .also_expects = NO_BAD_RELEASE)
 {
-    use_partitioner(row.number);
+    use_partitioner(ROW(lifetimes), SPACE_DEFAULT, 0);
     if (seen.count == 0)
         case_skip("no partition was computed: see partitioner.compute");
     EXPECT(seen.releases <= seen.count, "the release callback runs at most once for a partition",
@@ -138,10 +153,11 @@ CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, PARTITIONERS,
                seen.computations[i].releases);
 }
 
-CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, PARTITIONERS,
-     .rows = { TIMES(LIFETIMES) })
+/* A partition keeps the user data that it was initialised with, in both callbacks. */
+CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, .rows = { EACH(lifetimes) },
+     PARTITIONERS)
 {
-    use_partitioner(row.number);
+    use_partitioner(ROW(lifetimes), SPACE_DEFAULT, 0);
     if (seen.count == 0)
         case_skip("no partition was computed: see partitioner.compute");
     EXPECT(seen.wrong_user_data == 0,

@@ -1,10 +1,14 @@
 /* The traits that say where memory lies: pinned, partition and part_size. */
 #include "suites/conformance/common.h"
 
-CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .rows = { TIMES(2) },
-     .vary = VARY_ALL, .vary_one_in = 5, .also_expects = WATCH_BLOCKS | WATCH_CREATION)
+static const size_t small_sizes[] = { 100, 9001 };
+
+/* A pinned block keeps its bytes while its neighbours are freed and replaced. */
+CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .rows = { EACH(small_sizes) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_HEAP_ERROR | NO_CRASH_IN_CREATION,
+     .vary = VARY_ALL, .vary_one_in = 5)
 {
-    const size_t size = row.number == 0 ? 100 : 9001;
+    const size_t size = ROW(small_sizes);
 
     REQUIRE_SERVES(create(NO_TRAIT), size);
     REQUIRE_SERVES(create(TINY_POOL), size);
@@ -24,12 +28,16 @@ CASE(pinned_block_stays, .rule = RULE_PINNED_STAYS, .routines = EVERY_ROUTINE, .
     EXPECT_INTACT(blocks[3], "it has not been freed");
 }
 
-/* A device goes on using the old pages, even if the block gets new ones with the same contents. */
-CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .rows = { TIMES(3) },
-     .vary = VARY_SOURCE | VARY_THREAD, .also_expects = WATCH_BLOCKS | WATCH_CREATION)
+static const size_t pinned_sizes[] = { 100, 9001, 200 * KIB };
+
+/*
+ * No page of a live pinned block goes back to the system. A device goes on using the old pages,
+ * even if the block gets new ones with the same contents.
+ */
+CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .rows = { EACH(pinned_sizes) },
+     .also_expects = NO_HEAP_ERROR | NO_CRASH_IN_CREATION, .vary = VARY_SOURCE | VARY_THREAD)
 {
-    static const size_t sizes[] = { 100, 9001, 200 * KIB };
-    const size_t size = sizes[row.number];
+    const size_t size = ROW(pinned_sizes);
 
     REQUIRE_SERVES(create(NO_TRAIT), size);
     struct allocator *pinned = create(PINNED, NULL_FB);
@@ -50,9 +58,10 @@ CASE(pinned_pages_stay, .rule = RULE_PINNED_STAYS, .rows = { TIMES(3) },
 static const enum constant partitions[] = { VALUE_ENVIRONMENT, VALUE_NEAREST, VALUE_BLOCKED,
                                             VALUE_INTERLEAVED };
 
-CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(COUNT_OF(partitions)) }, .vary = VARY_SOURCE, .vary_one_in = 5,
-     .also_expects = WATCH_BLOCKS)
+/* Under any partition a block is contiguous, aligned to the trait and charged to the pool. */
+CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .rows = { EACH(partitions) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_HEAP_ERROR, .vary = VARY_SOURCE,
+     .vary_one_in = 5)
 {
     const size_t size = MOST_OF_POOL + 123;
 
@@ -63,8 +72,8 @@ CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVER
     if (!is_aligned(control, 2048))
         case_skip("the alignment trait does not hold anyway: see alignment.trait");
     release(control);
-    struct allocator *pool = create(NAMED(KEY_PARTITION, partitions[row.number]), POOL(POOL_BYTES),
-                                    NULL_FB, ALIGNMENT(2048));
+    struct allocator *pool =
+        create(PARTITION(ROW(partitions)), POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
     struct block *block = REQUIRE_SERVED(request(pool, size));
 
     EXPECT_ALIGNED(block, 2048, "partitioning does not lift the alignment trait");
@@ -75,24 +84,27 @@ CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .routines = EVER
     EXPECT_INTACT(block, "it is one contiguous block");
 }
 
-CASE(partitions_accepted, .rule = RULE_PARTITION_PLACEMENT, .rows = { TIMES(COUNT_OF(partitions)) })
+/* Records whether each value of the partition trait is accepted, and what serves it. */
+CASE(partitions_accepted, .rule = RULE_PARTITION_PLACEMENT, .rows = { EACH(partitions) })
 {
     struct allocator *allocator =
-        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, partitions[row.number]), NULL_FB));
+        try_create(SPACE_DEFAULT, TRAITS(PARTITION(ROW(partitions)), NULL_FB));
 
-    note_source(constant_name(partitions[row.number]), allocator);
+    note_source(constant_name(ROW(partitions)), allocator);
 }
 
-CASE(part_size, .rule = RULE_TRAIT_PART_SIZE, .rows = { TIMES(3) })
+static const size_t part_sizes[] = { 1, 8 * KIB, 2 * MIB };
+
+/* Records whether part_size is accepted. A block that is served under it must keep its bytes. */
+CASE(part_size, .rule = RULE_TRAIT_PART_SIZE, .rows = { EACH(part_sizes) })
 {
-    static const size_t sizes[] = { 1, 8 * KIB, 2 * MIB };
     struct allocator *allocator =
-        try_create(SPACE_DEFAULT, TRAITS(NAMED(KEY_PARTITION, VALUE_INTERLEAVED),
-                                         NUMBER(KEY_PART_SIZE, sizes[row.number]), NULL_FB));
+        try_create(SPACE_DEFAULT, TRAITS(PARTITION(VALUE_INTERLEAVED),
+                                         NUMBER(KEY_PART_SIZE, ROW(part_sizes)), NULL_FB));
     struct block *block = allocator ? request(allocator, 64 * KIB + 1) : NULL;
 
     fill(block);
     if (block)
         EXPECT_INTACT(block, "nothing else wrote to it");
-    case_note("%zu: %s", sizes[row.number], block ? "usable" : allocator ? "NULL" : "refused");
+    case_note("%zu: %s", ROW(part_sizes), block ? "usable" : allocator ? "NULL" : "refused");
 }

@@ -6,7 +6,7 @@
 
 enum { RACERS = 3, LIVE_BLOCKS = 4, TAGGED_BYTES = 64, FILL_SIZE = 1024, FILL_ROUNDS = 6 };
 
-struct contest {
+struct race_state {
     struct allocator *allocator;
     int rounds;
     size_t size; /* The smallest that is asked for. */
@@ -14,34 +14,34 @@ struct contest {
     atomic_uint refusals, clashes, successes, finished;
 };
 
-static struct contest contest_on(struct allocator *allocator, int rounds)
+static struct race_state race_on(struct allocator *allocator, int rounds)
 {
-    return (struct contest){ .allocator = allocator,
-                             .rounds = case_under_valgrind() ? 20 : rounds };
+    return (struct race_state){ .allocator = allocator,
+                                .rounds = case_under_valgrind() ? 20 : rounds };
 }
 
 static void tag_and_verify(unsigned thread, void *argument)
 {
-    struct contest *contest = argument;
+    struct race_state *state = argument;
     unsigned char *blocks[LIVE_BLOCKS] = { 0 };
     unsigned char tag[TAGGED_BYTES];
 
-    for (int round = 0; round < contest->rounds + LIVE_BLOCKS; round++) {
+    for (int round = 0; round < state->rounds + LIVE_BLOCKS; round++) {
         const unsigned slot = (unsigned)round % LIVE_BLOCKS;
 
         memset(tag, (int)(1 + thread * LIVE_BLOCKS + slot), sizeof tag);
         if (blocks[slot]) {
             if (memcmp(blocks[slot], tag, sizeof tag) != 0)
-                contest->clashes++;
-            case_race_release(blocks[slot], contest->allocator);
+                state->clashes++;
+            case_race_release(blocks[slot], state->allocator);
         }
-        if (round >= contest->rounds)
+        if (round >= state->rounds)
             continue;
-        blocks[slot] = case_race_request(contest->allocator, contest->size << round % 3);
+        blocks[slot] = case_race_request(state->allocator, state->size << round % 3);
         if (blocks[slot])
             memcpy(blocks[slot], tag, sizeof tag);
         else
-            contest->refusals++;
+            state->refusals++;
     }
 }
 
@@ -57,53 +57,65 @@ static void require_room_for_racers(struct allocator *allocator, size_t size)
 
 static void expect_orderly_race(struct allocator *allocator, size_t size, int rounds)
 {
-    struct contest contest = contest_on(allocator, rounds);
+    struct race_state state = race_on(allocator, rounds);
 
-    contest.size = size;
+    state.size = size;
     require_room_for_racers(allocator, size);
-    race(RACERS, tag_and_verify, &contest);
-    EXPECT(contest.clashes == 0, "blocks that threads obtain at once keep their bytes",
+    race(RACERS, tag_and_verify, &state);
+    EXPECT(state.clashes == 0, "blocks that threads obtain at once keep their bytes",
            "some were overwritten");
-    EXPECT(contest.refusals == 0, "threads that ask at once are served, as one thread was",
+    EXPECT(state.refusals == 0, "threads that ask at once are served, as one thread was",
            "some requests gave NULL");
 }
 
-CASE(blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(5) }, .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
+static const struct route shared_routes[] = {
+    { CREATED(NO_TRAIT, NULL_FB) },
+    { CREATED(SYNC_HINT(VALUE_CONTENDED), NULL_FB) },
+    { CREATED(SYNC_HINT(VALUE_UNCONTENDED), NULL_FB) },
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(NULL_FB), .hops = 1 },
+};
+
+/* Threads that request and free at once are all served, and never get the same memory. */
+CASE(blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(shared_routes) },
+     .routines = EVERY_ROUTINE, .reproducer = "concurrent_requests.c",
+     .also_expects = NO_HEAP_ERROR)
 {
-    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
-                                           NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const int rounds = case_routine() == ROUTINE_ALLOC ? 1500 : 200;
 
-    if (row.number < 3)
-        expect_orderly_race(create(hints.at[row.number], NULL_FB), TAGGED_BYTES, rounds);
-    else
-        expect_orderly_race(row.number == 3 ? DEFAULT_MEM : chain_to(create(NULL_FB), 1),
-                            TAGGED_BYTES, rounds);
+    expect_orderly_race(create_route(ROW(shared_routes)), TAGGED_BYTES, rounds);
 }
 
-CASE(large_blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .also_expects = WATCH_BLOCKS,
-     .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "concurrent_requests.c")
+/* Threads that request and free large blocks at once never get the same memory. */
+CASE(large_blocks_stay_apart, .rule = RULE_SYNC_CONCURRENT, .settings = ONLY(SETTING_NO_MEMKIND),
+     .reproducer = "concurrent_requests.c", .also_expects = NO_HEAP_ERROR)
 {
     expect_orderly_race(DEFAULT_MEM, 128 * KIB, 200);
 }
 
+static const enum constant allocators_of_other_spaces[] = {
+    ALLOCATOR_LARGE_CAP,
+    ALLOCATOR_CONST,
+    ALLOCATOR_HIGH_BW,
+    ALLOCATOR_LOW_LAT,
+};
+
+/* Threads that use the predefined allocator of another space at once never get the same memory. */
 CASE(blocks_of_other_spaces_stay_apart, .rule = RULE_SYNC_CONCURRENT,
-     .rows = { TIMES(SPACE_COUNT - 1) }, .also_expects = WATCH_BLOCKS,
-     .settings = ONLY(SETTING_HBW), .reproducer = "concurrent_requests.c")
+     .rows = { EACH(allocators_of_other_spaces) }, .settings = ONLY(SETTING_HBW),
+     .reproducer = "concurrent_requests.c", .also_expects = NO_HEAP_ERROR)
 {
-    if (ALLOCATOR_LARGE_CAP + row.number != ALLOCATOR_CONST)
-        expect_orderly_race(nth_predefined(1 + row.number), TAGGED_BYTES, 300);
+    const enum constant name = ROW(allocators_of_other_spaces);
+
+    if (name != ALLOCATOR_CONST) /* The race writes to its blocks. */
+        expect_orderly_race(case_predefined(name), TAGGED_BYTES, 300);
 }
 
-static void expect_pool_to_keep_count(unsigned point)
+static void expect_pool_to_keep_count(struct omp_trait hint)
 {
-    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_CONTENDED),
-                                           NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
-
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create(hints.at[point], POOL(POOL_BYTES), NULL_FB);
-    const size_t size = tight_fit(pool);
+    struct allocator *pool = create(hint, POOL(POOL_BYTES), NULL_FB);
+    const size_t size = nearly_largest_fit(pool);
 
     require_room_for_racers(pool, TAGGED_BYTES);
     REQUIRE_SERVES(pool, size);
@@ -112,119 +124,132 @@ static void expect_pool_to_keep_count(unsigned point)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(pool_keeps_count, .rule = RULE_SYNC_CONCURRENT, .rows = { TIMES(3) },
-     .also_expects = WATCH_BLOCKS, .reproducer = "concurrent_requests.c")
+static const struct omp_trait sharing_hints[] = {
+    NO_TRAIT,
+    SYNC_HINT(VALUE_CONTENDED),
+    SYNC_HINT(VALUE_UNCONTENDED),
+};
+
+/* After threads have requested and freed at once, a pool has neither lost nor gained room. */
+CASE(pool_keeps_count, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(sharing_hints) },
+     .reproducer = "concurrent_requests.c", .also_expects = NO_HEAP_ERROR)
 {
-    expect_pool_to_keep_count(row.number);
+    expect_pool_to_keep_count(ROW(sharing_hints));
 }
 
-CASE(racing_frees_all_count, .rule = RULE_POOL_RECLAIM, .also_expects = WATCH_ROOM,
-     .reproducer = "concurrent_requests.c")
+/* A pool regains the room of every block, even of those that threads free at once. */
+CASE(racing_frees_all_count, .rule = RULE_POOL_RECLAIM, .reproducer = "concurrent_requests.c",
+     .also_expects = NO_LOST_ROOM)
 {
-    expect_pool_to_keep_count(0);
+    expect_pool_to_keep_count((struct omp_trait)NO_TRAIT);
 }
 
 /* `held` grows after a block is obtained and shrinks before it is freed, so it never overstates. */
-static void *request_counted(struct contest *contest, size_t size)
+static void *request_counted(struct race_state *state, size_t size)
 {
-    void *block = case_race_request(contest->allocator, size);
+    void *block = case_race_request(state->allocator, size);
 
-    if (block && atomic_fetch_add(&contest->held, size) + size > POOL_BYTES)
-        contest->clashes++;
+    if (block && atomic_fetch_add(&state->held, size) + size > POOL_BYTES)
+        state->clashes++;
     if (block)
-        contest->successes++;
+        state->successes++;
     return block;
 }
 
-static void release_counted(struct contest *contest, void *block, size_t size)
+static void release_counted(struct race_state *state, void *block, size_t size)
 {
-    contest->held -= size;
-    case_race_release(block, contest->allocator);
+    state->held -= size;
+    case_race_release(block, state->allocator);
 }
 
 static void fill_together(unsigned thread, void *argument)
 {
-    struct contest *contest = argument;
+    struct race_state *state = argument;
     const size_t size = thread == 0 ? FILL_SIZE : FILL_SIZE / 2;
     void *blocks[2 * POOL_BYTES / FILL_SIZE + 1];
 
     for (int round = 0; round < FILL_ROUNDS; round++) {
         size_t count = 0;
 
-        while (count < COUNT_OF(blocks) && (blocks[count] = request_counted(contest, size)))
+        while (count < COUNT_OF(blocks) && (blocks[count] = request_counted(state, size)))
             count++;
         case_race_barrier();
         while (count > 0)
-            release_counted(contest, blocks[--count], size);
+            release_counted(state, blocks[--count], size);
         case_race_barrier();
     }
 }
 
-static void fight_for_the_last_room(unsigned thread, void *argument)
+static void compete_for_the_last_room(unsigned thread, void *argument)
 {
-    struct contest *contest = argument;
+    struct race_state *state = argument;
 
     (void)thread;
-    for (int round = 0; round < contest->rounds && contest->clashes == 0; round++) {
-        void *block = request_counted(contest, MOST_OF_POOL);
+    for (int round = 0; round < state->rounds && state->clashes == 0; round++) {
+        void *block = request_counted(state, MOST_OF_POOL);
 
-        /* Holding it for a moment lets a rival that slipped through be seen. */
-        for (int wait = 0; block && wait < 200 && contest->clashes == 0; wait++)
+        /* Holding it for a moment lets another thread that slipped through be seen. */
+        for (int wait = 0; block && wait < 200 && state->clashes == 0; wait++)
             continue;
         if (block)
-            release_counted(contest, block, MOST_OF_POOL);
+            release_counted(state, block, MOST_OF_POOL);
     }
 }
 
-CASE(limit_holds, .rule = RULE_POOL_RACE, .routines = EVERY_ROUTINE, .rows = { TIMES(4) },
-     .reproducer = "pool_race.c")
+static const struct omp_trait limit_hints[] = { NO_TRAIT, SYNC_HINT(VALUE_UNCONTENDED) };
+
+/* Whether they fill it with small blocks, or each ask for most of it. */
+static const bool fills_the_pool[] = { true, false };
+
+/* Threads that request at once never hold more than the pool's size together. */
+CASE(limit_holds, .rule = RULE_POOL_RACE, .rows = { EACH(limit_hints), EACH(fills_the_pool) },
+     .routines = EVERY_ROUTINE, .reproducer = "pool_race.c")
 {
-    const struct omp_traits hints = TRAITS(NO_TRAIT, NAMED(KEY_SYNC_HINT, VALUE_UNCONTENDED));
     const bool thorough = case_routine() == ROUTINE_ALLOC;
 
-    if (!thorough && row.number >= 2)
+    if (!thorough && ROW(limit_hints).form != TRAIT_ABSENT)
         return;
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, hints.at[row.number / 2]);
-    struct contest contest = contest_on(pool, thorough ? 6000 : 400);
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ROW(limit_hints));
+    struct race_state state = race_on(pool, thorough ? 6000 : 400);
 
-    race(RACERS, row.number % 2 ? fight_for_the_last_room : fill_together, &contest);
-    if (contest.successes == 0)
+    race(RACERS, ROW(fills_the_pool) ? fill_together : compete_for_the_last_room, &state);
+    if (state.successes == 0)
         case_skip("no request of the race was served");
-    EXPECT(contest.clashes == 0, "racing threads never hold more than the pool's size together",
+    EXPECT(state.clashes == 0, "racing threads never hold more than the pool's size together",
            "they did");
 }
 
 static void ask_for_little_or_too_much(unsigned thread, void *argument)
 {
-    struct contest *contest = argument;
+    struct race_state *state = argument;
 
     if (thread > 0) {
-        for (int round = 0; round < contest->rounds && contest->refusals == 0; round++)
-            if (case_race_request(contest->allocator, 2 * MIB))
+        for (int round = 0; round < state->rounds && state->refusals == 0; round++)
+            if (case_race_request(state->allocator, 2 * MIB))
                 break;
-        contest->finished++;
+        state->finished++;
         return;
     }
-    for (int round = 0; round < 4 * contest->rounds && contest->finished < RACERS - 1; round++) {
-        void *block = case_race_request(contest->allocator, 64);
+    for (int round = 0; round < 4 * state->rounds && state->finished < RACERS - 1; round++) {
+        void *block = case_race_request(state->allocator, 64);
 
         if (!block) {
-            contest->refusals++;
+            state->refusals++;
             return;
         }
-        case_race_release(block, contest->allocator);
+        case_race_release(block, state->allocator);
     }
 }
 
+/* Requests that a pool refuses do not, even for a moment, take the room from one that fits. */
 CASE(refusals_do_not_crowd_out, .rule = RULE_POOL_USABLE, .reproducer = "crowded_out.c")
 {
     REQUIRE_WORKING_POOLS();
-    struct contest contest = contest_on(create(POOL(MIB), NULL_FB), 60000);
+    struct race_state state = race_on(create(POOL(MIB), NULL_FB), 60000);
 
-    REQUIRE_SERVES(contest.allocator, 64);
+    REQUIRE_SERVES(state.allocator, 64);
     case_given("two threads keep asking it for 2 MiB, and are refused");
-    race(RACERS, ask_for_little_or_too_much, &contest);
-    EXPECT(contest.refusals == 0, "a third thread gets 64 bytes, because the pool is empty",
-           "NULL");
+    race(RACERS, ask_for_little_or_too_much, &state);
+    EXPECT(state.refusals == 0, "a third thread gets 64 bytes, because the pool is empty", "NULL");
 }

@@ -19,26 +19,34 @@ static void expect_move_between_pools(size_t new_size, bool name_the_owner)
 static const size_t moved_sizes[] = { MOST_OF_POOL, MOST_OF_POOL - 64, 28 * KIB,
                                       MOST_OF_POOL + 64 };
 
-CASE(moves_to_the_other_allocator, .rule = RULE_REALLOC_OTHER_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .rows = { TIMES(COUNT_OF(moved_sizes)) }, .vary_one_in = 2,
-     .also_expects = WATCH_BLOCKS)
+/* Resizing into another allocator takes the block out of the old pool and into the new one. */
+CASE(moves_to_the_other_allocator, .rule = RULE_REALLOC_OTHER_ALLOCATOR,
+     .rows = { EACH(moved_sizes) }, NEEDS_REALLOC, .also_expects = NO_HEAP_ERROR,
+     .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
-    REQUIRE_SERVES(create_pool(), moved_sizes[row.number]);
-    expect_move_between_pools(moved_sizes[row.number], true);
+    REQUIRE_SERVES(create_pool(), ROW(moved_sizes));
+    expect_move_between_pools(ROW(moved_sizes), true);
 }
 
-CASE(null_handle_finds_the_owner, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
+static const size_t same_or_smaller_size[] = { MOST_OF_POOL, 28 * KIB };
+
+/* With omp_null_allocator as free_allocator, the block leaves its own pool, not the default's. */
+CASE(null_handle_finds_the_owner, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR,
+     .rows = { EACH(same_or_smaller_size) }, NEEDS_REALLOC, .also_expects = NO_HEAP_ERROR,
+     .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
-    expect_move_between_pools(moved_sizes[2 * row.number], false);
+    expect_move_between_pools(ROW(same_or_smaller_size), false);
 }
 
-CASE(null_handle_finds_the_fallback, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR, REALLOC,
-     .rows = { TIMES(2) }, .also_expects = WATCH_BLOCKS)
+static const unsigned chain_lengths[] = { 1, 3 };
+
+/* With omp_null_allocator as free_allocator, the block leaves the fallback that served it. */
+CASE(null_handle_finds_the_fallback, .rule = RULE_REALLOC_NULL_FREE_ALLOCATOR,
+     .rows = { EACH(chain_lengths) }, NEEDS_REALLOC, .also_expects = NO_HEAP_ERROR)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *last = create_pool();
-    struct block *block = REQUIRE_SERVED(request(chain_to(last, 1 + 2 * row.number), MOST_OF_POOL));
+    struct block *block = REQUIRE_SERVED(request(chain_to(last, ROW(chain_lengths)), MOST_OF_POOL));
 
     REQUIRE_SERVED(resize(block, MODEST, DEFAULT_MEM, NULL_HANDLE));
     EXPECT_SERVES(last, MOST_OF_POOL, "the block that it served as a fallback has moved away");
@@ -55,25 +63,30 @@ static struct block *block_of_another_allocator(struct allocator *owner)
     return block;
 }
 
-CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2)
+/* Whether free_allocator is the block's allocator, or omp_null_allocator too. */
+static const bool names_the_owner[] = { true, false };
+
+/* With omp_null_allocator as the new allocator, a block keeps its own allocator's alignment. */
+CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR,
+     .rows = { EACH(names_the_owner) }, NEEDS_REALLOC, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create(POOL(MIB), NULL_FB, ALIGNMENT(4096));
     struct block *block = block_of_another_allocator(owner);
 
     for (size_t size = 2000; size < 9000; size += 3000)
-        EXPECT_ALIGNED(
-            REQUIRE_SERVED(resize(block, size, NULL_HANDLE, row.number == 0 ? owner : NULL_HANDLE)),
-            4096, "the null handle stands for the block's own allocator");
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, size, NULL_HANDLE,
+                                             ROW(names_the_owner) ? owner : NULL_HANDLE)),
+                       4096, "the null handle stands for the block's own allocator");
 }
 
-CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
-     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .vary_one_in = 2)
+/* With omp_null_allocator as the new allocator, a block stays in its own allocator's pool. */
+CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR,
+     .rows = { EACH(names_the_owner) }, NEEDS_REALLOC, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *owner = create_pool();
-    struct allocator *from = row.number == 0 ? owner : NULL_HANDLE;
+    struct allocator *from = ROW(names_the_owner) ? owner : NULL_HANDLE;
     struct block *block = block_of_another_allocator(owner);
 
     EXPECT_REFUSED(resize(block, POOL_BYTES + 64, NULL_HANDLE, from),
@@ -82,10 +95,15 @@ CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR, REALLOC,
     EXPECT_REFUSES(owner, MOST_OF_POOL, "the resized block is still in its pool");
 }
 
-CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(4) }, .vary_one_in = 2)
+/* A block of 1000 bytes moves to the stricter allocator, and is resized again there. */
+static const struct {
+    size_t first, second;
+} resizes[] = { { 1000, 10000 }, { 992, 200 }, { 100, 1984 }, { 5000, 2000 } };
+
+/* A resized block has the alignment trait of the new allocator, whether it shrinks or grows. */
+CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, .rows = { EACH(resizes) }, NEEDS_REALLOC,
+     .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
-    static const size_t sizes[] = { 1000, 992, 100, 5000 };
     REQUIRE_SOUND_RESIZING();
     struct allocator *loose = create(NO_TRAIT), *strict = create(ALIGNMENT(2048), NULL_FB);
 
@@ -94,16 +112,24 @@ CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .vary = VARY_
     for (int i = 0; i < 3; i++) {
         struct block *block = REQUIRE_SERVED(request(loose, 1000));
 
-        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[row.number], strict, loose)), 2048,
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, ROW(resizes).first, strict, loose)), 2048,
                        "that is the new allocator's trait");
-        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, sizes[3 - row.number] * 2, strict, strict)),
-                       2048, "that is the allocator's trait");
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, ROW(resizes).second, strict, strict)), 2048,
+                       "that is the allocator's trait");
     }
 }
 
-CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .rows = { TIMES(3) })
+static const struct route resizing_routes[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
+};
+
+/* A resized block is aligned at least as malloc's are. */
+CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, .rows = { EACH(resizing_routes) },
+     NEEDS_REALLOC)
 {
-    struct allocator *allocator = row.number == 0 ? DEFAULT_MEM : route(row.number);
+    struct allocator *allocator = create_route(ROW(resizing_routes));
 
     REQUIRE_ALLOC_ALIGNMENT(allocator, MALLOC_ALIGNMENT);
     for (size_t size = 40; size < 200; size += 24) {
@@ -114,44 +140,62 @@ CASE(meets_mallocs_alignment, .rule = RULE_REALLOC_ALIGNMENT, REALLOC, .rows = {
     }
 }
 
-CASE(growth_follows_the_fallback, .rule = RULE_REALLOC_FALLBACK, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(6) }, .vary_one_in = 2)
+/* The old allocator is the same one, or one whose fallback would end otherwise. */
+static const struct {
+    enum constant fallback;
+    bool same_allocator;
+    enum constant old_fallback;
+} moves[] = {
+    { VALUE_NULL_FB, .same_allocator = true },
+    { VALUE_DEFAULT_MEM_FB, .same_allocator = true },
+    { VALUE_ALLOCATOR_FB, .same_allocator = true },
+    { VALUE_NULL_FB, .old_fallback = VALUE_DEFAULT_MEM_FB },
+    { VALUE_DEFAULT_MEM_FB, .old_fallback = VALUE_ABORT_FB },
+    { VALUE_ALLOCATOR_FB, .old_fallback = VALUE_ABORT_FB },
+};
+
+/* When the new allocator's pool is too small, its fallback decides, not the old allocator's. */
+CASE(growth_follows_the_fallback, .rule = RULE_REALLOC_FALLBACK, .rows = { EACH(moves) },
+     NEEDS_REALLOC, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
+    const enum constant fallback = ROW(moves).fallback;
     struct allocator *next = create_pool();
-    struct allocator *to = row.number % 3 == 0   ? create(POOL(QUARTER), NULL_FB)
-                           : row.number % 3 == 1 ? create(POOL(QUARTER), DEFAULT_MEM_FB)
-                                                 : create(POOL(QUARTER), FALLS_TO(next));
-    /* The old allocator is the same one, or one whose fallback would end otherwise. */
-    struct allocator *from = row.number < 3    ? to
-                             : row.number == 3 ? create(DEFAULT_MEM_FB)
-                                               : create(ABORT_FB);
+    struct allocator *to = fallback == VALUE_ALLOCATOR_FB
+                               ? create(POOL(QUARTER), FALLS_TO(next))
+                               : create(POOL(QUARTER), NAMED(KEY_FALLBACK, fallback));
+    struct allocator *from =
+        ROW(moves).same_allocator ? to : create(NAMED(KEY_FALLBACK, ROW(moves).old_fallback));
 
-    if (serves(to, MOST_OF_POOL) != (row.number % 3 != 0))
+    if (serves(to, MOST_OF_POOL) != (fallback != VALUE_NULL_FB))
         case_skip("omp_alloc does not follow that fallback either");
     struct block *block = REQUIRE_SERVED(request(from, MODEST));
     struct block *grown = resize(block, MOST_OF_POOL, to, from);
 
-    if (row.number % 3 == 0)
+    if (fallback == VALUE_NULL_FB)
         EXPECT_REFUSED(grown, "the new allocator's pool is too small, and it has null_fb");
     else
         fill_ends(EXPECT_SERVED(grown, "the new allocator's fallback has room"));
-    if (row.number % 3 == 2)
+    if (fallback == VALUE_ALLOCATOR_FB)
         EXPECT_REFUSES(next, MOST_OF_POOL, "the block that it served as a fallback fills its pool");
 }
 
-CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, REALLOC, .rows = { TIMES(2) })
+static const bool same_allocator[] = { true, false };
+
+/* When the new allocator's pool is too small, its abort_fb ends the program. */
+CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, .rows = { EACH(same_allocator) }, NEEDS_REALLOC)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *to = create(POOL(POOL_BYTES), ABORT_FB);
-    struct allocator *from = row.number == 0 ? to : create(NULL_FB);
+    struct allocator *from = ROW(same_allocator) ? to : create(NULL_FB);
     struct block *block = REQUIRE_SERVED(request(from, MODEST));
 
     EXPECT_ABORT(resize(block, POOL_BYTES + 64, to, from),
                  "the new allocator fails, under abort_fb");
 }
 
-CASE(room_for_both_blocks, .rule = RULE_REALLOC_POOL_PEAK, REALLOC)
+/* Records whether growing a block needs room in the pool for the old and the new one at once. */
+CASE(room_for_both_blocks, .rule = RULE_REALLOC_POOL_PEAK, NEEDS_REALLOC)
 {
     struct allocator *pool = create(POOL(100000), NULL_FB);
 

@@ -18,11 +18,12 @@ static void expect_contents_to_move(struct block *block, size_t size, struct all
     fill(block);
 }
 
-CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
+/* A block keeps its bytes as it grows and shrinks in one allocator, and so does its neighbour. */
+CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(routes) },
+     NEEDS_REALLOC, .also_expects = NO_OVERLAP, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     static const size_t sizes[] = { 101, 104, 3000, 2999, 2999, 9001, 33, 1, 4096 };
-    struct allocator *allocator = route(row.number);
+    struct allocator *allocator = create_route(ROW(routes));
     struct block *block = filled_block(allocator, 100), *neighbour = filled_block(allocator, 100);
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -30,12 +31,21 @@ CASE(keeps_contents_in_place, .rule = RULE_REALLOC_CONTENTS, REALLOC, .vary = VA
     EXPECT_INTACT(neighbour, "only another block was resized");
 }
 
-CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(3) },
-     .also_expects = WATCH_OVERLAP)
+static const struct {
+    bool to, from;
+} null_handles[] = {
+    { .from = true },
+    { .to = true },
+    { .to = true, .from = true },
+};
+
+/* A block keeps its bytes when either allocator argument, or both, are omp_null_allocator. */
+CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS,
+     .rows = { EACH(null_handles) }, NEEDS_REALLOC, .also_expects = NO_OVERLAP)
 {
-    struct allocator *allocator = route(0);
-    struct allocator *to = row.number == 0 ? allocator : NULL_HANDLE;
-    struct allocator *from = row.number == 1 ? allocator : NULL_HANDLE;
+    struct allocator *allocator = create(NO_TRAIT);
+    struct allocator *to = ROW(null_handles).to ? NULL_HANDLE : allocator;
+    struct allocator *from = ROW(null_handles).from ? NULL_HANDLE : allocator;
     struct block *block = filled_block(allocator, 1001);
 
     REQUIRE_SERVED(resize(block, 5003, to, from));
@@ -43,31 +53,38 @@ CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS, REALLOC, .
     release_with(block, NULL_HANDLE);
 }
 
-CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS, REALLOC,
-     .rows = { TIMES(11 * 11) }, .settings = EVERY_SETTING, .also_expects = WATCH_OVERLAP)
+static const struct route ends[] = {
+    EVERY_PREDEFINED_ROUTE,
+    { CREATED(ALIGNMENT(4096)) },
+    { CREATED(POOL(2000)) }, /* The block moves in and out of its fallback. */
+    { CREATED(PINNED) },
+};
+
+/* A block keeps its bytes as it moves back and forth between any two kinds of allocator. */
+CASE(keeps_contents_between_allocators, .rule = RULE_REALLOC_CONTENTS,
+     .rows = { EACH(ends), EACH(ends) }, NEEDS_REALLOC, .settings = EVERY_SETTING,
+     .also_expects = NO_OVERLAP)
 {
-    struct allocator *ends[2];
+    struct allocator *one = create_route(SECOND_ROW(ends));
+    struct allocator *other = create_route(ROW(ends));
+    struct block *block = filled_block(one, 1001);
 
-    for (unsigned i = 0; i < 2; i++) {
-        const unsigned kind = i == 0 ? row.number % 11 : row.number / 11;
-
-        ends[i] = kind < PREDEFINED_COUNT ? nth_predefined(kind)
-                  : kind == 8             ? create(ALIGNMENT(4096))
-                  : kind == 9             ? create(POOL(2000)) /* In and out of the fallback. */
-                                          : create(PINNED);
-    }
-    struct block *block = filled_block(ends[0], 1001);
-
-    expect_contents_to_move(block, 5003, ends[1], ends[0]);
-    expect_contents_to_move(block, 5003, ends[0], ends[1]);
-    expect_contents_to_move(block, 777, ends[1], ends[0]);
+    expect_contents_to_move(block, 5003, other, one);
+    expect_contents_to_move(block, 5003, one, other);
+    expect_contents_to_move(block, 777, other, one);
 }
 
-CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(2) },
-     .routines = ONLY(ROUTINE_ALIGNED_ALLOC), .vary = VARY_BUT_HANDLE,
-     .also_expects = WATCH_OVERLAP)
+static const struct route direct_routes[] = {
+    { CREATED(NO_TRAIT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+};
+
+/* A block from omp_aligned_alloc keeps its bytes when it is resized. */
+CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS,
+     .rows = { EACH(direct_routes) }, .routines = ONLY(ROUTINE_ALIGNED_ALLOC), NEEDS_REALLOC,
+     .also_expects = NO_OVERLAP, .vary = VARY_BUT_HANDLE)
 {
-    struct allocator *allocator = route(row.number);
+    struct allocator *allocator = create_route(ROW(direct_routes));
     struct block *block = REQUIRE_SERVED(
         request_by(allocator, (struct omp_request){ case_routine(), 1024, 1, 2048 }));
 
@@ -76,33 +93,43 @@ CASE(keeps_contents_of_aligned_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .
     expect_contents_to_move(block, 100, allocator, allocator);
 }
 
-CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, REALLOC, .rows = { TIMES(2) })
+static const size_t large_sizes[] = { 200 * KIB + 1, 4 * GIB + 16 };
+
+/* A large block keeps its bytes when it grows and shrinks, even across 4 GiB. */
+CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(large_sizes) },
+     NEEDS_REALLOC)
 {
-    const size_t size = row.number == 0 ? 200 * KIB + 1 : 4 * GIB + 16;
+    const size_t size = ROW(large_sizes);
     struct block *block;
 
     if (size > GIB && case_under_valgrind())
         return;
     /* Only a few pages of gigabytes may be copied, so such a block only comes and goes. */
-    block = filled_block(DEFAULT_MEM, row.number == 0 ? size : 4000);
+    block = filled_block(DEFAULT_MEM, size > GIB ? 4000 : size);
     REQUIRE_SERVED(resize(block, 2 * size - 16, DEFAULT_MEM, DEFAULT_MEM));
     EXPECT_BACKED(block);
     EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
-    if (row.number == 1) {
+    if (size > GIB) {
         release(block);
         block = REQUIRE_SERVED(request(DEFAULT_MEM, size));
-        HERE(case_fill(block, 4000));
+        fill_edges(block, 4000);
     }
     expect_contents_to_move(block, 4000, create(NO_TRAIT), DEFAULT_MEM);
 }
 
-CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(4) }, .vary_one_in = 2)
+static const bool from_null_handle[] = { false, true };
+
+static const bool to_null_handle[] = { false, true };
+
+/* Resizing NULL obtains a block as omp_alloc does, with the new allocator's traits. */
+CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR,
+     .rows = { EACH(from_null_handle), EACH(to_null_handle) }, NEEDS_REALLOC,
+     .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));
-    struct allocator *to = row.number % 2 ? NULL_HANDLE : pool;
-    struct allocator *from = row.number / 2 ? NULL_HANDLE : DEFAULT_MEM;
+    struct allocator *to = ROW(to_null_handle) ? NULL_HANDLE : pool;
+    struct allocator *from = ROW(from_null_handle) ? NULL_HANDLE : DEFAULT_MEM;
 
     if (to == NULL_HANDLE)
         set_default(pool);
@@ -117,18 +144,32 @@ CASE(null_pointer_allocates, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .vary = VAR
     EXPECT_REFUSED(resize(NULL, MOST_OF_POOL, to, from), "the first block fills the pool");
 }
 
-CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR, REALLOC, .rows = { TIMES(2) })
+static const struct route routes_for_size_zero[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(POOL(POOL_BYTES), NULL_FB) },
+};
+
+/* Resizing NULL to 0 bytes gives NULL, as omp_alloc does for that size. */
+CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR,
+     .rows = { EACH(routes_for_size_zero) }, NEEDS_REALLOC)
 {
-    struct allocator *allocator = row.number == 0 ? DEFAULT_MEM : create_pool();
+    struct allocator *allocator = create_route(ROW(routes_for_size_zero));
 
     if (serves(allocator, 0))
         case_skip("omp_alloc gives a block for size 0 too: see alloc.zero-size");
     EXPECT_REFUSED(resize(NULL, 0, allocator, allocator), "omp_alloc gives NULL for size 0");
 }
 
-CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .rows = { TIMES(2) })
+static const struct route routes_for_overflow[] = {
+    { CREATED(NULL_FB) },
+    { CREATED(POOL(POOL_BYTES), NULL_FB) },
+};
+
+/* Growing a block to nearly SIZE_MAX gives NULL, and does not wrap around. */
+CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW,
+     .rows = { EACH(routes_for_overflow) }, NEEDS_REALLOC)
 {
-    struct allocator *allocator = row.number == 0 ? create(NULL_FB) : create_pool();
+    struct allocator *allocator = create_route(ROW(routes_for_overflow));
     struct block *block = REQUIRE_SERVED(request(allocator, MODEST));
 
     for (size_t gap = 0; gap < 2 * MODEST; gap = 2 * gap + 1)
@@ -136,16 +177,22 @@ CASE(growth_to_near_the_maximum, .rule = RULE_ALLOC_SIZE_OVERFLOW, REALLOC, .row
                        "no machine has that much");
 }
 
-CASE(size_zero_frees, .rule = RULE_REALLOC_ZERO_SIZE, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(6) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
+enum new_allocator { THE_SAME, THE_NULL_HANDLE, ONE_WITH_ABORT_FB };
+static const enum new_allocator new_allocators[] = { THE_SAME, THE_NULL_HANDLE, ONE_WITH_ABORT_FB };
+
+/* Resizing a block to 0 bytes frees it and gives NULL, whichever allocator is named. */
+CASE(size_zero_frees, .rule = RULE_REALLOC_ZERO_SIZE,
+     .rows = { EACH(zero_or_one_hop), EACH(new_allocators) }, NEEDS_REALLOC,
+     .also_expects = NO_HEAP_ERROR, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create_pool(), *asked = chain_to(pool, row.number / 3);
-    struct allocator *tos[] = { asked, NULL_HANDLE, create(ABORT_FB) };
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, ROW(zero_or_one_hop));
+    struct allocator *aborting = create(ABORT_FB);
+    struct allocator *from = ROW(new_allocators) == THE_NULL_HANDLE ? NULL_HANDLE : asked;
+    struct allocator *to = ROW(new_allocators) == ONE_WITH_ABORT_FB ? aborting : from;
     struct block *block = REQUIRE_SERVED(request(asked, MOST_OF_POOL));
 
-    EXPECT_REFUSED(resize(block, 0, tos[row.number % 3], row.number % 3 == 1 ? NULL_HANDLE : asked),
-                   "the size is 0");
+    EXPECT_REFUSED(resize(block, 0, to, from), "the size is 0");
     EXPECT_SERVES(pool, MOST_OF_POOL, "resizing to 0 has freed the block that filled its pool");
 }
 
@@ -164,31 +211,41 @@ static void expect_failure_to_keep(struct allocator *owner, struct allocator *to
     EXPECT_SERVES(owner, MOST_OF_POOL, "the block that filled its pool is freed");
 }
 
-CASE(failure_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(6) }, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
+enum refuser { ITS_OWN_POOL, ANOTHER_POOL, THE_SYSTEM };
+static const enum refuser refusers[] = { ITS_OWN_POOL, ANOTHER_POOL, THE_SYSTEM };
+
+/* A resize that fails leaves the block allocated, unchanged and charged to its pool. */
+CASE(failure_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS,
+     .rows = { EACH(zero_or_one_hop), EACH(refusers) }, NEEDS_REALLOC,
+     .also_expects = NO_HEAP_ERROR, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *owner = chain_to(create_pool(), row.number / 3);
+    struct allocator *owner = chain_to(create_pool(), ROW(zero_or_one_hop));
 
-    if (row.number % 3 == 0)
+    if (ROW(refusers) == ITS_OWN_POOL)
         expect_failure_to_keep(owner, owner, POOL_BYTES + 64);
-    else if (row.number % 3 == 1)
+    else if (ROW(refusers) == ANOTHER_POOL)
         expect_failure_to_keep(owner, create(TINY_POOL, NULL_FB), MODEST);
     else
         expect_failure_to_keep(owner, create(DEFAULT_MEM_FB), IMPOSSIBLE);
 }
 
-CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC,
-     .vary = VARY_SOURCE, .rows = { TIMES(2) },
-     .also_expects = WATCH_OVERLAP | WATCH_GROWTH | WATCH_RELEASE)
+static const struct route owners[] = {
+    { CREATED(NULL_FB) },
+    { CREATED(POOL(16 * MIB), NULL_FB) },
+};
+
+/* A resize that fails because the system has no memory leaves the block allocated and unchanged. */
+CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, .rows = { EACH(owners) },
+     NEEDS_REALLOC, .also_expects = NO_OVERLAP | NO_LEAK | NO_BAD_RELEASE, .vary = VARY_SOURCE)
 {
-    REQUIRE_SURVIVABLE_STARVATION();
-    const size_t size = starvable_size(create(NULL_FB), "memory");
-    struct allocator *owner = row.number == 0 ? create(NULL_FB) : create(POOL(16 * MIB), NULL_FB);
+    REQUIRE_SURVIVABLE_FAULTS();
+    const size_t size = size_refused_under_fault(create(NULL_FB), "memory");
+    struct allocator *owner = create_route(ROW(owners));
     struct block *block = filled_block(owner, MODEST);
 
     EXPECT_BACKED(block);
-    starve("memory");
+    fail_always("memory");
     if (resize(block, 2 * size, owner, owner) || !case_fault_fired())
         case_skip("not injectable: the request did not fail");
     EXPECT_STILL_HELD(block, "the resize failed");
@@ -196,13 +253,15 @@ CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, REALLOC
     EXPECT_INTACT(block, "a failed resize leaves the block as it was");
 }
 
-CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
-     .vary = VARY_BUT_HANDLE, .rows = { TIMES(2) }, .also_expects = WATCH_BLOCKS)
+/* Each resize gives the old block's room back to the pool. */
+CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES,
+     .rows = { EACH(zero_or_one_hop) }, NEEDS_REALLOC, .also_expects = NO_HEAP_ERROR,
+     .vary = VARY_BUT_HANDLE)
 {
     REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create_pool(), *asked = chain_to(pool, row.number);
-    const size_t fit = tight_fit(pool);
+    struct allocator *pool = create_pool(), *asked = chain_to(pool, ROW(zero_or_one_hop));
+    const size_t fit = nearly_largest_fit(pool);
     struct block *control = REQUIRE_SERVED(request(asked, 8 * KIB));
 
     REQUIRE_SERVES(asked, 8 * KIB);
@@ -218,8 +277,9 @@ CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
     EXPECT_SERVES(pool, fit, "it fits a new pool, and every block is freed");
 }
 
-CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
-     .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
+/* A block that grows out of its pool and into fb_data gives its room back to the first pool. */
+CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, NEEDS_REALLOC,
+     .also_expects = NO_HEAP_ERROR, .vary = VARY_BUT_HANDLE & ~VARY_SOURCE, .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
     REQUIRE_WORKING_POOLS();
@@ -234,26 +294,31 @@ CASE(spilling_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC,
     EXPECT_SERVES(first, MOST_OF_POOL, "the block that filled its pool has moved to fb_data");
 }
 
-CASE(resizing_returns_storage, .rule = RULE_REALLOC_SUCCESS_FREES, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(ROUTE_COUNT) }, .vary_one_in = 2, .also_expects = WATCH_GROWTH | WATCH_RELEASE)
+/* Growing, shrinking and moving a block leak nothing, whichever allocator ends up serving it. */
+CASE(resizing_returns_storage, .rule = RULE_REALLOC_SUCCESS_FREES, .rows = { EACH(routes) },
+     NEEDS_REALLOC, .also_expects = NO_LEAK | NO_BAD_RELEASE, .vary = VARY_BUT_HANDLE,
+     .vary_one_in = 2)
 {
     REQUIRE_SOUND_RESIZING();
-    struct allocator *allocator = route(row.number);
+    struct allocator *allocator = create_route(ROW(routes));
     struct allocator *owner = case_handle_for_freeing(allocator);
     struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
-    case_balance_over(2);
     REQUIRE_SERVED(resize(block, 9000, allocator, owner));
     REQUIRE_SERVED(resize(block, 200, allocator, owner));
     REQUIRE_SERVED(resize(block, 300, DEFAULT_MEM, owner));
+    EXPECT_NO_GROWTH(2);
 }
 
-CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(2) })
+static const size_t first_sizes[] = { MODEST, 20 * KIB };
+
+/* A resized block is charged to its pool at its new size. */
+CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, .rows = { EACH(first_sizes) },
+     NEEDS_REALLOC, .vary = VARY_BUT_HANDLE)
 {
     REQUIRE_SOUND_RESIZING();
     struct allocator *pool = create_pool();
-    struct block *block = REQUIRE_SERVED(request(pool, row.number == 0 ? MODEST : 20 * KIB));
+    struct block *block = REQUIRE_SERVED(request(pool, ROW(first_sizes)));
 
     for (int round = 0; round < 4; round++) {
         REQUIRE_SERVED(resize(block, 8 * KIB, pool, pool));
@@ -265,18 +330,27 @@ CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, REALLOC, .vary = VARY_BU
                    "the pool would overflow by a byte");
 }
 
-CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, REALLOC,
-     .rows = { TIMES(2) }, .vary = VARY_BUT_HANDLE & ~VARY_HISTORY, .also_expects = WATCH_ROOM)
+static const struct {
+    size_t pool, size;
+} refused_resizes[] = {
+    { POOL_BYTES, POOL_BYTES + 64 },
+    { 2 * IMPOSSIBLE, IMPOSSIBLE - 24 * KIB },
+};
+
+/* Resizes that the pool or the system refuses take no room from the pool. */
+CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
+     .rows = { EACH(refused_resizes) }, NEEDS_REALLOC, .also_expects = NO_LOST_ROOM,
+     .vary = VARY_BUT_HANDLE & ~VARY_HISTORY)
 {
-    struct allocator *pool =
-        row.number == 0 ? create_pool() : create(POOL(2 * IMPOSSIBLE), NULL_FB);
-    const size_t fit = row.number == 0 ? tight_fit(pool) : 64 * KIB;
+    struct allocator *pool = create(POOL(ROW(refused_resizes).pool), NULL_FB);
+    const size_t fit =
+        ROW(refused_resizes).pool == POOL_BYTES ? nearly_largest_fit(pool) : 64 * KIB;
 
     REQUIRE_SERVES(pool, fit);
     struct block *block = REQUIRE_SERVED(request(pool, MODEST));
 
     for (int round = 0; round < 8; round++)
-        if (resize(block, row.number == 0 ? POOL_BYTES + 64 : IMPOSSIBLE - 24 * KIB, pool, pool))
+        if (resize(block, ROW(refused_resizes).size, pool, pool))
             case_skip("the request did not fail: see realloc.fallback");
     release(block);
     EXPECT_SERVES(pool, fit, "it fitted before, and the failed requests hold nothing");

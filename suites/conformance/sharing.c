@@ -1,8 +1,6 @@
 /* Threads that take turns with an allocator: access, sync_hint and whose pool it is. */
 #include "suites/conformance/common.h"
 
-#define ACCESS(value) NAMED(KEY_ACCESS, value)
-
 static void pass_blocks_around(void *allocator)
 {
     struct block *blocks[3];
@@ -41,29 +39,47 @@ static void expect_team_to_share(struct allocator *allocator)
     in_team(3, pass_blocks_around, allocator);
 }
 
-CASE(all_threads_use_a_block, .rule = RULE_ACCESS_ALL, .vary = VARY_SOURCE, .rows = { TIMES(2) },
-     .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
+static const struct route open_to_all[] = {
+    { CREATED(ACCESS(VALUE_ALL), NULL_FB) },
+    { CREATED(NULL_FB) },
+};
+
+/* With access = all, or without the trait, any thread can use and free any thread's blocks. */
+CASE(all_threads_use_a_block, .rule = RULE_ACCESS_ALL, .rows = { EACH(open_to_all) },
+     .also_expects = NO_OVERLAP, .vary = VARY_SOURCE, .vary_one_in = 2)
 {
-    expect_team_to_share(row.number == 0 ? create(ACCESS(VALUE_ALL), NULL_FB) : create(NULL_FB));
+    expect_team_to_share(create_route(ROW(open_to_all)));
 }
+
+/* What one thread is to ask, and the block that it leaves for another. */
+struct handover {
+    struct allocator *allocator;
+    struct block *block;
+};
 
 static void obtain_and_fill(void *argument)
 {
-    void **both = argument;
+    struct handover *handover = argument;
 
-    both[1] = REQUIRE_SERVED(request(both[0], 5000));
-    EXPECT_BACKED(both[1]);
-    fill(both[1]);
+    handover->block = REQUIRE_SERVED(request(handover->allocator, 5000));
+    EXPECT_BACKED(handover->block);
+    fill(handover->block);
 }
 
-CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(2) }, .also_expects = WATCH_OVERLAP)
-{
-    void *both[2] = { row.number == 0 ? create(ACCESS(VALUE_ALL)) : DEFAULT_MEM };
+static const struct route routes_for_regions[] = {
+    { CREATED(ACCESS(VALUE_ALL)) },
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+};
 
-    case_on_second_thread(obtain_and_fill, both);
-    fill(request(both[0], 5000));
-    EXPECT_INTACT(both[1], "every thread may use it");
+/* A block that a thread of a team obtained keeps its bytes after the region has ended. */
+CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .rows = { EACH(routes_for_regions) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_OVERLAP)
+{
+    struct handover handover = { .allocator = create_route(ROW(routes_for_regions)) };
+
+    case_on_second_thread(obtain_and_fill, &handover);
+    fill(request(handover.allocator, 5000));
+    EXPECT_INTACT(handover.block, "every thread may use it");
 }
 
 static void use_alone(void *allocator)
@@ -79,17 +95,27 @@ static void use_alone(void *allocator)
     release(second);
 }
 
-CASE(scope_uses_a_block, .rule = RULE_ACCESS_SCOPED, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(6) }, .also_expects = WATCH_OVERLAP)
-{
-    static const enum constant values[] = { VALUE_CGROUP, VALUE_PTEAM, VALUE_THREAD };
-    const unsigned scope = row.number % 3;
-    struct allocator *allocator =
-        row.number < 3 ? create(ACCESS(values[scope])) : case_predefined(ALLOCATOR_CGROUP + scope);
+static const struct {
+    enum constant access;
+    struct route route;
+} scopes[] = {
+    { VALUE_CGROUP, { CREATED(ACCESS(VALUE_CGROUP)) } },
+    { VALUE_PTEAM, { CREATED(ACCESS(VALUE_PTEAM)) } },
+    { VALUE_THREAD, { CREATED(ACCESS(VALUE_THREAD)) } },
+    { VALUE_CGROUP, { PREDEFINED(ALLOCATOR_CGROUP) } },
+    { VALUE_PTEAM, { PREDEFINED(ALLOCATOR_PTEAM) } },
+    { VALUE_THREAD, { PREDEFINED(ALLOCATOR_THREAD) } },
+};
 
-    require_room_for_three(row.number < 3 ? DEFAULT_MEM : allocator);
+/* Every thread within an allocator's access scope can use its blocks. */
+CASE(scope_uses_a_block, .rule = RULE_ACCESS_SCOPED, .rows = { EACH(scopes) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_OVERLAP)
+{
+    struct allocator *allocator = create_route(ROW(scopes).route);
+
+    require_room_for_three(ROW(scopes).route.is_predefined ? allocator : DEFAULT_MEM);
     use_alone(allocator);
-    if (values[scope] == VALUE_THREAD) {
+    if (ROW(scopes).access == VALUE_THREAD) {
         case_on_second_thread(use_alone, allocator);
     } else {
         case_require_real_teams();
@@ -107,33 +133,37 @@ static void free_for_a_teammate(void *allocator)
     }
 }
 
-CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .rows = { TIMES(2) },
-     .also_expects = WATCH_RELEASE)
+static const enum constant group_scopes[] = { VALUE_CGROUP, VALUE_PTEAM };
+
+/* A thread within an allocator's access scope can free a block that its teammate obtained. */
+CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .rows = { EACH(group_scopes) },
+     .also_expects = NO_BAD_RELEASE)
 {
     case_require_real_teams();
     const unsigned mark = case_begin_control("no block can change threads: see free.other-thread");
 
     in_team(2, free_for_a_teammate, DEFAULT_MEM);
     case_end_control(mark);
-    in_team(2, free_for_a_teammate, create(ACCESS(row.number == 0 ? VALUE_CGROUP : VALUE_PTEAM)));
+    in_team(2, free_for_a_teammate, create(ACCESS(ROW(group_scopes))));
     EXPECT_SURVIVAL();
 }
 
-CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .also_expects = WATCH_BLOCKS)
+/* With sync_hint = serialized, several threads can use an allocator one after another. */
+CASE(serialized_threads_take_turns, .rule = RULE_SYNC_RESTRICTED, .also_expects = NO_HEAP_ERROR)
 {
     require_room_for_three(create_pool());
-    in_team(3, pass_blocks_around,
-            create(NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED), POOL(POOL_BYTES), NULL_FB));
+    in_team(3, pass_blocks_around, create(SYNC_HINT(VALUE_SERIALIZED), POOL(POOL_BYTES), NULL_FB));
 }
 
-CASE(restricted_allocator_works, .rule = RULE_SYNC_RESTRICTED, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(2) }, .vary = VARY_THREAD, .also_expects = WATCH_BLOCKS)
-{
-    const enum constant hint = row.number == 0 ? VALUE_PRIVATE : VALUE_SERIALIZED;
+static const enum constant restricting_hints[] = { VALUE_PRIVATE, VALUE_SERIALIZED };
 
+/* With sync_hint = private or serialized, a pool works on one thread as without the hint. */
+CASE(restricted_allocator_works, .rule = RULE_SYNC_RESTRICTED, .rows = { EACH(restricting_hints) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_HEAP_ERROR, .vary = VARY_THREAD)
+{
     REQUIRE_WORKING_POOLS();
     require_room_for_three(create_pool());
-    struct allocator *pool = create(NAMED(KEY_SYNC_HINT, hint), POOL(POOL_BYTES), NULL_FB);
+    struct allocator *pool = create(SYNC_HINT(ROW(restricting_hints)), POOL(POOL_BYTES), NULL_FB);
 
     use_alone(pool);
     EXPECT_SERVES(pool, MOST_OF_POOL, "the same pool without the hint serves it");
@@ -154,19 +184,25 @@ static void two_threads_ask_for_most(void *pool)
     }
 }
 
-CASE(one_pool_for_all, .rule = RULE_POOL_SHARED_ALL, .vary = VARY_SHARED, .rows = { TIMES(2) },
-     .vary_one_in = 4, .routines = EVERY_ROUTINE)
+static const struct route shared_pools[] = {
+    { CREATED(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) },
+    { CREATED(POOL(POOL_BYTES), NULL_FB) },
+};
+
+/* With access = all, or without the trait, the threads of a team share one pool. */
+CASE(one_pool_for_all, .rule = RULE_POOL_SHARED_ALL, .rows = { EACH(shared_pools) },
+     .routines = EVERY_ROUTINE, .vary = VARY_SHARED, .vary_one_in = 4)
 {
     REQUIRE_WORKING_POOLS();
-    in_team(3, two_threads_ask_for_most,
-            row.number == 0 ? create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL)) : create_pool());
+    in_team(3, two_threads_ask_for_most, create_route(ROW(shared_pools)));
 }
 
+/* With sync_hint = serialized, the threads of a team still share one pool. */
 CASE(one_pool_for_serialized_threads, .rule = RULE_POOL_SHARED_ALL)
 {
     REQUIRE_WORKING_POOLS();
     in_team(3, two_threads_ask_for_most,
-            create(POOL(POOL_BYTES), NULL_FB, NAMED(KEY_SYNC_HINT, VALUE_SERIALIZED)));
+            create(POOL(POOL_BYTES), NULL_FB, SYNC_HINT(VALUE_SERIALIZED)));
 }
 
 static void expect_no_room(void *pool)
@@ -174,15 +210,25 @@ static void expect_no_room(void *pool)
     EXPECT_REFUSES(pool, MOST_OF_POOL, "the initial thread holds most of the same pool");
 }
 
-CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .rows = { TIMES(2) })
+static const bool on_a_posix_thread[] = { false, true };
+
+/*
+ * With access = all, a block of the initial thread fills the pool for later teams and POSIX
+ * threads.
+ */
+CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .rows = { EACH(on_a_posix_thread) })
 {
     REQUIRE_WORKING_POOLS();
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(VALUE_ALL));
 
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
-    (row.number == 0 ? case_on_second_thread : case_on_passing_thread)(expect_no_room, pool);
+    if (ROW(on_a_posix_thread))
+        case_on_passing_thread(expect_no_room, pool);
+    else
+        case_on_second_thread(expect_no_room, pool);
 }
 
+/* With access = omp_atv_default, threads share one pool. */
 CASE(default_access_value, .rule = RULE_INIT_TRAIT_DEFAULT)
 {
     REQUIRE_WORKING_POOLS();
@@ -201,20 +247,21 @@ static void exhaust_alone(void *pool)
     EXPECT_REFUSES(pool, POOL_BYTES + 1, "that is more than the whole pool");
 }
 
-CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(3) })
-{
-    static const enum constant values[] = { VALUE_THREAD, VALUE_PTEAM, VALUE_CGROUP };
+static const enum constant narrow_scopes[] = { VALUE_THREAD, VALUE_PTEAM, VALUE_CGROUP };
 
+/* The threads within one access scope never hold more than the pool's size together. */
+CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .rows = { EACH(narrow_scopes) },
+     .routines = EVERY_ROUTINE)
+{
     REQUIRE_WORKING_POOLS();
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[row.number]));
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(ROW(narrow_scopes)));
 
     exhaust_alone(pool);
     case_on_second_thread(exhaust_alone, pool);
-    if (values[row.number] == VALUE_THREAD || !case_has_real_teams())
+    if (ROW(narrow_scopes) == VALUE_THREAD || !case_has_real_teams())
         return;
     in_team(3, two_threads_ask_for_most, pool);
-    if (values[row.number] == VALUE_CGROUP) {
+    if (ROW(narrow_scopes) == VALUE_CGROUP) {
         REQUIRE_SERVED(request(pool, MOST_OF_POOL));
         case_on_second_thread(expect_no_room, pool);
     }
@@ -235,6 +282,7 @@ static void compare_two_threads(void *pool)
                        : "shared: one counter for all threads");
 }
 
+/* Records whether access = thread gives each thread a pool of its own. */
 CASE(pool_per_thread, .rule = RULE_POOL_SCOPE_SEPARATE)
 {
     REQUIRE_WORKING_POOLS();
@@ -258,11 +306,13 @@ static void free_what_another_obtained(void *pool)
     }
 }
 
-CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .routines = EVERY_ROUTINE,
-     .vary = VARY_SHARED, .rows = { TIMES(2) }, .vary_one_in = 7, .also_expects = WATCH_BLOCKS)
+/* A pool regains the room of a block that one thread obtained and another freed. */
+CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .rows = { EACH(zero_or_one_hop) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_HEAP_ERROR, .vary = VARY_SHARED,
+     .vary_one_in = 7)
 {
     REQUIRE_WORKING_POOLS();
-    struct allocator *allocator = chain_to(create_pool(), row.number);
+    struct allocator *allocator = chain_to(create_pool(), ROW(zero_or_one_hop));
 
     release_with(REQUIRE_SERVED(request(allocator, MOST_OF_POOL)), NULL_HANDLE);
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
@@ -270,19 +320,20 @@ CASE(freed_by_another_thread, .rule = RULE_FREE_OTHER_THREAD, .routines = EVERY_
     in_team(3, free_what_another_obtained, allocator);
 }
 
-CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .also_expects = WATCH_ROOM,
-     .settings = ONLY(SETTING_HBW))
+/* A pool regains the room of a block that is freed after its thread has exited. */
+CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .settings = ONLY(SETTING_HBW),
+     .also_expects = NO_LOST_ROOM)
 {
     REQUIRE_WORKING_POOLS();
-    void *both[2] = { create(POOL(8 * KIB), NULL_FB) };
+    struct handover handover = { .allocator = create(POOL(8 * KIB), NULL_FB) };
 
-    case_on_passing_thread(obtain_and_fill, both);
+    case_on_passing_thread(obtain_and_fill, &handover);
     struct held_block source;
 
-    if (!case_source_of(both[1], &source))
+    if (!case_source_of(handover.block, &source))
         case_skip("the block may have gone with its thread: see alloc.lifetime");
-    release(both[1]);
-    EXPECT_SERVES(both[0], 5000, "the block of a thread that has exited is freed");
+    release(handover.block);
+    EXPECT_SERVES(handover.allocator, 5000, "the block of a thread that has exited is freed");
 }
 
 static void fail_here_and_ask_there(void *pool)
@@ -299,6 +350,7 @@ static void fail_here_and_ask_there(void *pool)
     }
 }
 
+/* A failed request on one thread does not make another thread's request fail. */
 CASE(failure_spares_other_threads, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE)
 {
     REQUIRE_WORKING_POOLS();
@@ -318,39 +370,54 @@ static void obtain_here_and_free_there(void *allocator)
     }
 }
 
-CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE, .rows = { TIMES(2) },
-     .also_expects = WATCH_GROWTH)
+static const struct route routes_for_frees[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+};
+
+/* Blocks that one thread obtains and another frees do not leak. */
+CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE,
+     .rows = { EACH(routes_for_frees) }, .also_expects = NO_LEAK)
 {
     case_require_real_teams();
-    case_balance_over(2);
-    in_team(2, obtain_here_and_free_there, row.number == 0 ? DEFAULT_MEM : route(1));
+    in_team(2, obtain_here_and_free_there, create_route(ROW(routes_for_frees)));
+    EXPECT_NO_GROWTH(2);
 }
 
-CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(4) }, .also_expects = WATCH_BLOCKS, .reproducer = "block_lifetime.c")
-{
-    void *both[2] = { row.number == 0 ? DEFAULT_MEM : route(row.number - 1) };
+static const struct route routes_for_threads[] = {
+    { PREDEFINED(ALLOCATOR_DEFAULT) },
+    { CREATED(NO_TRAIT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+    { CREATED(TINY_POOL, DEFAULT_MEM_FB) },
+};
 
-    case_on_passing_thread(obtain_and_fill, both);
-    struct block *block = both[1];
+/* A block stays allocated, and keeps its bytes, after the thread that obtained it has exited. */
+CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .rows = { EACH(routes_for_threads) },
+     .routines = EVERY_ROUTINE, .reproducer = "block_lifetime.c", .also_expects = NO_HEAP_ERROR)
+{
+    struct handover handover = { .allocator = create_route(ROW(routes_for_threads)) };
+
+    case_on_passing_thread(obtain_and_fill, &handover);
+    struct block *block = handover.block;
 
     case_given("the block came from a POSIX thread that has exited");
     EXPECT_STILL_HELD(block, "it has not been freed");
-    case_on_passing_thread(obtain_and_fill, both);
+    case_on_passing_thread(obtain_and_fill, &handover);
     for (int i = 0; i < 8; i++)
-        fill(request(both[0], 5000));
+        fill(request(handover.allocator, 5000));
     EXPECT_INTACT(block, "it has not been freed");
     release(block);
 }
 
-CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .rows = { TIMES(3) },
-     .also_expects = WATCH_CREATION)
-{
-    static const enum constant values[] = { VALUE_DEVICE, VALUE_MEMSPACE, VALUE_ALL };
+static const enum constant wide_scopes[] = { VALUE_DEVICE, VALUE_MEMSPACE, VALUE_ALL };
 
+/* With access = device, memspace or all, the threads of a team share the blocks and one pool. */
+CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .rows = { EACH(wide_scopes) },
+     .also_expects = NO_CRASH_IN_CREATION)
+{
     REQUIRE_WORKING_POOLS();
     require_room_for_three(create_pool());
-    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(values[row.number]));
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(ROW(wide_scopes)));
 
     in_team(3, pass_blocks_around, pool);
     in_team(3, two_threads_ask_for_most, pool);

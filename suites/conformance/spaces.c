@@ -1,34 +1,41 @@
 /* The five memory spaces and the eight predefined allocators. */
 #include "suites/conformance/common.h"
 
-CASE(each_is_legal, .rule = RULE_SPACE_PREDEFINED, .rows = { TIMES(SPACE_COUNT) },
-     .settings = EVERY_SETTING, .vary = VARY_THREAD, .also_expects = WATCH_CREATION)
+/* Each predefined space is legal in omp_init_allocator, and the default one is never refused. */
+CASE(each_is_legal, .rule = RULE_SPACE_PREDEFINED, .rows = { EACH(memory_spaces) },
+     .settings = EVERY_SETTING, .also_expects = NO_CRASH_IN_CREATION, .vary = VARY_THREAD)
 {
-    struct allocator *allocator = try_create(nth_space(row.number), TRAITS(NO_TRAIT));
+    struct allocator *allocator = try_create(ROW(memory_spaces), TRAITS(NO_TRAIT));
 
-    if (nth_space(row.number) == SPACE_DEFAULT)
+    if (ROW(memory_spaces) == SPACE_DEFAULT)
         EXPECT_CREATED(allocator, "the default space cannot be refused");
     if (allocator)
         release(request(allocator, MODEST));
     EXPECT_SURVIVAL();
 }
 
-CASE(storage, .rule = RULE_SPACE_STORAGE, .rows = { TIMES(SPACE_COUNT) }, .settings = EVERY_SETTING)
+/* Records which back end serves each space. */
+CASE(storage, .rule = RULE_SPACE_STORAGE, .rows = { EACH(memory_spaces) },
+     .settings = EVERY_SETTING)
 {
-    note_source(constant_name(nth_space(row.number)),
-                try_create(nth_space(row.number), TRAITS(NULL_FB)));
+    note_source(constant_name(ROW(memory_spaces)), try_create(ROW(memory_spaces), TRAITS(NULL_FB)));
 }
 
-CASE(behind_scoped_allocators, .rule = RULE_PREDEFINED_SCOPED_SPACE, .rows = { TIMES(3) })
+static const enum constant scoped_allocators[] = { ALLOCATOR_CGROUP, ALLOCATOR_PTEAM,
+                                                   ALLOCATOR_THREAD };
+
+/* Records which back end serves the predefined allocators that have an access scope. */
+CASE(behind_scoped_allocators, .rule = RULE_PREDEFINED_SCOPED_SPACE,
+     .rows = { EACH(scoped_allocators) })
 {
-    const enum constant name = ALLOCATOR_CGROUP + row.number;
+    const enum constant name = ROW(scoped_allocators);
 
     note_source(constant_name(name), case_predefined(name));
 }
 
-CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING,
-     .vary = VARY_HANDLE | VARY_THREAD)
+/* Every predefined allocator serves ordinary requests, even if the machine lacks its space. */
+CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .rows = { EACH(predefined_allocators) },
+     .routines = EVERY_ROUTINE, .settings = EVERY_SETTING, .vary = VARY_HANDLE | VARY_THREAD)
 {
     static const size_t sizes[] = { 64, 1, 4097, 70000 };
 
@@ -36,18 +43,21 @@ CASE(predefined_deliver, .rule = RULE_PREDEFINED_USABLE, .routines = EVERY_ROUTI
         /* Nothing else would speak up if the default allocator itself gave nothing at all. */
         if (sizes[i] > 64)
             REQUIRE_SERVES(DEFAULT_MEM, sizes[i]);
-        EXPECT_SERVES(nth_predefined(row.number), sizes[i],
+        EXPECT_SERVES(case_predefined(ROW(predefined_allocators)), sizes[i],
                       "a predefined allocator falls back to default memory, which has room");
     }
 }
 
-CASE(predefined_end_in_null, .rule = RULE_PREDEFINED_FAILURE_NULL, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(PREDEFINED_COUNT) }, .settings = EVERY_SETTING,
+/* Every predefined allocator gives NULL for a request that no memory can serve. */
+CASE(predefined_end_in_null, .rule = RULE_PREDEFINED_FAILURE_NULL,
+     .rows = { EACH(predefined_allocators) }, .routines = EVERY_ROUTINE, .settings = EVERY_SETTING,
      .vary = VARY_HANDLE | VARY_THREAD)
 {
-    EXPECT_REFUSES(nth_predefined(row.number), IMPOSSIBLE, "no machine has that much");
+    EXPECT_REFUSES(case_predefined(ROW(predefined_allocators)), IMPOSSIBLE,
+                   "no machine has that much");
 }
 
+/* omp_null_allocator is 0. */
 CASE(null_handle_is_zero, .rule = RULE_PREDEFINED_NULL_HANDLE, .settings = ONLY(SETTING_NO_MEMKIND),
      .reproducer = "null_handle.c")
 {

@@ -1,13 +1,23 @@
 /* The fallback trait, when it is the system that refuses. */
 #include "suites/conformance/common.h"
 
-CASE(impossible_size, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL & ~VARY_HISTORY, .rows = { TIMES(3) }, .vary_one_in = 2)
-{
-    struct allocator *allocator = row.number == 0   ? create(NULL_FB)
-                                  : row.number == 1 ? create(POOL(4 * IMPOSSIBLE), NULL_FB)
-                                                    : create(FALLS_TO(create(NULL_FB)));
+static const struct {
+    struct route route;
+    bool is_fb_data; /* Of the allocator that is asked, which has no pool. */
+} refusing_allocators[] = {
+    { { CREATED(NULL_FB) }, .is_fb_data = false },
+    { { CREATED(POOL(4 * IMPOSSIBLE), NULL_FB) }, .is_fb_data = false },
+    { { CREATED(NULL_FB) }, .is_fb_data = true },
+};
 
+/* A request that is too large for the system gives NULL under null_fb. */
+CASE(impossible_size, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(refusing_allocators) },
+     .routines = EVERY_ROUTINE, .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 2)
+{
+    struct allocator *allocator = create_route(ROW(refusing_allocators).route);
+
+    if (ROW(refusing_allocators).is_fb_data)
+        allocator = create(FALLS_TO(allocator));
     EXPECT_REFUSES(allocator, IMPOSSIBLE, "no machine has that much");
 }
 
@@ -17,16 +27,21 @@ static void require_failure_at_impossible_size(void)
         case_skip("a null_fb twin does not fail");
 }
 
-CASE(impossible_size_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(2) })
+static const struct route aborting_routes[] = {
+    { CREATED(ABORT_FB) },
+    { CREATED(POOL(4 * IMPOSSIBLE), ABORT_FB) },
+};
+
+/* A request that is too large for the system ends the program under abort_fb. */
+CASE(impossible_size_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+     .rows = { EACH(aborting_routes) }, .routines = EVERY_ROUTINE)
 {
     require_failure_at_impossible_size();
-    EXPECT_ABORT(
-        request(row.number == 0 ? create(ABORT_FB) : create(POOL(4 * IMPOSSIBLE), ABORT_FB),
-                IMPOSSIBLE),
-        "the system refuses, under abort_fb");
+    EXPECT_ABORT(request(create_route(ROW(aborting_routes)), IMPOSSIBLE),
+                 "the system refuses, under abort_fb");
 }
 
+/* A request that is too large for the system goes to fb_data, as its abort_fb shows. */
 CASE(impossible_size_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
 {
     require_failure_at_impossible_size();
@@ -34,21 +49,25 @@ CASE(impossible_size_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
                  "the system refuses, and fb_data then fails under abort_fb");
 }
 
-CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_ALL, .vary_one_in = 5, .rows = { TIMES(3) }, .also_expects = WATCH_GROWTH)
+static const enum constant fallbacks[] = { VALUE_NULL_FB, VALUE_DEFAULT_MEM_FB,
+                                           VALUE_ALLOCATOR_FB };
+
+/* When every back end fails, a request still returns, harms no block and leaks nothing. */
+CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(fallbacks) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_LEAK, .vary = VARY_ALL, .vary_one_in = 5)
 {
     struct allocator *twin = create(NULL_FB);
-    struct allocator *allocator = row.number == 0   ? twin
-                                  : row.number == 1 ? create(DEFAULT_MEM_FB)
-                                                    : create(FALLS_TO(twin));
+    struct allocator *allocator = ROW(fallbacks) == VALUE_NULL_FB          ? twin
+                                  : ROW(fallbacks) == VALUE_DEFAULT_MEM_FB ? create(DEFAULT_MEM_FB)
+                                                                           : create(FALLS_TO(twin));
     struct block *earlier = REQUIRE_SERVED(request(allocator, MODEST));
 
     fill(earlier);
-    starve("memory");
+    fail_always("memory");
     /* Memory that the subject already had is a right answer too. */
     fill_ends(request(allocator, 8 * KIB));
     if (!case_fault_fired()) {
-        starve("memory");
+        fail_always("memory");
         fill_ends(request(allocator, 1088 * KIB));
         if (!case_fault_fired())
             case_skip("not injectable: the requests never reached a back end");
@@ -57,57 +76,68 @@ CASE(no_memory_at_all, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_R
     EXPECT_SURVIVAL();
 }
 
-/* A subject that serves from what it kept may still need memory for its own records. */
+/*
+ * When every back end fails just after a larger block was freed, a request still returns. A subject
+ * that serves from what it kept may still need memory for its own records.
+ */
 CASE(no_memory_but_what_was_freed, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE, .vary_one_in = 2, .also_expects = WATCH_BLOCKS)
+     .also_expects = NO_HEAP_ERROR, .vary = VARY_SOURCE, .vary_one_in = 2)
 {
     struct allocator *allocator = create(NULL_FB);
 
     REQUIRE_SERVES(allocator, 16 * KIB);
-    starve("memory");
+    fail_always("memory");
     fill_ends(request(allocator, 8 * KIB));
     if (!case_fault_fired())
         case_skip("not injectable: the request never reached a back end");
     EXPECT_SURVIVAL();
 }
 
-CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .vary = VARY_SOURCE, .vary_one_in = 4,
-     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
+/* When every back end fails, abort_fb ends the program. */
+CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW), .vary = VARY_SOURCE,
+     .vary_one_in = 4)
 {
-    const size_t size = starvable_size(create(NULL_FB), "memory");
+    const size_t size = size_refused_under_fault(create(NULL_FB), "memory");
     struct allocator *allocator = create(ABORT_FB);
 
-    starve("memory");
+    fail_always("memory");
     EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and this has abort_fb");
 }
 
-/* The way out may itself ask for memory, for a message, and any one such request may fail. */
-CASE(abort_needs_no_memory, .rule = RULE_FALLBACK_ABORT, .rows = { TIMES(8) }, .seconds = 2,
-     .settings = ONLY(SETTING_NO_MEMKIND))
+static const unsigned failing_calls[] = { 1, 2, 3, 4, 5, 6, 7, 8 };
+
+/*
+ * abort_fb ends the program, and does not hang, if memory runs out meanwhile. Ending it may itself
+ * ask for memory, for a message, and any one such request may fail.
+ */
+CASE(abort_needs_no_memory, .rule = RULE_FALLBACK_ABORT, .rows = { EACH(failing_calls) },
+     .settings = ONLY(SETTING_NO_MEMKIND), .seconds = 2)
 {
     REQUIRE_WORKING_POOLS();
 
     struct allocator *allocator = create(TINY_POOL, ABORT_FB);
 
-    case_fail_at("memory", FAULT_AT_CALL, row.number + 1);
+    fail_at("memory", ROW(failing_calls));
     EXPECT_ABORT(request(allocator, MODEST), "the pool is too small, and this has abort_fb");
 }
 
+/* When every back end fails, the request goes to fb_data, whose abort_fb shows that it arrived. */
 CASE(no_memory_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
 {
-    const size_t size = starvable_size(create(NULL_FB), "memory");
+    const size_t size = size_refused_under_fault(create(NULL_FB), "memory");
     struct allocator *allocator = create(FALLS_TO(create(TINY_POOL, ABORT_FB)));
 
-    starve("memory");
+    fail_always("memory");
     EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and fb_data has abort_fb");
 }
 
 /* Returns a size that the trial's kind of allocator cannot serve while `other` still can. */
 static size_t size_that_only_it_lacks(const char *pattern, struct allocator *other)
 {
-    const size_t size = starvable_size(create(NULL_FB), pattern);
+    const size_t size = size_refused_under_fault(create(NULL_FB), pattern);
 
-    starve(pattern);
+    fail_always(pattern);
     const bool other_serves = serves(other, size);
 
     if (case_fault_fired() || !other_serves)
@@ -115,36 +145,43 @@ static size_t size_that_only_it_lacks(const char *pattern, struct allocator *oth
     return size;
 }
 
-CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE | VARY_TRAITS, .rows = { TIMES(SOURCE_COUNT) },
-     .also_expects = WATCH_GROWTH | WATCH_RELEASE,
-     .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
+/* When only an allocator's own source of memory fails, its fallback serves the request. */
+CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(memory_sources) },
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW),
+     .also_expects = NO_LEAK | NO_BAD_RELEASE, .vary = VARY_SOURCE | VARY_TRAITS)
 {
     struct allocator *plain = create_on(SPACE_DEFAULT, NULL_FB);
-    const size_t size = size_that_only_it_lacks(source_pattern(row.number), plain);
+    const size_t size = size_that_only_it_lacks(ROW(memory_sources), plain);
     struct allocator *allocators[] = { create(DEFAULT_MEM_FB), create(POOL(MIB)),
                                        create(FALLS_TO(plain)),
                                        create(POOL(MIB), FALLS_TO(plain)) };
 
-    starve(source_pattern(row.number));
+    fail_always(ROW(memory_sources));
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
         EXPECT_SERVES(allocators[i], size,
                       "its fallback has memory, though its own source has none");
 }
 
-CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .rows = { TIMES((PREDEFINED_COUNT - 1) * SOURCE_COUNT) }, .settings = ONLY(SETTING_HBW))
+static const enum constant other_predefined[] = {
+    ALLOCATOR_LARGE_CAP, ALLOCATOR_CONST, ALLOCATOR_HIGH_BW, ALLOCATOR_LOW_LAT,
+    ALLOCATOR_CGROUP,    ALLOCATOR_PTEAM, ALLOCATOR_THREAD,
+};
+
+/* When only a predefined allocator's own source fails, default memory serves the request. */
+CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+     .rows = { EACH(memory_sources), EACH(other_predefined) }, .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_HBW))
 {
-    struct allocator *allocator = nth_predefined(1 + row.number % (PREDEFINED_COUNT - 1));
-    const char *pattern = source_pattern(row.number / (PREDEFINED_COUNT - 1));
+    struct allocator *allocator = case_predefined(ROW(other_predefined));
+    const char *pattern = ROW(memory_sources);
 
     REQUIRE_SERVES(allocator, 8 * KIB);
-    starve(pattern);
+    fail_always(pattern);
     const bool default_serves = serves(DEFAULT_MEM, 8 * KIB);
 
     if (case_fault_fired() || !default_serves)
         case_skip("not injectable: default memory depends on %s too", pattern);
-    starve(pattern);
+    fail_always(pattern);
     struct block *block = request(allocator, 8 * KIB);
 
     if (!case_fault_fired())
@@ -152,38 +189,48 @@ CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EV
     fill_ends(EXPECT_SERVED(block, "it has default_mem_fb, and default memory has room"));
 }
 
-CASE(recovers_with_the_system, .rule = RULE_FALLBACK_NOT_STICKY, .routines = EVERY_ROUTINE,
-     .vary = VARY_SOURCE, .rows = { TIMES(2) }, .vary_one_in = 2)
+/* Whether the first request fails by an injected fault, or by its size. */
+static const bool fails_by_fault[] = { false, true };
+
+/* After the system has refused one request, an allocator serves the next. */
+CASE(recovers_with_the_system, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { EACH(fails_by_fault) },
+     .routines = EVERY_ROUTINE, .vary = VARY_SOURCE, .vary_one_in = 2)
 {
-    REQUIRE_SURVIVABLE_STARVATION();
+    REQUIRE_SURVIVABLE_FAULTS();
     struct allocator *allocator = create(NULL_FB);
-    const size_t size = row.number == 0 ? 8 * KIB : starvable_size(allocator, "memory");
+    const size_t size =
+        ROW(fails_by_fault) ? size_refused_under_fault(allocator, "memory") : IMPOSSIBLE;
 
     REQUIRE_SERVES(create_twin(allocator), 8 * KIB);
-    if (row.number == 1)
-        starve("memory");
-    if (request(allocator, row.number == 0 ? IMPOSSIBLE : size))
+    if (ROW(fails_by_fault))
+        fail_always("memory");
+    if (request(allocator, size))
         case_skip("not injectable: the request did not fail");
     case_fault_fired();
     EXPECT_SERVES(allocator, 8 * KIB, "the system has memory again");
 }
 
-CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { TIMES(PREDEFINED_COUNT) })
+/* After the system has refused one request, a predefined allocator serves the next. */
+CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { EACH(predefined_allocators) })
 {
-    REQUIRE_SERVES(nth_predefined(row.number), MODEST);
-    if (request(nth_predefined(row.number), IMPOSSIBLE))
+    struct allocator *allocator = case_predefined(ROW(predefined_allocators));
+
+    REQUIRE_SERVES(allocator, MODEST);
+    if (request(allocator, IMPOSSIBLE))
         case_skip("a request for 2^60 bytes did not fail");
-    EXPECT_SERVES(nth_predefined(row.number), MODEST, "it did before the failure");
+    EXPECT_SERVES(allocator, MODEST, "it did before the failure");
 }
 
-CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_ROUTINE,
-     .rows = { TIMES(PREDEFINED_COUNT) })
+/* When every back end fails, a request to a predefined allocator still returns. */
+CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+     .rows = { EACH(predefined_allocators) }, .routines = EVERY_ROUTINE)
 {
-    const size_t size = starvable_size(create(NULL_FB), "memory");
+    const size_t size = size_refused_under_fault(create(NULL_FB), "memory");
+    struct allocator *allocator = case_predefined(ROW(predefined_allocators));
 
-    release(request(nth_predefined(row.number), 64));
-    starve("memory");
-    struct block *block = request(nth_predefined(row.number), size);
+    release(request(allocator, 64));
+    fail_always("memory");
+    struct block *block = request(allocator, size);
     if (!case_fault_fired())
         case_skip("not injectable: the request never reached a back end");
     fill_ends(block);

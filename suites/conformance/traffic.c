@@ -38,32 +38,42 @@ static void run_traffic(struct allocator *allocator, bool with_resizing)
             EXPECT_INTACT(slots[i], "no other block overlaps it");
 }
 
-static struct allocator *some_allocator(unsigned point)
+/* The plain allocator stands twice: each row is run with another seed. */
+static const struct route traffic_routes[] = {
+    { CREATED(NO_TRAIT) },
+    { CREATED(LARGE_POOL, NULL_FB) },
+    { CREATED(NO_TRAIT) },
+    { CREATED(POOL(4096)) },
+};
+
+/* In a random run of requests and frees, live blocks never overlap and keep their bytes. */
+CASE(requests_and_frees, .rule = RULE_ALLOC_DISJOINT, .rows = { EACH(traffic_routes) },
+     .routines = EVERY_ROUTINE, .also_expects = NO_OVERLAP, .vary = VARY_ALL, .vary_one_in = 2)
 {
-    return point % 4 == 3 ? create(POOL(4096)) : route(point % 2);
+    run_traffic(create_route(ROW(traffic_routes)), false);
 }
 
-CASE(requests_and_frees, .rule = RULE_ALLOC_DISJOINT, .routines = EVERY_ROUTINE, .vary = VARY_ALL,
-     .rows = { TIMES(4) }, .vary_one_in = 2, .also_expects = WATCH_OVERLAP)
+/* In a random run that also resizes, live blocks never overlap and keep their bytes. */
+CASE(with_resizing, .rule = RULE_ALLOC_DISJOINT, .rows = { TIMES(3), EACH(traffic_routes) },
+     NEEDS_REALLOC, .also_expects = NO_OVERLAP, .vary = VARY_BUT_HANDLE)
 {
-    run_traffic(some_allocator(row.number), false);
+    run_traffic(create_route(ROW(traffic_routes)), true);
 }
 
-CASE(with_resizing, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_BUT_HANDLE,
-     .rows = { TIMES(12) }, .also_expects = WATCH_OVERLAP)
-{
-    run_traffic(some_allocator(row.number), true);
-}
+static const size_t sizes[] = { 8, 40, 100, 1000, 5000 };
 
-/* Sub-allocators split, merge and hand back pieces here, so every small change of size is tried. */
-CASE(resize_then_request, .rule = RULE_ALLOC_DISJOINT, REALLOC, .vary = VARY_SOURCE,
-     .rows = { TIMES(5 * 5) }, .also_expects = WATCH_OVERLAP)
+/*
+ * Blocks that are requested after a resize do not overlap the resized one. Sub-allocators split,
+ * merge and hand back pieces here, so every small change of size is tried.
+ */
+CASE(resize_then_request, .rule = RULE_ALLOC_DISJOINT, .rows = { EACH(sizes), EACH(sizes) },
+     NEEDS_REALLOC, .also_expects = NO_OVERLAP, .vary = VARY_SOURCE)
 {
-    static const size_t sizes[] = { 8, 40, 100, 1000, 5000 };
+    const size_t new_size = ROW(sizes), old_size = SECOND_ROW(sizes);
     struct allocator *allocator = create(NO_TRAIT);
-    struct block *block = REQUIRE_SERVED(request(allocator, sizes[row.number % 5]));
+    struct block *block = REQUIRE_SERVED(request(allocator, old_size));
 
-    REQUIRE_SERVED(resize(block, sizes[row.number / 5], allocator, allocator));
+    REQUIRE_SERVED(resize(block, new_size, allocator, allocator));
     fill(block);
     for (size_t i = 0; i < 3; i++)
         fill(request(allocator, sizes[i]));
