@@ -128,9 +128,10 @@ struct journal {
     char expectation[320];
     char observed[320];
     char reason[256];
-    char control[128]; /* While control steps are under way, what it means if they go wrong. */
+    char control[128];   /* While control steps are under way, what it means if they go wrong. */
+    char undecided[128]; /* Why the case cannot pass, whatever its other trials show. */
     char notes[1024];
-    char rule[48]; /* The one to blame for `watch`. */
+    enum rule_id rule; /* The one to blame for `watch`. */
 
     unsigned step_count; /* Past STEPS_MAX, the later ones are missing. */
     struct journal_step steps[STEPS_MAX];

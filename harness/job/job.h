@@ -2,6 +2,7 @@
 #ifndef HARNESS_JOB_JOB_H
 #define HARNESS_JOB_JOB_H
 
+#include "harness/base/time_limit.h"
 #include "harness/omp/api.h"
 #include "harness/shared/control.h"
 #include "harness/shared/setting.h"
@@ -11,7 +12,8 @@ struct job_context {
     const struct shim_control *shim;
     enum setting setting;
     bool under_valgrind;
-    double slowdown; /* The factor by which the runner has stretched the job's time limit. */
+    double time_limit;             /* In seconds. */
+    struct time_limit *first_half; /* Of that limit. */
     void *area;
     size_t area_size;
 };

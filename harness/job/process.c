@@ -87,6 +87,8 @@ static job_task *task_named(const char *name)
 void job_process_run(const struct job_setup *setup, const struct job_request *request,
                      int area_file, struct job_status *status)
 {
+    struct time_limit first_half = time_limit_start(getpid(), request->timeout / 2);
+
     shared_status = status;
     pthread_atfork(NULL, NULL, note_fork);
 
@@ -109,7 +111,8 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
                                 .shim = setup->shim,
                                 .setting = setup->setting,
                                 .under_valgrind = RUNNING_ON_VALGRIND != 0,
-                                .slowdown = request->slowdown,
+                                .time_limit = request->timeout,
+                                .first_half = &first_half,
                                 .area = area,
                                 .area_size = request->area_size });
     job_finish();

@@ -13,7 +13,6 @@ struct job_request {
     bool has[ROUTINE_COUNT];
     size_t area_size;
     double timeout;
-    double slowdown;
 };
 
 enum job_ending {

@@ -108,16 +108,11 @@ void location_free(struct location *location)
 
 char *describe_misuse(const struct record *record, const struct record_misuse *misuse)
 {
-    static const char *const kinds[] = {
-        [MISUSE_DOUBLE_FREE] = "double free",
-        [MISUSE_UNKNOWN_POINTER] = "free of an unknown pointer",
-        [MISUSE_WRONG_KIND] = "free to the wrong kind",
-    };
     struct location released = locate(record, &misuse->released);
     struct location obtained = locate(record, &misuse->obtained);
     struct text text = { 0 };
 
-    text_printf(&text, "%s at %s", kinds[misuse->kind], released.where);
+    text_printf(&text, "%s at %s", misuse_name(misuse->kind), released.where);
     if (misuse->obtained.depth > 0)
         text_printf(&text, ", of the block from %s", obtained.where);
     location_free(&released);

@@ -4,9 +4,6 @@
 
 #include "harness/runner/runner.h"
 
-/* How many times slower than usual the job is expected to run. */
-double job_limit_slowdown(const struct runner_options *options, const struct job *job);
-
 /* The limit that the user gave is taken as it is; any other is scaled. */
 double job_limit_seconds(const struct runner_options *options, const struct job *job);
 

@@ -142,7 +142,6 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     memcpy(request.has, job->subject->has, sizeof request.has);
     request.area_size = job->area_size;
     request.timeout = job_limit_seconds(&runner->options, job);
-    request.slowdown = job_limit_slowdown(&runner->options, job);
 
     /* If the worker is gone, waiting for its reply finds that out. */
     send(slot->link->socket, &request, sizeof request, MSG_NOSIGNAL);

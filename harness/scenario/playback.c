@@ -6,23 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct playback_area {
-    bool limits_hbw;
-    size_t hbw_capacity;
-    size_t count;
-    struct player_report report;
-    struct scenario_step steps[];
-};
-
-JOB_TASK(scenario)
+struct scenario_area *playback_area(const struct scenario *completed, size_t *size)
 {
-    struct playback_area *area = job->area;
-    const struct scenario scenario = { .limits_hbw = area->limits_hbw,
-                                       .hbw_capacity = area->hbw_capacity,
-                                       .steps = area->steps,
-                                       .count = area->count };
+    *size = sizeof(struct scenario_area) + completed->count * sizeof(struct scenario_step);
 
-    player_play(player_open(job, &area->report), &scenario, 0);
+    struct scenario_area *area = xcalloc(1, *size);
+    area->limits_hbw = completed->limits_hbw;
+    area->hbw_capacity = completed->hbw_capacity;
+    area->count = completed->count;
+    for (size_t i = 0; i < completed->count; i++)
+        area->steps[i] = completed->steps[i];
+    return area;
 }
 
 static void take_violations(struct violations *taken, const struct violations *reported,
@@ -167,7 +161,7 @@ struct awaited {
 static void playback_finished(const struct job_end *end, void *context)
 {
     struct awaited *awaited = context;
-    const struct playback_area *area = end->area;
+    const struct scenario_area *area = end->area;
 
     awaited->playback = playback_from_job(end, area ? &area->report : NULL, awaited->completed);
     awaited->finished = true;
@@ -177,18 +171,11 @@ struct playback playback_run(struct runner *runner, const struct subject *subjec
                              const struct scenario *scenario, enum setting setting, double timeout)
 {
     struct scenario completed = scenario_completed(scenario);
-    const size_t size =
-        sizeof(struct playback_area) + completed.count * sizeof(struct scenario_step);
-    struct playback_area *area = xcalloc(1, size);
+    size_t size;
+    AUTO_FREE struct scenario_area *area = playback_area(&completed, &size);
     struct awaited awaited = { .completed = &completed };
 
-    area->limits_hbw = completed.limits_hbw;
-    area->hbw_capacity = completed.hbw_capacity;
-    area->count = completed.count;
-    area->report.leak_is_known = timeout > 0;
-    for (size_t i = 0; i < completed.count; i++)
-        area->steps[i] = completed.steps[i];
-
+    area->report.leak_is_suspected = timeout > 0;
     runner_submit(runner, &(struct job){ .subject = subject,
                                          .setting = setting,
                                          .task = "scenario",
@@ -201,7 +188,6 @@ struct playback playback_run(struct runner *runner, const struct subject *subjec
     runner_drain(runner);
     if (!awaited.finished)
         awaited.playback.unjudged = xstrdup("interrupted");
-    free(area);
     scenario_free(&completed);
     return awaited.playback;
 }

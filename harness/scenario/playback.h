@@ -3,7 +3,7 @@
 #define HARNESS_SCENARIO_PLAYBACK_H
 
 #include "harness/runner/runner.h"
-#include "harness/scenario/job/player.h"
+#include "harness/scenario/job/areas.h"
 
 struct playback {
     struct violations violations;
@@ -22,13 +22,16 @@ static inline bool job_began(const struct job_end *end)
     return end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
 }
 
+/* The input of a job that is to play it. The caller frees it. */
+struct scenario_area *playback_area(const struct scenario *completed, size_t *size);
+
 /* For a job that has played `completed` last, and left this report. */
 struct playback playback_from_job(const struct job_end *end, const struct player_report *report,
                                   const struct scenario *completed);
 
 /*
  * Waits for it, and for all other jobs. A timeout of 0 is the runner's; with any other there is
- * no time to prove a leak, and one is taken as known.
+ * no time to prove a leak, and a suspicion counts as a violation.
  */
 struct playback playback_run(struct runner *runner, const struct subject *subject,
                              const struct scenario *scenario, enum setting setting, double timeout);

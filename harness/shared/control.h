@@ -47,6 +47,14 @@ struct held_block {
 
 enum misuse_kind { MISUSE_DOUBLE_FREE, MISUSE_UNKNOWN_POINTER, MISUSE_WRONG_KIND };
 
+static inline const char *misuse_name(enum misuse_kind kind)
+{
+    static const char *const names[] = { "double free", "free of an unknown pointer",
+                                         "free to the wrong kind" };
+
+    return names[kind];
+}
+
 struct misuse {
     enum misuse_kind kind;
     uintptr_t address;

@@ -156,7 +156,7 @@ struct allocator *case_try_create(enum constant space, struct omp_traits traits,
     follow_fallback(allocator);
 
     faults_arm();
-    record_call(&step, call_init, &creation);
+    call_subject(&step, call_init, &creation);
     faults_disarm();
     allocator->in_use = allocator->created = allocator->handle != case_constant(ALLOCATOR_NULL);
     record_result(allocator->created);
@@ -178,20 +178,6 @@ struct allocator *case_create_on(enum constant space, struct omp_traits traits)
     case_skip("allocator refused: %s%s", constant_name(space), keys);
 }
 
-struct allocator *case_create(struct omp_traits traits)
-{
-    const struct variation *variation = trial.variation;
-    struct allocator *allocator;
-
-    for (size_t i = 0; i < TRAITS_MAX; i++)
-        traits_add(&traits, variation->traits.at[i]);
-    allocator = case_create_on(variation->space, traits);
-    if (variation->needs & VARY_HISTORY && !allocator->may_abort &&
-        case_request(allocator, (size_t)1 << 62))
-        case_skip("a request for 2^62 bytes did not fail");
-    return allocator;
-}
-
 struct allocator *case_create_twin(const struct allocator *allocator)
 {
     return case_create_on(allocator->space, allocator->traits);
@@ -206,8 +192,8 @@ void case_destroy(struct allocator *allocator)
 {
     if (first_default && allocator == latest_default)
         case_set_default(first_default);
-    record_call(&(struct journal_step){ .kind = STEP_DESTROY, .allocator = allocator->id },
-                call_destroy, allocator);
+    call_subject(&(struct journal_step){ .kind = STEP_DESTROY, .allocator = allocator->id },
+                 call_destroy, allocator);
     allocator->in_use = allocator->created = false;
     allocator->handle = case_constant(ALLOCATOR_NULL); /* Valgrind would follow it. */
 }
@@ -231,8 +217,8 @@ struct allocator *case_get_default(void)
 
     copy->in_use = true;
     copy->constant = allocators_default_is_constant();
-    record_call(&(struct journal_step){ .kind = STEP_GET_DEFAULT, .allocator = copy->id },
-                call_get_default, &copy->handle);
+    call_subject(&(struct journal_step){ .kind = STEP_GET_DEFAULT, .allocator = copy->id },
+                 call_get_default, &copy->handle);
     return copy;
 }
 
@@ -247,8 +233,8 @@ void case_set_default(struct allocator *allocator)
     if (!first_default)
         first_default =
             trial.test->variable ? case_predefined(ALLOCATOR_DEFAULT) : case_get_default();
-    record_call(&(struct journal_step){ .kind = STEP_SET_DEFAULT, .allocator = allocator->id },
-                call_set_default, allocator);
+    call_subject(&(struct journal_step){ .kind = STEP_SET_DEFAULT, .allocator = allocator->id },
+                 call_set_default, allocator);
     latest_default = allocator;
 }
 

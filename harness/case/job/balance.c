@@ -2,18 +2,14 @@
 #include "harness/case/job/trial.h"
 
 #include "harness/base/number.h"
-
-#include <sys/resource.h>
+#include "harness/job/backend.h"
+#include "harness/job/growth.h"
 
 /*
- * A cache stops growing, however large it is, so growth counts as a leak only past these amounts.
- * A trial that is too slow to get there leaves the question to the cases on leaks.
+ * How many steps a trial may spend on telling a leak from a cache. One that gets no answer leaves
+ * the question to the cases on leaks. Valgrind has a leak check of its own.
  */
-enum { LEAK_BLOCKS = 2048, LEAK_ROUNDS = 15, USUAL_STEPS = 60000, CLAIMED_STEPS = 2000000 };
-enum { VALGRIND_STEPS = 200 }; /* It has a leak check of its own. */
-enum { LARGE_BLOCK_ROUNDS = 256 };
-#define LEAK_BYTES (192 * MIB)
-
+enum { USUAL_STEPS = 60000, LEAK_CASE_STEPS = 2000000, VALGRIND_STEPS = 200 };
 #define LARGEST_POOL_TO_CHECK (256 * KIB)
 
 void case_balance_over(unsigned rounds)
@@ -32,16 +28,14 @@ static bool serves(struct allocator *allocator, size_t size)
 
 static void check_room(struct allocator *allocator)
 {
-    const struct omp_trait *pool = traits_find(&allocator->traits, KEY_POOL_SIZE);
-    const struct omp_trait *fallback = traits_find(&allocator->traits, KEY_FALLBACK);
+    const size_t pool = traits_value(&allocator->traits, KEY_POOL_SIZE, SIZE_MAX);
+    const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = pool / 4 * 3 };
     const unsigned mark = case_begin_unlogged();
-    struct omp_request call = { .routine = ROUTINE_ALLOC };
     struct allocator *twin;
 
-    if (!pool || pool->form != TRAIT_NUMBER || pool->value < KIB ||
-        pool->value > LARGEST_POOL_TO_CHECK || !fallback || fallback->value != VALUE_NULL_FB)
+    if (pool < KIB || pool > LARGEST_POOL_TO_CHECK ||
+        traits_value(&allocator->traits, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB) != VALUE_NULL_FB)
         return;
-    call.size = pool->value / 4 * 3;
     if (!serves(allocator, call.size) &&
         (twin = case_try_create(allocator->space, allocator->traits, 0))) {
         const bool fits = serves(twin, call.size);
@@ -49,7 +43,7 @@ static void check_room(struct allocator *allocator)
         case_destroy(twin);
         if (fits) {
             record_watch(WATCH_ROOM,
-                         trial.system_refused ? "pool.failure-no-charge" : "pool.reclaim");
+                         trial.system_refused ? RULE_POOL_FAILURE_NO_CHARGE : RULE_POOL_RECLAIM);
             case_release(
                 case_expect_served(case_request_by(allocator, call),
                                    "all its blocks are freed, and a new twin serves that"));
@@ -61,23 +55,18 @@ static void check_room(struct allocator *allocator)
 
 static void check_releases(void)
 {
-    static const char *const names[] = {
-        [MISUSE_DOUBLE_FREE] = "a block was released twice",
-        [MISUSE_UNKNOWN_POINTER] = "a pointer that the back end never gave was released",
-        [MISUSE_WRONG_KIND] = "a block was released to another kind than it came from",
-    };
-    struct misuse misuse;
+    char release[sizeof trial.journal->observed];
 
-    if (!record_is_watching(WATCH_RELEASE) || trial.job->shim->misuses(&misuse) == 0)
+    if (!record_is_watching(WATCH_RELEASE) ||
+        !backend_bad_release(trial.job->shim, release, sizeof release))
         return;
-    record_watch(WATCH_RELEASE, "free.same-kind");
+    record_watch(WATCH_RELEASE, RULE_FREE_SAME_KIND);
     case_expect(false, "each block goes back once, to the back end and the kind that served it",
-                "%s (obtained as %s, released as %s)", names[misuse.kind],
-                misuse.obtained_as ? misuse.obtained_as : "unknown",
-                misuse.released_as ? misuse.released_as : "unknown");
+                "%s", release);
 }
 
-void balance_clear_up(bool completed)
+/* Frees and destroys what the trial left, checking each pool's room if it came to its end. */
+static void clear_up(bool completed)
 {
     struct allocator *allocator;
 
@@ -92,22 +81,33 @@ void balance_clear_up(bool completed)
     check_releases();
 }
 
-static struct holdings all_holdings(void)
+static void run_body(void)
 {
-    struct holdings all = { 0 };
+    if (trial.variation->needs & VARY_POSIX)
+        case_given("thread 1 is a POSIX thread, where the C program has one of a team");
+    variation_check_controls();
+    trial.test->run((struct case_row){ trial.test, trial.row });
+    case_fault_fired();
+}
 
-    for (enum backend backend = 0; backend < BACKEND_COUNT; backend++) {
-        const struct holdings held = trial.job->shim->holdings(backend);
+/* Runs the body once and clears up after it. False if it could not be judged. */
+static bool run_round(void)
+{
+    struct journal *journal = trial.journal;
 
-        all.blocks += held.blocks;
-        all.bytes += held.bytes;
-    }
-    return all;
+    journal->given[0] = journal->fault[0] = '\0';
+    trial.system_refused = false;
+
+    const bool completed = trial_attempt(run_body);
+    clear_up(completed);
+    journal->has_history = true;
+    return completed;
 }
 
 static _Noreturn void report_leak(size_t bytes_per_round)
 {
-    record_watch(WATCH_GROWTH, trial.obtained_blocks ? "free.returns-storage" : "destroy.releases");
+    record_watch(WATCH_GROWTH,
+                 trial.obtained_blocks ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES);
     trial.journal->failure = FAILURE_LEAK;
     record_expectation(
         &(struct journal_step){ .kind = EXPECT_STEP_STEADY, .size = bytes_per_round }, NULL);
@@ -116,77 +116,63 @@ static _Noreturn void report_leak(size_t bytes_per_round)
                    "it grows without end, by about %s a round", size_text(bytes_per_round).text);
 }
 
-static bool run_rounds(unsigned rounds, unsigned first_step)
+struct repetition {
+    unsigned first_step;
+    uint64_t last_step;
+};
+
+/* A leak may be in any step, so the journal keeps all of one round. */
+static bool repeat_round(size_t index, void *context)
 {
-    for (unsigned round = 0; round < rounds; round++) {
-        case_end_unlogged(first_step);
-        trial.keeps_asides = true;
+    const struct repetition *repetition = context;
 
-        const bool completed = trial_run_round();
+    if (index == 0 && trial.steps_taken >= repetition->last_step)
+        return false;
+    case_end_unlogged(repetition->first_step);
+    trial.logs_every_step = true;
 
-        trial.keeps_asides = false;
-        if (!completed)
-            return false;
-    }
-    return true;
+    const bool completed = run_round();
+    trial.logs_every_step = false;
+    return completed;
 }
 
-/*
- * A cache may be bounded by its number of blocks and not by their size, so many bytes count only
- * after many rounds; or sooner, if they are real pages that the machine could run out of.
- */
-static bool exceeds_any_cache(struct holdings start, struct holdings now, unsigned rounds)
+static void check_growth(unsigned first_step)
 {
-    struct rusage usage;
+    const bool is_about_leaks = trial.test->also_expects & WATCH_GROWTH;
+    const uint64_t allowance = is_about_leaks          ? LEAK_CASE_STEPS
+                               : case_under_valgrind() ? VALGRIND_STEPS
+                                                       : USUAL_STEPS;
+    struct repetition repetition = { first_step, trial.steps_taken + allowance };
+    const struct growth growth =
+        growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
+                                                           trial.balance_rounds, false });
 
-    if (now.blocks >= start.blocks + LEAK_BLOCKS / 2)
-        return true;
-    return now.bytes >= start.bytes + LEAK_BYTES / 2 &&
-           (rounds >= LARGE_BLOCK_ROUNDS ||
-            (getrusage(RUSAGE_SELF, &usage) == 0 && (size_t)usage.ru_maxrss * KIB > LEAK_BYTES));
-}
-
-/* Ever longer stretches of rounds, until one of them adds nothing. */
-static void follow_growth(unsigned first_step)
-{
-    const uint64_t allowance = trial.test->also_expects & WATCH_GROWTH ? CLAIMED_STEPS
-                               : case_under_valgrind()                 ? VALGRIND_STEPS
-                                                                       : USUAL_STEPS;
-    const uint64_t last_step = trial.steps_taken + allowance;
-    const struct holdings start = all_holdings();
-    struct holdings before = start;
-
-    for (unsigned rounds = trial.balance_rounds; trial.steps_taken < last_step; rounds *= 2) {
-        if (!run_rounds(rounds, first_step))
-            return;
-
-        const struct holdings now = all_holdings();
-
-        if (now.bytes <= before.bytes)
-            return;
-        if (rounds > LEAK_ROUNDS / 2 && exceeds_any_cache(start, before, rounds) &&
-            now.bytes - before.bytes >= (before.bytes - start.bytes) / 4 * 3)
-            report_leak((now.bytes - before.bytes + rounds - 1) / rounds);
-        before = now;
-    }
+    if (growth.kind == GROWTH_LEAKING)
+        report_leak(growth.bytes_per_round);
+    if (growth.kind == GROWTH_UNDECIDED && is_about_leaks)
+        SET_TEXT(trial.journal->undecided, GROWTH_UNDECIDED_TEXT, growth.rounds);
 }
 
 bool balance_run_trial(void)
 {
-    const unsigned first_step = trial.journal->step_count;
-    const struct holdings before = all_holdings();
+    struct repetition extra = { trial.journal->step_count, UINT64_MAX };
+    const size_t held_before = backend_holdings(trial.job->shim).bytes;
 
     trial.balance_rounds = 1;
     trial.holdings_unsteady = trial.obtained_blocks = false;
-    if (!trial_run_round())
+    if (!run_round())
         return false;
     trial.journal->obtained_blocks |= trial.obtained_blocks;
-    if (!trial.holdings_unsteady)
-        run_rounds(trial.journal->assignment.extra_rounds, first_step);
-    if (record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady && !trial.test->variable &&
-        !trial.test->exhausts_hbw &&
-        (trial.balance_rounds > 1 || all_holdings().bytes > before.bytes))
-        follow_growth(first_step);
+    for (unsigned i = 0; i < trial.journal->assignment.extra_rounds && !trial.holdings_unsteady;
+         i++)
+        if (!repeat_round(i, &extra))
+            break;
+
+    const bool may_have_grown =
+        trial.balance_rounds > 1 || backend_holdings(trial.job->shim).bytes > held_before;
+    if (may_have_grown && record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady &&
+        !trial.test->variable && !trial.test->exhausts_hbw)
+        check_growth(extra.first_step);
     if (trial.test->also_expects & (WATCH_GROWTH | WATCH_RELEASE))
         record_held();
     return true;

@@ -75,7 +75,7 @@ static void watch_for_overlap(const struct block *block)
         if (other == block || !other->address || other->size >= ADDRESS_SPACE ||
             other_start >= start + block->size || start >= other_start + other->size)
             continue;
-        record_watch(WATCH_OVERLAP, "alloc.disjoint");
+        record_watch(WATCH_OVERLAP, RULE_ALLOC_DISJOINT);
         record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_APART,
                                                    .block = block->id,
                                                    .size = block->size,
@@ -106,7 +106,7 @@ static void make_call(struct request *request, const struct block *block)
     if (why)
         record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_ABORTS }, NULL);
     faults_arm();
-    record_call(&latest_request, call_routine, request);
+    call_subject(&latest_request, call_routine, request);
     faults_disarm();
     record_result(request->result);
 
@@ -217,7 +217,7 @@ void case_release_with(struct block *block, struct allocator *allocator)
                                        .block = block ? block->id : NO_BLOCK,
                                        .allocator = allocator->id };
 
-    record_call(&step, call_free, &(struct request){ .old = block, .from = allocator });
+    call_subject(&step, call_free, &(struct request){ .old = block, .from = allocator });
     if (block)
         block->address = NULL;
 }

@@ -1,65 +1,34 @@
 /* The steps that write to blocks and look at them. */
 #include "harness/case/job/trial.h"
 
-#include <stdio.h>
-#include <string.h>
+#include "harness/job/backend.h"
+#include "harness/job/contents.h"
 
-enum { CHUNK = 16 * PATTERN_PERIOD };
+#include <sys/param.h>
 
-struct pass {
+struct reading {
     const struct block *block;
-    bool writing;
-    size_t first_wrong; /* SIZE_MAX if none. */
+    size_t first_wrong;
 };
 
-/* Byte i of block n is 1 + (i + 17 n) % PATTERN_PERIOD, as in the programs that we write. */
-static const unsigned char *pattern_from(const struct block *block, size_t offset)
+static struct filling filling_of(const struct block *block)
 {
-    static unsigned char pattern[CHUNK + PATTERN_PERIOD];
-
-    if (pattern[0] == 0)
-        for (size_t i = 0; i < sizeof pattern; i++)
-            pattern[i] = (unsigned char)(1 + i % PATTERN_PERIOD);
-    return &pattern[(offset + (size_t)17 * block->id) % PATTERN_PERIOD];
+    return (struct filling){ block->filling.size, block->filling.count, 0, block->id };
 }
 
-static size_t smaller(size_t a, size_t b)
+static void write_pattern(void *argument)
 {
-    return a < b ? a : b;
+    const struct block *block = argument;
+
+    contents_fill(block->address, filling_of(block));
 }
 
-static size_t first_difference(const unsigned char *a, const unsigned char *b)
+static void find_change(void *argument)
 {
-    size_t index = 0;
+    struct reading *reading = argument;
+    const struct block *block = reading->block;
 
-    while (a[index] == b[index])
-        index++;
-    return index;
-}
-
-static void pass_over(struct pass *pass, size_t from, size_t to)
-{
-    for (size_t at = from; at < to && pass->first_wrong == SIZE_MAX; at += CHUNK) {
-        const unsigned char *pattern = pattern_from(pass->block, at);
-        unsigned char *bytes = pass->block->address + at;
-        const size_t length = smaller(CHUNK, to - at);
-
-        if (pass->writing)
-            memcpy(bytes, pattern, length);
-        else if (memcmp(bytes, pattern, length) != 0)
-            pass->first_wrong = at + first_difference(bytes, pattern);
-    }
-}
-
-static void pass_over_ends(void *argument)
-{
-    struct pass *pass = argument;
-    const struct block *block = pass->block;
-    const size_t edge = block->filling.count;
-    const size_t tail = block->filling.size - edge;
-
-    pass_over(pass, 0, smaller(edge, block->kept));
-    pass_over(pass, tail > edge ? tail : edge, block->kept);
+    reading->first_wrong = contents_first_change(block->address, filling_of(block), block->kept);
 }
 
 void case_fill(struct block *block, size_t edge)
@@ -67,17 +36,17 @@ void case_fill(struct block *block, size_t edge)
     if (!block || block->constant)
         return;
     block->kept = block->size;
-    block->filling = (struct journal_step){ .kind = STEP_FILL,
-                                            .block = block->id,
-                                            .size = block->size,
-                                            .count = smaller(edge, block->size) };
+    block->filling = (struct journal_step){
+        .kind = STEP_FILL, .block = block->id, .size = block->size, .count = MIN(edge, block->size)
+    };
     trial.journal->call = block->request;
-    record_touch(&block->filling, pass_over_ends, &(struct pass){ block, true, SIZE_MAX });
+    record_step(&block->filling);
+    touch_block(write_pattern, block);
 }
 
 void case_expect_intact(const struct block *block, const char *why)
 {
-    struct pass pass = { block, false, SIZE_MAX };
+    struct reading reading = { .block = block };
     struct journal_step check = block->filling;
 
     if (block->kept == 0)
@@ -85,35 +54,32 @@ void case_expect_intact(const struct block *block, const char *why)
     check.kind = EXPECT_STEP_INTACT;
     check.limit = block->kept;
     record_expectation(&check, &block->request);
-    record_touch(NULL, pass_over_ends, &pass);
-    if (pass.first_wrong != SIZE_MAX)
+    touch_block(find_change, &reading);
+    if (reading.first_wrong != CONTENTS_INTACT)
         record_failure("gives a block that keeps its bytes", why, "byte %zu of b[%u] has changed",
-                       pass.first_wrong, block->id);
+                       reading.first_wrong, block->id);
     record_held();
 }
 
 static void find_nonzero(void *argument)
 {
-    static const unsigned char zeros[CHUNK];
-    struct pass *pass = argument;
-    const struct block *block = pass->block;
+    struct reading *reading = argument;
+    const struct filling whole = { .size = reading->block->size, .edge = SIZE_MAX };
 
-    for (size_t at = 0; at < block->size && pass->first_wrong == SIZE_MAX; at += CHUNK)
-        if (memcmp(block->address + at, zeros, smaller(CHUNK, block->size - at)) != 0)
-            pass->first_wrong = at + first_difference(block->address + at, zeros);
+    reading->first_wrong = contents_first_nonzero(reading->block->address, whole);
 }
 
 void case_expect_zeroed(const struct block *block)
 {
-    struct pass pass = { block, false, SIZE_MAX };
+    struct reading reading = { .block = block };
 
     record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_ZEROED,
                                                .block = block->id,
                                                .size = block->size },
                        &block->request);
-    record_touch(NULL, find_nonzero, &pass);
-    if (pass.first_wrong != SIZE_MAX)
-        record_failure("returns only zeros", NULL, "byte %zu is not zero", pass.first_wrong);
+    touch_block(find_nonzero, &reading);
+    if (reading.first_wrong != CONTENTS_INTACT)
+        record_failure("returns only zeros", NULL, "byte %zu is not zero", reading.first_wrong);
     record_held();
 }
 
@@ -139,18 +105,12 @@ bool case_source_of(const struct block *block, struct held_block *source)
 
 void case_expect_backed(struct block *block)
 {
+    const size_t room = backend_room(trial.job->shim, block->address);
     struct held_block source;
-    size_t room;
 
     block->in_ledger = case_source_of(block, &source);
-    /* A block that has no room at all starts just past what it was cut from. */
-    if (!block->in_ledger && !(trial.job->shim->find_block(block->address - 1, &source) &&
-                               source.backend == BACKEND_MALLOC))
+    if (room == ROOM_UNKNOWN)
         return;
-    /* Neighbouring mappings may lawfully be used as one. */
-    if (source.backend == BACKEND_MMAP)
-        return;
-    room = source.address + source.size - (uintptr_t)block->address;
     record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_BACKED,
                                                .block = block->id,
                                                .size = block->size },

@@ -1,31 +1,10 @@
-/* Keeps the journal, and turns expectations into CUnit's assertions. */
+/* Writes the journal. */
 #include "harness/case/job/trial.h"
 
-#include <CUnit/CUnit.h>
 #include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
 
 static unsigned result_position;
-static unsigned held_elsewhere;
-
-/* CUnit may be used from this thread only. */
-static bool on_main_thread(void)
-{
-    static _Thread_local enum { UNKNOWN, MAIN, OTHER } thread;
-
-    if (thread == UNKNOWN)
-        thread = gettid() == getpid() ? MAIN : OTHER;
-    return thread == MAIN;
-}
-
-static void assert_in_cunit(bool holds)
-{
-    const struct journal *journal = trial.journal;
-
-    CU_assertImplementation(holds, journal->line, journal->expectation, journal->file,
-                            trial.test->name, CU_TRUE);
-}
 
 void case_is_at(const char *file, unsigned line)
 {
@@ -69,7 +48,7 @@ unsigned case_begin_unlogged(void)
 
 void case_end_unlogged(unsigned mark)
 {
-    if (!trial.journal->assignment.keeps_every_step && !trial.keeps_asides)
+    if (!trial.journal->assignment.keeps_every_step && !trial.logs_every_step)
         trial.journal->step_count = mark;
 }
 
@@ -95,31 +74,6 @@ void record_step(const struct journal_step *step)
     trial.steps_taken++;
 }
 
-struct subject_call {
-    case_body *action;
-    void *argument;
-};
-
-static void call_under_shim(void *argument)
-{
-    const struct subject_call *call = argument;
-
-    trial.job->shim->enter();
-    call->action(call->argument);
-    trial.job->shim->leave();
-}
-
-void record_call(const struct journal_step *step, case_body *action, void *argument)
-{
-    record_step(step);
-    trial.journal->call = *step;
-    trial.journal->activity = ACTIVITY_CALLING;
-    memcheck_begin();
-    threads_run_in_turn(call_under_shim, &(struct subject_call){ action, argument });
-    trial.journal->activity = ACTIVITY_OURS;
-    memcheck_end("to the call");
-}
-
 void record_result(bool served)
 {
     struct journal *journal = trial.journal;
@@ -132,17 +86,6 @@ void record_result(bool served)
 void record_rewind_to_result(void)
 {
     trial.journal->step_count = result_position;
-}
-
-void record_touch(const struct journal_step *step, case_body *action, void *argument)
-{
-    if (step)
-        record_step(step);
-    trial.journal->activity = ACTIVITY_TOUCHING;
-    memcheck_begin();
-    threads_run_in_turn(action, argument);
-    trial.journal->activity = ACTIVITY_OURS;
-    memcheck_end("to using the block");
 }
 
 const struct omp_api *case_calling(const char *format, ...)
@@ -173,27 +116,15 @@ void record_expectation(const struct journal_step *check, const struct journal_s
 void record_held(void)
 {
     trial.journal->check.kind = STEP_OTHER;
-    if (trial.journal->control[0])
-        return;
-    if (on_main_thread())
-        assert_in_cunit(true);
-    else
-        held_elsewhere++;
-}
-
-unsigned record_checks_held(void)
-{
-    for (; held_elsewhere > 0; held_elsewhere--)
-        assert_in_cunit(true);
-    return CU_get_number_of_successes();
+    if (!trial.journal->control[0])
+        cunit_assert(true);
 }
 
 /* The journal is complete before CUnit hears of it, since the subject may have spoilt the heap. */
 static _Noreturn void end_as_failed(void)
 {
     trial.journal->outcome = OUTCOME_FAILED;
-    if (on_main_thread())
-        assert_in_cunit(false);
+    cunit_assert(false);
     job_finish();
 }
 
@@ -230,12 +161,12 @@ bool record_is_watching(enum watch watch)
     return trial.journal->assignment.watching & watch;
 }
 
-void record_watch(enum watch watch, const char *rule)
+void record_watch(enum watch watch, enum rule_id rule)
 {
     if (trial.test->also_expects & watch)
         return;
     trial.journal->watch = watch;
-    SET_TEXT(trial.journal->rule, "%s", rule);
+    trial.journal->rule = rule;
 }
 
 void record_our_mistake(const char *mistake)

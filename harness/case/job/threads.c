@@ -20,7 +20,7 @@ struct team {
 
 static struct team *innermost;
 
-struct crew {
+struct group {
     unsigned threads;
     thread_body *body;
     void *argument;
@@ -31,87 +31,87 @@ struct crew {
 };
 
 struct member {
-    struct crew *crew;
+    struct group *group;
     unsigned thread;
 };
 
 /* While the body runs, no thread is still on its way into the region or already on its way out. */
-static void take_part(struct crew *crew, unsigned thread)
+static void take_part(struct group *group, unsigned thread)
 {
     if (case_under_valgrind())
-        pthread_barrier_wait(&crew->meeting);
-    crew->inside++;
-    crew->body(thread, crew->argument);
-    crew->inside--;
+        pthread_barrier_wait(&group->meeting);
+    group->inside++;
+    group->body(thread, group->argument);
+    group->inside--;
     if (case_under_valgrind())
-        pthread_barrier_wait(&crew->meeting);
+        pthread_barrier_wait(&group->meeting);
 }
 
 static void run_team_member(void *argument)
 {
-    struct crew *crew = argument;
+    struct group *group = argument;
     const unsigned thread = (unsigned)trial.api->omp_get_thread_num();
 
-    if ((unsigned)trial.api->omp_get_num_threads() == crew->threads)
-        take_part(crew, thread);
+    if ((unsigned)trial.api->omp_get_num_threads() == group->threads)
+        take_part(group, thread);
     else if (thread == 0)
-        crew->too_small = true;
+        group->too_small = true;
 }
 
 static void *run_posix_member(void *argument)
 {
     const struct member *member = argument;
 
-    take_part(member->crew, member->thread);
+    take_part(member->group, member->thread);
     return NULL;
 }
 
-static void run_posix_crew(struct crew *crew)
+static void run_posix_group(struct group *group)
 {
     struct member members[THREADS_MAX];
     pthread_t threads[THREADS_MAX] = { 0 };
 
-    for (unsigned i = 1; i < crew->threads; i++) {
-        members[i] = (struct member){ crew, i };
+    for (unsigned i = 1; i < group->threads; i++) {
+        members[i] = (struct member){ group, i };
         if (pthread_create(&threads[i], NULL, run_posix_member, &members[i]) != 0)
             case_skip("no thread could be started");
     }
-    take_part(crew, 0);
-    for (unsigned i = 1; i < crew->threads; i++)
+    take_part(group, 0);
+    for (unsigned i = 1; i < group->threads; i++)
         pthread_join(threads[i], NULL);
     trial.holdings_unsteady = true;
 }
 
-static void run_crew(struct crew crew, bool as_team)
+static void run_group(struct group group, bool as_team)
 {
     const unsigned nesting = trial.nesting;
 
-    if (crew.threads > THREADS_MAX)
+    if (group.threads > THREADS_MAX)
         record_our_mistake("the case asks for too many threads");
-    pthread_barrier_init(&crew.meeting, NULL, crew.threads);
+    pthread_barrier_init(&group.meeting, NULL, group.threads);
     trial.nesting++;
     if (as_team)
-        api_parallel(trial.api, crew.threads, run_team_member, &crew);
-    if (!as_team || (crew.too_small && crew.any_threads))
-        run_posix_crew(&crew);
-    if (crew.inside > 0 && trial.journal->check.kind == EXPECT_STEP_ABORTS)
+        api_parallel(trial.api, group.threads, run_team_member, &group);
+    if (!as_team || (group.too_small && group.any_threads))
+        run_posix_group(&group);
+    if (group.inside > 0 && trial.journal->check.kind == EXPECT_STEP_ABORTS)
         record_failure("ends the program", NULL, "it ended only the thread that made the call");
     case_returned();
-    if (crew.too_small && !crew.any_threads)
-        case_skip("the team has fewer than %u threads", crew.threads);
+    if (group.too_small && !group.any_threads)
+        case_skip("the team has fewer than %u threads", group.threads);
     trial.nesting = nesting;
 }
 
 void threads_run(unsigned threads, thread_body *body, void *argument)
 {
-    run_crew((struct crew){ .threads = threads, .body = body, .argument = argument },
-             api_has_teams(trial.api));
+    run_group((struct group){ .threads = threads, .body = body, .argument = argument },
+              api_has_teams(trial.api));
 }
 
 void threads_run_any(unsigned threads, thread_body *body, void *argument)
 {
-    run_crew(
-        (struct crew){
+    run_group(
+        (struct group){
             .threads = threads, .body = body, .argument = argument, .any_threads = true },
         api_has_teams(trial.api));
 }
@@ -224,55 +224,55 @@ void case_in_team(unsigned threads, case_body *body, void *argument)
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
-struct errand {
+struct body_call {
     case_body *body;
     void *argument;
 };
 
 static void run_if_second(unsigned thread, void *argument)
 {
-    const struct errand *errand = argument;
+    const struct body_call *body_call = argument;
 
     if (thread == 1)
-        run_inside(errand->body, errand->argument);
+        run_inside(body_call->body, body_call->argument);
 }
 
 void case_on_second_thread(case_body *body, void *argument)
 {
     open_region(2);
     record_step(&(struct journal_step){ .kind = STEP_TURN, .count = 1 });
-    threads_run(2, run_if_second, &(struct errand){ body, argument });
+    threads_run(2, run_if_second, &(struct body_call){ body, argument });
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
 void case_on_passing_thread(case_body *body, void *argument)
 {
-    struct errand errand = { body, argument };
+    struct body_call body_call = { body, argument };
 
     record_step(&(struct journal_step){ .kind = STEP_THREAD, .count = 1 });
-    run_crew((struct crew){ .threads = 2, .body = run_if_second, .argument = &errand }, false);
+    run_group((struct group){ .threads = 2, .body = run_if_second, .argument = &body_call }, false);
     record_step(&(struct journal_step){ .kind = STEP_THREAD_END });
 }
 
 static void run_task(void *argument)
 {
-    const struct errand *errand = argument;
+    const struct body_call *body_call = argument;
 
     case_returned();
-    errand->body(errand->argument);
+    body_call->body(body_call->argument);
     case_calling("the end of a task");
 }
 
 void case_in_task(case_body *body, void *argument)
 {
-    struct errand errand = { body, argument };
+    struct body_call body_call = { body, argument };
 
     if (!trial.api->GOMP_task)
         case_skip("the subject has no entry point that starts a task");
     record_step(&(struct journal_step){ .kind = STEP_TASK });
     trial.nesting++;
     case_calling("the start of a task")
-        ->GOMP_task(run_task, &errand, NULL, 0, 1, false, 0, NULL, 0, NULL);
+        ->GOMP_task(run_task, &body_call, NULL, 0, 1, false, 0, NULL, 0, NULL);
     case_returned();
     trial.nesting--;
     record_step(&(struct journal_step){ .kind = STEP_TASK_END });

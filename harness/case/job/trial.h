@@ -1,4 +1,7 @@
-/* What the parts of the case API share inside a worker. Nothing here uses the heap. */
+/*
+ * What the parts of the case API share inside a job. Nothing here uses the heap.
+ * Each file calls only those that are listed before it.
+ */
 #ifndef HARNESS_CASE_JOB_TRIAL_H
 #define HARNESS_CASE_JOB_TRIAL_H
 
@@ -29,7 +32,7 @@ struct trial {
     bool holdings_unsteady;  /* New threads or a race: what the subject keeps may lawfully grow. */
     bool system_refused;     /* A request met a fault, or the end of the address space. */
     bool obtained_blocks;
-    bool keeps_asides; /* A leak may be in any step of a round. */
+    bool logs_every_step; /* A leak may be in any step of a round. */
     bool warm;
     uint64_t steps_taken;
 };
@@ -62,31 +65,23 @@ struct block {
     size_t kept; /* How many of the filled bytes every resize has had to keep. */
 };
 
-/* variation.c */
+/* cunit.c */
 
-/* The first trial from that one on which this job is to run, or NO_TRIAL. */
-unsigned variation_next_trial(unsigned from);
-void variation_select(unsigned trial_number);
-void variation_check_controls(void);
+void cunit_assert(bool holds);
 
-/* trial.c */
+/* Hands CUnit the checks that other threads made, and returns how many held so far. */
+unsigned cunit_checks_held(void);
 
-/* Runs the body once and clears up after it. False if it could not be judged. */
-bool trial_run_round(void);
+/* Runs body as the case's test. Returns NULL, or CUnit's complaint. */
+const char *cunit_run(void (*body)(void), bool *failed);
 
 /* record.c */
 
 void record_step(const struct journal_step *step);
-
-/* Records the step, and has the thread whose turn it is run `action`, which calls the subject. */
-void record_call(const struct journal_step *step, case_body *action, void *argument);
 void record_result(bool served);
 
 /* Leaves the steps after the latest request or creation out of the report. */
 void record_rewind_to_result(void);
-
-/* Has that thread run `action`, which reads or writes a block. */
-void record_touch(const struct journal_step *step, case_body *action, void *argument);
 
 /* Says what is about to be checked of which call; then one of the next two follows. */
 void record_expectation(const struct journal_step *check, const struct journal_step *call);
@@ -95,19 +90,10 @@ PRINTF_LIKE(3, 4)
 _Noreturn void record_failure(const char *claim, const char *why, const char *observed, ...);
 
 /* Marks the failure that follows as something that every case watches for. */
-void record_watch(enum watch watch, const char *rule);
+void record_watch(enum watch watch, enum rule_id rule);
 bool record_is_watching(enum watch watch);
 
-/* Hands CUnit the checks that other threads made, and returns how many held so far. */
-unsigned record_checks_held(void);
 _Noreturn void record_our_mistake(const char *mistake);
-
-/* allocators.c, blocks.c */
-
-struct allocator *allocators_newest(void);
-bool allocators_default_is_constant(void);
-void allocators_restore_default(void);
-void allocators_forget(void);
 
 /* faults.c */
 
@@ -117,25 +103,50 @@ void faults_disarm(void);
 bool faults_active(void);
 void faults_suspend(bool suspend);
 
+/* skip.c */
+
+/* False if the steps ended in case_skip. */
+bool trial_attempt(void (*steps)(void));
+void trial_count_unjudged(void);
+
 /* threads.c */
 
 void threads_run_in_turn(case_body *action, void *argument);
 
-/* memcheck.c */
+/* calls.c */
+
+/* Records the step, and has the thread whose turn it is run `action`, which calls the subject. */
+void call_subject(const struct journal_step *step, case_body *action, void *argument);
+
+/* Has that thread run `action`, which reads or writes a block. */
+void touch_block(case_body *action, void *argument);
 
 /* Around a step that is the subject's to answer for, while no other thread runs the subject. */
 void memcheck_begin(void);
 void memcheck_end(const char *during);
 
-/* balance.c */
+/* allocators.c */
 
-/* Frees and destroys what the trial left, checking each pool's room if it came to its end. */
-void balance_clear_up(bool completed);
+struct allocator *allocators_newest(void);
+bool allocators_default_is_constant(void);
+void allocators_restore_default(void);
+void allocators_forget(void);
 
-/* Runs the trial, and again for as long as the subject's holdings grow. */
-bool balance_run_trial(void);
+/* gigabytes.c, and then blocks.c, contents.c, race.c and interleave.c */
 
 /* Ends the trial unjudged if that request could make the subject write to gigabytes. */
 void gigabytes_require_harmless(const struct allocator *allocator, size_t size, size_t alignment);
+
+/* variation.c */
+
+/* The first trial from that one on which this job is to run, or NO_TRIAL. */
+unsigned variation_next_trial(unsigned from);
+void variation_select(unsigned trial_number);
+void variation_check_controls(void);
+
+/* balance.c */
+
+/* Runs the trial, and again for as long as the subject's holdings grow. False if unjudged. */
+bool balance_run_trial(void);
 
 #endif

@@ -115,6 +115,20 @@ void variation_select(unsigned trial_number)
     trial.row = trial_number % case_row_count(trial.test);
 }
 
+struct allocator *case_create(struct omp_traits traits)
+{
+    const struct variation *variation = trial.variation;
+    struct allocator *allocator;
+
+    for (size_t i = 0; i < TRAITS_MAX; i++)
+        traits_add(&traits, variation->traits.at[i]);
+    allocator = case_create_on(variation->space, traits);
+    if (variation->needs & VARY_HISTORY && !allocator->may_abort &&
+        case_request(allocator, (size_t)1 << 62))
+        case_skip("a request for 2^62 bytes did not fail");
+    return allocator;
+}
+
 /* A null handle that does not stand for the default allocator at all has a rule of its own. */
 void variation_check_controls(void)
 {

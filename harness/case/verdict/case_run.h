@@ -18,6 +18,7 @@ struct case_run {
     unsigned restarts;
     size_t lost_bytes; /* By Valgrind's count, while that is being weighed. */
     char *reason;      /* Why the first unjudged trial was. */
+    char *undecided;   /* As in the journal. */
     struct strings notes;
     struct result other_rule; /* The first failure that was put down to another rule. */
 

@@ -51,8 +51,8 @@ struct journal *journal_read(const void *area, const struct case_assignment *ass
     TERMINATE(journal->observed);
     TERMINATE(journal->reason);
     TERMINATE(journal->control);
+    TERMINATE(journal->undecided);
     TERMINATE(journal->notes);
-    TERMINATE(journal->rule);
     return journal;
 }
 

@@ -37,6 +37,7 @@ void case_run_conclude(struct case_run *run, struct result result)
     result_free(&run->other_rule);
     strings_free(&run->notes);
     free(run->reason);
+    free(run->undecided);
     free(run->planned.name);
     free(run);
 }
@@ -76,6 +77,8 @@ static void conclude_all_trials(struct case_run *run)
     run->other_rule = (struct result){ 0 };
     if (other_rule.case_name)
         case_run_conclude(run, other_rule);
+    else if (run->undecided)
+        conclude_unjudged(run, VERDICT_SKIP, run->undecided);
     else if (run->trials_judged > 0)
         conclude_held(run);
     else if (run->reason)
@@ -119,13 +122,12 @@ static void add_restart(struct case_run *run, const char *reason)
 static void conclude_broken(struct case_run *run, const struct journal *journal,
                             const struct job_end *end)
 {
-    char *ending = job_end_describe(end);
-    char *reason = format_string("%s:%u: %s", journal->file, journal->line,
-                                 journal->outcome == OUTCOME_BROKEN ? journal->reason : ending);
+    AUTO_FREE char *ending = job_end_describe(end);
+    AUTO_FREE char *reason =
+        format_string("%s:%u: %s", journal->file, journal->line,
+                      journal->outcome == OUTCOME_BROKEN ? journal->reason : ending);
 
     conclude_unjudged(run, VERDICT_BROKEN, reason);
-    free(reason);
-    free(ending);
 }
 
 static void note_other_failure(struct case_run *run, const struct rule *rule,
@@ -143,15 +145,15 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
                        const struct job_end *end)
 {
     const size_t before = run->lost_bytes;
-    const char *rule = journal->obtained_blocks ? "free.returns-storage" : "destroy.releases";
+    const enum rule_id rule =
+        journal->obtained_blocks ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES;
 
     run->lost_bytes = before == 0 ? end->memcheck_leaked_bytes : 0;
     run->assignment.extra_rounds = run->lost_bytes > 0 ? EXTRA_ROUNDS : 0;
     if (before > 0 && end->memcheck_leaked_bytes > before)
-        note_other_failure(run,
-                           run->planned.test->also_expects & WATCH_GROWTH ? run->planned.rule
-                                                                          : rule_find(rule),
-                           journal, end);
+        note_other_failure(
+            run, run->planned.test->also_expects & WATCH_GROWTH ? run->planned.rule : rule_of(rule),
+            journal, end);
     return run->lost_bytes > 0;
 }
 
@@ -160,13 +162,15 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
 {
     const bool died = journal_blames_subject(journal, end);
     const bool failed = journal->outcome == OUTCOME_FAILED;
-    const struct rule *other_rule = journal->watch ? rule_find(journal->rule) : NULL;
+    const struct rule *other_rule = journal->watch ? rule_of(journal->rule) : NULL;
 
     if (journal->outcome == OUTCOME_DONE && weigh_loss(run, journal, end))
         return true;
     run->trials_judged += journal->judged;
     add_unjudged(run, journal->unjudged, journal->reason);
     add_note(run, journal->notes);
+    if (journal->undecided[0] && !run->undecided)
+        run->undecided = xstrdup(journal->undecided);
     run->assignment.first_trial = journal->next_trial;
 
     if (journal_died_as_expected(journal, end)) {

@@ -1,9 +1,16 @@
 /* The calls that hand blocks out and take them back. */
 #include "harness/base/number.h"
+#include "harness/job/backend.h"
+#include "harness/job/contents.h"
 #include "harness/scenario/format/words.h"
 #include "harness/scenario/job/call.h"
-#include "harness/scenario/job/contents.h"
 #include "harness/scenario/model/blame.h"
+
+/* Small blocks are covered whole. The cost of a large one must not grow with its size. */
+static struct filling filling_of(size_t size, unsigned tag)
+{
+    return (struct filling){ .size = size, .edge = 8 * KIB, .samples = 8, .tag = tag };
+}
 
 static uintptr_t releasing_handle(const struct player_call *call, const struct model_block *block)
 {
@@ -41,10 +48,10 @@ static void verify(const struct player_call *call, const struct model_block *blo
     if (block->address == 0 || block->read_only)
         return;
     start_reading(call, rule);
-    report_byte(
-        call, SYMPTOM_DAMAGED, rule,
-        contents_first_change((const void *)address, block->size, call->player->tags[slot], limit),
-        block->size);
+    report_byte(call, SYMPTOM_DAMAGED, rule,
+                contents_first_change((const void *)address,
+                                      filling_of(block->size, call->player->tags[slot]), limit),
+                block->size);
 }
 
 /* Before these versions, nothing says what a size of 0 does. */
@@ -62,17 +69,6 @@ static bool has_lost_its_limit(const struct player *player, const struct scenari
 {
     return step->source == BLOCK_NULL && step->args.size >= GIB &&
            step->args.size < IMPOSSIBLE_SIZE && player->report->refusals > 0;
-}
-
-/* Mappings are left out: a block may lie across two that adjoin. */
-static size_t room_at(const struct shim_control *shim, uintptr_t address)
-{
-    struct held_block held;
-
-    if (address == 0 || !shim->find_block((const void *)address, &held) ||
-        held.backend > BACKEND_MEMKIND)
-        return SIZE_MAX;
-    return held.address + held.size - address;
 }
 
 /* The control: does plain default memory refuse the size too? */
@@ -138,10 +134,11 @@ static void examine_result(const struct player_call *call, const struct model_re
     start_reading(call, RULE_ALLOC_USABLE);
     if (routine_zeroes(step->args.routine))
         report_byte(call, SYMPTOM_NOT_ZEROED, RULE_CALLOC_ZEROED,
-                    contents_first_nonzero((const void *)address, request->size), request->size);
+                    contents_first_nonzero((const void *)address, filling_of(request->size, 0)),
+                    request->size);
     player->tags[step->block] = (unsigned)(call->thread->calls * TASK_COUNT + call->thread->task);
     if (writable)
-        contents_fill((void *)address, request->size, player->tags[step->block]);
+        contents_fill((void *)address, filling_of(request->size, player->tags[step->block]));
 }
 
 static struct model_block block_in(struct player *player, unsigned slot)
@@ -185,7 +182,7 @@ void perform_request(struct player_call *call)
         player->api, &step->args, player->handles[step->allocator], (void *)request.old.address,
         releasing_handle(call, &request.old));
     answer.fired = call_leave(call);
-    answer.room = room_at(player->shim, answer.address);
+    answer.room = answer.address ? backend_room(player->shim, (const void *)answer.address) : 0;
     if (answer.address == 0 && model_needs_control(&request, answer.fired))
         answer.memory_is_short = memory_is_short(call, request.size);
 

@@ -1,7 +1,8 @@
 /* What every call has in common: the way into the subject and out of it. */
 #include "harness/scenario/job/call.h"
 
-#include <string.h>
+#include "harness/job/backend.h"
+
 #include <valgrind/valgrind.h>
 
 void player_lock(struct player *player)
@@ -73,22 +74,16 @@ enum faults_fired call_leave(const struct player_call *call)
 
 static void check_releases(const struct player_call *call)
 {
-    static const char *const deeds[] = {
-        [MISUSE_DOUBLE_FREE] = "a second release of one block",
-        [MISUSE_UNKNOWN_POINTER] = "the release of a pointer that was never handed out",
-        [MISUSE_WRONG_KIND] = "a release to the wrong kind",
-    };
-    struct misuse misuse;
+    char release[sizeof((struct violation *)0)->observed];
 
-    if (call->player->shim->misuses(&misuse) == 0)
+    if (!backend_bad_release(call->player->shim, release, sizeof release))
         return;
     player_lock(call->player);
 
     struct violation *violation = violations_add(
         &call->player->report->violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND, call->index);
     violation_expected(violation, "each block goes back once, to where it came from");
-    violation_observed(violation, "%s (as %s)", deeds[misuse.kind],
-                       misuse.released_as ? misuse.released_as : "unknown");
+    violation_observed(violation, "%s", release);
     player_unlock(call->player);
 }
 

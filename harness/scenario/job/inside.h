@@ -24,6 +24,7 @@ struct player_thread {
 };
 
 struct player {
+    const struct job_context *job;
     const struct omp_api *api;
     const struct shim_control *shim;
     struct player_report *report;

@@ -23,8 +23,8 @@ enum { OCCURRENCES_MAX = 24 };
 
 /* Lives in the job's area. */
 struct player_report {
-    /* Set by the command. A short look is then enough to count a leak as seen again. */
-    bool leak_is_known;
+    /* Set by the command. A short look is then enough to suspect another. */
+    bool leak_is_suspected;
 
     /* About all the scenarios of the job. The first of each symptom and rule is kept.
      */

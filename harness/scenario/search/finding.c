@@ -235,7 +235,12 @@ bool finding_prove(struct finding *finding, const struct target *target)
 
     const bool proven = finding->recurrences > 0 && still_shows(&finding->scenario, &examination);
     free(examination.outcomes);
-    return proven;
+    if (!proven && symptom == SYMPTOM_LEAK) {
+        finding->violation.undecided = true;
+        violation_observed(&finding->violation,
+                           "memory grew, but not again in a process of its own");
+    }
+    return proven || symptom == SYMPTOM_LEAK;
 }
 
 enum failure symptom_failure(enum symptom symptom)
@@ -309,8 +314,9 @@ struct result finding_result(const struct finding *finding, const char *case_nam
     struct result result = result_for(case_name, rule);
     struct text scenario = { 0 };
 
-    result.verdict = VERDICT_FAIL;
-    result.failure = symptom_failure(violation->symptom);
+    result.verdict = violation->undecided ? VERDICT_SKIP : VERDICT_FAIL;
+    result.failure = violation->undecided ? FAILURE_NONE : symptom_failure(violation->symptom);
+    result.reason = violation->undecided ? xstrdup(violation->observed) : NULL;
     result.setting = xstrdup(setting_name(finding->setting));
     result.fault = describe_faults(&finding->scenario);
     result.expected = xstrdup(violation->expected);

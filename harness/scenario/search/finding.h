@@ -31,10 +31,16 @@ struct target {
  */
 void finding_examine(struct finding *finding, const struct target *target, double seconds);
 
-/* A hang or a leak is examined with short runs, which prove nothing. This makes a long one. */
+/*
+ * A hang or a leak is examined with short runs, which prove nothing. This makes a long one.
+ * False if there is nothing to report. A leak that it does not prove is left undecided.
+ */
 bool finding_prove(struct finding *finding, const struct target *target);
 
-/* A failure, with the scenario and its C program. The replay command is the caller's to add. */
+/*
+ * A failure, with the scenario and its C program; or a skip, for a leak that is undecided.
+ * The replay command is the caller's to add.
+ */
 struct result finding_result(const struct finding *finding, const char *case_name);
 
 enum failure symptom_failure(enum symptom symptom);

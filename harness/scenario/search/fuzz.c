@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A job hands over to a new one well before its time limit. */
-#define JOB_SECONDS 0.25
-
 /* Shrinking one finding may take a share of the time, and always enough to be of use. */
 #define SHRINK_SHARE 0.1
 #define SHRINK_SECONDS_MIN 15.0
@@ -18,28 +15,6 @@
 
 /* For each processor, between two moments at which all of them are idle. */
 enum { RUNS_PER_WAVE = 24 };
-
-struct fuzz_area {
-    struct generation generation;
-    uint64_t next; /* The scenario to play. The worker moves it on. */
-    uint64_t end;
-    double deadline;
-    struct player_report report;
-};
-
-JOB_TASK(fuzz)
-{
-    struct fuzz_area *area = job->area;
-    struct player *player = player_open(job, &area->report);
-    const double deadline = fmin(area->deadline, clock_seconds() + JOB_SECONDS);
-
-    do {
-        struct scenario scenario = scenario_generate(&area->generation, area->next);
-
-        player_play(player, &scenario, area->next);
-        scenario_free(&scenario);
-    } while (++area->next < area->end && clock_seconds() < deadline);
-}
 
 struct generation fuzz_generation(const struct subject *subject, uint64_t seed, uint64_t number)
 {
@@ -134,7 +109,7 @@ static void submit(struct fuzz_job *job)
         .next = job->first,
         .end = job->end,
         .deadline = job->state->deadline,
-        .report = { .leak_is_known = triage->leak_is_known, .number = job->first },
+        .report = { .leak_is_suspected = triage->leak_is_suspected, .number = job->first },
     };
 
     runner_submit(triage->target.runner,

@@ -2,7 +2,7 @@
 #ifndef HARNESS_SCENARIO_SEARCH_FUZZ_H
 #define HARNESS_SCENARIO_SEARCH_FUZZ_H
 
-#include "harness/scenario/search/generate.h"
+#include "harness/scenario/generator/generate.h"
 #include "harness/scenario/search/triage.h"
 
 /* Scenarios are numbered from 0. They come in runs of this many, which take the settings in turn.

@@ -4,6 +4,7 @@
 
 #include "harness/scenario/search/triage.h"
 #include "harness/scenario/search/workloads.h"
+#include "harness/scenario/sweep_points.h"
 
 /* One workload in one setting. Fill in the first part; it has to stay put until the jobs end. */
 struct sweep {
@@ -23,15 +24,10 @@ struct sweep {
     /* Private. */
     uint64_t first;
     unsigned deaths_in_a_row;
-    bool leak_is_known;
+    bool leak_is_suspected;
 };
 
 /* Submits the first job. Others follow, until the runner is drained. */
 void sweep_submit(struct sweep *sweep);
-
-/* The completed scenario for a point. Number 0 has no fault; then come POINTS_PER_CALL a call. */
-struct scenario sweep_point(const struct scenario *workload, uint64_t number);
-
-enum { POINTS_PER_CALL = 4 };
 
 #endif

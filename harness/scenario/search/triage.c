@@ -77,7 +77,7 @@ static void note(struct triage *triage, const struct batch *batch, uint64_t numb
 {
     struct bucket *bucket = bucket_for(triage, violation);
 
-    triage->leak_is_known |= violation->symptom == SYMPTOM_LEAK;
+    triage->leak_is_suspected |= violation->symptom == SYMPTOM_LEAK;
     bucket->occurrences++;
     bucket->all_occurrences++;
     if (bucket->waiting ? batch->order >= bucket->order
@@ -221,7 +221,8 @@ static char *key_of(const struct finding *finding)
                          (int)family_of(violation), needs_fault, traits);
 }
 
-/* Steady before racy, then what a plain program can show, then the shorter. */
+/* Proven before undecided, steady before racy, then what a plain program can show, then the
+ * shorter. */
 static bool is_better(const struct finding *one, const struct finding *other)
 {
     const struct finding *both[] = { one, other };
@@ -231,7 +232,8 @@ static bool is_better(const struct finding *one, const struct finding *other)
         ranks[i] = both[i]->scenario.count +
                    (both[i]->violation.symptom == SYMPTOM_BAD_RELEASE ? 10 : 0) +
                    (both[i]->recurrences < both[i]->runs ? 20 : 0) +
-                   (both[i]->recurrences == 0 ? SCENARIO_STEPS_MAX : 0);
+                   (both[i]->recurrences == 0 ? SCENARIO_STEPS_MAX : 0) +
+                   (both[i]->violation.undecided ? 2 * SCENARIO_STEPS_MAX : 0);
     return ranks[0] < ranks[1];
 }
 
@@ -247,7 +249,8 @@ static void file_sample(struct triage *triage, struct bucket *bucket)
     const bool is_new = index == triage->failure_count;
     const bool is_wanted = is_new ? bucket->sample.is_minimal || bucket->cause == 0
                                   : is_better(&bucket->sample, &triage->failures[index].finding);
-    const bool is_taken = is_wanted && finding_prove(&bucket->sample, &triage->target);
+    const bool is_taken = is_wanted && finding_prove(&bucket->sample, &triage->target) &&
+                          (is_new || !bucket->sample.violation.undecided);
 
     if (is_new && !is_taken)
         return;

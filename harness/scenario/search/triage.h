@@ -32,7 +32,7 @@ struct unique_failure {
 /* Zeroed, but for the target. */
 struct triage {
     struct target target;
-    bool leak_is_known;
+    bool leak_is_suspected;
     unsigned hangs; /* Jobs of a sweep that ran out of time. */
     struct bucket *buckets;
     size_t bucket_count;

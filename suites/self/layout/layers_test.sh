@@ -30,7 +30,8 @@ declare -A MAY_INCLUDE=(
     [job]="$COMMAND"
     [case/job]="$COMMAND job case"
     [scenario/model]="$COMMAND scenario scenario/format"
-    [scenario/job]="$COMMAND job scenario scenario/format scenario/model"
+    [scenario/generator]="$COMMAND scenario scenario/model"
+    [scenario/job]="$COMMAND job scenario scenario/format scenario/model scenario/generator"
 
     # In the guest.
     [guest/protocol]='base'
@@ -52,7 +53,7 @@ declare -A MAY_INCLUDE=(
     [scenario]="$JUDGING scenario/job"
     [scenario/format]="$COMMAND launch scenario"
     [scenario/emit]="$COMMAND launch repro scenario scenario/format"
-    [scenario/search]="$JUDGING scenario scenario/format scenario/model scenario/job scenario/emit"
+    [scenario/search]="$JUDGING scenario scenario/format scenario/generator scenario/emit"
     [program]="$COMMAND shared/record output subject report launch"
     [program/profile]="$COMMAND shared/record output report program"
     [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program"

@@ -15,8 +15,7 @@ UNIT_TEST(valgrind_stretches_each_limit_by_the_same_factor)
     CU_ASSERT_EQUAL(job_limit_seconds(&plain, &brief), 2);
     CU_ASSERT_EQUAL(job_limit_seconds(&valgrind, &ordinary), 100);
     CU_ASSERT_EQUAL(job_limit_seconds(&valgrind, &brief), 20);
-    CU_ASSERT_EQUAL(job_limit_slowdown(&valgrind, &brief), 10);
-    CU_ASSERT_EQUAL(job_limit_slowdown(&valgrind, &(struct job){ .first_load = true }), 1);
+    CU_ASSERT_EQUAL(job_limit_seconds(&valgrind, &(struct job){ .first_load = true }), 10);
 }
 
 UNIT_TEST(the_limit_that_the_user_gave_is_not_stretched)
@@ -25,5 +24,4 @@ UNIT_TEST(the_limit_that_the_user_gave_is_not_stretched)
 
     setenv(GUEST_VARIABLE, "1", 1);
     CU_ASSERT_EQUAL(job_limit_seconds(&options, &ordinary), 3);
-    CU_ASSERT_EQUAL(job_limit_slowdown(&options, &ordinary), 100);
 }

@@ -1,8 +1,8 @@
 /* The text format: what it reads, what it refuses, and that printing loses nothing. */
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
+#include "harness/scenario/generator/generate.h"
 #include "harness/scenario/legality.h"
-#include "harness/scenario/search/generate.h"
 #include "harness/shared/random.h"
 #include "suites/self/unit.h"
 

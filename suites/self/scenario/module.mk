@@ -1,7 +1,7 @@
 # Built by search_slow.sh with each sanitizer. The archive keeps out what it does not call.
 
 PLAY_ALONE_SOURCES := $(call folders,shared omp base rules job scenario scenario/format \
-                                     scenario/model scenario/job scenario/search)
+                                     scenario/model scenario/generator scenario/job)
 
 $(BUILD)/obj/play-alone.a: $(call objects,$(PLAY_ALONE_SOURCES))
 	$(call say,AR)

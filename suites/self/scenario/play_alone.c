@@ -6,8 +6,8 @@
  */
 #include "harness/base/number.h"
 #include "harness/job/load.h"
+#include "harness/scenario/generator/generate.h"
 #include "harness/scenario/job/player.h"
-#include "harness/scenario/search/generate.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -107,8 +107,8 @@ int main(int argc, char **argv)
     if (complaint != NULL)
         give_up(EXIT_BAD_INPUT, "%s", complaint);
 
-    struct player *player =
-        player_open(&(struct job_context){ .api = &api, .shim = &no_shim }, &report);
+    const struct job_context job = { .api = &api, .shim = &no_shim };
+    struct player *player = player_open(&job, &report);
     for (uint64_t number = 0; number < count; number++) {
         struct scenario scenario = scenario_generate(&generation, number);
 

@@ -1,7 +1,7 @@
 /* The generator and the shrinker, with no subject. */
 #include "harness/scenario/format/format.h"
+#include "harness/scenario/generator/generate.h"
 #include "harness/scenario/legality.h"
-#include "harness/scenario/search/generate.h"
 #include "harness/scenario/search/shrink.h"
 #include "harness/shared/random.h"
 #include "suites/self/unit.h"
@@ -19,6 +19,8 @@ static struct generation offering(enum spec_level level)
     return generation;
 }
 
+#define ROUTINE_BIT(routine) (1U << (ACTION_COUNT + (routine)))
+
 static unsigned actions_used(enum spec_level level)
 {
     const struct generation generation = offering(level);
@@ -29,8 +31,10 @@ static unsigned actions_used(enum spec_level level)
         struct scenario completed = scenario_completed(&scenario);
 
         CU_ASSERT_EQUAL(completed.count, scenario.count);
-        for (size_t i = 0; i < scenario.count; i++)
-            used |= 1U << scenario.steps[i].action;
+        for (const struct scenario_step *step = scenario.steps;
+             step < scenario.steps + scenario.count; step++)
+            used |= 1U << step->action |
+                    (step->action == ACTION_REQUEST ? ROUTINE_BIT(step->args.routine) : 0);
         scenario_free(&completed);
         scenario_free(&scenario);
     }
@@ -39,12 +43,12 @@ static unsigned actions_used(enum spec_level level)
 
 UNIT_TEST(uses_every_step_that_the_subject_offers_and_no_other)
 {
-    const unsigned all = (1U << ACTION_COUNT) - 1;
-    const unsigned of_5_1 = 1U << ROUTINE_ALIGNED_ALLOC | 1U << ROUTINE_CALLOC |
-                            1U << ROUTINE_ALIGNED_CALLOC | 1U << ROUTINE_REALLOC;
+    const unsigned of_5_0 = ((1U << ACTION_COUNT) - 1) | ROUTINE_BIT(ROUTINE_ALLOC);
+    const unsigned of_5_1 = ROUTINE_BIT(ROUTINE_ALIGNED_ALLOC) | ROUTINE_BIT(ROUTINE_CALLOC) |
+                            ROUTINE_BIT(ROUTINE_ALIGNED_CALLOC) | ROUTINE_BIT(ROUTINE_REALLOC);
 
-    CU_ASSERT_EQUAL(actions_used(SPEC_6_0), all);
-    CU_ASSERT_EQUAL(actions_used(SPEC_5_0), all & ~of_5_1);
+    CU_ASSERT_EQUAL(actions_used(SPEC_6_0), of_5_0 | of_5_1);
+    CU_ASSERT_EQUAL(actions_used(SPEC_5_0), of_5_0);
 }
 
 static uint64_t digest_of(const struct generation *generation, uint64_t number)

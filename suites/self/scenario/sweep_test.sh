@@ -32,7 +32,6 @@ test_does_not_wait_out_a_hang_in_every_workload() {
 }
 
 test_finds_a_leak_on_the_failure_path() {
-    [[ ! -d $BUILD/counters ]] || skip "counting coverage, 4,096 rounds outlast the hunt for a leak"
     run 1 "$OMPACT" sweep "$BROKEN/leaks_when_system_refuses.so" --filter sweep/default/null/alloc \
         --output out.json
     holds out.json "$FAILURES | map(.failure) == [\"leak\"]"

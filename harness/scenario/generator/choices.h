@@ -7,10 +7,10 @@
  *
  * Roll at most once in an argument list or an initializer: their order is the compiler's choice.
  */
-#ifndef HARNESS_SCENARIO_SEARCH_CHOICES_H
-#define HARNESS_SCENARIO_SEARCH_CHOICES_H
+#ifndef HARNESS_SCENARIO_GENERATOR_CHOICES_H
+#define HARNESS_SCENARIO_GENERATOR_CHOICES_H
 
-#include "harness/scenario/search/generate.h"
+#include "harness/scenario/generator/generate.h"
 #include "harness/shared/random.h"
 
 enum feature {

@@ -1,6 +1,6 @@
 /* Random conforming scenarios. */
-#ifndef HARNESS_SCENARIO_SEARCH_GENERATE_H
-#define HARNESS_SCENARIO_SEARCH_GENERATE_H
+#ifndef HARNESS_SCENARIO_GENERATOR_GENERATE_H
+#define HARNESS_SCENARIO_GENERATOR_GENERATE_H
 
 #include "harness/scenario/scenario.h"
 

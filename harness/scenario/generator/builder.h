@@ -1,9 +1,9 @@
 /* A scenario in the making. Steps are proposed at random, and kept if legality lets them pass. */
-#ifndef HARNESS_SCENARIO_SEARCH_BUILDER_H
-#define HARNESS_SCENARIO_SEARCH_BUILDER_H
+#ifndef HARNESS_SCENARIO_GENERATOR_BUILDER_H
+#define HARNESS_SCENARIO_GENERATOR_BUILDER_H
 
+#include "harness/scenario/generator/choices.h"
 #include "harness/scenario/legality.h"
-#include "harness/scenario/search/choices.h"
 
 enum { BLOCKS_USED = 48 };
 

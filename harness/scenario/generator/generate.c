@@ -1,8 +1,8 @@
 /* The plot of a scenario: its allocators, threads, faults and loops. */
-#include "harness/scenario/search/generate.h"
+#include "harness/scenario/generator/generate.h"
 
 #include "harness/base/number.h"
-#include "harness/scenario/search/builder.h"
+#include "harness/scenario/generator/builder.h"
 
 enum { USUAL_ALLOCATORS_MAX = 6, LONG_CHAIN_MAX = 40 };
 

@@ -1,4 +1,4 @@
-#include "harness/scenario/search/choices.h"
+#include "harness/scenario/generator/choices.h"
 
 #include "harness/base/number.h"
 

@@ -1,4 +1,4 @@
-#include "harness/scenario/search/builder.h"
+#include "harness/scenario/generator/builder.h"
 
 #include "harness/base/number.h"
 #include "harness/scenario/model/model.h"

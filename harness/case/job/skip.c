@@ -1,0 +1,47 @@
+/* Leaving a trial that cannot be judged. */
+#include "harness/case/job/trial.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+static jmp_buf abandon;
+static char skip_reason[sizeof trial.journal->reason];
+
+bool trial_attempt(void (*steps)(void))
+{
+    if (setjmp(abandon) != 0)
+        return false;
+    steps();
+    return true;
+}
+
+void trial_count_unjudged(void)
+{
+    if (trial.journal->unjudged++ == 0)
+        SET_TEXT(trial.journal->reason, "%s", skip_reason);
+}
+
+void case_skip(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(skip_reason, sizeof skip_reason, format, arguments);
+    va_end(arguments);
+    case_fault_fired();
+    trial.journal->check.kind = STEP_OTHER;
+    trial.journal->control[0] = '\0';
+    if (trial.nesting == 0)
+        longjmp(abandon, 1);
+
+    /* There is no jumping out of a team, so another process takes the remaining trials. */
+    trial_count_unjudged();
+    trial.journal->outcome = OUTCOME_DONE;
+    job_finish();
+}
+
+void case_skip_all(const char *reason)
+{
+    trial.journal->next_trial = NO_TRIAL;
+    case_skip("%s", reason);
+}
