@@ -24,7 +24,7 @@ static bool read_shard(const char *value, void *field, char **error)
                        count <= SHARDS_MAX;
 
     free(first);
-    *(struct shard *)field = (struct shard){ (unsigned)index, (unsigned)count };
+    *(struct shard *)field = (struct shard){ index, count };
     return sound ||
            refuse(error, "'%s' is not K/N, with K from 1 to N and N up to %d", value, SHARDS_MAX);
 }

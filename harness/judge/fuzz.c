@@ -48,7 +48,7 @@ static void fuzz_subject(const struct subject_run *run, void *context)
     const struct shard shard = run->judging->shard;
     struct triage triage = findings_begin(run);
     AUTO_FREE char *name =
-        shard.count > 0 ? format_string("fuzz/shard-%u", shard.index) : xstrdup("fuzz");
+        shard.count > 0 ? format_string("fuzz/shard-%zu", shard.index) : xstrdup("fuzz");
     struct fuzz fuzz = {
         .triage = &triage,
         .name = name,

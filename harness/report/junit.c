@@ -3,6 +3,7 @@
 #include "harness/output/layout.h"
 #include "harness/output/string_set.h"
 #include "harness/report/evidence.h"
+#include "harness/report/json.h"
 #include "harness/report/writers.h"
 
 #include <inttypes.h>
@@ -130,11 +131,11 @@ static void add_properties(struct text *out, const struct subject_results *subje
 {
     text_printf(out, "    <properties>\n      <property name=\"seed\" value=\"%" PRIu64 "\"/>\n",
                 seed);
-    for (const struct string_field *field = subject_strings; field->key != NULL; field++) {
-        if (string_field_of(subject, field) == NULL)
+    for (const struct shape_member *member = subject_shape.members; member->key != NULL; member++) {
+        if (shape_string(member, subject) == NULL)
             continue;
-        text_printf(out, "      <property name=\"%s\"", field->key);
-        add_attribute(out, "value", string_field_of(subject, field));
+        text_printf(out, "      <property name=\"%s\"", member->key);
+        add_attribute(out, "value", shape_string(member, subject));
         text_add(out, "/>\n");
     }
     text_add(out, "    </properties>\n");

@@ -82,7 +82,7 @@ static int by_shard_index(const void *one, const void *other)
 
 static bool refuse_missing(const struct run *run, char **error)
 {
-    const unsigned count = shard_of(run->pieces).count;
+    const size_t count = shard_of(run->pieces).count;
     const size_t missing = count - run->count;
     struct text list = { 0 };
 
@@ -93,7 +93,7 @@ static bool refuse_missing(const struct run *run, char **error)
             text_printf(&list, " and %zu more", missing - named);
             break;
         } else {
-            text_printf(&list, "%s%zu/%u", named++ ? ", " : "", index, count);
+            text_printf(&list, "%s%zu/%zu", named++ ? ", " : "", index, count);
         }
     }
     refuse(error, "missing shard%s of %s: %s", plural(missing), run->pieces->subject->name,
@@ -115,11 +115,11 @@ static bool check_shards(struct run *run, char **error)
             return refuse(error, "%s and %s are not shards of one run: the %s differs",
                           previous->file->path, piece->file->path, mismatch(previous, piece));
         if (i > 0 && shard_of(previous).index == shard.index)
-            return refuse(error, "shard %u/%u of %s is given twice: in %s and in %s", shard.index,
+            return refuse(error, "shard %zu/%zu of %s is given twice: in %s and in %s", shard.index,
                           shard.count, piece->subject->name, previous->file->path,
                           piece->file->path);
         if (shard.count > 1 && piece->file->results.interrupted)
-            return refuse(error, "shard %u/%u in %s was interrupted: run it again", shard.index,
+            return refuse(error, "shard %zu/%zu in %s was interrupted: run it again", shard.index,
                           shard.count, piece->file->path);
     }
     return run->count >= shard_of(run->pieces).count || refuse_missing(run, error);

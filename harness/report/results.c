@@ -1,60 +1,9 @@
 #include "harness/report/results.h"
 
 #include "harness/base/memory.h"
+#include "harness/report/json.h"
 
 #include <stdlib.h>
-
-const char *const verdict_names[] = { "pass", "fail", "note", "skip", "broken", NULL };
-const char *const failure_names[] = { "none", "wrong result", "crash", "hang", "leak", NULL };
-const char *const strength_names[] = { "must", "robust", "info", NULL };
-const char *const standing_names[] = { "unlisted", "known", "fixed", NULL };
-
-const struct string_field result_strings[] = {
-    { "case", offsetof(struct result, case_name) },
-    { "rule", offsetof(struct result, rule) },
-    { "setting", offsetof(struct result, setting) },
-    { "given", offsetof(struct result, given) },
-    { "fault", offsetof(struct result, fault) },
-    { "expected", offsetof(struct result, expected) },
-    { "observed", offsetof(struct result, observed) },
-    { "reason", offsetof(struct result, reason) },
-    { "where", offsetof(struct result, where) },
-    { "output", offsetof(struct result, output) },
-    { "replay", offsetof(struct result, replay) },
-    { "program", offsetof(struct result, program) },
-    { "scenario", offsetof(struct result, scenario) },
-    { "baseline_reason", offsetof(struct result, baseline_reason) },
-    { "was", offsetof(struct result, was) },
-    { 0 },
-};
-
-const struct string_field subject_strings[] = {
-    { "name", offsetof(struct subject_results, name) },
-    { "path", offsetof(struct subject_results, path) },
-    { "spec", offsetof(struct subject_results, spec) },
-    { "version", offsetof(struct subject_results, version) },
-    { "build_id", offsetof(struct subject_results, build_id) },
-    { "host", offsetof(struct subject_results, host) },
-    { "compiler", offsetof(struct subject_results, compiler) },
-    { "unjudged", offsetof(struct subject_results, unjudged) },
-    { 0 },
-};
-
-char **string_field_in(void *object, const struct string_field *field)
-{
-    return (char **)((char *)object + field->offset);
-}
-
-const char *string_field_of(const void *object, const struct string_field *field)
-{
-    return *(char *const *)((const char *)object + field->offset);
-}
-
-static void free_strings(void *object, const struct string_field *fields)
-{
-    for (; fields->key != NULL; fields++)
-        free(*string_field_in(object, fields));
-}
 
 struct subject_results *results_add_subject(struct results *results, const struct subject *subject)
 {
@@ -161,31 +110,17 @@ enum exit_status results_exit_status(const struct results *results)
 
 void result_free(struct result *result)
 {
-    free_strings(result, result_strings);
-    *result = (struct result){ 0 };
-}
-
-static void subject_results_free(struct subject_results *subject)
-{
-    for (size_t i = 0; i < subject->result_count; i++)
-        result_free(&subject->results[i]);
-    for (size_t i = 0; i < subject->omitted_count; i++)
-        result_free(&subject->omitted[i]);
-    free(subject->results);
-    free(subject->omitted);
-    strings_free(&subject->missing);
-    free_strings(subject, subject_strings);
-    *subject = (struct subject_results){ 0 };
+    shape_free(&result_shape, result);
 }
 
 void results_free(struct results *results)
 {
-    for (size_t s = 0; s < results->subject_count; s++)
-        subject_results_free(&results->subjects[s]);
-    free(results->subjects);
-    free(results->command);
-    free(results->compared_with);
-    free(results->baseline);
-    strings_free(&results->stale);
-    *results = (struct results){ 0 };
+    for (size_t s = 0; s < results->subject_count; s++) {
+        struct subject_results *subject = &results->subjects[s];
+
+        for (size_t i = 0; i < subject->omitted_count; i++)
+            result_free(&subject->omitted[i]);
+        free(subject->omitted);
+    }
+    shape_free(&results_shape, results);
 }

@@ -58,8 +58,8 @@ struct subject_results {
 };
 
 struct shard {
-    unsigned index; /* From 1. */
-    unsigned count; /* 0 when the run is whole. */
+    size_t index; /* From 1. */
+    size_t count; /* 0 when the run is whole. */
 };
 
 /* Whether the shard does the piece of work with that number. Work is dealt out in turn. */
@@ -106,18 +106,6 @@ extern const char *const verdict_names[];
 extern const char *const failure_names[];
 extern const char *const strength_names[];
 extern const char *const standing_names[];
-
-/* A string of a struct, for code that treats them all alike. */
-struct string_field {
-    const char *key; /* Its name in JSON. NULL ends a table. */
-    size_t offset;
-};
-
-extern const struct string_field result_strings[];
-extern const struct string_field subject_strings[];
-
-char **string_field_in(void *object, const struct string_field *field);
-const char *string_field_of(const void *object, const struct string_field *field);
 
 enum strength strength_of(const struct rule *rule);
 

@@ -236,7 +236,7 @@ void summary_add_totals(struct text *out, const struct results *results,
         text_printf(out, ", %zu unexpectedly passed", fixed);
     text_printf(out, " (seed %" PRIu64, results->seed);
     if (results->shard.count > 0)
-        text_printf(out, ", shard %u/%u", results->shard.index, results->shard.count);
+        text_printf(out, ", shard %zu/%zu", results->shard.index, results->shard.count);
     text_add(out, results->filtered ? ", filtered)\n" : ")\n");
     if (results->interrupted)
         text_add(out, "The run was interrupted: these results are partial.\n");

@@ -2,6 +2,7 @@
 #include "harness/base/escape.h"
 #include "harness/output/layout.h"
 #include "harness/report/evidence.h"
+#include "harness/report/json.h"
 #include "harness/report/writers.h"
 
 #include <inttypes.h>
@@ -55,9 +56,9 @@ static void add_details(struct text *out, const struct result *result)
         add_detail(out, "section", rule->section);
         add_detail(out, "reasoning", rule->reasoning);
     }
-    for (const struct string_field *field = result_strings; field->key != NULL; field++)
-        if (field->offset != offsetof(struct result, program))
-            add_detail(out, field->key, string_field_of(result, field));
+    for (const struct shape_member *member = result_shape.members; member->key != NULL; member++)
+        if (member->type == MEMBER_TEXT && member->offset != offsetof(struct result, program))
+            add_detail(out, member->key, shape_string(member, result));
     text_add(out, "  ...\n");
 }
 

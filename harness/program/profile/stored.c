@@ -1,74 +1,70 @@
 /* The report as JSON, and back. */
-#include "harness/base/file.h"
-#include "harness/base/number.h"
+#include "harness/base/memory.h"
+#include "harness/output/shape.h"
 #include "harness/program/profile/model.h"
-#include "harness/program/profile/shape.h"
-#include "harness/report/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define REPORT_BYTES_MAX (256 * MIB)
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names. */
-#define MEMBER(owner, name, kind)                                                            \
-    {                                                                                        \
-        .key = #name, .type = MEMBER_##kind, .offset = offsetof(struct owner##_report, name) \
+#define MEMBER(owner, name, kind)             \
+    {                                         \
+        MEMBER_OF(owner##_report, name, kind) \
     }
-#define OBJECTS(owner, name, item, count)                                                      \
-    {                                                                                          \
-        .key = #name, .type = MEMBER_OBJECTS, .offset = offsetof(struct owner##_report, name), \
-        .shape = &item##_shape, .count_offset = offsetof(struct owner##_report, count)         \
+#define OBJECTS(owner, name, item, count)                                                  \
+    {                                                                                      \
+        MEMBER_OF(owner##_report, name, OBJECTS),                                          \
+            .shape = &item##_shape, .count_offset = offsetof(struct owner##_report, count) \
     }
-#define SHAPE(name, ...)                                                  \
-    static const struct member name##_members[] = { __VA_ARGS__, { 0 } }; \
-    static const struct shape name##_shape = { sizeof(struct name##_report), name##_members }
+#define SHAPE(name, completion, ...)                                                \
+    static const struct shape_member name##_members[] = { __VA_ARGS__, { 0 } };     \
+    static const struct shape name##_shape = { #name, sizeof(struct name##_report), \
+                                               name##_members, .after_reading = completion }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-SHAPE(site, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT), MEMBER(site, where, TEXT),
+SHAPE(site, NULL, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT), MEMBER(site, where, TEXT),
       MEMBER(site, stack, TEXTS), MEMBER(site, wants_hbw, FLAG), MEMBER(site, calls, COUNT),
       MEMBER(site, bytes, COUNT), MEMBER(site, failed, COUNT), MEMBER(site, injected, COUNT),
       MEMBER(site, fell_back, COUNT), MEMBER(site, fell_back_bytes, COUNT),
       MEMBER(site, spilled_bytes, COUNT), MEMBER(site, leaked, COUNT),
       MEMBER(site, leaked_bytes, COUNT));
 
-SHAPE(holder, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT), MEMBER(holder, where, TEXT),
-      MEMBER(holder, stack, TEXTS), MEMBER(holder, bytes, COUNT));
+SHAPE(holder, NULL, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT),
+      MEMBER(holder, where, TEXT), MEMBER(holder, stack, TEXTS), MEMBER(holder, bytes, COUNT));
 
-SHAPE(exhaustion, MEMBER(exhaustion, outcome, TEXT), MEMBER(exhaustion, seconds, REAL),
+SHAPE(exhaustion, NULL, MEMBER(exhaustion, outcome, TEXT), MEMBER(exhaustion, seconds, REAL),
       MEMBER(exhaustion, in_use, COUNT), MEMBER(exhaustion, size, COUNT),
       MEMBER(exhaustion, who, TEXT), MEMBER(exhaustion, request, TEXT),
       MEMBER(exhaustion, where, TEXT), MEMBER(exhaustion, stack, TEXTS));
 
-SHAPE(sample, MEMBER(sample, seconds, REAL), MEMBER(sample, in_use, COUNT),
+SHAPE(sample, NULL, MEMBER(sample, seconds, REAL), MEMBER(sample, in_use, COUNT),
       MEMBER(sample, wanted, COUNT));
 
-SHAPE(node, MEMBER(node, id, TEXT), MEMBER(node, host, TEXT), MEMBER(node, real, FLAG),
+SHAPE(node, NULL, MEMBER(node, id, TEXT), MEMBER(node, host, TEXT), MEMBER(node, real, FLAG),
       MEMBER(node, capacity, COUNT), MEMBER(node, when_full, TEXT), MEMBER(node, seconds, REAL),
       MEMBER(node, peak, COUNT), MEMBER(node, enough, COUNT), MEMBER(node, enough_is_exact, FLAG),
-      { "exhaustion", MEMBER_OBJECT, offsetof(struct node_report, exhaustion), &exhaustion_shape,
-        0 },
+      { MEMBER_OF(node_report, exhaustion, OBJECT), .shape = &exhaustion_shape },
       OBJECTS(node, holders, holder, holder_count), OBJECTS(node, timeline, sample, sample_count));
 
-SHAPE(process, MEMBER(process, who, TEXT), MEMBER(process, pid, COUNT),
+SHAPE(process, NULL, MEMBER(process, who, TEXT), MEMBER(process, pid, COUNT),
       MEMBER(process, rank, COUNT), MEMBER(process, program, TEXT), MEMBER(process, runtime, TEXT),
       MEMBER(process, peak, COUNT), MEMBER(process, signal, TEXT),
       MEMBER(process, crashed_at, TEXT), MEMBER(process, stack, TEXTS));
 
-SHAPE(ending, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT),
+SHAPE(ending, NULL, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT),
       MEMBER(ending, rank_count, COUNT), MEMBER(ending, status, COUNT),
       MEMBER(ending, signal, TEXT));
 
-SHAPE(source, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),
+SHAPE(source, NULL, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),
       MEMBER(source, failures, COUNT), MEMBER(source, bytes_allocated, COUNT),
       MEMBER(source, frees, COUNT), MEMBER(source, unknown_frees, COUNT),
       MEMBER(source, bytes_freed, COUNT), MEMBER(source, peak_bytes, COUNT));
 
-SHAPE(region, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
+SHAPE(region, NULL, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
       MEMBER(region, visits, COUNT), OBJECTS(region, sources, source, source_count));
 
-SHAPE(run, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, seed, SEED),
+SHAPE(run, NULL, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT),
+      { MEMBER_OF(run_report, seed, SEED), .largest_number = INT64_MAX },
       MEMBER(run, faults, TEXTS), MEMBER(run, faults_fired, COUNT), MEMBER(run, leaks_sought, FLAG),
       MEMBER(run, warnings, TEXTS), MEMBER(run, misuses, TEXTS),
       OBJECTS(run, endings, ending, ending_count), OBJECTS(run, nodes, node, node_count),
@@ -85,21 +81,6 @@ void run_report_write_json(struct text *out, const struct run_report *report)
     text_add(out, "\n");
 }
 
-static json_t *load(const char *path, char **error)
-{
-    struct text content = { 0 };
-    json_error_t fault;
-    json_t *json = NULL;
-
-    if (file_read_text(path, REPORT_BYTES_MAX, &content, error)) {
-        json = json_loads(text_string(&content), 0, &fault);
-        if (json == NULL)
-            refuse(error, "%s:%d: %s", path, fault.line, fault.text);
-    }
-    text_free(&content);
-    return json;
-}
-
 static bool is_of_run(const json_t *json)
 {
     const char *command = json_string_value(json_object_get(json, "command"));
@@ -110,14 +91,14 @@ static bool is_of_run(const json_t *json)
 bool run_report_is_in(const char *path)
 {
     struct stat file;
-    char *error = NULL;
+    AUTO_FREE char *error = NULL;
 
     /* A pipe could not be read a second time. */
-    json_t *json = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? load(path, &error) : NULL;
+    json_t *json =
+        stat(path, &file) == 0 && S_ISREG(file.st_mode) ? json_from_file(path, &error) : NULL;
     bool is_report = is_of_run(json);
 
     json_decref(json);
-    free(error);
     return is_report;
 }
 
@@ -133,8 +114,8 @@ static bool read_json(const json_t *json, struct run_report *report, char **erro
 
 bool run_report_read(const char *path, struct run_report *report, char **error)
 {
-    json_t *json = load(path, error);
-    char *cause = NULL;
+    json_t *json = json_from_file(path, error);
+    AUTO_FREE char *cause = NULL;
 
     *report = (struct run_report){ 0 };
     if (json == NULL)
@@ -144,7 +125,6 @@ bool run_report_read(const char *path, struct run_report *report, char **error)
     if (!sound)
         run_report_free(report);
     json_decref(json);
-    free(cause);
     return sound;
 }
 

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What page.js finds in a result's array before the strings of result_strings. */
-static const char *const word_keys[] = { "verdict", "strength", "failure", "baseline" };
-
 static json_t *pooled(struct names *pool, const char *string)
 {
     return json_integer((json_int_t)names_add(pool, string ? string : ""));
@@ -33,20 +30,12 @@ static json_t *pooled_lines(struct names *pool, const char *string)
 
 static json_t *pack_result(struct names *pool, const struct result *result)
 {
-    const char *const words[COUNT_OF(word_keys)] = {
-        verdict_names[result->verdict],
-        strength_names[result->strength],
-        result->failure == FAILURE_NONE ? NULL : failure_names[result->failure],
-        result->standing == STANDING_UNLISTED ? NULL : standing_names[result->standing],
-    };
     const bool routine = result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP;
     json_t *values = json_array();
     size_t used = 0;
 
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        json_array_append_new(values, pooled(pool, words[i]));
-    for (const struct string_field *field = result_strings; field->key != NULL; field++) {
-        const char *value = string_field_of(result, field);
+    for (const struct shape_member *member = result_shape.members; member->key != NULL; member++) {
+        const char *value = shape_string(member, result);
 
         /* No two replay commands are alike: those of passes would be most of the page. */
         if (routine && value == result->replay)
@@ -95,10 +84,8 @@ static json_t *pack_results(const struct results *results, const struct names *r
     json_t *subjects = json_array();
 
     names_add(&pool, "");
-    for (size_t i = 0; i < COUNT_OF(word_keys); i++)
-        json_array_append_new(keys, json_string(word_keys[i]));
-    for (const struct string_field *field = result_strings; field->key != NULL; field++)
-        json_array_append_new(keys, json_string(field->key));
+    for (const struct shape_member *member = result_shape.members; member->key != NULL; member++)
+        json_array_append_new(keys, json_string(member->key));
     for (size_t i = 0; i < rows->list.count; i++)
         json_array_append_new(rules, pack_rule(rows->list.items[i]));
     for (size_t s = 0; s < results->subject_count; s++)

@@ -207,7 +207,7 @@ test_bad_reports_are_refused() {
     has stderr 'newer.json: .*only format 1'
     jq '.sites[0].calls = "many"' r.json >odd.json
     run 2 "$OMPACT" report odd.json
-    has stderr '"calls" has the wrong kind'
+    has stderr 'site 1: "calls" is not a whole number'
     head -c 99 r.json >cut.json
     run 2 "$OMPACT" report r.json cut.json
     has stderr 'cut.json:[0-9]+:'

@@ -5,6 +5,7 @@
 #include "harness/base/path.h"
 #include "harness/base/process.h"
 #include "harness/report/baseline.h"
+#include "harness/report/json.h"
 #include "harness/report/stored.h"
 #include "harness/report/writers.h"
 #include "harness/shared/random.h"
@@ -29,11 +30,12 @@ static char *hostile_string(struct random *random)
     return text_take(&text);
 }
 
-static void fill(void *object, const struct string_field *fields, struct random *random)
+static void fill(void *object, const struct shape *shape, struct random *random)
 {
-    for (; fields->key != NULL; fields++)
-        if (*string_field_in(object, fields) == NULL && random_below(random, 3) > 0)
-            *string_field_in(object, fields) = hostile_string(random);
+    for (const struct shape_member *member = shape->members; member->key != NULL; member++)
+        if (member->type == MEMBER_TEXT && shape_string(member, object) == NULL &&
+            random_below(random, 3) > 0)
+            *(char **)((char *)object + member->offset) = hostile_string(random);
 }
 
 static char *hostile_name(struct random *random, size_t number, size_t setting)
@@ -58,7 +60,7 @@ static struct results random_results(uint64_t seed)
         struct subject_results *subject = APPEND(results.subjects, results.subject_count);
 
         subject->name = hostile_name(&random, s, 0);
-        fill(subject, subject_strings, &random);
+        fill(subject, &subject_shape, &random);
         if (s != 2) {
             free(subject->unjudged);
             subject->unjudged = NULL;
@@ -69,7 +71,7 @@ static struct results random_results(uint64_t seed)
             result->case_name = hostile_name(&random, i, i % 2);
             result->rule = i < 9 ? xstrdup(rule_at(i / 3)->id) : hostile_name(&random, i + 12, 0);
             result->verdict = verdicts[random_below(&random, COUNT_OF(verdicts))];
-            fill(result, result_strings, &random);
+            fill(result, &result_shape, &random);
         }
     }
     return results;
