@@ -210,7 +210,9 @@ bool shape_read(const struct shape *shape, void *object, const json_t *json, cha
         if (!is_absent && !read_member(member, object, value, error))
             return false;
     }
-    return shape->after_reading == NULL || shape->after_reading(object, json, error);
+    if (shape->complete != NULL)
+        shape->complete(object, json);
+    return shape->check == NULL || shape->check(object, error);
 }
 
 static void free_member(const struct shape_member *member, char *object)

@@ -44,8 +44,9 @@ struct shape {
     const struct shape_member *members;
     bool empty_is_absent; /* "" and null are read as if the key were missing. */
 
-    /* Checks or completes what was read. May be NULL. */
-    bool (*after_reading)(void *object, const json_t *json, char **error);
+    /* Called after reading, unless they are NULL. */
+    void (*complete)(void *object, const json_t *json);
+    bool (*check)(const void *object, char **error);
 };
 
 /* The start of a shape_member's initialiser, for a member whose key is its name. */

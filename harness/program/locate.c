@@ -39,10 +39,14 @@ static void add_frame(struct location *location, const struct source_frame *fram
         strings_printf(&location->stack, "%s (%s)", where, frame->function);
     else
         strings_add(&location->stack, where);
-    if (location->where == NULL)
+    if (location->where == NULL) {
         location->where = where;
-    else
+        location->lacks_line = frame->file == NULL;
+    } else if (location->caller == NULL) {
+        location->caller = where;
+    } else {
         free(where);
+    }
 }
 
 /* The source frames of one return address. There is always one, though it may be blank. */
@@ -103,6 +107,7 @@ struct location locate(const struct record *record, const struct record_stack *s
 void location_free(struct location *location)
 {
     free(location->where);
+    free(location->caller);
     strings_free(&location->stack);
 }
 

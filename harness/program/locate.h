@@ -8,6 +8,8 @@
 struct location {
     char *where;          /* "solver.c:12": the innermost line that is not in a system header. */
     struct strings stack; /* From there outwards, as "solver.c:12 (grow)". */
+    char *caller;         /* As `where`, for the next frame; or NULL. */
+    bool lacks_line;      /* `where` is an offset in a module without debug information. */
 };
 
 /* An empty stack is "inside the runtime". */

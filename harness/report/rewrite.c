@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATTERN_WIDTH = 48, REASON_WIDTH = 140 };
+enum { PATTERN_WIDTH = 48, REASON_WIDTH = 140, EXPECTED_WIDTH = 64 };
 
 static const char preamble[] =
     "# Failures that ompact is to expect. Each line is a case, a rule or a glob, and a reason.\n"
@@ -76,31 +76,34 @@ static void add_pattern(struct text *out, const char *raw_name)
     free(name);
 }
 
-/* Until someone writes a better one, the reason is what went wrong, in brief. */
-static char *reason_for(const struct result *result, enum alias alias)
+/* On one line, and cut after a word if it is wider than that. The caller frees it. */
+static char *shortened(const char *string, size_t width)
 {
-    const char *expected = result->failure == FAILURE_WRONG_RESULT ? result->expected : NULL;
-    const char *gist = evidence_gist(result);
-    struct text reason = { 0 };
+    char *line = printable_name(string);
 
-    if (alias > ALIAS_RULE_IN_SETTING)
-        text_printf(&reason, "%s: ", result->rule);
-    if (expected != NULL) {
-        const char *why = strstr(expected, ", because");
-
-        text_printf(&reason, "expected %.*s; observed ",
-                    (int)(why ? (size_t)(why - expected) : strlen(expected)), expected);
-    }
-    text_add(&reason, *gist != '\0' ? gist : "fails");
-
-    char *line = printable_name(reason.bytes);
-    if (strlen(line) > REASON_WIDTH) {
-        char *blank = memrchr(line, ' ', REASON_WIDTH - strlen(" ..."));
+    if (strlen(line) > width) {
+        char *blank = memrchr(line, ' ', width - strlen(" ..."));
 
         memcpy(blank ? blank + 1 : line, "...", sizeof "...");
     }
-    text_free(&reason);
     return line;
+}
+
+/* Until someone writes a better one, the reason is what went wrong, in brief. */
+static char *reason_for(const struct result *result, enum alias alias)
+{
+    const char *gist = evidence_gist(result);
+    AUTO_TEXT struct text reason = { 0 };
+
+    if (alias > ALIAS_RULE_IN_SETTING)
+        text_printf(&reason, "%s: ", result->rule);
+    if (result->failure == FAILURE_WRONG_RESULT && result->expected != NULL) {
+        AUTO_FREE char *expected = shortened(result->expected, EXPECTED_WIDTH);
+
+        text_printf(&reason, "expected %s; observed ", expected);
+    }
+    text_add(&reason, *gist != '\0' ? gist : "fails");
+    return shortened(reason.bytes, REASON_WIDTH);
 }
 
 static void add_entry(struct text *out, struct candidates *candidates, const struct result *result,

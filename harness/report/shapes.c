@@ -40,19 +40,17 @@ static const struct shape_member result_members[] = {
 };
 
 /* Only a failure can be known, and only a pass can be fixed. */
-static bool drop_unfitting_standing(void *object, const json_t *json, char **error)
+static void drop_unfitting_standing(void *object, const json_t *json)
 {
     struct result *result = object;
 
-    (void)json, (void)error;
+    (void)json;
     if (result->verdict != (result->standing == STANDING_KNOWN ? VERDICT_FAIL : VERDICT_PASS))
         result->standing = STANDING_UNLISTED;
-    return true;
 }
 
 const struct shape result_shape = { "result", sizeof(struct result), result_members,
-                                    .empty_is_absent = true,
-                                    .after_reading = drop_unfitting_standing };
+                                    .empty_is_absent = true, .complete = drop_unfitting_standing };
 
 static const struct shape_member subject_members[] = {
     { SUBJECT(name, TEXT), REQUIRED },
@@ -78,17 +76,16 @@ static const struct shape_member shard_members[] = {
     { 0 },
 };
 
-static bool check_shard(void *object, const json_t *json, char **error)
+static bool check_shard(const void *object, char **error)
 {
     const struct shard *shard = object;
 
-    (void)json;
     return (shard->index >= 1 && shard->index <= shard->count) ||
            refuse(error, "\"shard\" needs an \"index\" from 1 to its \"count\"");
 }
 
 static const struct shape shard_shape = { "shard", sizeof(struct shard), shard_members,
-                                          .empty_is_absent = true, .after_reading = check_shard };
+                                          .empty_is_absent = true, .check = check_shard };
 
 static const struct shape_member results_members[] = {
     { RESULTS(command, TEXT) },

@@ -94,12 +94,13 @@ enum exit_status run_report_merge(const struct strings *paths, struct destinatio
 
         if (!run_report_read(paths->items[i], &report, &error))
             give_up(EXIT_BAD_INPUT, "%s", error);
+        run_report_drop_rank_warnings(&report);
         if (i == 0)
             merged = report;
         else if (!run_report_absorb(&merged, &report))
             give_up(EXIT_BAD_INPUT, "%s repeats a run that an earlier file has", paths->items[i]);
     }
-    run_report_check_ranks(&merged);
+    run_report_add_rank_warnings(&merged);
 
     bool delivered = run_report_deliver(to, &merged, STDOUT_FILENO);
     run_report_free(&merged);

@@ -73,7 +73,7 @@ static void add_exhaustion(struct section *section, const struct exhaustion_repo
                 or_unknown(exhaustion->who));
     section_add_fact(section, "request", text_take(&request));
     add_stack(section, "at", &exhaustion->stack);
-    if (strstr(or_unknown(exhaustion->where), "+0x") != NULL)
+    if (exhaustion->lacks_line)
         section_add_fact(section, "hint", xstrdup("build with -g to get the file and line"));
     section_add_fact(section, "outcome", xstrdup(consequence(exhaustion)));
 }
@@ -110,7 +110,7 @@ static void add_holders(struct section *section, const struct node_report *node)
 
     for (size_t i = 0; i < node->holder_count; i++) {
         const struct holder_report *holder = &node->holders[i];
-        char *place = describe_place(holder->where, &holder->stack);
+        char *place = describe_place(holder->where, holder->caller);
 
         strings_add(&table->cells, size_text(holder->bytes).text);
         strings_add(&table->cells, place);

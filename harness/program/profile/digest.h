@@ -47,7 +47,7 @@ struct table *section_add_table(struct section *section, char *title, size_t num
 void section_add_site_tables(struct section *section, const struct run_report *report);
 
 /* With its caller, which is all that tells apart the users of one helper function. Free it. */
-char *describe_place(const char *where, const struct strings *stack);
+char *describe_place(const char *where, const char *caller);
 
 static inline const char *or_unknown(const char *text)
 {

@@ -58,6 +58,8 @@ static struct exhaustion_report *gather_exhaustion(const struct record *record,
         report->request = describe_request(site);
         report->where = location.where;
         report->stack = location.stack;
+        report->lacks_line = location.lacks_line;
+        free(location.caller);
     }
     return report;
 }
@@ -85,6 +87,7 @@ static void gather_holders(struct node_report *node, const struct record *record
             .who = describe_process(record, record_at(record, site->process)),
             .request = describe_request(site),
             .where = location.where,
+            .caller = location.caller,
             .stack = location.stack,
             .bytes = bytes,
         };
@@ -152,6 +155,7 @@ static void gather_process(struct run_report *report, const struct record *recor
         .crashed_at = crash.where,
         .stack = crash.stack,
     };
+    free(crash.caller);
 }
 
 static void gather_misuses(struct run_report *report, const struct record *record,
@@ -185,6 +189,7 @@ static void gather_site(struct run_report *report, const struct record *record,
         .id = format_string("%012" PRIx64, site->id),
         .request = describe_request(site),
         .where = location.where,
+        .caller = location.caller,
         .stack = location.stack,
         .wants_hbw = site->wants_hbw,
         .calls = site->calls,

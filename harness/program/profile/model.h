@@ -16,6 +16,7 @@ struct site_report {
     char *id;
     char *request;
     char *where;
+    char *caller; /* The place that called the function of `where`. */
     struct strings stack;
     bool wants_hbw;
     uint64_t calls;
@@ -33,6 +34,7 @@ struct holder_report {
     char *who;
     char *request;
     char *where;
+    char *caller;
     struct strings stack;
     uint64_t bytes;
 };
@@ -46,6 +48,7 @@ struct exhaustion_report {
     char *request;
     char *where;
     struct strings stack;
+    bool lacks_line; /* `where` is an offset in a module without debug information. */
 };
 
 struct sample_report {
@@ -141,8 +144,11 @@ void run_report_fold_sites(struct run_report *report);
 /* Moves another rank's report into this one. Fails if that run is already part of it. */
 bool run_report_absorb(struct run_report *report, struct run_report *other);
 
-/* After merging: warns of ranks that are missing or doubled, in place of any such older warning. */
-void run_report_check_ranks(struct run_report *report);
+/* After merging: warns of ranks that are missing or doubled. */
+void run_report_add_rank_warnings(struct run_report *report);
+
+/* Before merging: takes back what that function said of this report. */
+void run_report_drop_rank_warnings(struct run_report *report);
 
 void run_report_write_json(struct text *out, const struct run_report *report);
 

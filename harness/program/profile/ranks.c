@@ -3,10 +3,6 @@
 #include "harness/output/layout.h"
 #include "harness/program/profile/model.h"
 
-#include <stdlib.h>
-
-#define NOT_WHOLE "This is not one whole job: "
-
 enum { RANKS_MAX = 1 << 24, RANKS_NAMED = 10 };
 
 /* If the launcher did not say, there are at least as many as the highest rank needs. */
@@ -25,38 +21,22 @@ static size_t job_size(const struct run_report *report)
     return size;
 }
 
-static void drop_older_warnings(struct strings *warnings)
+static void warn_of(struct strings *warnings, const char *what, const struct strings *ranks)
 {
-    struct strings kept = { 0 };
+    AUTO_TEXT struct text list = { 0 };
 
-    for (size_t i = 0; i < warnings->count; i++) {
-        if (!starts_with(warnings->items[i], NOT_WHOLE))
-            strings_add(&kept, warnings->items[i]);
-    }
-    strings_free(warnings);
-    *warnings = kept;
-}
-
-/* Frees the ranks. */
-static void warn_of(struct strings *warnings, const char *what, struct strings *ranks)
-{
-    struct text list = { 0 };
-
-    if (ranks->count == 0)
-        return;
     layout_list(&list, ranks, RANKS_NAMED);
-    strings_printf(warnings, NOT_WHOLE "there is %s of rank%s %s.", what, plural(ranks->count),
-                   list.bytes);
-    text_free(&list);
-    strings_free(ranks);
+    if (ranks->count > 0)
+        strings_printf(warnings, "This is not one whole job: there is %s of rank%s %s.", what,
+                       plural(ranks->count), list.bytes);
 }
 
-void run_report_check_ranks(struct run_report *report)
+static void warn_of_ranks(struct strings *warnings, const struct run_report *report)
 {
-    size_t size = job_size(report);
-    unsigned *reports = xcalloc(size + 1, sizeof(*reports));
-    struct strings missing = { 0 };
-    struct strings doubled = { 0 };
+    const size_t size = job_size(report);
+    AUTO_FREE unsigned *reports = xcalloc(size + 1, sizeof(*reports));
+    AUTO_STRINGS struct strings missing = { 0 };
+    AUTO_STRINGS struct strings doubled = { 0 };
 
     for (size_t i = 0; i < report->ending_count; i++) {
         if (report->endings[i].rank < size)
@@ -66,8 +46,26 @@ void run_report_check_ranks(struct run_report *report)
         if (reports[rank] != 1)
             strings_printf(reports[rank] == 0 ? &missing : &doubled, "%zu", rank);
     }
-    drop_older_warnings(&report->warnings);
-    warn_of(&report->warnings, "no report", &missing);
-    warn_of(&report->warnings, "more than one report", &doubled);
-    free(reports);
+    warn_of(warnings, "no report", &missing);
+    warn_of(warnings, "more than one report", &doubled);
+}
+
+void run_report_add_rank_warnings(struct run_report *report)
+{
+    warn_of_ranks(&report->warnings, report);
+}
+
+/* They follow from the endings, so they can be made again. A rank's own report has none. */
+void run_report_drop_rank_warnings(struct run_report *report)
+{
+    AUTO_STRINGS struct strings all = report->warnings;
+    AUTO_STRINGS struct strings of_ranks = { 0 };
+
+    if (all.count > 0)
+        warn_of_ranks(&of_ranks, report);
+    report->warnings = (struct strings){ 0 };
+    for (size_t i = 0; i < all.count; i++) {
+        if (!strings_contain(&of_ranks, all.items[i]))
+            strings_add(&report->warnings, all.items[i]);
+    }
 }

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Which sites a table lists, and what it counts of them. */
 struct listing {
@@ -50,20 +49,15 @@ static int by_bytes(const void *a, const void *b)
     return (first->site > second->site) - (first->site < second->site);
 }
 
-char *describe_place(const char *where, const struct strings *stack)
+char *describe_place(const char *where, const char *caller)
 {
-    if (stack->count < 2)
-        return xstrdup(or_unknown(where));
-
-    const char *caller = stack->items[1];
-    const char *function = strstr(caller, " (");
-    int length = (int)(function != NULL ? (size_t)(function - caller) : strlen(caller));
-    return format_string("%s from %.*s", or_unknown(where), length, caller);
+    return caller != NULL ? format_string("%s from %s", or_unknown(where), caller)
+                          : xstrdup(or_unknown(where));
 }
 
 static void add_row(struct table *table, const struct listing *listing, const struct row *row)
 {
-    char *place = describe_place(row->site->where, &row->site->stack);
+    char *place = describe_place(row->site->where, row->site->caller);
 
     if (listing->count_heading != NULL)
         strings_printf(&table->cells, "%" PRIu64, row->count);

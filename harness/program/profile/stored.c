@@ -19,23 +19,63 @@
 #define SHAPE(name, completion, ...)                                                \
     static const struct shape_member name##_members[] = { __VA_ARGS__, { 0 } };     \
     static const struct shape name##_shape = { #name, sizeof(struct name##_report), \
-                                               name##_members, .after_reading = completion }
+                                               name##_members, .complete = completion }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-SHAPE(site, NULL, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT), MEMBER(site, where, TEXT),
-      MEMBER(site, stack, TEXTS), MEMBER(site, wants_hbw, FLAG), MEMBER(site, calls, COUNT),
-      MEMBER(site, bytes, COUNT), MEMBER(site, failed, COUNT), MEMBER(site, injected, COUNT),
-      MEMBER(site, fell_back, COUNT), MEMBER(site, fell_back_bytes, COUNT),
-      MEMBER(site, spilled_bytes, COUNT), MEMBER(site, leaked, COUNT),
-      MEMBER(site, leaked_bytes, COUNT));
+/*
+ * Reports of the first release have no `caller` and no `lacks_line`. Their frames are always
+ * "PLACE" or "PLACE (FUNCTION)", where PLACE is FILE:LINE or MODULE+0xOFFSET, and that tells both.
+ */
+static void recover_caller(char **caller, const struct strings *stack)
+{
+    if (*caller != NULL || stack->count < 2)
+        return;
 
-SHAPE(holder, NULL, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT),
-      MEMBER(holder, where, TEXT), MEMBER(holder, stack, TEXTS), MEMBER(holder, bytes, COUNT));
+    const char *frame = stack->items[1];
+    const char *function = strstr(frame, " (");
+    *caller = function != NULL ? xstrndup(frame, (size_t)(function - frame)) : xstrdup(frame);
+}
 
-SHAPE(exhaustion, NULL, MEMBER(exhaustion, outcome, TEXT), MEMBER(exhaustion, seconds, REAL),
-      MEMBER(exhaustion, in_use, COUNT), MEMBER(exhaustion, size, COUNT),
-      MEMBER(exhaustion, who, TEXT), MEMBER(exhaustion, request, TEXT),
-      MEMBER(exhaustion, where, TEXT), MEMBER(exhaustion, stack, TEXTS));
+static void complete_site(void *object, const json_t *json)
+{
+    struct site_report *site = object;
+
+    (void)json;
+    recover_caller(&site->caller, &site->stack);
+}
+
+static void complete_holder(void *object, const json_t *json)
+{
+    struct holder_report *holder = object;
+
+    (void)json;
+    recover_caller(&holder->caller, &holder->stack);
+}
+
+static void complete_exhaustion(void *object, const json_t *json)
+{
+    struct exhaustion_report *exhaustion = object;
+
+    if (json_object_get(json, "lacks_line") == NULL && exhaustion->where != NULL)
+        exhaustion->lacks_line = strstr(exhaustion->where, "+0x") != NULL;
+}
+
+SHAPE(site, complete_site, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT),
+      MEMBER(site, where, TEXT), MEMBER(site, caller, TEXT), MEMBER(site, stack, TEXTS),
+      MEMBER(site, wants_hbw, FLAG), MEMBER(site, calls, COUNT), MEMBER(site, bytes, COUNT),
+      MEMBER(site, failed, COUNT), MEMBER(site, injected, COUNT), MEMBER(site, fell_back, COUNT),
+      MEMBER(site, fell_back_bytes, COUNT), MEMBER(site, spilled_bytes, COUNT),
+      MEMBER(site, leaked, COUNT), MEMBER(site, leaked_bytes, COUNT));
+
+SHAPE(holder, complete_holder, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT),
+      MEMBER(holder, where, TEXT), MEMBER(holder, caller, TEXT), MEMBER(holder, stack, TEXTS),
+      MEMBER(holder, bytes, COUNT));
+
+SHAPE(exhaustion, complete_exhaustion, MEMBER(exhaustion, outcome, TEXT),
+      MEMBER(exhaustion, seconds, REAL), MEMBER(exhaustion, in_use, COUNT),
+      MEMBER(exhaustion, size, COUNT), MEMBER(exhaustion, who, TEXT),
+      MEMBER(exhaustion, request, TEXT), MEMBER(exhaustion, where, TEXT),
+      MEMBER(exhaustion, stack, TEXTS), MEMBER(exhaustion, lacks_line, FLAG));
 
 SHAPE(sample, NULL, MEMBER(sample, seconds, REAL), MEMBER(sample, in_use, COUNT),
       MEMBER(sample, wanted, COUNT));

@@ -227,4 +227,19 @@ test_bad_usage_is_refused_before_the_program_runs() {
     has stderr 'cannot run ./missing: No such file'
 }
 
+test_a_place_is_not_read_from_the_name_of_its_file() {
+    cp "$PROGRAMS/steps.c" 'odd+0x1 (copy).c'
+    run 0 "$OMPACT" run --hbw 1M --output r.json -- \
+        "$(built 'odd+0x1 (copy).c' "${CC:-cc}" -O0 -lmemkind -lnuma -ldl)" kind HBW_PREFERRED fill 2 1024
+    run 0 "$OMPACT" report r.json
+    has stdout 'from odd\+0x1 \(copy\)\.c:[0-9]+'
+    lacks stdout 'build with -g'
+}
+
+test_a_report_that_cannot_be_written_is_rescued() {
+    TMPDIR=$PWD run 99 "$OMPACT" run --output /dev/full -- "$(steps_program)" take 1 4
+    has stderr 'ended +exited with status 0'
+    holds "$(sed -n 's/.*kept in \(.*\), for.*/\1/p' stderr)" '.command == "run" and .sites[0].calls == 1'
+}
+
 run_tests
