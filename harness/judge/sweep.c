@@ -110,10 +110,11 @@ static enum exit_status list_workloads(const struct judging *judging,
 }
 
 /* A workload that drew a violation is not listed: the cause is, once for all its workloads. */
-static void add_piece_result(struct subject_results *entry, const struct piece *piece)
+static void add_piece_result(struct subject_results *entry, const struct piece *piece,
+                             size_t findings)
 {
     const struct sweep *sweep = &piece->sweep;
-    const struct observation seen = observe_sweep(sweep);
+    const struct observation seen = observe_sweep(sweep, findings);
 
     if (!sweep->finished || verdict_of(seen) == VERDICT_FAIL)
         return;
@@ -150,7 +151,7 @@ static void sweep_subject(const struct subject_run *run, void *context)
     }
 
     for (size_t i = 0; i < pieces.count; i++)
-        add_piece_result(run->entry, &pieces.items[i]);
+        add_piece_result(run->entry, &pieces.items[i], triage.failure_count);
     findings_report(run, &triage, sweeping->options->save);
     results_put_in_order(run->entry);
     triage_free(&triage);

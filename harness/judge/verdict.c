@@ -48,11 +48,14 @@ struct observation observe_playback(const struct scenario *scenario,
 }
 
 /* A search's findings are results of their own, so they must not hide that it also broke. */
-struct observation observe_sweep(const struct sweep *sweep)
+struct observation observe_sweep(const struct sweep *sweep, size_t finding_count)
 {
-    struct observation seen = { sweep->objected && !sweep->broken, sweep->broken, sweep->unjudged };
+    struct observation seen = { sweep->violated && finding_count > 0 && !sweep->broken,
+                                sweep->broken, sweep->unjudged };
 
-    if (seen.unjudged == NULL && sweep->refused)
+    if (seen.unjudged == NULL && sweep->violated)
+        seen.unjudged = "it was cut short by a suspected hang, which did not recur";
+    else if (seen.unjudged == NULL && sweep->refused)
         seen.unjudged = refused;
     else if (seen.unjudged == NULL && sweep->points == 0)
         seen.unjudged = "it made no back-end call that could be failed";
@@ -65,7 +68,7 @@ struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_c
 
     if (seen.unjudged == NULL && tally->calls == 0)
         seen.unjudged = "no scenario was played in this setting";
-    seen.violated = tally->objected && finding_count > 0 && !seen.broken && !seen.unjudged;
+    seen.violated = tally->violated && finding_count > 0 && !seen.broken && !seen.unjudged;
     return seen;
 }
 

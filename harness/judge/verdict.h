@@ -22,7 +22,7 @@ struct result scenario_result(const char *case_name, bool with_faults, enum sett
 
 struct observation observe_playback(const struct scenario *scenario,
                                     const struct playback *playback);
-struct observation observe_sweep(const struct sweep *sweep);
+struct observation observe_sweep(const struct sweep *sweep, size_t finding_count);
 struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_count);
 
 /* Of the repeats of one case, which is to be reported. */

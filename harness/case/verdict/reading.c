@@ -109,7 +109,7 @@ static void explain_expectation(const struct journal *journal, const char *call,
 static void explain_death(const struct journal *journal, const struct job_end *end,
                           const char *call, struct result *result)
 {
-    char *ending = end->worker_died ? xstrdup("died") : job_end_describe(end);
+    AUTO_FREE char *ending = end->worker_died ? xstrdup("died") : job_end_describe(end);
 
     result->failure = end->how == JOB_TIMED_OUT ? FAILURE_HANG : FAILURE_CRASH;
     if (journal->activity == ACTIVITY_TOUCHING) {
@@ -121,7 +121,6 @@ static void explain_death(const struct journal *journal, const struct job_end *e
             journal->check.kind == EXPECT_STEP_ABORTS ? "ends the program" : "returns");
         result->observed = format_string("the process %s in %s", ending, call);
     }
-    free(ending);
 }
 
 static void explain_loss(const struct job_end *end, struct result *result)
@@ -151,8 +150,8 @@ static char *unless_empty(const char *string)
 void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
                      struct result *result)
 {
-    char *call = call_of(journal);
-    struct text given = { 0 };
+    AUTO_FREE char *call = call_of(journal);
+    AUTO_TEXT struct text given = { 0 };
 
     result->verdict = VERDICT_FAIL;
     result->where = format_string("%s:%u", journal->file, journal->line);
@@ -174,6 +173,4 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
         result->fault = unless_empty(journal->fault);
     }
     result->given = unless_empty(text_string(&given));
-    text_free(&given);
-    free(call);
 }

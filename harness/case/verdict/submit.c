@@ -233,7 +233,7 @@ static void job_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
     const bool failed_start = died_of_the_variable(run, end);
-    struct journal *journal;
+    AUTO_FREE struct journal *journal = NULL;
 
     if (!failed_start && (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
         conclude_unjudged(run, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP, end->output);
@@ -251,13 +251,12 @@ static void job_finished(const struct job_end *end, void *context)
         else
             case_run_submit(run, job_finished);
     }
-    free(journal);
 }
 
 void case_run_submit(struct case_run *run, job_handler *finished)
 {
     const struct test_case *test = run->planned.test;
-    char *variable = NULL;
+    AUTO_FREE char *variable = NULL;
 
     if (test->variable) {
         run->variable = test->variable((struct case_row){ test, run->assignment.first_trial });
@@ -275,7 +274,6 @@ void case_run_submit(struct case_run *run, job_handler *finished)
                                    .finished = finished,
                                    .context = run,
                                });
-    free(variable);
 }
 
 void suite_submit(struct runner *runner, const struct subject *subject,

@@ -1,9 +1,9 @@
+#include "harness/base/memory.h"
 #include "harness/base/spelling.h"
 #include "harness/launch/fault_text.h"
 #include "harness/scenario/format/reader.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -55,16 +55,15 @@ bool reader_take_amount(struct reader *reader, const char *what, size_t *amount)
         return false;
 
     const char *unit = is_unit(reader_peek(reader)) ? reader->words[reader->next_word++] : "";
-    char *whole = format_string("%s%s", word, unit);
-    const bool valid = word_is_amount(whole, amount);
+    AUTO_FREE char *whole = format_string("%s%s", word, unit);
 
-    free(whole);
-    return valid || refuse(&reader->problem, "%s is '%.40s', not a number such as 100, 64K or 2^60",
-                           what, word);
+    return word_is_amount(whole, amount) ||
+           refuse(&reader->problem, "%s is '%.40s', not a number such as 100, 64K or 2^60", what,
+                  word);
 }
 
 bool reader_unknown(struct reader *reader, const char *what, const char *word,
-                    struct strings *known)
+                    const struct strings *known)
 {
     const char *closest = closest_word(word, known);
 
@@ -72,14 +71,13 @@ bool reader_unknown(struct reader *reader, const char *what, const char *word,
         refuse(&reader->problem, "'%.40s' is not %s; did you mean '%s'?", word, what, closest);
     else
         refuse(&reader->problem, "'%.40s' is not %s", word, what);
-    strings_free(known);
     return false;
 }
 
 static bool unknown_constant(struct reader *reader, const char *what, const char *word,
                              enum constant first, enum constant last)
 {
-    struct strings known = { 0 };
+    AUTO_STRINGS struct strings known = { 0 };
 
     for (enum constant constant = first; constant <= last; constant++)
         strings_add(&known, constant_word(constant));
@@ -176,7 +174,7 @@ static bool take_named_value(struct reader *reader, struct omp_trait *trait)
 {
     const enum constant *allowed;
     const size_t count = key_values(trait->key, &allowed);
-    struct strings known = { 0 };
+    AUTO_STRINGS struct strings known = { 0 };
     enum constant value;
     const char *word;
 
@@ -187,9 +185,8 @@ static bool take_named_value(struct reader *reader, struct omp_trait *trait)
             trait->value = value;
             return true;
         }
-    }
-    for (size_t i = 0; i < count; i++)
         strings_add(&known, constant_word(allowed[i]));
+    }
     return reader_unknown(reader, "a value of that trait", word, &known);
 }
 

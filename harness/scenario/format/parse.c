@@ -101,10 +101,9 @@ static bool take_thread(struct reader *reader, unsigned *thread)
     if (!reader_take(reader, "the thread's number", &word))
         return false;
 
-    char *digits = xstrndup(word, strlen(word) - ends_with(word, ":"));
+    AUTO_FREE char *digits = xstrndup(word, strlen(word) - ends_with(word, ":"));
     const bool valid = parse_count(digits, &number) && number < SCENARIO_THREADS_MAX;
 
-    free(digits);
     reader_accept(reader, ":");
     *thread = (unsigned)number;
     return valid || refuse(&reader->problem, "write 'thread N:', with N from 0 to %d",
@@ -113,7 +112,7 @@ static bool take_thread(struct reader *reader, unsigned *thread)
 
 static bool take_action(struct reader *reader, struct scenario_step *step)
 {
-    struct strings known = { 0 };
+    AUTO_STRINGS struct strings known = { 0 };
     const char *word;
 
     if (!reader_take(reader, "the step", &word))
@@ -126,10 +125,6 @@ static bool take_action(struct reader *reader, struct scenario_step *step)
             step->args = kind.args;
             return true;
         }
-    }
-    for (unsigned i = 0; i < STEP_KINDS; i++) {
-        const struct scenario_step kind = step_kind(i);
-
         strings_add(&known, step_word(&kind));
     }
     return reader_unknown(reader, "a step", word, &known);
@@ -216,8 +211,8 @@ static bool take_lines(struct reader *reader, struct lines *lines)
 
 bool scenario_parse(const char *text, const char *origin, struct scenario *scenario, char **error)
 {
-    struct reader *reader = xcalloc(1, sizeof *reader);
-    char *copy = xstrdup(text);
+    AUTO_FREE struct reader *reader = xcalloc(1, sizeof *reader);
+    AUTO_FREE char *copy = xstrdup(text);
     struct lines lines = { .rest = copy };
 
     *scenario = (struct scenario){ 0 };
@@ -230,19 +225,13 @@ bool scenario_parse(const char *text, const char *origin, struct scenario *scena
         free(reader->problem);
         scenario_free(scenario);
     }
-    free(copy);
-    free(reader);
     return parsed;
 }
 
 bool scenario_read(const char *path, struct scenario *scenario, char **error)
 {
-    struct text content;
+    AUTO_TEXT struct text content = { 0 };
 
-    if (!file_read_text(path, SCENARIO_BYTES_MAX, &content, error))
-        return false;
-
-    const bool parsed = scenario_parse(content.bytes, path, scenario, error);
-    text_free(&content);
-    return parsed;
+    return file_read_text(path, SCENARIO_BYTES_MAX, &content, error) &&
+           scenario_parse(content.bytes, path, scenario, error);
 }

@@ -1,8 +1,7 @@
+#include "harness/base/memory.h"
 #include "harness/launch/fault_text.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
-
-#include <stdlib.h>
 
 static void print_recipe(struct text *text, const struct scenario *scenario,
                          const struct recipe *recipe)
@@ -69,10 +68,9 @@ void step_print(struct text *text, const struct scenario *scenario,
     } else if (step->action == ACTION_DESTROY || step->action == ACTION_SET_DEFAULT) {
         text_printf(text, " %s", allocator_word(scenario, step->allocator).text);
     } else if (step->action == ACTION_FAIL) {
-        char *fault = fault_format(&step->fault);
+        AUTO_FREE char *fault = fault_format(&step->fault);
 
         text_printf(text, " %s", fault);
-        free(fault);
     }
 }
 

@@ -26,9 +26,9 @@ bool reader_accept(struct reader *reader, const char *word);
 bool reader_take(struct reader *reader, const char *what, const char **word);
 bool reader_take_amount(struct reader *reader, const char *what, size_t *amount);
 
-/* Refuses a word, and suggests the likeliest of the known ones, which it frees. */
+/* Refuses a word, and suggests the likeliest of the known ones. */
 bool reader_unknown(struct reader *reader, const char *what, const char *word,
-                    struct strings *known);
+                    const struct strings *known);
 
 /* Reads all that follows the word of the step's action. */
 bool reader_take_arguments(struct reader *reader, struct scenario_step *step);

@@ -41,7 +41,6 @@ struct player {
 };
 
 /* call.c */
-void thread_perform(struct player_thread *thread, size_t index);
 void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 
 /* Makes omp_default_mem_alloc the default of a new initial thread, which may start with any. */
@@ -52,6 +51,9 @@ void thread_warm_up(struct player_thread *thread);
 
 /* Ends the job: the scenario cannot be judged here. */
 PRINTF_LIKE(2, 3) _Noreturn void player_give_up(struct player *player, const char *format, ...);
+
+/* perform.c */
+void thread_perform(struct player_thread *thread, size_t index);
 
 /* threads.c */
 void player_play_once(struct player *player);

@@ -3,7 +3,6 @@
 #include "harness/job/growth.h"
 #include "harness/scenario/job/inside.h"
 
-#include <stdio.h>
 #include <string.h>
 
 struct player *player_open(const struct job_context *job, struct player_report *report)
@@ -30,16 +29,6 @@ struct player *player_open(const struct job_context *job, struct player_report *
     }
     job_start_memcheck();
     return &player;
-}
-
-void player_give_up(struct player *player, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(player->report->unjudged, sizeof player->report->unjudged, format, arguments);
-    va_end(arguments);
-    job_finish();
 }
 
 static bool play_again(size_t index, void *context)

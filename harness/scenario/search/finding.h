@@ -3,7 +3,7 @@
 #define HARNESS_SCENARIO_SEARCH_FINDING_H
 
 #include "harness/report/results.h"
-#include "harness/scenario/playback.h"
+#include "harness/scenario/search/playback.h"
 
 struct finding {
     struct scenario scenario;

@@ -77,7 +77,7 @@ static void job_finished(const struct job_end *end, void *context)
     const struct batch_end ending =
         triage_collect(fuzz->triage, &batch, end, area ? &area->report : NULL);
 
-    tally->objected |= ending.objected;
+    tally->violated |= ending.violated;
     keep_first(&tally->broken, ending.broken);
     if (end->how == JOB_UNAVAILABLE)
         keep_first(&tally->unavailable, ending.unjudged);

@@ -12,7 +12,7 @@ enum { FUZZ_RUN_LENGTH = 256 };
 struct fuzz_tally {
     uint64_t scenarios;
     uint64_t calls;
-    bool objected;
+    bool violated;
     char *unavailable; /* Why the subject cannot be had in this setting. */
     char *broken;
 };

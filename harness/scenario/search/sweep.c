@@ -26,7 +26,7 @@ static void sweep_finished(const struct job_end *end, void *context)
     const struct batch_end ending =
         triage_collect(sweep->triage, &batch, end, area ? &area->report : NULL);
 
-    sweep->objected |= ending.objected;
+    sweep->violated |= ending.violated;
     sweep->unjudged = ending.unjudged;
     sweep->broken = ending.broken;
     if (area == NULL || sweep->unjudged != NULL || sweep->broken != NULL) {

@@ -16,7 +16,7 @@ struct sweep {
 
     uint64_t points; /* Runs in which the faults fired. */
     bool refused;    /* The subject would not create an allocator of the workload. */
-    bool objected;
+    bool violated;
     bool finished;
     char *unjudged;
     char *broken;

@@ -114,12 +114,12 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
         if (violation_sanitize(&occurrence.violation) && occurrence.number >= batch->first &&
             occurrence.number <= number) {
             note(triage, batch, occurrence.number, &occurrence.violation, NULL);
-            result.objected = true;
+            result.violated = true;
         }
     }
     for (size_t i = 0; result.cut_short && i < playback.violations.count; i++) {
         note(triage, batch, number, &playback.violations.items[i], playback.output);
-        result.objected = true;
+        result.violated = true;
     }
     playback_free(&playback);
     scenario_free(&latest);

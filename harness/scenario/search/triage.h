@@ -42,7 +42,7 @@ struct triage {
 
 /* How a batch ended. The strings are the caller's to free. */
 struct batch_end {
-    bool objected;
+    bool violated;
     bool cut_short; /* Its latest scenario did not run to the end. */
     char *unjudged;
     char *broken;

@@ -138,26 +138,24 @@ static void add_design(struct text *text, const struct design *design)
     add_request(text, "late", design->routine, design->size, "latecomer");
 }
 
-static void add_text(struct workloads *workloads, char *name, struct text *body)
+static void add_text(struct workloads *workloads, const char *name, const struct text *body)
 {
-    char *text = format_string("scenario %d\nbystander = alloc 1000 default_mem_alloc\n%s",
-                               SCENARIO_FORMAT_VERSION, body->bytes);
+    AUTO_FREE char *text =
+        format_string("scenario %d\nbystander = alloc 1000 default_mem_alloc\n%s",
+                      SCENARIO_FORMAT_VERSION, body->bytes);
     struct scenario scenario;
     char *error = NULL;
 
     if (!scenario_parse(text, name, &scenario, &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
     workloads_add(workloads, name, scenario);
-    free(text);
-    free(name);
-    text_free(body);
 }
 
 static void add_created(struct workloads *workloads, struct design design)
 {
     const char *space = constant_word(design.space);
-    struct text body = { 0 };
-    char *name =
+    AUTO_TEXT struct text body = { 0 };
+    AUTO_FREE char *name =
         format_string("%.*s/%s/%s%s%s%s", (int)(strlen(space) - strlen("_mem_space")), space,
                       design.shape->name, routine_word(design.routine), *design.trait ? "/" : "",
                       design.trait, design.size == LARGE_SIZE ? "/large" : "");
@@ -170,7 +168,9 @@ static void add_predefined(struct workloads *workloads, enum constant allocator,
                            enum routine routine, bool as_default)
 {
     const char *handle = as_default ? "null" : constant_word(allocator);
-    struct text body = { 0 };
+    AUTO_FREE char *name = format_string("%s/%s%s", constant_word(allocator), routine_word(routine),
+                                         as_default ? "/as-default" : "");
+    AUTO_TEXT struct text body = { 0 };
 
     if (as_default)
         text_printf(&body, "set_default_allocator %s\n", constant_word(allocator));
@@ -178,10 +178,7 @@ static void add_predefined(struct workloads *workloads, enum constant allocator,
     add_use(&body, routine, USUAL_SIZE, handle, false);
     text_add(&body, "heal\n");
     add_request(&body, "again", routine, USUAL_SIZE, handle);
-    add_text(workloads,
-             format_string("%s/%s%s", constant_word(allocator), routine_word(routine),
-                           as_default ? "/as-default" : ""),
-             &body);
+    add_text(workloads, name, &body);
 }
 
 struct workloads workloads_built_in(void)

@@ -78,12 +78,14 @@ UNIT_TEST(a_sweep_passes_only_if_it_failed_a_call_and_judged_all)
         { { .points = 0 }, VERDICT_SKIP, "no back-end call" },
         { { .points = 0, .refused = true }, VERDICT_SKIP, "refused" },
         { { .points = 3, .unjudged = undecided }, VERDICT_SKIP, undecided },
-        { { .objected = true, .unjudged = undecided }, VERDICT_FAIL, NULL },
-        { { .objected = true, .broken = ours }, VERDICT_BROKEN, ours },
+        { { .violated = true, .unjudged = undecided }, VERDICT_FAIL, NULL },
+        { { .violated = true, .broken = ours }, VERDICT_BROKEN, ours },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        CU_ASSERT(earns(observe_sweep(&rows[i].sweep), rows[i].verdict, rows[i].reason));
+        CU_ASSERT(earns(observe_sweep(&rows[i].sweep, 1), rows[i].verdict, rows[i].reason));
+    CU_ASSERT(earns(observe_sweep(&(struct sweep){ .points = 3, .violated = true }, 0),
+                    VERDICT_SKIP, "did not recur"));
 }
 
 UNIT_TEST(a_search_passes_only_if_it_played_and_found_nothing)
@@ -96,8 +98,8 @@ UNIT_TEST(a_search_passes_only_if_it_played_and_found_nothing)
     } rows[] = {
         { { .calls = 9 }, 1, VERDICT_PASS, NULL }, /* The finding is another setting's. */
         { { .calls = 0 }, 0, VERDICT_SKIP, "no scenario" },
-        { { .calls = 9, .objected = true }, 1, VERDICT_FAIL, NULL },
-        { { .calls = 9, .objected = true, .broken = ours }, 1, VERDICT_BROKEN, ours },
+        { { .calls = 9, .violated = true }, 1, VERDICT_FAIL, NULL },
+        { { .calls = 9, .violated = true, .broken = ours }, 1, VERDICT_BROKEN, ours },
     };
 
     for (size_t i = 0; i < COUNT_OF(rows); i++)

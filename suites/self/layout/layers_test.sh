@@ -50,10 +50,10 @@ declare -A MAY_INCLUDE=(
     [case]="$JUDGING"
     [case/verdict]="$JUDGING repro case"
     [case/compiled]="$JUDGING case"
-    [scenario]="$JUDGING scenario/job"
+    [scenario]="$COMMAND"
     [scenario/format]="$COMMAND launch scenario"
     [scenario/emit]="$COMMAND launch repro scenario scenario/format"
-    [scenario/search]="$JUDGING scenario scenario/format scenario/generator scenario/emit"
+    [scenario/search]="$JUDGING scenario scenario/format scenario/generator scenario/job scenario/emit"
     [program]="$COMMAND shared/record output subject report launch"
     [program/profile]="$COMMAND shared/record output program"
     [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program"
@@ -78,6 +78,24 @@ test_each_folder_includes_only_what_it_may() {
         count=$((count + 1))
     done < <(includes harness)
     ((count > 0))
+}
+
+test_no_tag_is_defined_in_two_headers() {
+    grep -rhoP --include='*.h' '\b(struct|enum|union) \K\w+(?= \{)' "$ROOT/harness" | sort >tags
+    has tags '^journal$'
+    same "$(uniq -d tags)" ''
+}
+
+test_no_files_call_each_other_in_a_circle() {
+    need nm
+    local objects
+    mapfile -t objects < <(cd "$ROOT" && find harness/{case,cli,job,judge,program,repro,scenario/job} -name '*.c' |
+        sed 's/c$/o/' | while read -r object; do [[ ! -f $BUILD/obj/$object ]] || echo "$object"; done)
+    (cd "$BUILD/obj" && nm -A -P -g "${objects[@]}") |
+        awk '$3 == "T" { home[$2] = $1 } $3 == "U" { callers[$2] = callers[$2] " " $1 }
+             END { for (name in home) for (i = split(callers[name], some); i > 0; i--) print some[i], home[name] }' >calls
+    has calls 'case/job/blocks.o: .*case/job/record.o'
+    run 0 tsort calls
 }
 
 test_the_reference_and_the_fixtures_stand_alone() {

@@ -1,4 +1,4 @@
-#include "harness/scenario/playback.h"
+#include "harness/scenario/search/playback.h"
 
 #include "harness/base/memory.h"
 #include "harness/scenario/legality.h"

@@ -1,6 +1,6 @@
 /* Running one scenario in a process of its own, and what the command learns from a job's end. */
-#ifndef HARNESS_SCENARIO_PLAYBACK_H
-#define HARNESS_SCENARIO_PLAYBACK_H
+#ifndef HARNESS_SCENARIO_SEARCH_PLAYBACK_H
+#define HARNESS_SCENARIO_SEARCH_PLAYBACK_H
 
 #include "harness/runner/runner.h"
 #include "harness/scenario/job/areas.h"
