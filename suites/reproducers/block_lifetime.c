@@ -1,5 +1,3 @@
-#include <pthread.h>
-
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
 #endif

@@ -1,98 +1,56 @@
 #include "harness/case/verdict/describe.h"
 
-#include "harness/base/number.h"
-
-#include <stdio.h>
 #include <string.h>
 
 enum { ALLOCATORS_SHOWN = 6 };
 
-PRINTF_LIKE(1, 2) static struct word word_of(const char *format, ...)
-{
-    struct word word;
-    va_list arguments;
+_Static_assert((int)FIRST_CREATED_ID == (int)CONSTANT_COUNT, "c_allocator takes the journal's ids");
 
-    va_start(arguments, format);
-    vsnprintf(word.text, sizeof word.text, format, arguments);
-    va_end(arguments);
-    return word;
-}
-
-struct word describe_size(size_t size)
+struct c_expression describe_index(unsigned id, unsigned stride)
 {
-    if (size == SIZE_MAX)
-        return word_of("SIZE_MAX");
-    if (size > SIZE_MAX - GIB)
-        return word_of("SIZE_MAX - %zu", SIZE_MAX - size);
-    if (size >= GIB)
-        return word_of("0x%zx", size);
-    return word_of("%zu", size);
-}
-
-struct word describe_allocator(unsigned id)
-{
-    if (id < FIRST_CREATED_ID)
-        return word_of("%s", constant_name(id));
-    return word_of("a[%u]", id - FIRST_CREATED_ID);
-}
-
-struct word describe_block(unsigned id, unsigned stride)
-{
-    if (id == NO_BLOCK)
-        return word_of("NULL");
     if (stride == 0)
-        return word_of("b[%u]", id);
-    return stride == 1 ? word_of("b[%u + i]", id) : word_of("b[%u + %u * i]", id, stride);
+        return c_format("%u", id);
+    return stride == 1 ? c_format("%u + i", id) : c_format("%u + %u * i", id, stride);
 }
 
-struct word describe_trait_value(struct omp_trait trait)
+static struct c_expression describe_block(unsigned id, unsigned stride)
 {
-    return trait.form == TRAIT_NUMBER ? describe_size(trait.value)
-                                      : describe_allocator((unsigned)trait.value);
+    return id == NO_BLOCK ? c_format("NULL") : c_format("b[%s]", describe_index(id, stride).text);
 }
 
-static void describe_request(struct text *text, const struct journal_step *step, unsigned stride)
+struct c_expression describe_call(const struct journal_step *step, unsigned stride)
 {
-    const enum routine routine = step->routine;
-
-    text_printf(text, "%s(", routine_name(routine));
-    if (routine == ROUTINE_REALLOC)
-        text_printf(text, "%s, ", describe_block(step->other_block, stride).text);
-    if (routine == ROUTINE_ALIGNED_ALLOC || routine == ROUTINE_ALIGNED_CALLOC)
-        text_printf(text, "%s, ", describe_size(step->alignment).text);
-    if (routine == ROUTINE_CALLOC || routine == ROUTINE_ALIGNED_CALLOC)
-        text_printf(text, "%s, ", describe_size(step->count).text);
-    text_printf(text, "%s, %s", describe_size(step->size).text,
-                describe_allocator(step->allocator).text);
-    if (routine == ROUTINE_REALLOC)
-        text_printf(text, ", %s", describe_allocator(step->other_allocator).text);
-    text_add(text, ")");
-}
-
-void describe_call(struct text *text, const struct journal_step *step, unsigned stride)
-{
-    const struct word allocator = describe_allocator(step->allocator);
+    const struct c_expression allocator = c_allocator(step->allocator);
+    const struct omp_request request = journal_request(step);
 
     switch (step->kind) {
     case STEP_CREATE:
-        text_printf(text, "omp_init_allocator for %s", allocator.text);
-        break;
+        return c_format("omp_init_allocator for %s", allocator.text);
     case STEP_DESTROY:
-        text_printf(text, "omp_destroy_allocator(%s)", allocator.text);
-        break;
+        return c_format("omp_destroy_allocator(%s)", allocator.text);
     case STEP_SET_DEFAULT:
-        text_printf(text, "omp_set_default_allocator(%s)", allocator.text);
-        break;
+        return c_format("omp_set_default_allocator(%s)", allocator.text);
     case STEP_GET_DEFAULT:
-        text_add(text, "omp_get_default_allocator()");
-        break;
+        return c_format("omp_get_default_allocator()");
     case STEP_FREE:
-        text_printf(text, "omp_free(%s, %s)", describe_block(step->block, stride).text,
-                    allocator.text);
-        break;
+        return c_format("omp_free(%s, %s)", describe_block(step->block, stride).text,
+                        allocator.text);
     default:
-        describe_request(text, step, stride);
+        return c_request(&request, step->allocator, describe_block(step->other_block, stride).text,
+                         c_allocator(step->other_allocator).text);
     }
+}
+
+struct omp_traits traits_before(const struct journal_step *steps, size_t index)
+{
+    struct omp_traits traits = { 0 };
+    size_t count = 0;
+
+    while (count < index && count < TRAITS_MAX && steps[index - count - 1].kind == STEP_TRAIT)
+        count++;
+    for (size_t i = 0; i < count; i++)
+        traits.at[i] = steps[index - count + i].trait;
+    return traits;
 }
 
 static const char *without_prefix(const char *name)
@@ -109,20 +67,18 @@ static void separate(struct text *text)
 static void describe_creation(struct text *text, const struct journal_step *steps, size_t index)
 {
     const struct journal_step *creation = &steps[index];
-    size_t first = index;
+    const struct omp_traits traits = traits_before(steps, index);
 
-    while (first > 0 && steps[first - 1].kind == STEP_TRAIT)
-        first--;
     separate(text);
-    text_printf(text, "%s on %s", describe_allocator(creation->allocator).text,
+    text_printf(text, "%s on %s", c_allocator(creation->allocator).text,
                 constant_name(creation->space));
-    for (size_t i = first; i < index; i++)
+    for (size_t i = 0; i < traits_count(&traits); i++)
         text_printf(text, "%s%s=%s",
-                    i - first == creation->count ? " and, past ntraits, "
-                    : i == first                 ? " with "
-                                                 : ", ",
-                    without_prefix(constant_name(steps[i].trait.key)),
-                    without_prefix(describe_trait_value(steps[i].trait).text));
+                    i == creation->count ? " and, past ntraits, "
+                    : i == 0             ? " with "
+                                         : ", ",
+                    without_prefix(constant_name(traits.at[i].key)),
+                    without_prefix(c_trait_value(traits.at[i]).text));
 }
 
 void describe_set_up(struct text *text, const struct journal *journal)
@@ -150,7 +106,7 @@ void describe_set_up(struct text *text, const struct journal *journal)
         text_printf(text, "; %zu allocators in all", shown);
     if (chosen != ALLOCATOR_NULL && (chosen < FIRST_CREATED_ID || created_at[chosen] != 0)) {
         separate(text);
-        text_printf(text, "%s last made the default", describe_allocator(chosen).text);
+        text_printf(text, "%s last made the default", c_allocator(chosen).text);
     }
     if (thread != 0) {
         separate(text);

@@ -1,23 +1,18 @@
-/* Steps as text. Reports and programs spell them alike: a[N] is an allocator, b[N] a block. */
+/* The steps of a journal as text, for results and for programs. */
 #ifndef HARNESS_CASE_VERDICT_DESCRIBE_H
 #define HARNESS_CASE_VERDICT_DESCRIBE_H
 
-#include "harness/base/text.h"
 #include "harness/case/journal.h"
+#include "harness/repro/calls.h"
 
-struct word {
-    char text[48];
-};
+/* A block's index in b. `stride` is how much that grows with the variable i of a loop. */
+struct c_expression describe_index(unsigned id, unsigned stride);
 
-struct word describe_size(size_t size);
-struct word describe_allocator(unsigned id);
-struct word describe_trait_value(struct omp_trait trait);
+/* For a creation, without its traits. */
+struct c_expression describe_call(const struct journal_step *step, unsigned stride);
 
-/* `stride` is how much the id grows with the variable i of a loop. */
-struct word describe_block(unsigned id, unsigned stride);
-
-/* A C expression; for a creation, without its traits. */
-void describe_call(struct text *text, const struct journal_step *step, unsigned stride);
+/* Those of the creation at `index`, with any that lie past ntraits. */
+struct omp_traits traits_before(const struct journal_step *steps, size_t index);
 
 /* The allocators that the trial had, its default one, and its thread. */
 void describe_set_up(struct text *text, const struct journal *journal);

@@ -5,10 +5,7 @@
 #include "harness/case/definition.h"
 #include "harness/case/journal.h"
 
-/*
- * It needs only omp.h and POSIX, and exits with 0, 1 or 77: held, broken, or cannot tell.
- * NULL if that takes an injected fault or the ledger. The caller frees it.
- */
+/* NULL if it would take an injected fault or the ledger. The caller frees it. */
 char *program_for(const struct result *result, const struct planned_case *planned,
                   const struct journal *journal, const char *variable);
 

@@ -85,13 +85,8 @@ bool journal_died_as_expected(const struct journal *journal, const struct job_en
 
 static char *call_of(const struct journal *journal)
 {
-    struct text call = { 0 };
-
-    if (journal->call.kind == STEP_OTHER)
-        text_add(&call, journal->calling);
-    else
-        describe_call(&call, &journal->call, 0);
-    return text_take(&call);
+    return xstrdup(journal->call.kind == STEP_OTHER ? journal->calling
+                                                    : describe_call(&journal->call, 0).text);
 }
 
 static void explain_expectation(const struct journal *journal, const char *call,

@@ -2,17 +2,13 @@
 #ifndef HARNESS_CASE_VERDICT_STATEMENTS_H
 #define HARNESS_CASE_VERDICT_STATEMENTS_H
 
-#include "harness/base/text.h"
 #include "harness/case/journal.h"
+#include "harness/repro/writer.h"
 
-struct statements {
-    struct text code;
-    struct text threads; /* Functions that the code runs on POSIX threads. */
-    unsigned allocators; /* How long the arrays a and b have to be. */
-    unsigned blocks;
-};
+/* False if the steps do not tell the whole story. */
+bool statements_show_failure(const struct journal *journal);
 
-/* False if the steps do not tell the whole story. Otherwise the caller frees both texts. */
-bool statements_write(const struct journal *journal, struct statements *statements);
+/* They end with the check that failed. */
+void statements_write(struct c_writer *out, const struct journal *journal);
 
 #endif

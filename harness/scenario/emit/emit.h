@@ -2,13 +2,13 @@
 #ifndef HARNESS_SCENARIO_EMIT_EMIT_H
 #define HARNESS_SCENARIO_EMIT_EMIT_H
 
+#include "harness/repro/program.h"
 #include "harness/scenario/scenario.h"
 
 /*
- * The program checks what holds for every run, and the scenario's expectations. It exits with 0 if
- * all is well, 77 if it cannot tell, and otherwise with 1. `about`, unless NULL, opens its comment.
- * The caller frees the result.
+ * The program checks what holds for every run, and the scenario's expectations. `failure`, unless
+ * NULL, opens its comment. The caller frees the result.
  */
-char *scenario_emit_c(const struct scenario *scenario, const char *about);
+char *scenario_emit_c(const struct scenario *scenario, const struct c_failure *failure);
 
 #endif

@@ -325,11 +325,10 @@ struct result finding_result(const struct finding *finding, const char *case_nam
     result.output = xstrdup(finding->output);
     scenario_print(&scenario, &finding->scenario, rule->id);
     result.scenario = text_take(&scenario);
-    if (shows_in_plain_c(violation->symptom)) {
-        AUTO_FREE char *about = format_string("%s. Expected: %s.", rule->id, violation->expected);
-
-        result.program = scenario_emit_c(&finding->scenario, about);
-    }
+    if (shows_in_plain_c(violation->symptom))
+        result.program =
+            scenario_emit_c(&finding->scenario, &(struct c_failure){ rule->id, violation->expected,
+                                                                     violation->observed });
     return result;
 }
 
