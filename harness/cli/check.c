@@ -2,14 +2,14 @@
 #include "harness/cli/common_options.h"
 #include "harness/cli/vm.h"
 
-struct settings {
+struct check_arguments {
     struct check_options check;
     struct judging judging;
     struct vm vm;
     size_t hbw;
 };
 
-#define FIELD(member) offsetof(struct settings, member)
+#define FIELD(member) offsetof(struct check_arguments, member)
 
 static const struct command_option options[] = {
     { "filter", "GLOB", read_strings, FIELD(check.selection.filters),
@@ -52,14 +52,14 @@ COMMAND(
 
 static int run_check(int argc, char **argv)
 {
-    struct settings settings = { .check.repeat = 1, .judging.seed = USUAL_SEED };
+    struct check_arguments arguments = { .check.repeat = 1, .judging.seed = USUAL_SEED };
 
-    settings.judging.subjects = command_parse_words(&check_command, argc, argv, &settings);
-    vm_enter_to_judge(&settings.vm, settings.hbw);
+    arguments.judging.subjects = command_parse_words(&check_command, argc, argv, &arguments);
+    vm_enter_to_judge(&arguments.vm, arguments.hbw);
 
-    const enum exit_status status = judge_check(&settings.judging, &settings.check);
-    judging_free(&settings.judging);
-    selection_free(&settings.check.selection);
-    strings_free(&settings.check.compilers);
+    const enum exit_status status = judge_check(&arguments.judging, &arguments.check);
+    judging_free(&arguments.judging);
+    selection_free(&arguments.check.selection);
+    strings_free(&arguments.check.compilers);
     return (int)status;
 }

@@ -46,11 +46,12 @@ struct operands {
 };
 
 /* Reads options into `settings`. Answers --help itself. */
-struct operands command_parse(const struct command *command, int argc, char **argv, void *settings);
+struct operands command_parse(const struct command *command, int argc, char **argv,
+                              void *arguments);
 
 /* The same for a command that runs no program: "--" only ends the options. */
 struct strings command_parse_words(const struct command *command, int argc, char **argv,
-                                   void *settings);
+                                   void *arguments);
 
 /* Exits, with a suggestion, if there is no such command. */
 const struct command *command_named(const char *name);

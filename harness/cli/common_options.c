@@ -16,14 +16,13 @@ static bool read_spec(const char *value, void *field, char **error)
 static bool read_shard(const char *value, void *field, char **error)
 {
     const char *slash = strchr(value, '/');
-    char *first = xstrndup(value, strcspn(value, "/"));
+    AUTO_FREE char *first = xstrndup(value, strcspn(value, "/"));
     uint64_t index = 0;
     uint64_t count = 0;
     const bool sound = slash != NULL && parse_count(first, &index) &&
                        parse_count(slash + 1, &count) && index >= 1 && index <= count &&
                        count <= SHARDS_MAX;
 
-    free(first);
     *(struct shard *)field = (struct shard){ index, count };
     return sound ||
            refuse(error, "'%s' is not K/N, with K from 1 to N and N up to %d", value, SHARDS_MAX);

@@ -1,12 +1,12 @@
 /* ompact fuzz */
 #include "harness/cli/common_options.h"
 
-struct settings {
+struct fuzz_arguments {
     struct fuzz_options fuzz;
     struct judging judging;
 };
 
-#define FIELD(member) offsetof(struct settings, member)
+#define FIELD(member) offsetof(struct fuzz_arguments, member)
 
 static const struct command_option options[] = {
     { "seconds", "N", read_seconds, FIELD(fuzz.seconds),
@@ -40,13 +40,13 @@ COMMAND(fuzz, .summary = "run random scenarios against the model",
 
 static int run_fuzz(int argc, char **argv)
 {
-    struct settings settings = { .judging.seed = USUAL_SEED };
+    struct fuzz_arguments arguments = { .judging.seed = USUAL_SEED };
 
-    settings.judging.subjects = command_parse_words(&fuzz_command, argc, argv, &settings);
-    if (settings.judging.subjects.count == 0)
-        strings_add(&settings.judging.subjects, "reference");
+    arguments.judging.subjects = command_parse_words(&fuzz_command, argc, argv, &arguments);
+    if (arguments.judging.subjects.count == 0)
+        strings_add(&arguments.judging.subjects, "reference");
 
-    const enum exit_status status = judge_fuzz(&settings.judging, &settings.fuzz);
-    judging_free(&settings.judging);
+    const enum exit_status status = judge_fuzz(&arguments.judging, &arguments.fuzz);
+    judging_free(&arguments.judging);
     return (int)status;
 }

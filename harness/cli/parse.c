@@ -51,7 +51,7 @@ static char *split_option(const char *word, const char **value)
 }
 
 /* Returns how many words it took. */
-static int read_option(const struct command *command, char **words, void *settings)
+static int read_option(const struct command *command, char **words, void *arguments)
 {
     const char *value = NULL;
     char *name = split_option(words[0], &value);
@@ -74,12 +74,12 @@ static int read_option(const struct command *command, char **words, void *settin
                 option->value_name);
 
     char *error = NULL;
-    if (!option->read(takes_next ? words[1] : value, (char *)settings + offset, &error))
+    if (!option->read(takes_next ? words[1] : value, (char *)arguments + offset, &error))
         give_up(EXIT_BAD_INPUT, "--%s: %s", option->name, error);
     return takes_next ? 2 : 1;
 }
 
-struct operands command_parse(const struct command *command, int argc, char **argv, void *settings)
+struct operands command_parse(const struct command *command, int argc, char **argv, void *arguments)
 {
     struct operands operands = { 0 };
 
@@ -87,7 +87,7 @@ struct operands command_parse(const struct command *command, int argc, char **ar
         if (strcmp(argv[at], "--") == 0)
             operands.program = argv + at + 1;
         else if (argv[at][0] == '-' && argv[at][1] != '\0')
-            at += read_option(command, argv + at, settings);
+            at += read_option(command, argv + at, arguments);
         else
             strings_add(&operands.words, argv[at++]);
     }
@@ -95,9 +95,9 @@ struct operands command_parse(const struct command *command, int argc, char **ar
 }
 
 struct strings command_parse_words(const struct command *command, int argc, char **argv,
-                                   void *settings)
+                                   void *arguments)
 {
-    struct operands operands = command_parse(command, argc, argv, settings);
+    struct operands operands = command_parse(command, argc, argv, arguments);
 
     for (char **word = operands.program; word != NULL && *word != NULL; word++)
         strings_add(&operands.words, *word);

@@ -1,12 +1,12 @@
 /* ompact replay */
 #include "harness/cli/common_options.h"
 
-struct settings {
+struct replay_arguments {
     struct replay_options replay;
     struct judging judging;
 };
 
-#define FIELD(member) offsetof(struct settings, member)
+#define FIELD(member) offsetof(struct replay_arguments, member)
 
 static const struct command_option options[] = {
     { "text", "LINES", read_string, FIELD(replay.text),
@@ -39,24 +39,25 @@ COMMAND(replay, .summary = "run a scenario, or write it as a C program",
 
 static int run_replay(int argc, char **argv)
 {
-    struct settings settings = { .judging.seed = USUAL_SEED };
-    AUTO_STRINGS struct strings words = command_parse_words(&replay_command, argc, argv, &settings);
-    struct strings *subjects = &settings.judging.subjects;
+    struct replay_arguments arguments = { .judging.seed = USUAL_SEED };
+    AUTO_STRINGS struct strings words =
+        command_parse_words(&replay_command, argc, argv, &arguments);
+    struct strings *subjects = &arguments.judging.subjects;
     size_t next = 0;
 
-    if (settings.replay.text == NULL && words.count == 0)
+    if (arguments.replay.text == NULL && words.count == 0)
         give_up(EXIT_BAD_INPUT, "name a scenario's file; see 'ompact replay --help'");
-    if (settings.replay.text == NULL)
-        settings.replay.path = words.items[next++];
+    if (arguments.replay.text == NULL)
+        arguments.replay.path = words.items[next++];
     while (next < words.count)
         strings_add(subjects, words.items[next++]);
-    if (settings.replay.emit_c && subjects->count == 1 && ends_with(subjects->items[0], ".c"))
+    if (arguments.replay.emit_c && subjects->count == 1 && ends_with(subjects->items[0], ".c"))
         give_up(EXIT_BAD_INPUT, "to write the program to a file, use --output %s",
                 subjects->items[0]);
     if (subjects->count == 0)
         strings_add(subjects, "reference");
 
-    const enum exit_status status = judge_replay(&settings.judging, &settings.replay);
-    judging_free(&settings.judging);
+    const enum exit_status status = judge_replay(&arguments.judging, &arguments.replay);
+    judging_free(&arguments.judging);
     return (int)status;
 }

@@ -3,23 +3,23 @@
 #include "harness/program/profile/deliver.h"
 #include "harness/report/stored.h"
 
-struct settings {
+struct report_arguments {
     struct outputs outputs;
     bool diff;
     bool merge;
 };
 
 static const struct command_option report_options[] = {
-    { "diff", NULL, read_flag, offsetof(struct settings, diff),
+    { "diff", NULL, read_flag, offsetof(struct report_arguments, diff),
       "compare OLD with NEW, even if their subjects have different names" },
-    { "merge", NULL, read_flag, offsetof(struct settings, merge),
+    { "merge", NULL, read_flag, offsetof(struct report_arguments, merge),
       "set two runs of one subject side by side instead of comparing them" },
     { 0 },
 };
 
 static const struct option_group groups[] = {
     { report_options, 0 },
-    { output_options, offsetof(struct settings, outputs) },
+    { output_options, offsetof(struct report_arguments, outputs) },
     { 0 },
 };
 
@@ -37,14 +37,14 @@ COMMAND(report, .summary = "merge or compare stored results, in any format",
                     "ompact report --diff libomp-19.json libomp-21.json",
         .groups = groups, .run = run_report);
 
-static enum exit_status report(const struct strings *paths, struct settings *settings)
+static enum exit_status report(const struct strings *paths, struct report_arguments *arguments)
 {
-    struct outputs *outputs = &settings->outputs;
+    struct outputs *outputs = &arguments->outputs;
 
-    if (settings->diff)
+    if (arguments->diff)
         return stored_report(paths, COMBINE_BY_COMPARING, outputs);
     if (!run_report_is_in(paths->items[0]))
-        return stored_report(paths, settings->merge ? COMBINE_BY_MERGING : COMBINE_AS_FITS,
+        return stored_report(paths, arguments->merge ? COMBINE_BY_MERGING : COMBINE_AS_FITS,
                              outputs);
     if (outputs_have_baseline(outputs))
         give_up(EXIT_BAD_INPUT, "the report of a run has no verdicts, and so no baseline");
@@ -53,16 +53,17 @@ static enum exit_status report(const struct strings *paths, struct settings *set
 
 static int run_report(int argc, char **argv)
 {
-    struct settings settings = { 0 };
-    AUTO_STRINGS struct strings paths = command_parse_words(&report_command, argc, argv, &settings);
+    struct report_arguments arguments = { 0 };
+    AUTO_STRINGS struct strings paths =
+        command_parse_words(&report_command, argc, argv, &arguments);
 
     if (paths.count == 0)
         give_up(EXIT_BAD_INPUT,
                 "report needs results; `ompact check --output FILE.json` makes them");
-    if (settings.diff && (settings.merge || paths.count != 2))
+    if (arguments.diff && (arguments.merge || paths.count != 2))
         give_up(EXIT_BAD_INPUT, "--diff takes two files, OLD and NEW, and no --merge");
 
-    const enum exit_status status = report(&paths, &settings);
-    outputs_free(&settings.outputs);
+    const enum exit_status status = report(&paths, &arguments);
+    outputs_free(&arguments.outputs);
     return (int)status;
 }

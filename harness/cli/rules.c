@@ -4,14 +4,14 @@
 
 #include <strings.h>
 
-struct settings {
+struct rules_arguments {
     const char *format;
     bool verbose;
 };
 
 static const struct command_option rules_options[] = {
-    { "format", "FORMAT", read_string, offsetof(struct settings, format), "text or json" },
-    { "verbose", NULL, read_flag, offsetof(struct settings, verbose),
+    { "format", "FORMAT", read_string, offsetof(struct rules_arguments, format), "text or json" },
+    { "verbose", NULL, read_flag, offsetof(struct rules_arguments, verbose),
       "explain every rule that is listed" },
     { 0 },
 };
@@ -32,11 +32,11 @@ COMMAND(rules, .summary = "list the rules, or explain one", .usage = "rules [OPT
 
 static int run_rules(int argc, char **argv)
 {
-    struct settings settings = { .format = "text" };
-    AUTO_STRINGS struct strings words = command_parse_words(&rules_command, argc, argv, &settings);
-    const bool as_json = strcasecmp(settings.format, "json") == 0;
+    struct rules_arguments arguments = { .format = "text" };
+    AUTO_STRINGS struct strings words = command_parse_words(&rules_command, argc, argv, &arguments);
+    const bool as_json = strcasecmp(arguments.format, "json") == 0;
 
-    if (!as_json && strcasecmp(settings.format, "text") != 0)
-        give_up(EXIT_BAD_INPUT, "rules are written as text or json, not '%s'", settings.format);
-    return (int)list_rules(&words, as_json, settings.verbose);
+    if (!as_json && strcasecmp(arguments.format, "text") != 0)
+        give_up(EXIT_BAD_INPUT, "rules are written as text or json, not '%s'", arguments.format);
+    return (int)list_rules(&words, as_json, arguments.verbose);
 }

@@ -7,7 +7,7 @@
 
 #include <strings.h>
 
-struct settings {
+struct run_arguments {
     size_t hbw;
     enum when_full when_full;
     enum setting setting; /* SETTING_COUNT unless it is given. */
@@ -44,7 +44,7 @@ static bool read_setting(const char *value, void *field, char **error)
     return refuse(error, "'%s' is not one of no-memkind, no-hbw and hbw", value);
 }
 
-#define FIELD(member) offsetof(struct settings, member)
+#define FIELD(member) offsetof(struct run_arguments, member)
 
 static const struct command_option run_options[] = {
     { "hbw", "SIZE", read_size, FIELD(hbw),
@@ -103,45 +103,45 @@ COMMAND(run, .summary = "run a program under limited HBW, faults and the ledger"
             "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",
         .groups = groups, .run = run_program);
 
-static void choose_machine(struct run_plan *plan, const struct settings *settings)
+static void choose_machine(struct run_plan *plan, const struct run_arguments *arguments)
 {
-    bool has_limit = settings->hbw != SIZE_MAX;
+    bool has_limit = arguments->hbw != SIZE_MAX;
 
-    if (settings->setting != SETTING_COUNT)
-        plan->setting = settings->setting;
-    else if (settings->hbw > 0 && has_limit)
+    if (arguments->setting != SETTING_COUNT)
+        plan->setting = arguments->setting;
+    else if (arguments->hbw > 0 && has_limit)
         plan->setting = SETTING_HBW;
     else if (has_limit && plan->setting == SETTING_HBW)
         plan->setting = SETTING_NO_HBW;
-    if (has_limit && (settings->hbw > 0) != (plan->setting == SETTING_HBW))
+    if (has_limit && (arguments->hbw > 0) != (plan->setting == SETTING_HBW))
         give_up(EXIT_BAD_INPUT, "--hbw contradicts --setting %s", setting_name(plan->setting));
-    if (settings->when_full != WHEN_FULL_KERNEL && (!has_limit || settings->vm.wanted))
+    if (arguments->when_full != WHEN_FULL_KERNEL && (!has_limit || arguments->vm.wanted))
         give_up(EXIT_BAD_INPUT, "--when-full %s",
-                settings->vm.wanted ? "cannot overrule the real kernel of --vm" : "needs --hbw");
+                arguments->vm.wanted ? "cannot overrule the real kernel of --vm" : "needs --hbw");
 
-    plan->when_full = settings->when_full;
+    plan->when_full = arguments->when_full;
     plan->capacity = plan->setting != SETTING_HBW ? 0
-                     : has_limit                  ? settings->hbw
+                     : has_limit                  ? arguments->hbw
                                                   : CAPACITY_UNLIMITED;
-    if (has_limit && !settings->vm.wanted)
+    if (has_limit && !arguments->vm.wanted)
         plan->run.is_real = false;
 }
 
-static struct run_plan plan_from(const struct settings *settings, char **program,
+static struct run_plan plan_from(const struct run_arguments *arguments, char **program,
                                  struct subject *subject)
 {
-    struct run_plan plan = plan_for(program, settings->seed);
+    struct run_plan plan = plan_for(program, arguments->seed);
     char *error = NULL;
 
-    choose_machine(&plan, settings);
-    plan.run.finds_leaks = settings->leaks;
-    plan.run.follows_malloc = settings->with_malloc;
-    for (size_t i = 0; i < settings->faults.count; i++) {
-        if (!plan_add_fault(&plan, settings->faults.items[i], &error))
+    choose_machine(&plan, arguments);
+    plan.run.finds_leaks = arguments->leaks;
+    plan.run.follows_malloc = arguments->with_malloc;
+    for (size_t i = 0; i < arguments->faults.count; i++) {
+        if (!plan_add_fault(&plan, arguments->faults.items[i], &error))
             give_up(EXIT_BAD_INPUT, "--fail: %s", error);
     }
-    if (settings->subject != NULL) {
-        if (!subject_find(settings->subject, subject, &error))
+    if (arguments->subject != NULL) {
+        if (!subject_find(arguments->subject, subject, &error))
             give_up(EXIT_BAD_INPUT, "--subject: %s", error);
         plan.subject = subject;
     }
@@ -150,29 +150,29 @@ static struct run_plan plan_from(const struct settings *settings, char **program
 
 static int run_program(int argc, char **argv)
 {
-    struct settings settings = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
-    struct operands operands = command_parse(&run_command, argc, argv, &settings);
+    struct run_arguments arguments = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
+    struct operands operands = command_parse(&run_command, argc, argv, &arguments);
     struct subject subject = { 0 };
 
-    if (settings.list_points)
+    if (arguments.list_points)
         return list_points();
     if (operands.words.count > 0 || operands.program == NULL || operands.program[0] == NULL)
         give_up(EXIT_BAD_INPUT, "name the program after --, as in: ompact run --hbw 64M -- %s",
                 operands.words.count > 0 ? operands.words.items[0] : "./app");
-    if (settings.measures && (settings.vm.wanted || rank_from_environment() >= 0))
+    if (arguments.measures && (arguments.vm.wanted || rank_from_environment() >= 0))
         give_up(EXIT_BAD_INPUT, "--measure cannot repeat a guest or a single rank: run the whole "
                                 "job once more, with neither --hbw nor --vm");
-    if (settings.vm.wanted && settings.hbw == SIZE_MAX)
-        settings.hbw = VM_DEFAULT_HBW;
+    if (arguments.vm.wanted && arguments.hbw == SIZE_MAX)
+        arguments.hbw = VM_DEFAULT_HBW;
 
-    struct run_plan plan = plan_from(&settings, operands.program, &subject);
-    run_report_prepare(&settings.to, rank_from_environment());
-    vm_enter(&settings.vm, settings.hbw);
+    struct run_plan plan = plan_from(&arguments, operands.program, &subject);
+    run_report_prepare(&arguments.to, rank_from_environment());
+    vm_enter(&arguments.vm, arguments.hbw);
 
-    const int status = profile_program(&plan, settings.measures, &settings.to);
+    const int status = profile_program(&plan, arguments.measures, &arguments.to);
     plan_free(&plan);
     subject_free(&subject);
-    strings_free(&settings.faults);
-    strings_free(&settings.to.files);
+    strings_free(&arguments.faults);
+    strings_free(&arguments.to.files);
     return status;
 }

@@ -1,12 +1,12 @@
 /* ompact sweep */
 #include "harness/cli/common_options.h"
 
-struct settings {
+struct sweep_arguments {
     struct sweep_options sweep;
     struct judging judging;
 };
 
-#define FIELD(member) offsetof(struct settings, member)
+#define FIELD(member) offsetof(struct sweep_arguments, member)
 
 static const struct command_option options[] = {
     { "filter", "GLOB", read_strings, FIELD(sweep.selection.filters),
@@ -51,10 +51,10 @@ COMMAND(
                 "ompact sweep -- ./solver small.in",
     .groups = groups, .run = run_sweep);
 
-static void check_usage_with_program(const struct settings *settings, char **program)
+static void check_usage_with_program(const struct sweep_arguments *arguments, char **program)
 {
-    const struct sweep_options *sweep = &settings->sweep;
-    const struct judging *judging = &settings->judging;
+    const struct sweep_options *sweep = &arguments->sweep;
+    const struct judging *judging = &arguments->judging;
 
     if (sweep->selection.filters.count > 0 || sweep->selection.exclusions.count > 0 ||
         sweep->workload_files.count > 0 || sweep->save != NULL || sweep->list)
@@ -72,21 +72,21 @@ static void check_usage_with_program(const struct settings *settings, char **pro
 
 static int run_sweep(int argc, char **argv)
 {
-    struct settings settings = { .judging.seed = USUAL_SEED };
-    const struct operands operands = command_parse(&sweep_command, argc, argv, &settings);
+    struct sweep_arguments arguments = { .judging.seed = USUAL_SEED };
+    const struct operands operands = command_parse(&sweep_command, argc, argv, &arguments);
 
-    settings.judging.subjects = operands.words;
+    arguments.judging.subjects = operands.words;
     if (operands.program != NULL)
-        check_usage_with_program(&settings, operands.program);
-    else if (settings.sweep.every_call || settings.sweep.with_malloc)
+        check_usage_with_program(&arguments, operands.program);
+    else if (arguments.sweep.every_call || arguments.sweep.with_malloc)
         give_up(EXIT_BAD_INPUT, "that option needs a program: ompact sweep [OPTIONS] -- PROGRAM");
 
     const enum exit_status status =
         operands.program != NULL
-            ? judge_program(&settings.judging, &settings.sweep, operands.program)
-            : judge_sweep(&settings.judging, &settings.sweep);
-    judging_free(&settings.judging);
-    selection_free(&settings.sweep.selection);
-    strings_free(&settings.sweep.workload_files);
+            ? judge_program(&arguments.judging, &arguments.sweep, operands.program)
+            : judge_sweep(&arguments.judging, &arguments.sweep);
+    judging_free(&arguments.judging);
+    selection_free(&arguments.sweep.selection);
+    strings_free(&arguments.sweep.workload_files);
     return (int)status;
 }

@@ -1,6 +1,7 @@
 #include "harness/cli/vm.h"
 
 #include "harness/base/file.h"
+#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 
@@ -29,16 +30,14 @@ const struct command_option vm_hbw_options[] = {
 static struct strings own_command_line(void)
 {
     struct strings words = { 0 };
-    struct text joined = { 0 };
-    char *self = path_of_self();
+    AUTO_TEXT struct text joined = { 0 };
+    AUTO_FREE char *self = path_of_self();
     char *error = NULL;
 
     if (!file_read("/proc/self/cmdline", GIB, &joined, &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
     for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
         strings_add(&words, at == 0 ? self : joined.bytes + at);
-    text_free(&joined);
-    free(self);
     return words;
 }
 
@@ -52,10 +51,9 @@ void vm_enter(const struct vm *vm, size_t hbw)
         return;
     guest.hbw = hbw;
 
-    struct strings command = own_command_line();
+    AUTO_STRINGS struct strings command = own_command_line();
     const int status = guest_run(&guest, command.items);
 
-    strings_free(&command);
     exit(WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status));
 }
 

@@ -76,10 +76,9 @@ static void add_case_stems(struct text *list, const struct strings *cases)
     for (size_t i = 0; i < cases->count; i++) {
         const char *name = cases->items[i];
         const size_t topic = strcspn(name, "/") + 1;
-        char *stem = xstrndup(name, topic + strcspn(name + topic, "/@"));
+        AUTO_FREE char *stem = xstrndup(name, topic + strcspn(name + topic, "/@"));
 
         names_add(&stems, stem);
-        free(stem);
     }
     layout_list(list, &stems.list, stems.list.count);
     if (cases->count > stems.list.count)
@@ -96,8 +95,8 @@ static void add_explanation(struct text *out, const struct rule *rule, const str
         [CLASS_CHOICE] = "implementation-defined, so the behaviour is only noted",
         [CLASS_UNSPECIFIED] = "it binds the program, so no case does this",
     };
-    struct text source = { 0 };
-    struct text list = { 0 };
+    AUTO_TEXT struct text source = { 0 };
+    AUTO_TEXT struct text list = { 0 };
 
     rule_add_source(&source, rule);
     add_case_stems(&list, cases);
@@ -110,8 +109,6 @@ static void add_explanation(struct text *out, const struct rule *rule, const str
     layout_field(out, "cases", rule->has_no_case ? "none: check does not judge it" : list.bytes);
     if (cases->count > 0)
         layout_printf(out, "run", "ompact check SUBJECT --filter %s", rule->id);
-    text_free(&source);
-    text_free(&list);
 }
 
 static json_t *json_of_rule(const struct rule *rule, const struct strings *cases)
@@ -128,7 +125,7 @@ static json_t *json_of_rule(const struct rule *rule, const struct strings *cases
 
 static void add_rules(struct text *out, const bool *chosen, bool as_json, bool explained)
 {
-    struct strings *cases = cases_by_rule();
+    AUTO_FREE struct strings *cases = cases_by_rule();
     json_t *list = as_json ? json_array() : NULL;
 
     for (size_t i = 0; i < rule_count(); i++) {
@@ -148,7 +145,6 @@ static void add_rules(struct text *out, const bool *chosen, bool as_json, bool e
                       JSON_INDENT(1));
         text_add(out, "\n");
     }
-    free(cases);
 }
 
 enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose)

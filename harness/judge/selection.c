@@ -3,19 +3,15 @@
 #include "harness/base/memory.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool selection_matches(const char *glob, const char *case_name, const struct rule *rule)
 {
-    char *stem = xstrndup(case_name, strcspn(case_name, "@"));
-    const bool matches = fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
-                         fnmatch(glob, rule_former_id(rule->id), FNM_CASEFOLD) == 0 ||
-                         fnmatch(glob, case_name, FNM_CASEFOLD) == 0 ||
-                         fnmatch(glob, stem, FNM_CASEFOLD) == 0;
+    AUTO_FREE char *stem = xstrndup(case_name, strcspn(case_name, "@"));
 
-    free(stem);
-    return matches;
+    return fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
+           fnmatch(glob, rule_former_id(rule->id), FNM_CASEFOLD) == 0 ||
+           fnmatch(glob, case_name, FNM_CASEFOLD) == 0 || fnmatch(glob, stem, FNM_CASEFOLD) == 0;
 }
 
 static bool any_matches(const struct strings *globs, const char *case_name, const struct rule *rule)

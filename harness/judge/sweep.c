@@ -37,21 +37,21 @@ static void add_workload_file(struct workloads *workloads, const char *path)
 }
 
 /* One workload in one setting. */
-struct piece {
+struct planned_sweep {
     char *stem;
     char *name;
     bool chosen;
     struct sweep sweep;
 };
 
-struct pieces {
-    struct piece *items;
+struct sweep_plan {
+    struct planned_sweep *items;
     size_t count;
 };
 
-static struct pieces plan(const struct sweep_run *sweeping)
+static struct sweep_plan plan_sweeps(const struct sweep_run *sweeping)
 {
-    struct pieces pieces = { 0 };
+    struct sweep_plan plan = { 0 };
     size_t chosen = 0;
 
     for (size_t i = 0; i < sweeping->workloads.count; i++) {
@@ -61,65 +61,66 @@ static struct pieces plan(const struct sweep_run *sweeping)
             if (workload->scenario.has_setting && workload->scenario.setting != setting)
                 continue;
 
-            struct piece *piece = APPEND(pieces.items, pieces.count);
-            piece->stem = format_string("sweep/%s", workload->name);
-            piece->name = format_string("%s@%s", piece->stem, setting_name(setting));
-            piece->chosen = selection_includes(&sweeping->options->selection, piece->name,
-                                               rule_of(RULE_SCENARIO_FAULTS));
-            piece->sweep = (struct sweep){
-                .workload = workload, .setting = setting, .name = piece->stem, .order = chosen
+            struct planned_sweep *planned = APPEND(plan.items, plan.count);
+            planned->stem = format_string("sweep/%s", workload->name);
+            planned->name = format_string("%s@%s", planned->stem, setting_name(setting));
+            planned->chosen = selection_includes(&sweeping->options->selection, planned->name,
+                                                 rule_of(RULE_SCENARIO_FAULTS));
+            planned->sweep = (struct sweep){
+                .workload = workload, .setting = setting, .name = planned->stem, .order = chosen
             };
-            chosen += piece->chosen;
+            chosen += planned->chosen;
         }
     }
     if (chosen == 0)
         give_up(EXIT_BAD_INPUT, "no workload is chosen; see 'ompact sweep --list'");
-    return pieces;
+    return plan;
 }
 
-static void free_pieces(struct pieces *pieces)
+static void sweep_plan_free(struct sweep_plan *plan)
 {
-    for (size_t i = 0; i < pieces->count; i++) {
-        free(pieces->items[i].stem);
-        free(pieces->items[i].name);
-        free(pieces->items[i].sweep.unjudged);
-        free(pieces->items[i].sweep.broken);
+    for (size_t i = 0; i < plan->count; i++) {
+        free(plan->items[i].stem);
+        free(plan->items[i].name);
+        free(plan->items[i].sweep.unjudged);
+        free(plan->items[i].sweep.broken);
     }
-    free(pieces->items);
+    free(plan->items);
 }
 
-static bool is_ours(const struct judging *judging, const struct piece *piece)
+static bool is_ours(const struct judging *judging, const struct planned_sweep *planned)
 {
-    return piece->chosen && shard_includes(judging->shard, piece->sweep.order);
+    return planned->chosen && shard_includes(judging->shard, planned->sweep.order);
 }
 
 static enum exit_status list_workloads(const struct judging *judging,
                                        const struct sweep_run *sweeping)
 {
-    struct pieces pieces = plan(sweeping);
+    struct sweep_plan plan = plan_sweeps(sweeping);
     AUTO_TEXT struct text list = { 0 };
 
-    for (const struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
-        if (is_ours(judging, piece) && judging->outputs.to.verbose)
-            scenario_print(&list, &piece->sweep.workload->scenario, piece->name);
-        else if (is_ours(judging, piece))
-            text_printf(&list, "%s\n", piece->name);
+    for (const struct planned_sweep *planned = plan.items; planned < plan.items + plan.count;
+         planned++) {
+        if (is_ours(judging, planned) && judging->outputs.to.verbose)
+            scenario_print(&list, &planned->sweep.workload->scenario, planned->name);
+        else if (is_ours(judging, planned))
+            text_printf(&list, "%s\n", planned->name);
     }
-    free_pieces(&pieces);
+    sweep_plan_free(&plan);
     return output_print(&list);
 }
 
 /* A workload that drew a violation is not listed: the cause is, once for all its workloads. */
-static void add_piece_result(struct subject_results *entry, const struct piece *piece,
-                             size_t findings)
+static void add_result(struct subject_results *entry, const struct planned_sweep *planned,
+                       size_t findings)
 {
-    const struct sweep *sweep = &piece->sweep;
+    const struct sweep *sweep = &planned->sweep;
     const struct observation seen = observe_sweep(sweep, findings);
 
     if (!sweep->finished || verdict_of(seen) == VERDICT_FAIL)
         return;
 
-    struct result result = scenario_result(piece->name, true, sweep->setting, seen);
+    struct result result = scenario_result(planned->name, true, sweep->setting, seen);
     result.observed = format_string("%" PRIu64 " fault points", sweep->points);
     result.order = sweep->order;
     results_add(entry, &result);
@@ -130,19 +131,19 @@ static void sweep_subject(const struct subject_run *run, void *context)
     const struct sweep_run *sweeping = context;
     const struct subject *subject = run->subject;
     struct triage triage = findings_begin(run);
-    struct pieces pieces = plan(sweeping);
+    struct sweep_plan plan = plan_sweeps(sweeping);
 
-    for (size_t i = 0; i < pieces.count; i++) {
-        struct piece *piece = &pieces.items[i];
+    for (size_t i = 0; i < plan.count; i++) {
+        struct planned_sweep *planned = &plan.items[i];
 
-        if (!piece->chosen)
-            results_omit(run->results, run->entry, piece->name, rule_of(RULE_SCENARIO_FAULTS));
-        if (!is_ours(run->judging, piece) ||
-            scenario_missing(&piece->sweep.workload->scenario, subject->has, &subject->profile))
+        if (!planned->chosen)
+            results_omit(run->results, run->entry, planned->name, rule_of(RULE_SCENARIO_FAULTS));
+        if (!is_ours(run->judging, planned) ||
+            scenario_missing(&planned->sweep.workload->scenario, subject->has, &subject->profile))
             continue;
-        progress_show("%s: workload %zu of %zu", subject->name, i + 1, pieces.count);
-        piece->sweep.triage = &triage;
-        sweep_submit(&piece->sweep);
+        progress_show("%s: workload %zu of %zu", subject->name, i + 1, plan.count);
+        planned->sweep.triage = &triage;
+        sweep_submit(&planned->sweep);
     }
     runner_drain(run->runner);
     while (triage_has_work(&triage)) {
@@ -150,12 +151,12 @@ static void sweep_subject(const struct subject_run *run, void *context)
         triage_examine_next(&triage, SHRINK_SECONDS);
     }
 
-    for (size_t i = 0; i < pieces.count; i++)
-        add_piece_result(run->entry, &pieces.items[i], triage.failure_count);
+    for (size_t i = 0; i < plan.count; i++)
+        add_result(run->entry, &plan.items[i], triage.failure_count);
     findings_report(run, &triage, sweeping->options->save);
     results_put_in_order(run->entry);
     triage_free(&triage);
-    free_pieces(&pieces);
+    sweep_plan_free(&plan);
 }
 
 enum exit_status judge_sweep(struct judging *judging, const struct sweep_options *options)

@@ -1,6 +1,7 @@
 #include "harness/output/layout.h"
 
 #include "harness/base/escape.h"
+#include "harness/base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +74,7 @@ static size_t fitting_length(const char *line)
 
 void layout_field(struct text *out, const char *label, const char *value)
 {
-    char *clean = printable(value ? value : "");
+    AUTO_FREE char *clean = printable(value ? value : "");
 
     for (const char *line = clean; *line != '\0';) {
         const size_t length = fitting_length(line);
@@ -81,24 +82,22 @@ void layout_field(struct text *out, const char *label, const char *value)
         add_line(out, &label, line, length);
         line += length + (line[length] != '\0');
     }
-    free(clean);
 }
 
 void layout_printf(struct text *out, const char *label, const char *format, ...)
 {
-    struct text value = { 0 };
+    AUTO_TEXT struct text value = { 0 };
     va_list arguments;
 
     va_start(arguments, format);
     text_vprintf(&value, format, arguments);
     va_end(arguments);
     layout_field(out, label, value.bytes);
-    text_free(&value);
 }
 
 void layout_verbatim(struct text *out, const char *label, const char *value, size_t most)
 {
-    char *clean = printable(value ? value + strspn(value, "\n") : "");
+    AUTO_FREE char *clean = printable(value ? value + strspn(value, "\n") : "");
     size_t left = 0;
 
     for (const char *at = clean; *at != '\0'; at++)
@@ -114,7 +113,6 @@ void layout_verbatim(struct text *out, const char *label, const char *value, siz
             add_line(out, &label, "...", strlen("..."));
         line += length + 1;
     }
-    free(clean);
 }
 
 void layout_list(struct text *out, const struct strings *items, size_t most)

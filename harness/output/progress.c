@@ -2,6 +2,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/escape.h"
+#include "harness/base/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,18 +41,16 @@ void progress_show(const char *format, ...)
     if (columns == 0)
         return;
 
-    struct text line = { 0 };
+    AUTO_TEXT struct text line = { 0 };
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&line, format, arguments);
     va_end(arguments);
 
-    char *clean = printable(line.bytes);
+    AUTO_FREE char *clean = printable(line.bytes);
     const size_t length = strcspn(clean, "\t\n");
     fprintf(stderr, ERASE_LINE "%.*s", (int)(length < columns ? length : columns - 1), clean);
     is_shown = true;
-    free(clean);
-    text_free(&line);
 }
 
 void progress_clear(void)

@@ -131,12 +131,10 @@ bool baseline_parse(const char *path, char *content, struct baseline *baseline, 
 
 bool baseline_read(const char *path, struct baseline *baseline, char **error)
 {
-    struct text content = { 0 };
-    const bool read = file_read_text(path, BASELINE_SIZE_LIMIT, &content, error) &&
-                      baseline_parse(path, content.bytes, baseline, error);
+    AUTO_TEXT struct text content = { 0 };
 
-    text_free(&content);
-    return read;
+    return file_read_text(path, BASELINE_SIZE_LIMIT, &content, error) &&
+           baseline_parse(path, content.bytes, baseline, error);
 }
 
 void baseline_free(struct baseline *baseline)

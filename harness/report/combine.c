@@ -38,7 +38,8 @@ enum exit_status stored_report(const struct strings *paths, enum combination how
 
     outputs_prepare(outputs);
     for (size_t i = 0; i < paths->count; i++)
-        if (!stored_read(paths->items[i], &files[i], &error))
+        if (!stored_read(paths->items[i], json_from_file(paths->items[i], &error), &files[i],
+                         &error))
             give_up(EXIT_BAD_INPUT, "%s", error);
     if (how == COMBINE_AS_FITS && are_old_and_new(files, paths->count))
         how = COMBINE_BY_COMPARING;

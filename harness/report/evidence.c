@@ -13,17 +13,16 @@ static void add_rule(struct text *out, const char *id, enum strength strength)
         return;
     }
 
-    struct text source = { 0 };
+    AUTO_TEXT struct text source = { 0 };
     rule_add_source(&source, rule);
     layout_printf(out, "rule", "%s (%s; %s)", id, strength_names[strength], source.bytes);
     layout_field(out, "", rule->statement);
     layout_field(out, "because", rule->reasoning);
-    text_free(&source);
 }
 
 static void add_subject(struct text *out, const struct subject_results *subject)
 {
-    struct text line = { 0 };
+    AUTO_TEXT struct text line = { 0 };
 
     layout_name(&line, subject->name);
     if (subject->version != NULL)
@@ -31,7 +30,6 @@ static void add_subject(struct text *out, const struct subject_results *subject)
     if (subject->compiler != NULL)
         text_printf(&line, ", with %s", subject->compiler);
     layout_field(out, "subject", line.bytes);
-    text_free(&line);
 }
 
 void evidence_add(struct text *out, const struct subject_results *subject,

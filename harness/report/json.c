@@ -36,7 +36,7 @@ static json_t *json_of_summary(const struct subject_results *subject, const stru
         [OUTCOME_UNJUDGED] = "unjudged_rules",
     };
     struct tally tally = tally_of(subject);
-    struct strings not_run = tally_rules_not_run(&tally, subject, results);
+    AUTO_STRINGS struct strings not_run = tally_rules_not_run(&tally, subject, results);
     json_t *summary = json_object();
 
     for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
@@ -49,7 +49,6 @@ static json_t *json_of_summary(const struct subject_results *subject, const stru
             json_array_append_new(json_object_get(summary, keys[tally.rules[i].outcome]),
                                   json_printable(tally.rules[i].id));
     json_object_set_new(summary, "rules_not_run", json_of_strings(&not_run));
-    strings_free(&not_run);
     tally_free(&tally);
     return summary;
 }

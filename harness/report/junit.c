@@ -1,5 +1,6 @@
 /* JUnit XML. GitLab drops a test whose name is taken, and shows only the text of a failure. */
 #include "harness/base/escape.h"
+#include "harness/base/memory.h"
 #include "harness/output/layout.h"
 #include "harness/output/string_set.h"
 #include "harness/report/evidence.h"
@@ -20,12 +21,11 @@ struct counts {
 
 static void add_attribute(struct text *out, const char *name, const char *value)
 {
-    char *line = printable_name(value);
+    AUTO_FREE char *line = printable_name(value);
 
     text_printf(out, " %s=\"", name);
     text_add_markup(out, line);
     text_add(out, "\"");
-    free(line);
 }
 
 /* The name, numbered if it is taken. It lives as long as `taken` does. */
@@ -69,8 +69,8 @@ static void add_element(struct text *out, const struct subject_results *subject,
                         const struct result *result)
 {
     const enum element element = element_of(result);
-    char *message = message_of(result);
-    struct text body = { 0 };
+    AUTO_FREE char *message = message_of(result);
+    AUTO_TEXT struct text body = { 0 };
 
     if (element == ELEMENT_OUTPUT)
         text_printf(&body, "note: %s", message);
@@ -87,8 +87,6 @@ static void add_element(struct text *out, const struct subject_results *subject,
     text_add(out, ">");
     text_add_markup(out, text_string(&body));
     text_printf(out, "</%s>\n", element_names[element]);
-    text_free(&body);
-    free(message);
 }
 
 struct suite {
@@ -102,8 +100,9 @@ struct suite {
 
 static void add_case(struct suite *suite, const struct result *result)
 {
-    char *name = suite->qualify_names ? format_string("%s: %s", suite->name, result->case_name)
-                                      : format_string("%s", result->case_name);
+    AUTO_FREE char *name = suite->qualify_names
+                               ? format_string("%s: %s", suite->name, result->case_name)
+                               : format_string("%s", result->case_name);
 
     text_add(&suite->cases, "    <testcase");
     add_attribute(&suite->cases, "classname", suite->name);
@@ -117,7 +116,6 @@ static void add_case(struct suite *suite, const struct result *result)
     }
     suite->counts.tests++;
     suite->counts.with[element_of(result)]++;
-    free(name);
 }
 
 static void add_counts(struct text *out, const struct counts *counts)
@@ -170,7 +168,7 @@ void write_junit(struct text *out, const struct results *results, struct style s
 {
     struct names suite_names = { 0 };
     struct counts total = { 0 };
-    struct text suites = { 0 };
+    AUTO_TEXT struct text suites = { 0 };
 
     (void)style;
     for (size_t s = 0; s < results->subject_count; s++) {
@@ -189,6 +187,5 @@ void write_junit(struct text *out, const struct results *results, struct style s
     add_counts(out, &total);
     text_add(out, text_string(&suites));
     text_add(out, "</testsuites>\n");
-    text_free(&suites);
     names_free(&suite_names);
 }

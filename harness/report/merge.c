@@ -45,15 +45,14 @@ static size_t gather_runs(struct stored *files, size_t file_count, struct run **
 
         for (size_t s = 0; s < results->subject_count; s++) {
             struct subject_results *subject = &results->subjects[s];
-            char *key = results->shard.count == 0
-                            ? format_string("%zu %zu", f, s)
-                            : format_string("%s\n%s\n%s", or_empty(results->command), subject->name,
-                                            or_empty(subject->compiler));
+            AUTO_FREE char *key = results->shard.count == 0
+                                      ? format_string("%zu %zu", f, s)
+                                      : format_string("%s\n%s\n%s", or_empty(results->command),
+                                                      subject->name, or_empty(subject->compiler));
             const size_t number = names_add(&keys, key);
             struct run *run = number >= count ? APPEND(*runs, count) : &(*runs)[number];
 
             *APPEND(run->pieces, run->count) = (struct piece){ &files[f], subject };
-            free(key);
         }
     }
     names_free(&keys);
@@ -84,7 +83,7 @@ static bool refuse_missing(const struct run *run, char **error)
 {
     const size_t count = shard_of(run->pieces).count;
     const size_t missing = count - run->count;
-    struct text list = { 0 };
+    AUTO_TEXT struct text list = { 0 };
 
     for (size_t index = 1, present = 0, named = 0; named < missing; index++) {
         if (present < run->count && shard_of(&run->pieces[present]).index == index) {
@@ -98,7 +97,6 @@ static bool refuse_missing(const struct run *run, char **error)
     }
     refuse(error, "missing shard%s of %s: %s", plural(missing), run->pieces->subject->name,
            list.bytes);
-    text_free(&list);
     return false;
 }
 
@@ -157,7 +155,7 @@ static bool repeats_a_finding(struct names *findings, const struct result *resul
 static void join_shards(const struct run *run)
 {
     struct names findings = { 0 };
-    struct placed *all = NULL;
+    AUTO_FREE struct placed *all = NULL;
     size_t count = 0;
 
     for (size_t p = 0; p < run->count; p++) {
@@ -176,7 +174,6 @@ static void join_shards(const struct run *run)
             results_add(run->pieces->subject, &all[i].result);
     }
     names_free(&findings);
-    free(all);
 }
 
 /* The subjects of the merged results. */
@@ -208,10 +205,9 @@ static void add_column(struct columns *columns, const struct piece *piece)
     /* Namesakes that cannot be joined are told apart by their files. */
     while (names_find(&columns->names, subject->name, &number) &&
            !can_join(&columns->merged->subjects[number], &columns->cases[number], subject)) {
-        char *name = subject->name;
+        AUTO_FREE char *name = subject->name;
 
         subject->name = format_string("%s (%s)", name, piece->file->path);
-        free(name);
     }
     number = names_add(&columns->names, subject->name);
     if (number == columns->count)
@@ -262,7 +258,7 @@ static void merge_headers(const struct stored *files, size_t count, struct resul
 bool stored_merge(struct stored *files, size_t count, struct results *merged, char **error)
 {
     struct columns columns = { .merged = merged };
-    struct run *runs = NULL;
+    AUTO_FREE struct run *runs = NULL;
     const size_t run_count = gather_runs(files, count, &runs);
     bool sound = true;
 
@@ -282,6 +278,5 @@ bool stored_merge(struct stored *files, size_t count, struct results *merged, ch
         names_free(&columns.cases[i]);
     free(columns.cases);
     names_free(&columns.names);
-    free(runs);
     return sound;
 }

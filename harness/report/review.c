@@ -51,11 +51,10 @@ char *alias_of(const struct result *result, enum alias alias,
         before_star = (size_t)(setting + 1 - name);
 
     if (before_star > 0) {
-        char *start = xstrndup(name, before_star);
+        AUTO_FREE char *start = xstrndup(name, before_star);
 
         add_name(&pattern, start);
         text_add(&pattern, "*");
-        free(start);
     } else if (alias == ALIAS_RULE || (alias == ALIAS_RULE_IN_SETTING && setting != NULL)) {
         add_name(&pattern, rule_former_id(result->rule));
     } else {
@@ -89,16 +88,14 @@ static char *to_lower_case(char *string)
 
 static bool glob_matches(const char *glob, const char *name)
 {
-    char *clean = printable_name(name ? name : "");
-    const bool matches = fnmatch(glob, clean, FNM_CASEFOLD) == 0;
+    AUTO_FREE char *clean = printable_name(name ? name : "");
 
-    free(clean);
-    return matches;
+    return fnmatch(glob, clean, FNM_CASEFOLD) == 0;
 }
 
 static void matcher_add(struct matcher *matcher, size_t line)
 {
-    char *key = to_lower_case(xstrdup(matcher->baseline->lines[line].pattern));
+    AUTO_FREE char *key = to_lower_case(xstrdup(matcher->baseline->lines[line].pattern));
     struct line_numbers *list = &matcher->globs;
 
     if (is_an_alias(key)) {
@@ -109,7 +106,6 @@ static void matcher_add(struct matcher *matcher, size_t line)
         list = &matcher->lines_of_key[number];
     }
     *APPEND(list->items, list->count) = line;
-    free(key);
 }
 
 static void matcher_free(struct matcher *matcher)
@@ -211,16 +207,16 @@ bool review_sees_all(const struct results *results, const struct subject_results
            (!results->filtered || subject->omitted_count > 0);
 }
 
-static enum line_fate fate_of(const struct baseline_line *line, const struct use *use,
-                              bool sees_all)
+static enum line_state state_of(const struct baseline_line *line, const struct use *use,
+                                bool sees_all)
 {
     const bool complete = use->names_a_case || (sees_all && !use->omitted);
 
     if (use->pass && (line->kind == LINE_ALL || (complete && !use->failure)))
-        return FATE_DISPROVED;
+        return LINE_STATE_DISPROVED;
     if (use->pass || use->failure || !complete)
-        return FATE_HOLDS;
-    return use->other ? FATE_UNDECIDED : FATE_COVERS_NONE;
+        return LINE_STATE_HOLDS;
+    return use->other ? LINE_STATE_UNDECIDED : LINE_STATE_COVERS_NONE;
 }
 
 static void note_omitted(struct use *uses, const struct matcher *matcher,
@@ -259,17 +255,17 @@ static void review_subject(struct subject_review *review, struct use *uses,
         for (size_t i = 0; i < covering.count && review->disproved[r] == NULL; i++) {
             const struct baseline_line *line = &baseline->lines[covering.items[i]];
 
-            if (fate_of(line, &uses[covering.items[i]], sees_all) == FATE_DISPROVED)
+            if (state_of(line, &uses[covering.items[i]], sees_all) == LINE_STATE_DISPROVED)
                 review->disproved[r] = line;
         }
     }
 }
 
 /* One subject is enough to disprove a line, or to give it a purpose. */
-static enum line_fate combine_fates(enum line_fate one, enum line_fate other)
+static enum line_state combine_states(enum line_state one, enum line_state other)
 {
-    if (one == FATE_DISPROVED || other == FATE_DISPROVED)
-        return FATE_DISPROVED;
+    if (one == LINE_STATE_DISPROVED || other == LINE_STATE_DISPROVED)
+        return LINE_STATE_DISPROVED;
     return one < other ? one : other;
 }
 
@@ -277,26 +273,24 @@ struct review review_of(const struct baseline *baseline, const struct results *r
 {
     struct review review = {
         .subjects = xcalloc(results->subject_count, sizeof *review.subjects),
-        .fates = xcalloc(baseline->line_count, sizeof *review.fates),
+        .states = xcalloc(baseline->line_count, sizeof *review.states),
     };
-    bool *applied = xcalloc(baseline->line_count, sizeof *applied);
+    AUTO_FREE bool *applied = xcalloc(baseline->line_count, sizeof *applied);
 
     for (size_t s = 0; s < results->subject_count; s++) {
         const bool sees_all = review_sees_all(results, &results->subjects[s]);
-        struct use *uses = xcalloc(baseline->line_count, sizeof *uses);
+        AUTO_FREE struct use *uses = xcalloc(baseline->line_count, sizeof *uses);
 
         review_subject(&review.subjects[s], uses, baseline, &results->subjects[s], sees_all);
         for (size_t i = 0; i < baseline->line_count; i++) {
             if (!uses[i].applies)
                 continue;
 
-            const enum line_fate fate = fate_of(&baseline->lines[i], &uses[i], sees_all);
-            review.fates[i] = applied[i] ? combine_fates(review.fates[i], fate) : fate;
+            const enum line_state state = state_of(&baseline->lines[i], &uses[i], sees_all);
+            review.states[i] = applied[i] ? combine_states(review.states[i], state) : state;
             applied[i] = true;
         }
-        free(uses);
     }
-    free(applied);
     return review;
 }
 
@@ -309,7 +303,7 @@ void review_free(struct review *review, const struct results *results)
         free(review->subjects[s].disproved);
     }
     free(review->subjects);
-    free(review->fates);
+    free(review->states);
 }
 
 static void set_standing(struct result *result, const struct baseline *baseline,
@@ -343,10 +337,11 @@ void baseline_apply(const struct baseline *baseline, struct results *results)
     results->baseline = xstrdup(baseline->path);
     strings_free(&results->stale);
     for (size_t i = 0; i < baseline->line_count; i++)
-        if (review.fates[i] >= FATE_UNDECIDED)
+        if (review.states[i] >= LINE_STATE_UNDECIDED)
             strings_printf(&results->stale, "%s:%zu: %s matches %s", baseline->path, i + 1,
                            baseline->lines[i].pattern,
-                           review.fates[i] == FATE_UNDECIDED ? "no case that passed or failed"
-                                                             : "no case");
+                           review.states[i] == LINE_STATE_UNDECIDED
+                               ? "no case that passed or failed"
+                               : "no case");
     review_free(&review, results);
 }

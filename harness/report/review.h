@@ -24,11 +24,11 @@ struct line_numbers {
     size_t count;
 };
 
-enum line_fate {
-    FATE_HOLDS,     /* Or these results cannot tell. */
-    FATE_DISPROVED, /* For some subject, what it expects to fail has passed. */
-    FATE_UNDECIDED, /* It covers cases, but none passed or failed. */
-    FATE_COVERS_NONE,
+enum line_state {
+    LINE_STATE_HOLDS,     /* Or these results cannot tell. */
+    LINE_STATE_DISPROVED, /* For some subject, what it expects to fail has passed. */
+    LINE_STATE_UNDECIDED, /* It covers cases, but none passed or failed. */
+    LINE_STATE_COVERS_NONE,
 };
 
 struct subject_review {
@@ -39,7 +39,7 @@ struct subject_review {
 
 struct review {
     struct subject_review *subjects;
-    enum line_fate *fates; /* One per line. */
+    enum line_state *states; /* One per line. */
 };
 
 struct review review_of(const struct baseline *baseline, const struct results *results);

@@ -18,7 +18,7 @@ static const char preamble[] =
     "#   [SUBJECT]      the lines below are for this subject only\n";
 
 /* A name that one line could list for several cases. */
-struct candidate {
+struct alias_candidate {
     size_t unlisted_failures;
     bool covers_more; /* Cases that it must not, or failures with different reasons. */
     const char *reason;
@@ -27,21 +27,19 @@ struct candidate {
 
 struct candidates {
     struct names names;
-    struct candidate *items;
+    struct alias_candidate *items;
     size_t count;
 };
 
-static struct candidate *candidate_for(struct candidates *candidates, const struct result *result,
-                                       enum alias alias)
+static struct alias_candidate *candidate_for(struct candidates *candidates,
+                                             const struct result *result, enum alias alias)
 {
-    char *name = alias_of(result, alias, layout_name);
-    char *key = format_string("%d%s", (int)alias, name);
+    AUTO_FREE char *name = alias_of(result, alias, layout_name);
+    AUTO_FREE char *key = format_string("%d%s", (int)alias, name);
     const size_t number = names_add(&candidates->names, key);
 
     if (number == candidates->count)
         (void)APPEND(candidates->items, candidates->count);
-    free(key);
-    free(name);
     return &candidates->items[number];
 }
 
@@ -54,7 +52,7 @@ static void weigh(struct candidates *candidates, const struct result *result, bo
                   const char *reason)
 {
     for (enum alias alias = 0; alias < ALIAS_CASE; alias++) {
-        struct candidate *candidate = candidate_for(candidates, result, alias);
+        struct alias_candidate *candidate = candidate_for(candidates, result, alias);
 
         if (unlisted && candidate->unlisted_failures++ == 0)
             candidate->reason = reason;
@@ -65,7 +63,7 @@ static void weigh(struct candidates *candidates, const struct result *result, bo
 /* A pattern that matches this name alone. */
 static void add_pattern(struct text *out, const char *raw_name)
 {
-    char *name = printable_name(raw_name);
+    AUTO_FREE char *name = printable_name(raw_name);
 
     for (const char *at = name; *at != '\0'; at++) {
         const bool special = strchr("*?[]\\ ", *at) != NULL ||
@@ -73,7 +71,6 @@ static void add_pattern(struct text *out, const char *raw_name)
 
         text_printf(out, "%s%c", special ? "\\" : "", *at);
     }
-    free(name);
 }
 
 /* On one line, and cut after a word if it is wider than that. The caller frees it. */
@@ -112,7 +109,7 @@ static void add_entry(struct text *out, struct candidates *candidates, const str
     enum alias alias = 0;
 
     for (; alias < ALIAS_CASE; alias++) {
-        struct candidate *candidate = candidate_for(candidates, result, alias);
+        struct alias_candidate *candidate = candidate_for(candidates, result, alias);
 
         if (candidate->written)
             return;
@@ -122,13 +119,11 @@ static void add_entry(struct text *out, struct candidates *candidates, const str
     }
 
     const char *keyword = alias < ALIAS_CASE ? "all " : "";
-    char *pattern = alias_of(result, alias, add_pattern);
-    char *described = reason_for(result, alias);
+    AUTO_FREE char *pattern = alias_of(result, alias, add_pattern);
+    AUTO_FREE char *described = reason_for(result, alias);
 
     text_printf(out, "%s%-*s  %s\n", keyword, PATTERN_WIDTH - (int)strlen(keyword), pattern,
                 reason ? reason : described);
-    free(described);
-    free(pattern);
 }
 
 /* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
@@ -138,7 +133,7 @@ static bool is_unlisted(const struct result *result, struct line_numbers coverin
 {
     *reason = covering.count > 0 ? old->lines[covering.items[0]].reason : NULL;
     for (size_t i = 0; i < covering.count; i++)
-        if (review->fates[covering.items[i]] != FATE_DISPROVED)
+        if (review->states[covering.items[i]] != LINE_STATE_DISPROVED)
             return false;
     return result->verdict == VERDICT_FAIL;
 }
@@ -194,8 +189,8 @@ static size_t end_of_section(const struct baseline *baseline, size_t start)
 static void place_entries(struct text *after, const struct baseline *old,
                           const struct review *review, const struct results *results, size_t s)
 {
-    struct text entries = new_entries(old, review, results, s);
-    struct text heading = { 0 };
+    AUTO_TEXT struct text entries = new_entries(old, review, results, s);
+    AUTO_TEXT struct text heading = { 0 };
     struct text *place = &after[old->line_count];
     const size_t section = review->subjects[s].section;
 
@@ -206,14 +201,12 @@ static void place_entries(struct text *after, const struct baseline *old,
     else if (entries.length > 0 && (results->subject_count > 1 || has_line(old, LINE_SECTION)))
         text_printf(place, "\n[%s]\n", text_string(&heading));
     text_add(place, text_string(&entries));
-    text_free(&heading);
-    text_free(&entries);
 }
 
 void baseline_rewrite(struct text *out, const struct baseline *old, const struct results *results)
 {
     struct review review = review_of(old, results);
-    struct text *after = xcalloc(old->line_count + 1, sizeof *after);
+    AUTO_FREE struct text *after = xcalloc(old->line_count + 1, sizeof *after);
 
     for (size_t s = 0; s < results->subject_count; s++)
         place_entries(after, old, &review, results, s);
@@ -223,12 +216,12 @@ void baseline_rewrite(struct text *out, const struct baseline *old, const struct
         text_printf(out, "version %d\n", BASELINE_VERSION);
     for (size_t i = 0; i <= old->line_count; i++) {
         /* Its case may only be missing from this run, so someone's reason is not thrown away. */
-        if (i < old->line_count && review.fates[i] != FATE_DISPROVED)
-            text_printf(out, "%s%s\n", review.fates[i] == FATE_COVERS_NONE ? "# stale: " : "",
+        if (i < old->line_count && review.states[i] != LINE_STATE_DISPROVED)
+            text_printf(out, "%s%s\n",
+                        review.states[i] == LINE_STATE_COVERS_NONE ? "# stale: " : "",
                         old->lines[i].text);
         text_add(out, text_string(&after[i]));
         text_free(&after[i]);
     }
-    free(after);
     review_free(&review, results);
 }

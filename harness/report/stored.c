@@ -18,8 +18,7 @@ static bool read_root(const json_t *root, struct results *results, char **error)
     return shape_read(&results_shape, results, root, error);
 }
 
-/* Consumes the JSON, which is NULL if there is an error already. */
-static bool read_json(const char *path, json_t *root, struct stored *stored, char **error)
+bool stored_read(const char *path, json_t *root, struct stored *stored, char **error)
 {
     AUTO_FREE char *cause = NULL;
 
@@ -32,14 +31,4 @@ static bool read_json(const char *path, json_t *root, struct stored *stored, cha
     if (!sound)
         results_free(&stored->results);
     return sound || refuse(error, "%s: %s", path, cause);
-}
-
-bool stored_parse(const char *path, const char *json, struct stored *stored, char **error)
-{
-    return read_json(path, json_from_text(path, json, error), stored, error);
-}
-
-bool stored_read(const char *path, struct stored *stored, char **error)
-{
-    return read_json(path, json_from_file(path, error), stored, error);
 }

@@ -1,18 +1,17 @@
-/* Results from earlier runs: reading, merging and comparing them. Errors are the caller's to free.
- */
+/* Reading, merging and comparing the results of earlier runs. Errors are the caller's to free. */
 #ifndef HARNESS_REPORT_STORED_H
 #define HARNESS_REPORT_STORED_H
 
+#include "harness/output/json.h"
 #include "harness/report/deliver.h"
 
 struct stored {
-    const char *path;
+    const char *path; /* Borrowed. */
     struct results results;
 };
 
-/* Reads what write_json wrote. The path is borrowed. */
-bool stored_read(const char *path, struct stored *stored, char **error);
-bool stored_parse(const char *path, const char *json, struct stored *stored, char **error);
+/* Reads what write_json wrote, and consumes it. NULL is an error that has been stored already. */
+bool stored_read(const char *path, json_t *root, struct stored *stored, char **error);
 
 /*
  * Joins shards, and runs of one subject that share no case; other subjects stand side by side.

@@ -5,7 +5,6 @@
 #include "harness/report/evidence.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { REASONS_SHOWN = 4, NAMES_SHOWN = 4, BROKEN_RULES_SHOWN = 40 };
 
@@ -18,12 +17,11 @@ static size_t names_shown(struct style style)
 static void add_list(struct text *out, const char *label, struct strings *items, size_t most,
                      const char *remark)
 {
-    struct text list = { 0 };
+    AUTO_TEXT struct text list = { 0 };
 
     layout_list(&list, items, most);
     if (items->count > 0)
         layout_printf(out, label, "%s%s%s", list.bytes, *remark ? ": " : "", remark);
-    text_free(&list);
     strings_free(items);
 }
 
@@ -33,7 +31,7 @@ static void add_headline(struct text *out, const struct subject_results *subject
     const size_t violated = tally->outcomes[OUTCOME_VIOLATED];
     const size_t defects = tally->outcomes[OUTCOME_DEFECT];
     const size_t held = tally->outcomes[OUTCOME_HELD];
-    struct text verdict = { 0 };
+    AUTO_TEXT struct text verdict = { 0 };
     enum colour colour = COLOUR_YELLOW;
 
     if (tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count) {
@@ -48,13 +46,12 @@ static void add_headline(struct text *out, const struct subject_results *subject
     text_add(out, ": ");
     layout_coloured(out, style.colour, colour, verdict.bytes);
     text_add(out, "\n");
-    text_free(&verdict);
 }
 
 static void add_identity(struct text *out, const struct subject_results *subject,
                          const struct tally *tally)
 {
-    struct text level = { 0 };
+    AUTO_TEXT struct text level = { 0 };
 
     layout_field(out, "path", subject->path);
     layout_field(out, "version", subject->version);
@@ -69,7 +66,6 @@ static void add_identity(struct text *out, const struct subject_results *subject
         text_printf(&level, ", in setting%s ", plural(tally->settings.list.count));
     layout_list(&level, &tally->settings.list, NAMES_SHOWN);
     layout_field(out, "level", level.bytes);
-    text_free(&level);
 }
 
 static void add_failed_rules(struct text *out, const char *label, const struct tally *tally,
@@ -91,7 +87,7 @@ static void add_failed_rules(struct text *out, const char *label, const struct t
 static void add_unjudged_rules(struct text *out, const struct tally *tally, struct style style)
 {
     struct names reasons = { 0 };
-    struct strings *ids = xcalloc(tally->rule_count, sizeof *ids);
+    AUTO_FREE struct strings *ids = xcalloc(tally->rule_count, sizeof *ids);
     struct strings others = { 0 };
 
     for (size_t i = 0; i < tally->rule_count; i++) {
@@ -107,7 +103,6 @@ static void add_unjudged_rules(struct text *out, const struct tally *tally, stru
     }
     add_list(out, "", &others, NAMES_SHOWN, "for other reasons");
     names_free(&reasons);
-    free(ids);
 }
 
 static void add_subject(struct text *out, const struct results *results,
@@ -121,10 +116,9 @@ static void add_subject(struct text *out, const struct results *results,
         return;
     }
 
-    struct text cases = { 0 };
+    AUTO_TEXT struct text cases = { 0 };
     tally_add_case_counts(&cases, tally);
     layout_field(out, "cases", cases.bytes);
-    text_free(&cases);
     add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
     add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
     add_unjudged_rules(out, tally, style);
@@ -132,10 +126,9 @@ static void add_subject(struct text *out, const struct results *results,
     struct strings not_run = tally_rules_not_run(tally, subject, results);
     add_list(out, "not run", &not_run, names_shown(style), "");
 
-    struct text missing = { 0 };
+    AUTO_TEXT struct text missing = { 0 };
     layout_list(&missing, &subject->missing, style.verbose ? SIZE_MAX : 2);
     layout_field(out, "lacks", missing.bytes);
-    text_free(&missing);
 }
 
 static void add_table(struct text *out, const struct results *results, const struct tally *tallies)
@@ -146,7 +139,8 @@ static void add_table(struct text *out, const struct results *results, const str
         const struct subject_results *subject = &results->subjects[s];
         const size_t *rules = tallies[s].outcomes;
         const size_t *cases = tallies[s].verdicts;
-        char *level = printable_name(subject->spec && !subject->unjudged ? subject->spec : "-");
+        AUTO_FREE char *level =
+            printable_name(subject->spec && !subject->unjudged ? subject->spec : "-");
 
         text_printf(out, "%3zu  %-5s %6zu %7zu %4zu %8zu  %6zu %6zu %5zu  ", s + 1, level,
                     rules[OUTCOME_VIOLATED], rules[OUTCOME_DEFECT], rules[OUTCOME_HELD],
@@ -158,7 +152,6 @@ static void add_table(struct text *out, const struct results *results, const str
             layout_name(out, subject->unjudged);
         }
         text_add(out, "\n");
-        free(level);
     }
 }
 
@@ -188,7 +181,7 @@ static void add_who_fails(struct text *out, const char *label, const struct tall
                           size_t count, enum outcome outcome)
 {
     struct names ids = { 0 };
-    struct ranges *subjects = NULL;
+    AUTO_FREE struct ranges *subjects = NULL;
     size_t id_count = 0;
 
     for (size_t s = 0; s < count; s++) {
@@ -208,7 +201,6 @@ static void add_who_fails(struct text *out, const char *label, const struct tall
                       subjects[i].closed.bytes);
         text_free(&subjects[i].closed);
     }
-    free(subjects);
     names_free(&ids);
 }
 

@@ -1,24 +1,23 @@
 /* TAP 13. prove rejects a stream that calls itself 14. */
 #include "harness/base/escape.h"
+#include "harness/base/memory.h"
 #include "harness/output/layout.h"
 #include "harness/report/evidence.h"
 #include "harness/report/json.h"
 #include "harness/report/writers.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A bare # would start a directive. */
 static void add_description(struct text *out, const char *string)
 {
-    char *clean = printable_name(string);
+    AUTO_FREE char *clean = printable_name(string);
 
     for (const char *at = clean; *at != '\0'; at++) {
         text_add(out, *at == '#' || *at == '\\' ? "\\" : "");
         text_add_bytes(out, at, 1);
     }
-    free(clean);
 }
 
 /* A double-quoted scalar on one line is the form that every TAP reader's YAML understands. */
@@ -27,7 +26,7 @@ static void add_detail(struct text *out, const char *key, const char *value)
     if (value == NULL)
         return;
 
-    char *clean = printable(value);
+    AUTO_FREE char *clean = printable(value);
     text_printf(out, "  %s: \"", key);
     for (const char *at = clean; *at != '\0'; at++) {
         if (*at == '\n' || *at == '\t')
@@ -36,7 +35,6 @@ static void add_detail(struct text *out, const char *key, const char *value)
             text_printf(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
     }
     text_add(out, "\"\n");
-    free(clean);
 }
 
 static void add_details(struct text *out, const struct result *result)
@@ -87,7 +85,7 @@ static void add_point(struct text *out, size_t number, const char *subject,
 
 void write_tap(struct text *out, const struct results *results, struct style style)
 {
-    struct text points = { 0 };
+    AUTO_TEXT struct text points = { 0 };
     size_t count = 0;
 
     (void)style;
@@ -107,5 +105,4 @@ void write_tap(struct text *out, const struct results *results, struct style sty
     text_add(out, text_string(&points));
     if (results->interrupted)
         text_add(out, "Bail out! The run was interrupted.\n");
-    text_free(&points);
 }

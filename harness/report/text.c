@@ -1,21 +1,20 @@
 /* The report for people: what needs their attention, and then the summary. */
+#include "harness/base/memory.h"
 #include "harness/output/layout.h"
 #include "harness/report/evidence.h"
 #include "harness/report/summary.h"
 
-#include <stdlib.h>
-
 enum { SIMILAR_CASES_NAMED = 2, GROUPS_PER_RULE = 20 };
 
-struct page {
+struct text_report {
     struct text *out;
     struct style style;
-    bool each_story_once; /* Rather than once for each subject. */
+    bool each_signature_once; /* Rather than once for each subject. */
     struct names shown;
     bool program_withheld;
 };
 
-static void add_heading(struct page *page, const struct result *result)
+static void add_heading(struct text_report *page, const struct result *result)
 {
     static const struct heading {
         const char *word;
@@ -44,7 +43,7 @@ static bool needs_attention(const struct result *result)
     return result->verdict == VERDICT_BROKEN || result_is_unexpected(result);
 }
 
-static void add_one_line(struct page *page, const struct result *result)
+static void add_one_line(struct text_report *page, const struct result *result)
 {
     const char *gist = evidence_gist(result);
 
@@ -60,14 +59,14 @@ static void add_one_line(struct page *page, const struct result *result)
     text_add(page->out, "\n");
 }
 
-static void add_subject_line(struct page *page, const char *lead, const char *name)
+static void add_subject_line(struct text_report *page, const char *lead, const char *name)
 {
     text_add(page->out, lead);
     layout_coloured(page->out, page->style.colour, COLOUR_BOLD, name);
     text_add(page->out, ":\n");
 }
 
-static void add_everything(struct page *page, const struct subject_results *subject)
+static void add_everything(struct text_report *page, const struct subject_results *subject)
 {
     if (subject->result_count == 0)
         return;
@@ -88,14 +87,14 @@ static void add_everything(struct page *page, const struct subject_results *subj
     }
 }
 
-/* Cases that tell the same story: one is shown, and the rest are named. */
-struct group {
+/* Cases with the same signature: one is shown, and the rest are named. */
+struct failure_group {
     const struct result *shown;
     struct strings others;
 };
 
 /* Where the rule does not say what went wrong, only the place and the symptom do. */
-static char *story_of(const struct result *result)
+static char *signature_of(const struct result *result)
 {
     /* A shrunk scenario already stands for all that share its cause. */
     if (result->scenario != NULL)
@@ -109,9 +108,10 @@ static char *story_of(const struct result *result)
                          by_symptom ? evidence_gist(result) : "");
 }
 
-static void add_group(struct page *page, const struct subject_results *subject, struct group *group)
+static void add_group(struct text_report *page, const struct subject_results *subject,
+                      struct failure_group *group)
 {
-    struct text others = { 0 };
+    AUTO_TEXT struct text others = { 0 };
 
     add_heading(page, group->shown);
     text_add(page->out, "\n");
@@ -125,46 +125,45 @@ static void add_group(struct page *page, const struct subject_results *subject, 
     layout_list(&others, &group->others, SIMILAR_CASES_NAMED);
     layout_field(page->out, "likewise", others.bytes);
     text_add(page->out, "\n");
-    text_free(&others);
     page->program_withheld |= group->shown->program != NULL;
 }
 
-static bool is_repetition(struct page *page, const char *story)
+static bool is_repetition(struct text_report *page, const char *signature)
 {
     const size_t seen = page->shown.list.count;
 
-    return page->each_story_once && names_add(&page->shown, story) < seen;
+    return page->each_signature_once && names_add(&page->shown, signature) < seen;
 }
 
-static void add_rule(struct page *page, const struct subject_results *subject,
+static void add_rule(struct text_report *page, const struct subject_results *subject,
                      const struct rule_tally *rule)
 {
-    struct group groups[GROUPS_PER_RULE] = { 0 };
-    struct names stories = { 0 };
+    struct failure_group groups[GROUPS_PER_RULE] = { 0 };
+    struct names signatures = { 0 };
 
     for (size_t i = 0; i < rule->result_count; i++) {
         const struct result *result = rule->results[i];
         if (!needs_attention(result))
             continue;
 
-        char *story = story_of(result);
-        const size_t number = names_add(&stories, story);
-        struct group *group = &groups[number < GROUPS_PER_RULE ? number : GROUPS_PER_RULE - 1];
+        AUTO_FREE char *signature = signature_of(result);
+        const size_t number = names_add(&signatures, signature);
+        struct failure_group *group =
+            &groups[number < GROUPS_PER_RULE ? number : GROUPS_PER_RULE - 1];
         if (group->shown == NULL)
             group->shown = result;
         else
             strings_add(&group->others, result->case_name);
-        free(story);
     }
     for (size_t i = 0; i < GROUPS_PER_RULE && groups[i].shown != NULL; i++) {
-        if (!is_repetition(page, stories.list.items[i]))
+        if (!is_repetition(page, signatures.list.items[i]))
             add_group(page, subject, &groups[i]);
         strings_free(&groups[i].others);
     }
-    names_free(&stories);
+    names_free(&signatures);
 }
 
-static void add_changes(struct page *page, const struct subject_results *subject)
+static void add_changes(struct text_report *page, const struct subject_results *subject)
 {
     size_t changes = 0;
 
@@ -182,10 +181,10 @@ void write_text(struct text *out, const struct results *results, struct style st
 {
     const bool against_earlier = results->baseline != NULL || results->compared_with != NULL;
     struct tally *tallies = tallies_of(results);
-    struct page page = {
+    struct text_report page = {
         .out = out,
         .style = style,
-        .each_story_once = results->subject_count > FEW_SUBJECTS && !against_earlier,
+        .each_signature_once = results->subject_count > FEW_SUBJECTS && !against_earlier,
     };
 
     for (size_t s = 0; s < results->subject_count; s++) {

@@ -12,12 +12,13 @@ PARSER_TARGET
     struct text written = { 0 };
     char *error = NULL;
 
-    if (stored_parse("input", text, &stored, &error)) {
+    if (stored_read("input", json_from_text("input", text, &error), &stored, &error)) {
         for (size_t i = 0; i < COUNT_OF(writers); i++) {
             text_free(&written);
             writers[i](&written, &stored.results, (struct style){ .verbose = true });
         }
-        REQUIRE(stored_parse("written", written.bytes, &again, &error));
+        REQUIRE(stored_read("written", json_from_text("written", written.bytes, &error), &again,
+                            &error));
     }
     text_free(&written);
     results_free(&again.results);

@@ -53,18 +53,17 @@ static void describe_failure(struct result *result, const struct compiled_progra
     if (result->expected == NULL)
         result->expected = xstrdup("the program runs to its end");
     if (result->observed == NULL) {
-        char *ending = job_end_describe(end);
+        AUTO_FREE char *ending = job_end_describe(end);
 
         result->failure = end->how == JOB_TIMED_OUT ? FAILURE_HANG : FAILURE_CRASH;
         result->observed = format_string("the program %s", ending);
         result->output = *end->output ? xstrdup(end->output) : NULL;
-        free(ending);
     }
 }
 
 static void conclude(const struct job_end *end, void *context)
 {
-    struct compiled_run *run = context;
+    AUTO_FREE struct compiled_run *run = context;
     struct result result = new_result(run->planned);
 
     if (end->how == JOB_RETURNED) {
@@ -79,7 +78,6 @@ static void conclude(const struct job_end *end, void *context)
         describe_failure(&result, run->planned->program, end);
     }
     run->judged(&result, run->context);
-    free(run);
 }
 
 void compiled_submit(struct runner *runner, const struct subject *subject,
@@ -104,7 +102,7 @@ void compiled_submit(struct runner *runner, const struct subject *subject,
     if (subject->host_path != NULL)
         run->pair.host_path = program->runtime;
 
-    struct text input = job_input(program);
+    AUTO_TEXT struct text input = job_input(program);
     runner_submit(runner, &(struct job){ .subject = &run->pair,
                                          .setting = planned->setting,
                                          .task = "compiled",
@@ -112,5 +110,4 @@ void compiled_submit(struct runner *runner, const struct subject *subject,
                                          .input_size = input.length + 1,
                                          .finished = conclude,
                                          .context = run });
-    text_free(&input);
 }

@@ -15,8 +15,8 @@ static const enum setting settings[] = { SETTING_NO_MEMKIND, SETTING_NO_HBW };
 /* The paths of a rule's programs that have that ending, in order. */
 static struct strings sources_of(const struct rule *rule, const char *ending)
 {
-    char *programs = path_in_tree("lib/ompact/compiled");
-    char *folder = format_string("%s/%s", programs, rule->id);
+    AUTO_FREE char *programs = path_in_tree("lib/ompact/compiled");
+    AUTO_FREE char *folder = format_string("%s/%s", programs, rule->id);
     struct strings sources = { 0 };
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, NULL, alphasort);
@@ -27,22 +27,20 @@ static struct strings sources_of(const struct rule *rule, const char *ending)
         free(entries[i]);
     }
     free(entries);
-    free(folder);
-    free(programs);
     return sources;
 }
 
 static void add_programs(struct compiled_suite *suite, const char *compiler)
 {
     char *error = NULL;
-    char *runtime = compiler_runtime(compiler, &error);
+    AUTO_FREE char *runtime = compiler_runtime(compiler, &error);
     if (runtime == NULL)
         give_up(EXIT_BAD_INPUT, "--cc: %s", error);
 
     /* The C programs are C++ as well. */
     const bool is_fortran = compiler_language(compiler) == LANGUAGE_FORTRAN;
     for (size_t i = 0; i < rule_count(); i++) {
-        struct strings sources =
+        AUTO_STRINGS struct strings sources =
             sources_of(rule_at(i), language_ending(is_fortran ? LANGUAGE_FORTRAN : LANGUAGE_C));
 
         for (size_t j = 0; j < sources.count; j++) {
@@ -55,19 +53,16 @@ static void add_programs(struct compiled_suite *suite, const char *compiler)
 
             *APPEND(suite->programs, suite->count) = program;
         }
-        strings_free(&sources);
     }
-    free(runtime);
 }
 
 static void add_placeholders(struct compiled_suite *suite)
 {
     for (size_t i = 0; i < rule_count(); i++) {
-        struct strings sources = sources_of(rule_at(i), language_ending(LANGUAGE_C));
+        AUTO_STRINGS struct strings sources = sources_of(rule_at(i), language_ending(LANGUAGE_C));
 
         if (sources.count > 0)
             APPEND(suite->programs, suite->count)->rule = rule_at(i);
-        strings_free(&sources);
     }
 }
 

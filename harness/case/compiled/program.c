@@ -18,9 +18,9 @@ enum { COMPILE_SECONDS = 300 };
 /* Arguments end with NULL. Returns NULL, or the compiler's first complaint. */
 static char *run_compiler(const char *compiler, const char *const *arguments)
 {
-    struct strings command = { 0 };
-    struct strings environment = environment_copy();
-    struct text output = { 0 };
+    AUTO_STRINGS struct strings command = { 0 };
+    AUTO_STRINGS struct strings environment = environment_copy();
+    AUTO_TEXT struct text output = { 0 };
     char *complaint = NULL;
 
     strings_add(&command, compiler);
@@ -35,15 +35,12 @@ static char *run_compiler(const char *compiler, const char *const *arguments)
             error = strstr(text_string(&output), "sorry, ");
         complaint = error ? xstrndup(error, strcspn(error, "\n")) : xstrdup("it gave no reason");
     }
-    text_free(&output);
-    strings_free(&environment);
-    strings_free(&command);
     return complaint;
 }
 
 static char *compile(const struct compiled_program *program, const char *code, const char *object)
 {
-    char *source =
+    AUTO_FREE char *source =
         format_string("%s%s", program->stem, language_ending(compiler_language(program->compiler)));
     char *error = NULL;
 
@@ -55,16 +52,14 @@ static char *compile(const struct compiled_program *program, const char *code, c
                      (const char *[]){ "-fopenmp", "-fPIC", "-c", source, "-o", object, NULL });
     /* Older releases of clang know 5.1, but have to be asked. */
     if (complaint != NULL && program->rule->since > SPEC_5_0) {
-        char *second = run_compiler(program->compiler,
-                                    (const char *[]){ "-fopenmp", "-fopenmp-version=51", "-fPIC",
-                                                      "-c", source, "-o", object, NULL });
+        AUTO_FREE char *second = run_compiler(
+            program->compiler, (const char *[]){ "-fopenmp", "-fopenmp-version=51", "-fPIC", "-c",
+                                                 source, "-o", object, NULL });
         if (second == NULL) {
             free(complaint);
             complaint = NULL;
         }
-        free(second);
     }
-    free(source);
     return complaint;
 }
 
@@ -77,13 +72,10 @@ static bool ignores_directive(const struct compiled_program *program, const char
         return false;
 
     const int kept = (int)(at - program->code) + (int)strlen(directive);
-    char *spoilt = format_string("%.*s(%s", kept, program->code, program->code + kept);
-    char *complaint = compile(program, spoilt, object);
-    const bool ignored = complaint == NULL;
+    AUTO_FREE char *spoilt = format_string("%.*s(%s", kept, program->code, program->code + kept);
+    AUTO_FREE char *complaint = compile(program, spoilt, object);
 
-    free(complaint);
-    free(spoilt);
-    return ignored;
+    return complaint == NULL;
 }
 
 static char *link_library(struct compiled_program *program, const char *object)
@@ -118,7 +110,7 @@ static struct text read_source(const char *path)
 static char *read_whole_program(const char *path)
 {
     const int folder_length = (int)(strrchr(path, '/') - path);
-    struct text source = read_source(path);
+    AUTO_TEXT struct text source = read_source(path);
     struct text whole = { 0 };
 
     for (char *rest = source.bytes, *line;
@@ -129,14 +121,11 @@ static char *read_whole_program(const char *path)
             continue;
         }
 
-        char *shared_path =
+        AUTO_FREE char *shared_path =
             format_string("%.*s/%.*s", folder_length, path, (int)strcspn(name, "\"'"), name);
-        struct text shared = read_source(shared_path);
+        AUTO_TEXT struct text shared = read_source(shared_path);
         text_add(&whole, shared.bytes);
-        text_free(&shared);
-        free(shared_path);
     }
-    text_free(&source);
     return text_take(&whole);
 }
 
@@ -151,16 +140,14 @@ void program_build(struct compiled_program *program)
 
     program->code = read_whole_program(program->source);
 
-    char *complaint = NULL;
-    char *object = format_string("%s.o", program->stem);
+    AUTO_FREE char *complaint = NULL;
+    AUTO_FREE char *object = format_string("%s.o", program->stem);
     if (ignores_directive(program, object))
         program->obstacle = format_string("%s ignores the allocate directive", program->compiler);
     else if ((complaint = compile(program, program->code, object)) != NULL)
         program->obstacle = format_string("%s lacks the syntax (%s)", program->compiler, complaint);
     else if ((complaint = link_library(program, object)) != NULL)
         program->obstacle = format_string("%s cannot link it (%s)", program->compiler, complaint);
-    free(complaint);
-    free(object);
 }
 
 void program_free(struct compiled_program *program)

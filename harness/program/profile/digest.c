@@ -110,13 +110,12 @@ static void add_holders(struct section *section, const struct node_report *node)
 
     for (size_t i = 0; i < node->holder_count; i++) {
         const struct holder_report *holder = &node->holders[i];
-        char *place = describe_place(holder->where, holder->caller);
+        AUTO_FREE char *place = describe_place(holder->where, holder->caller);
 
         strings_add(&table->cells, size_text(holder->bytes).text);
         strings_add(&table->cells, place);
         strings_add(&table->cells, or_unknown(holder->who));
         strings_add(&table->cells, or_unknown(holder->request));
-        free(place);
     }
 }
 
@@ -148,32 +147,30 @@ static char *describe_ending(const struct ending_report *ending)
 
 static char *describe_endings(const struct run_report *report)
 {
-    struct strings endings = { 0 };
+    AUTO_STRINGS struct strings endings = { 0 };
     struct text text = { 0 };
 
     for (size_t i = 0; i < report->ending_count; i++) {
         const struct ending_report *ending = &report->endings[i];
-        char *how = describe_ending(ending);
+        AUTO_FREE char *how = describe_ending(ending);
 
         if (ending->rank == NO_COUNT)
             strings_add(&endings, how);
         else if (ending->status != 0 || report->ending_count == 1)
             strings_printf(&endings, "rank %" PRIu64 " %s", ending->rank, how);
-        free(how);
     }
     if (endings.count < report->ending_count)
         strings_printf(&endings, "%zu rank%s exited with status 0",
                        report->ending_count - endings.count,
                        plural(report->ending_count - endings.count));
     layout_list(&text, &endings, ENDINGS_NAMED);
-    strings_free(&endings);
     return text_take(&text);
 }
 
 static void add_processes(struct section *section, const struct run_report *report)
 {
-    struct strings runtimes = { 0 };
-    struct text list = { 0 };
+    AUTO_STRINGS struct strings runtimes = { 0 };
+    AUTO_TEXT struct text list = { 0 };
     size_t deaths = 0;
 
     for (size_t i = 0; i < report->process_count; i++) {
@@ -190,8 +187,6 @@ static void add_processes(struct section *section, const struct run_report *repo
     layout_list(&list, &runtimes, runtimes.count);
     if (runtimes.count > 0)
         section_add_fact(section, "runtime", text_take(&list));
-    text_free(&list);
-    strings_free(&runtimes);
 }
 
 static struct section run_section(const struct run_report *report)
@@ -231,14 +226,13 @@ static void set_headline(struct digest *digest, const struct run_report *report)
     for (size_t i = 0; i < report->ending_count; i++) {
         if (report->endings[i].status != 0 &&
             (worst->status == 0 || strcmp(or_unknown(worst->signal), "SIGTERM") == 0))
-            worst = &report->endings[i]; /* SIGTERM is how the launcher ends the bystanders. */
+            worst = &report->endings[i]; /* SIGTERM is how the launcher ends the other ranks. */
     }
 
-    char *how = describe_ending(worst);
+    AUTO_FREE char *how = describe_ending(worst);
     digest->is_trouble = text.length > 0 || worst->status != 0;
     text_printf(&text, "%s program %s", text.length > 0 ? "; the" : "The", how);
     digest->headline = text_take(&text);
-    free(how);
 }
 
 struct digest digest_of(const struct run_report *report)

@@ -162,11 +162,10 @@ static void gather_misuses(struct run_report *report, const struct record *recor
                            const struct record_process *process)
 {
     RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
-        char *text = describe_misuse(record, misuse);
+        AUTO_FREE char *text = describe_misuse(record, misuse);
 
         if (!strings_contain(&report->misuses, text))
             strings_add(&report->misuses, text);
-        free(text);
     }
 }
 

@@ -57,7 +57,7 @@ char *describe_place(const char *where, const char *caller)
 
 static void add_row(struct table *table, const struct listing *listing, const struct row *row)
 {
-    char *place = describe_place(row->site->where, row->site->caller);
+    AUTO_FREE char *place = describe_place(row->site->where, row->site->caller);
 
     if (listing->count_heading != NULL)
         strings_printf(&table->cells, "%" PRIu64, row->count);
@@ -67,13 +67,12 @@ static void add_row(struct table *table, const struct listing *listing, const st
     strings_add(&table->cells, or_unknown(row->site->request));
     if (listing->is_detail)
         strings_printf(&table->cells, "site/%s", or_unknown(row->site->id));
-    free(place);
 }
 
 static void add_listing(struct section *section, const struct run_report *report,
                         const struct listing *listing)
 {
-    struct row *rows = NULL;
+    AUTO_FREE struct row *rows = NULL;
     size_t row_count = 0;
     const char *headings[6] = { 0 };
     size_t numbers = 0;
@@ -101,7 +100,6 @@ static void add_listing(struct section *section, const struct run_report *report
     table->is_detail = listing->is_detail;
     for (size_t i = 0; i < row_count; i++)
         add_row(table, listing, &rows[i]);
-    free(rows);
 }
 
 void section_add_site_tables(struct section *section, const struct run_report *report)

@@ -3,7 +3,6 @@
 #include "harness/program/profile/digest.h"
 #include "harness/program/profile/writers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { ROWS_SHOWN = 10, TREE_ROWS_SHOWN = 100, WIDEST_PADDED = 60 };
@@ -17,13 +16,12 @@ static void add_line(struct text *out, const struct table *table, char *const ce
         columns--;
     text_add(out, "  ");
     for (size_t column = 0; column < columns; column++) {
-        char *cell = printable_name(cells[column]);
+        AUTO_FREE char *cell = printable_name(cells[column]);
         int width = (int)widths[column];
 
         if (column >= table->number_columns)
             width = column + 1 < columns ? -width : 0;
         text_printf(out, "  %*s", width, cell);
-        free(cell);
     }
     text_add(out, "\n");
 }
@@ -38,7 +36,7 @@ static void add_table(struct text *out, const struct table *table, bool verbose)
     if (rows == 0 || (table->is_detail && !verbose))
         return;
 
-    size_t *widths = xcalloc(columns, sizeof(*widths));
+    AUTO_FREE size_t *widths = xcalloc(columns, sizeof(*widths));
     for (size_t i = 0; i < (shown + 1) * columns; i++) {
         size_t width =
             strlen(i < columns ? table->headings.items[i] : table->cells.items[i - columns]);
@@ -52,7 +50,6 @@ static void add_table(struct text *out, const struct table *table, bool verbose)
         add_line(out, table, &table->cells.items[row * columns], widths);
     if (shown < rows)
         text_printf(out, "    and %zu more (--verbose shows all)\n", rows - shown);
-    free(widths);
 }
 
 static void add_section(struct text *out, const struct section *section, struct style style)

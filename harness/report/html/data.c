@@ -4,7 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/report/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static json_t *pooled(struct names *pool, const char *string)
@@ -19,11 +18,10 @@ static json_t *pooled_lines(struct names *pool, const char *string)
 
     while (*string != '\0') {
         const size_t length = strcspn(string, "\n");
-        char *line = xstrndup(string, length);
+        AUTO_FREE char *line = xstrndup(string, length);
 
         json_array_append_new(lines, pooled(pool, line));
         string += length + (string[length] != '\0');
-        free(line);
     }
     return lines;
 }
@@ -99,7 +97,7 @@ static json_t *pack_results(const struct results *results, const struct names *r
 
 void page_add_data(struct text *out, const struct results *results, const struct names *rows)
 {
-    struct text json = { 0 };
+    AUTO_TEXT struct text json = { 0 };
 
     text_add_json(&json, pack_results(results, rows), JSON_COMPACT);
     for (const char *at = text_string(&json); *at != '\0';) {
@@ -109,5 +107,4 @@ void page_add_data(struct text *out, const struct results *results, const struct
         text_add(out, at[length] == '<' ? "\\u003c" : "");
         at += length + (at[length] == '<');
     }
-    text_free(&json);
 }

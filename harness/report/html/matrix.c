@@ -3,7 +3,6 @@
 #include "harness/base/escape.h"
 #include "harness/base/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Colour is never the only sign. */
@@ -47,7 +46,7 @@ static struct strings parts_of(const char *name)
 /* Of a path, the last part that no other subject has: libomp-19 of /opt/libomp-19/libomp.so. */
 static struct strings labels_of(const struct results *results)
 {
-    struct strings *parts = xcalloc(results->subject_count, sizeof *parts);
+    AUTO_FREE struct strings *parts = xcalloc(results->subject_count, sizeof *parts);
     struct strings labels = { 0 };
     struct names seen = { 0 };
     struct names shared = { 0 };
@@ -72,7 +71,6 @@ static struct strings labels_of(const struct results *results)
     }
     names_free(&seen);
     names_free(&shared);
-    free(parts);
     return labels;
 }
 

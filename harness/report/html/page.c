@@ -23,11 +23,10 @@ static void add_fact(struct text *out, const char *label, const char *value)
 
 static void add_listed_fact(struct text *out, const char *label, const struct strings *items)
 {
-    struct text list = { 0 };
+    AUTO_TEXT struct text list = { 0 };
 
     layout_list(&list, items, items->count);
     add_fact(out, label, list.bytes);
-    text_free(&list);
 }
 
 static void add_scores(struct text *out, const struct tally *tally)
@@ -51,8 +50,8 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
 {
     const struct subject_results *subject = &matrix->results->subjects[s];
     const struct tally *tally = &matrix->tallies[s];
-    struct strings not_run = tally_rules_not_run(tally, subject, matrix->results);
-    struct text cases = { 0 };
+    AUTO_STRINGS struct strings not_run = tally_rules_not_run(tally, subject, matrix->results);
+    AUTO_TEXT struct text cases = { 0 };
 
     text_printf(out, "<article id=\"subject-%zu\">", s + 1);
     add_between(out, "<h3>", matrix->labels.items[s], "</h3>");
@@ -77,8 +76,6 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     add_listed_fact(out, "not run", &not_run);
     add_listed_fact(out, "lacks", &subject->missing);
     text_add(out, "</dl></details></article>\n");
-    text_free(&cases);
-    strings_free(&not_run);
 }
 
 static void add_cards(struct text *out, const struct matrix *matrix)
@@ -92,7 +89,7 @@ static void add_cards(struct text *out, const struct matrix *matrix)
 static void add_header(struct text *out, const struct matrix *matrix)
 {
     const struct results *results = matrix->results;
-    struct text totals = { 0 };
+    AUTO_TEXT struct text totals = { 0 };
 
     summary_add_totals(&totals, results, matrix->tallies);
     text_add(out, "<header><h1>OpenMP allocator conformance</h1>\n");
@@ -102,7 +99,6 @@ static void add_header(struct text *out, const struct matrix *matrix)
     for (size_t i = 0; i < results->stale.count; i++)
         add_between(out, "<p class=\"warning\">Stale: ", results->stale.items[i], "</p>\n");
     text_add(out, "</header>\n");
-    text_free(&totals);
 }
 
 void write_html(struct text *out, const struct results *results, struct style style)

@@ -171,4 +171,11 @@ test_a_bad_baseline_is_refused_by_line() {
     has stderr 'limit of 16 MiB'
 }
 
+test_a_long_expectation_leaves_room_for_what_was_observed() {
+    one r.json "a pool.limit fail \"failure\": \"wrong result\", \"observed\": \"a block\", \
+        \"expected\": \"NULL$(printf ' and so on%.0s' {1..30})\""
+    run 0 "$OMPACT" report r.json --write-baseline known.txt
+    has known.txt 'pool.limit: expected NULL and so on .* \.\.\.; observed a block$'
+}
+
 run_tests

@@ -171,13 +171,14 @@ UNIT_TEST(json_reads_back_and_damaged_json_is_read_or_refused)
         struct stored stored;
         char *error = NULL;
 
-        CU_ASSERT_FATAL(stored_parse("file", json, &stored, &error));
+        CU_ASSERT_FATAL(stored_read("file", json_from_text("file", json, &error), &stored, &error));
         char *again = written(write_json, &stored.results, false);
         CU_ASSERT_STRING_EQUAL(json, again);
         results_free(&stored.results);
 
         json[random_below(&random, strlen(json))] = "x1\"[{"[random_below(&random, 5)];
-        CU_ASSERT(stored_parse("file", json, &stored, &error) || starts_with(error, "file"));
+        CU_ASSERT(stored_read("file", json_from_text("file", json, &error), &stored, &error) ||
+                  starts_with(error, "file"));
         results_free(&stored.results);
         results_free(&results);
         free(error);
