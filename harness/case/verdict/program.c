@@ -55,6 +55,12 @@ static size_t add_recorded(struct c_writer *out, const struct journal *journal,
     if (repeats)
         c_line(out, "for (int attempt = 0; attempt < %d; attempt++) {", ATTEMPTS);
     statements_write(out, journal);
+    if (journal->check.kind == EXPECT_STEP_ALIGNED) {
+        c_line(out, "/* Evenly spaced blocks could all be aligned by chance. */");
+        c_line(out, "void *volatile gap = malloc(attempt * (size_t)%zu);",
+               journal->check.alignment / ATTEMPTS + 1);
+        c_line(out, "(void)gap;");
+    }
     return repeats ? ATTEMPTS : 1;
 }
 
