@@ -19,23 +19,23 @@ enum { ATK_PARTITIONER = 15, ATK_PARTITIONER_ARG = 16, ATV_PARTITIONER = 23, DYN
 static omp_memspace_handle_t space;
 static uintptr_t argument;
 static size_t computed_size;
-static int live, served;
+static int partitions, blocks;
 
 static void compute(omp_memspace_handle_t given_space, size_t size, uintptr_t given,
                     object *partition)
 {
-    init_partition(partition, 1, &live);
+    init_partition(partition, 1, &partitions);
     set_part(partition, 0, 0, size);
     check(given_space == space && given == argument, "the procedure got other arguments");
-    check(get_user_data(partition) == &live, "the partition has other user data");
+    check(get_user_data(partition) == &partitions, "the partition has other user data");
     computed_size = size;
-    live++;
+    partitions++;
 }
 
 static void release(object *partition)
 {
-    check(--live >= 0, "more partitions were released than computed");
-    check(get_user_data(partition) == &live, "the partition has other user data");
+    check(--partitions >= 0, "more partitions were released than computed");
+    check(get_user_data(partition) == &partitions, "the partition has other user data");
     destroy_partition(partition);
 }
 
@@ -61,7 +61,7 @@ static void use_partitioner(int lifetime)
         if (i == 0 || lifetime == DYNAMIC)
             check(computed_size == size, "no partition was computed for the request's size");
         omp_free(block, allocator);
-        served++;
+        blocks++;
     }
     omp_destroy_allocator(allocator);
     destroy_partitioner(&partitioner);
@@ -74,5 +74,5 @@ static void steps(void)
         argument = round < 3 ? 0 : 0x5eed;
         use_partitioner(1 + round % 3);
     }
-    assume(served > 0, "no allocator with a partitioner served a request");
+    assume(blocks > 0, "no allocator with a partitioner served a request");
 }

@@ -4,37 +4,12 @@
 # shellcheck source=suites/self/case/common.sh
 source "$(dirname "$0")/common.sh"
 
-# What the compiler's omp.h may be too old for.
-readonly NEWER_NAMES=(-Domp_null_mem_space=0 -Domp_atk_pin_device=9 -Domp_atk_preferred_device=10
-    -Domp_atk_target_access=12 -Domp_atk_atomic_scope=13 -Domp_atk_part_size=14 -Domp_atv_device=7
-    -Domp_atv_single=20 -Domp_atv_multiple=21 -Domp_atv_memspace=22)
-
-# run_plainly SETTING LIBRARY: links program.o with it, and runs that. Empty files hide memkind.
-run_plainly() {
-    local variables=(OMP_WAIT_POLICY=passive "LD_PRELOAD=$2")
-    case $1 in
-    no-memkind) variables+=("LD_LIBRARY_PATH=$PWD/hidden:${LD_LIBRARY_PATH:-}") ;;
-    hbw) variables+=(MEMKIND_HBW_NODES=0 MEMKIND_DAX_KMEM_NODES=0) ;;
-    esac
-    gcc program.o "$2" -Wl,--as-needed -fopenmp -o program || fail "cannot link with $2"
-    (ulimit -c 0 && timeout 60 env "${variables[@]}" ./program; exit $?) >/dev/null 2>&1
-}
-
-# try_programs SUBJECT JQ_SELECTION: adds a line to `tried` for each, and to `wrong` if it is.
-try_programs() {
-    local path name program
-    mkdir -p hidden && touch hidden/libmemkind.so hidden/libmemkind.so.0 tried wrong
-    path=$(jq -r '.subjects[0].path' all.json)
-    jq -j ".subjects[0].results | map(select(.program)) | $2 | .[]"' | .case, "\u0000", .program, "\u0000"' \
-        all.json >programs
-    while read -rd '' name && read -rd '' program; do
-        gcc -std=c11 -O1 -fopenmp -Werror=implicit-function-declaration -Wno-alloc-size-larger-than "${NEWER_NAMES[@]}" \
-            -c -o program.o -x c - <<<"$program"
-        echo "$1 $name" >>tried
-        ! run_plainly "${name##*@}" "$path" || echo "$1 $name: the program does not fail" >>wrong
-        run_plainly "${name##*@}" "$BUILD/lib/libompact-ref.so" ||
-            echo "$1 $name: it fails on the reference" >>wrong
-    done <programs
+# confirm RESULTS LEAST UNDECIDED: no program is wrong, and at least so many are confirmed. The
+# reference may leave undecided only those of the cases that match the last argument.
+confirm() {
+    run 0 "$ROOT/make/scripts/confirm" "$1"
+    (($(tail -n 1 stdout | cut -d ' ' -f 1) >= $2)) || fail "too few failures came with a program"
+    ! grep '^UNDECIDED' stdout | grep -Ev "^UNDECIDED: ($3)@" || fail "the reference cannot tell"
 }
 
 test_programs_of_broken_fixtures() {
@@ -48,19 +23,19 @@ test_programs_of_broken_fixtures() {
         # OpenMP 6.0 gave the default space and omp_atv_all other numbers than this omp.h has.
         [[ $rule != *memspace.* && $rule != access.device ]] || continue
         run 1 "$OMPACT" check "$(broken "$name")" --filter "$rule" --output all.json
-        try_programs "$name" 'map(select(.case | startswith("race/") | not))[:1]'
+        jq '.subjects[0] | .results |= map(select(.program and (.case | startswith("race/") | not)))[:1]' \
+            all.json >>subjects
     done <"$BUILD/fixtures/index"
-    [[ ! -s wrong ]] || fail "$(cat wrong)"
-    (($(wc -l <tried) >= 45)) || fail "only $(wc -l <tried) failures came with a program"
+    jq -s '{subjects: .}' subjects >chosen.json
+    # These record a refusal that is peculiar to their fixture, before the call that fails.
+    confirm chosen.json 45 'environment/cannot_be_created|extremes/pool_fills'
 }
 
 test_programs_of_a_real_runtime() {
     need gcc
     need clang
     run 1 "$OMPACT" check clang --exclude 'race/*' --output all.json
-    try_programs clang 'unique_by(.case | split("/")[:2] | join("/") | split("@")[0])'
-    [[ ! -s wrong ]] || fail "$(cat wrong)"
-    [[ -s tried ]] || fail "no failure came with a program"
+    confirm all.json 1 ''
 }
 
 run_tests

@@ -52,6 +52,15 @@ test_a_ready_made_program() {
     exits_with_change 77 "$REFUSES_ALLOCATORS"
 }
 
+test_the_helpers_and_the_ready_made_programs_build_without_warnings() {
+    need gcc
+    local file
+    for file in "$ROOT"/suites/reproducers/*.c; do
+        run 0 gcc -std=c11 -Wall -Wextra -Werror -Wno-unused-function -Wno-unused-variable -fopenmp \
+            -include "$ROOT/harness/repro/embedded/helpers.c" -c "$file"
+    done
+}
+
 test_only_the_last_call_may_end_a_program_that_expects_an_abort() {
     from_case abort_fb_returns fallback.abort
     exits 1 "$BROKEN/abort_fb_returns.so"
@@ -91,6 +100,19 @@ test_abort_fb_may_end_a_scenario_in_any_way() {
     exits 0 "$REFERENCE"
     exits_with_change 0 'void *omp_alloc() { _exit(3); }'
     exits_with_change 1 'void *omp_alloc() { return 0; }'
+}
+
+test_a_scenario_cannot_tell_without_the_block_that_it_resizes() {
+    from_scenario "$POOL fallback=null_fb; p = alloc 64 a; p = realloc p 128 a"
+    exits 0 "$REFERENCE"
+    exits_with_change 77 'void *omp_alloc() { return 0; }'
+}
+
+test_an_abort_where_a_scenario_assumes_a_block_shows_nothing() {
+    from_scenario "$POOL fallback=abort_fb; p = alloc 2K a assume block"
+    exits 77 "$REFERENCE"
+    from_scenario "$POOL fallback=abort_fb; p = alloc 2K a expect block"
+    exits 1 "$REFERENCE"
 }
 
 test_a_scenario_cannot_tell_without_an_allocator_that_it_uses() {
