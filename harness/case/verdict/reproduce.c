@@ -8,7 +8,7 @@
 
 enum { LOOK_BACK_MAX = 32 };
 
-static void retraced(const struct job_end *end, void *context);
+static void attempt_finished(const struct job_end *end, void *context);
 
 static void try_from(struct case_run *run, unsigned look_back)
 {
@@ -21,7 +21,7 @@ static void try_from(struct case_run *run, unsigned look_back)
     assignment->watching &= ~(unsigned)WATCH_GROWTH;
     if (assignment->keeps_every_step)
         assignment->watching |= WATCH_GROWTH;
-    case_run_submit(run, retraced);
+    case_run_submit(run, attempt_finished);
 }
 
 static bool failed_again(const struct journal *journal, const struct job_end *end)
@@ -31,7 +31,7 @@ static bool failed_again(const struct journal *journal, const struct job_end *en
             (journal_blames_subject(journal, end) && !journal_died_as_expected(journal, end)));
 }
 
-static void retraced(const struct job_end *end, void *context)
+static void attempt_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
     const bool ran = end->how != JOB_BROKEN && end->how != JOB_UNAVAILABLE;

@@ -97,39 +97,33 @@ bool word_is_amount(const char *word, size_t *amount)
                                : !__builtin_add_overflow(*amount, second, amount);
 }
 
-struct amount_parts amount_parts(size_t amount)
-{
-    const size_t near = 16 * MIB;
-
-    if (SIZE_MAX - amount <= near)
-        return (struct amount_parts){ BASE_SIZE_MAX, 0, -(long long)(SIZE_MAX - amount) };
-    for (unsigned exponent = 31; exponent < 64; exponent++) {
-        const size_t power = (size_t)1 << exponent;
-
-        if (amount >= power - near && amount <= power + near)
-            return (struct amount_parts){ BASE_POWER, exponent, (long long)(amount - power) };
-    }
-    return (struct amount_parts){ BASE_PLAIN, 0, 0 };
-}
-
+/* Near an edge it is that edge and an offset, which is how people read it. */
 struct word amount_word(size_t amount)
 {
-    const struct amount_parts parts = amount_parts(amount);
+    const size_t near = 16 * MIB;
+    unsigned exponent = 31;
+    size_t base = amount;
     struct word word;
     int length;
 
-    if (parts.base == BASE_SIZE_MAX)
+    while (exponent < 64 && amount - (((size_t)1 << exponent) - near) > 2 * near)
+        exponent++;
+    if (SIZE_MAX - amount <= near) {
+        base = SIZE_MAX;
         length = snprintf(word.text, sizeof word.text, "SIZE_MAX");
-    else if (parts.base == BASE_POWER)
-        length = snprintf(word.text, sizeof word.text, "2^%u", parts.exponent);
-    else if (amount >= MIB && amount % MIB == 0)
+    } else if (exponent < 64) {
+        base = (size_t)1 << exponent;
+        length = snprintf(word.text, sizeof word.text, "2^%u", exponent);
+    } else if (amount >= MIB && amount % MIB == 0) {
         length = snprintf(word.text, sizeof word.text, "%zuM", amount / MIB);
-    else if (amount >= 8 * KIB && amount % KIB == 0)
+    } else if (amount >= 8 * KIB && amount % KIB == 0) {
         length = snprintf(word.text, sizeof word.text, "%zuK", amount / KIB);
-    else
+    } else {
         length = snprintf(word.text, sizeof word.text, "%zu", amount);
-    if (parts.offset != 0)
-        snprintf(word.text + length, sizeof word.text - (size_t)length, "%+lld", parts.offset);
+    }
+    if (amount != base)
+        snprintf(word.text + length, sizeof word.text - (size_t)length, "%+lld",
+                 (long long)(amount - base));
     return word;
 }
 

@@ -22,15 +22,6 @@ struct scenario_step step_kind(unsigned number);
 /* A size as anywhere else, or SIZE_MAX, or 2^N; each may be followed by +SIZE or -SIZE. */
 bool word_is_amount(const char *word, size_t *amount);
 
-/* An amount as a round base and what to add to it, which is how people read the edges. */
-struct amount_parts {
-    enum { BASE_PLAIN, BASE_POWER, BASE_SIZE_MAX } base;
-    unsigned exponent;
-    long long offset;
-};
-
-struct amount_parts amount_parts(size_t amount);
-
 enum { NAME_LENGTH_MAX = 32 };
 
 struct word {
