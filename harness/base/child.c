@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -77,13 +78,22 @@ pid_t child_spawn(const struct child_options *options)
         become(options, parent, safe_copy(error_pipe[1]));
     close(error_pipe[1]);
 
-    const bool failed = TEMP_FAILURE_RETRY(read(error_pipe[0], &cause, sizeof cause)) > 0;
+    const bool failed = read_all(error_pipe[0], &cause, sizeof cause);
     close(error_pipe[0]);
     if (!failed)
         return pid;
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     errno = cause;
     return -1;
+}
+
+unsigned usable_processors(unsigned most)
+{
+    cpu_set_t allowed;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || (unsigned)CPU_COUNT(&allowed) > most)
+        return most;
+    return (unsigned)CPU_COUNT(&allowed);
 }
 
 struct child_ending child_ending_of(int wait_status)

@@ -29,6 +29,9 @@ pid_t child_spawn(const struct child_options *options);
 /* Makes a pipe that closes on exec, then forks. Gives up if it cannot. */
 pid_t child_fork(int pipe_ends[2]);
 
+/* How many processors this process and its children may run on, but at most so many. */
+unsigned usable_processors(unsigned most);
+
 struct child_ending {
     int exit_status;   /* As a shell gives it: 128 + the signal, if there was one. */
     int signal;        /* That killed it, or 0. */

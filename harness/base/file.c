@@ -79,6 +79,29 @@ bool file_read_text(const char *path, size_t limit, struct text *content, char *
     return refuse(error, "%s is not a text file: it holds a NUL byte", path);
 }
 
+char *file_tail(int descriptor, size_t limit)
+{
+    char *tail = xcalloc(limit + 1, 1);
+    const off_t start = lseek(descriptor, 0, SEEK_END) - (off_t)limit;
+
+    if (pread(descriptor, tail, limit, start > 0 ? start : 0) < 0)
+        tail[0] = '\0';
+    return tail;
+}
+
+bool read_all(int descriptor, void *into, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(read(descriptor, (char *)into + done, length - done));
+
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
 bool write_all(int descriptor, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {

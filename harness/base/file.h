@@ -16,6 +16,11 @@ bool file_replace(const char *path, const char *bytes, size_t length, char **err
 /* Tells before a long run whether file_replace is going to work. */
 bool file_can_replace(const char *path, char **error);
 
+/* The last `limit` bytes of an open file, up to a NUL among them. The caller frees them. */
+char *file_tail(int descriptor, size_t limit);
+
+/* False after an error, or if the end comes first. */
+bool read_all(int descriptor, void *into, size_t length);
 bool write_all(int descriptor, const void *bytes, size_t length);
 
 /* Start it at the content, which gets cut up. */

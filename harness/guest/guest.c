@@ -108,10 +108,9 @@ static enum relay_end boot(const struct virtual_machine *machine, int signals, i
 
 static _Noreturn void give_up_with_log(const char *what, int log)
 {
-    char tail[4 * KIB] = "";
-    const off_t size = lseek(log, 0, SEEK_END), kept = sizeof tail - 1;
+    char *tail = file_tail(log, 4 * KIB);
 
-    if (pread(log, tail, (size_t)kept, size > kept ? size - kept : 0) <= 0)
+    if (*tail == '\0')
         give_up(EXIT_HARNESS_BROKE, "%s, and QEMU said nothing", what);
     for (char *at = tail; (at = strchr(at, '\r')) != NULL;)
         *at = ' ';

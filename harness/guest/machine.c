@@ -4,8 +4,6 @@
 #include "harness/guest/initramfs.h"
 #include "harness/guest/protocol/command.h"
 
-#include <sched.h>
-
 enum { DEFAULT_CPUS_MAX = 4 };
 
 static const char KERNEL_ARGUMENTS[] =
@@ -26,17 +24,6 @@ static size_t in_mebibytes(size_t size)
 {
     return (size + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE *
            (COMMAND_HUGE_PAGE_SIZE / MIB);
-}
-
-static unsigned count_cpus(const struct guest *guest)
-{
-    cpu_set_t ours;
-
-    if (guest->cpus > 0)
-        return guest->cpus;
-    if (sched_getaffinity(0, sizeof ours, &ours) != 0 || CPU_COUNT(&ours) > DEFAULT_CPUS_MAX)
-        return DEFAULT_CPUS_MAX;
-    return (unsigned)CPU_COUNT(&ours);
 }
 
 /* The firmware's table of speeds, in which memkind takes over 200 GB/s to mean HBW. */
@@ -79,7 +66,8 @@ static void add_devices(struct strings *command)
 
 struct strings machine_command(const struct virtual_machine *machine)
 {
-    const unsigned cpus = count_cpus(machine->guest);
+    const unsigned cpus =
+        machine->guest->cpus > 0 ? machine->guest->cpus : usable_processors(DEFAULT_CPUS_MAX);
     struct strings command = { 0 };
 
     strings_add(&command, machine->qemu);

@@ -60,13 +60,7 @@ static void ask_memkind_apart(const char *name, bool several_nodes, struct machi
         _exit(!write_all(ends[1], machine, sizeof(*machine)));
     }
     close(ends[1]);
-
-    ssize_t count = 1;
-    for (size_t done = 0;
-         done < sizeof(*machine) && (count > 0 || (count < 0 && errno == EINTR));) {
-        count = read(ends[0], (char *)machine + done, sizeof(*machine) - done);
-        done += count > 0 ? (size_t)count : 0;
-    }
+    read_all(ends[0], machine, sizeof(*machine));
     close(ends[0]);
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 }

@@ -1,7 +1,8 @@
 #include "harness/program/backup_reporter.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "harness/base/child.h"
+#include "harness/base/file.h"
+
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,25 +11,17 @@ bool backup_reporter_start(struct backup_reporter *reporter)
 {
     int ends[2];
     char byte;
+    const pid_t pid = child_fork(ends);
 
-    *reporter = (struct backup_reporter){ 0 };
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    *reporter = (struct backup_reporter){ pid, ends[1] };
+    if (pid != 0) {
+        close(ends[0]);
         return false;
-
-    pid_t pid = fork();
-    if (pid == 0) {
-        setsid();
-        close(ends[1]);
-        while (read(ends[0], &byte, 1) < 0 && errno == EINTR)
-            continue; /* Nothing is ever written: the pipe ends when we die. */
-        return true;
     }
-    close(ends[0]);
-    if (pid > 0)
-        *reporter = (struct backup_reporter){ pid, ends[1] };
-    else
-        close(ends[1]);
-    return false;
+    setsid();
+    close(ends[1]);
+    read_all(ends[0], &byte, 1); /* Nothing is ever written: the pipe ends when we die. */
+    return true;
 }
 
 void backup_reporter_stop(struct backup_reporter *reporter)

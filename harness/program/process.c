@@ -133,7 +133,7 @@ struct program_end supervisor_await(struct supervisor supervisor)
     const struct program_end own = wait_for(supervisor.pid, 0, true);
     struct program_end end;
 
-    if (read(supervisor.status_pipe, &end, sizeof(end)) != sizeof(end))
+    if (!read_all(supervisor.status_pipe, &end, sizeof(end)))
         end = (struct program_end){ .process = own.process, .interrupted_by = SIGKILL };
     close(supervisor.status_pipe);
     if (own.interrupted_by != 0 || supervisor.is_cancelled)

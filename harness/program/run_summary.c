@@ -1,5 +1,6 @@
 #include "harness/program/run_summary.h"
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/program/warnings.h"
 
@@ -11,17 +12,14 @@ enum { OUTPUT_KEPT = 2048 };
 
 static char *end_of_file(const char *path)
 {
-    char bytes[OUTPUT_KEPT];
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 
     if (descriptor < 0)
         return NULL;
 
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    ssize_t length =
-        pread(descriptor, bytes, sizeof(bytes), size > OUTPUT_KEPT ? size - OUTPUT_KEPT : 0);
+    AUTO_FREE char *tail = file_tail(descriptor, OUTPUT_KEPT);
     close(descriptor);
-    return length > 0 ? xstrndup(bytes, (size_t)length) : NULL;
+    return *tail != '\0' ? xstrdup(tail) : NULL;
 }
 
 /* Takes over the string. */

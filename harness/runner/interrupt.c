@@ -5,7 +5,6 @@
 #include <signal.h>
 
 static struct sigaction previous[COUNT_OF(stop_signals)];
-static unsigned depth;
 static volatile sig_atomic_t received;
 
 static void note_signal(int number)
@@ -22,8 +21,6 @@ void interrupt_catch(void)
 {
     const struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART };
 
-    if (depth++ > 0)
-        return;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         sigaction(stop_signals[i], NULL, &previous[i]);
         /* A shell ignores SIGINT for its background jobs, but kill -INT still means it. */
@@ -34,8 +31,6 @@ void interrupt_catch(void)
 
 void interrupt_release(void)
 {
-    if (--depth > 0)
-        return;
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         sigaction(stop_signals[i], &previous[i], NULL);
 }

@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-/* Calls nest. Under nohup, SIGHUP stays ignored. */
+/* Under nohup, SIGHUP stays ignored. */
 void interrupt_catch(void);
 void interrupt_release(void);
 

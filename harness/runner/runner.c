@@ -8,7 +8,6 @@
 #include "harness/runner/worker_link.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,22 +45,13 @@ struct runner {
     struct slot slots[WIDTH_MAX];
 };
 
-static unsigned default_width(void)
-{
-    cpu_set_t allowed;
-    const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                          : DEFAULT_WIDTH_MAX;
-
-    return count < DEFAULT_WIDTH_MAX ? (unsigned)count : DEFAULT_WIDTH_MAX;
-}
-
 struct runner *runner_create(const struct runner_options *options)
 {
     struct runner *runner = xcalloc(1, sizeof *runner);
 
     runner->options = *options;
     if (options->jobs == 0)
-        runner->options.jobs = default_width();
+        runner->options.jobs = usable_processors(DEFAULT_WIDTH_MAX);
     if (options->jobs > WIDTH_MAX)
         runner->options.jobs = WIDTH_MAX;
     STAILQ_INIT(&runner->waiting);

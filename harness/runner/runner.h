@@ -51,7 +51,7 @@ struct job {
 
 struct runner;
 
-/* From here to runner_destroy, SIGINT, SIGTERM and SIGHUP interrupt the runner. */
+/* One at a time. Until runner_destroy, SIGINT, SIGTERM and SIGHUP interrupt the runner. */
 struct runner *runner_create(const struct runner_options *options);
 void runner_destroy(struct runner *runner);
 

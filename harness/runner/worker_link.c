@@ -162,11 +162,10 @@ char *worker_link_close(struct worker_link *link)
     if (link->process == 0)
         return NULL;
 
-    char *printed = xcalloc(OUTPUT_KEPT + 1, 1);
     close(link->socket);
     TEMP_FAILURE_RETRY(waitpid(link->process, NULL, 0));
-    if (pread(link->complaints, printed, OUTPUT_KEPT, 0) < 0)
-        printed[0] = '\0';
+
+    char *printed = file_tail(link->complaints, OUTPUT_KEPT);
     close(link->complaints);
     free(link->purpose);
     *link = (struct worker_link){ 0 };
