@@ -137,7 +137,7 @@ static void take(int n, size_t size, omp_allocator_handle_t owner, size_t alignm
     pthread_mutex_unlock(&lock);
     check(!(how & ZEROED) || all_are(0, b[n], size), "the block is not zeroed");
     if (live[n].tag)
-        memset(b[n], live[n].tag, size);
+        memset(b[n], live[n].tag, live[n].size);
 }
 
 /* Checks a block that is about to be freed or resized, and forgets it. */

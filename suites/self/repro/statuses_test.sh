@@ -61,6 +61,15 @@ test_the_helpers_and_the_ready_made_programs_build_without_warnings() {
     done
 }
 
+test_the_programs_of_saved_scenarios_build_without_warnings() {
+    local file
+    for file in "$ROOT"/fixtures/scenarios/*.scenario; do
+        "$OMPACT" replay "$file" --emit-c >repro.c
+        build
+    done
+    from_scenario 'p = alloc SIZE_MAX-39 default_mem_alloc'
+}
+
 test_only_the_last_call_may_end_a_program_that_expects_an_abort() {
     from_case abort_fb_returns fallback.abort
     exits 1 "$BROKEN/abort_fb_returns.so"
