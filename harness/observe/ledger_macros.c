@@ -55,7 +55,7 @@ static struct ompact_site site_of(const struct label *label)
     return label ? (struct ompact_site){ label->file, label->line } : (struct ompact_site){ 0 };
 }
 
-static void note_if_around(const struct block *block, void *context)
+static void note_if_around(const struct allocation *block, void *context)
 {
     struct ompact_misuse *misuse = context;
 
@@ -67,7 +67,7 @@ static void note_if_around(const struct block *block, void *context)
 static void report_misuse(const void *pointer, const char *file, int line)
 {
     struct ompact_misuse misuse = { OMPACT_DOUBLE_FREE, pointer, { file, line }, { 0 }, { 0 } };
-    struct block block;
+    struct allocation block;
     const void *releaser;
 
     if (ledger_find(SOURCE_FREED, (uintptr_t)pointer, &block)) {
@@ -91,7 +91,7 @@ static void report_misuse(const void *pointer, const char *file, int line)
 /* A new block lies here, so freeing the address is no longer a double free. */
 static void *reopen(void *pointer)
 {
-    struct block freed;
+    struct allocation freed;
 
     if (pointer != NULL)
         ledger_take(SOURCE_FREED, (uintptr_t)pointer, NULL, &freed);
@@ -102,7 +102,7 @@ static void *reopen(void *pointer)
 static bool close_out(const struct call *call, const void *pointer, const char *file, int line)
 {
     const uintptr_t address = (uintptr_t)pointer;
-    struct block block;
+    struct allocation block;
 
     if (!(ledger_find(SOURCE_MALLOC, address, &block) && (block.flags & BLOCK_LABELLED)) &&
         !ledger_find(SOURCE_ADOPTED, address, &block)) {
@@ -110,7 +110,7 @@ static bool close_out(const struct call *call, const void *pointer, const char *
             report_misuse(pointer, file, line);
         return ledger_has_lost_entries();
     }
-    ledger_add(&(struct block){
+    ledger_add(&(struct allocation){
         .address = address,
         .source = SOURCE_FREED,
         .caller = block.caller,
@@ -163,16 +163,16 @@ EXPORTED void ompact_free_at(void *pointer, const char *file, int line)
 }
 
 /* The block's own entry gets a mark, so that whichever routine releases it ends the adoption. */
-static struct block own_entry(uintptr_t address, size_t size)
+static struct allocation own_entry(uintptr_t address, size_t size)
 {
     static const enum source outermost_first[] = { SOURCE_OPENMP, SOURCE_GPU, SOURCE_MEMKIND,
                                                    SOURCE_MALLOC, SOURCE_MMAP };
-    struct block block;
+    struct allocation block;
 
     for (size_t i = 0; i < sizeof(outermost_first) / sizeof(outermost_first[0]); i++)
         if (ledger_find(outermost_first[i], address, &block))
             return block;
-    return (struct block){ .address = address, .size = size, .source = SOURCE_MALLOC };
+    return (struct allocation){ .address = address, .size = size, .source = SOURCE_MALLOC };
 }
 
 EXPORTED void ompact_adopt_at(const void *pointer, size_t size, const char *file, int line)
@@ -181,12 +181,12 @@ EXPORTED void ompact_adopt_at(const void *pointer, size_t size, const char *file
     if (pointer == NULL || call.label == NULL)
         return;
 
-    struct block own = own_entry((uintptr_t)pointer, size);
+    struct allocation own = own_entry((uintptr_t)pointer, size);
     if (own.flags & BLOCK_LABELLED)
         return;
     own.flags |= BLOCK_ADOPTED;
     ledger_add(&own);
-    ledger_add(&(struct block){
+    ledger_add(&(struct allocation){
         .address = (uintptr_t)reopen((void *)pointer),
         .size = size,
         .caller = call.label,

@@ -35,7 +35,7 @@ SHIM_STARTER(leave_inherited_blocks_out, START_OBSERVE)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
-static void add_block(const struct block *block, void *context)
+static void add_block(const struct allocation *block, void *context)
 {
     struct leak_totals *totals = context;
     const struct label *label = block->caller;

@@ -29,7 +29,7 @@ static const enum column column_of_source[SOURCE_COUNT] = {
 };
 
 /* Of the block's kind or GPU memory; COLUMN_COUNT if it has none that is known. */
-static inline enum column finer_column(const struct block *block)
+static inline enum column finer_column(const struct allocation *block)
 {
     if (block->source == SOURCE_MEMKIND && (block->flags & BLOCK_OBSERVED) &&
         block->kind < KIND_COUNT)
@@ -39,7 +39,7 @@ static inline enum column finer_column(const struct block *block)
     return COLUMN_COUNT;
 }
 
-static inline void tally_obtained(struct region_counts *counts, const struct block *block)
+static inline void tally_obtained(struct region_counts *counts, const struct allocation *block)
 {
     counter_add(&counts->calls, 1);
     if (block->address == 0) {
@@ -57,7 +57,7 @@ static inline void tally_obtained(struct region_counts *counts, const struct blo
         continue;
 }
 
-static inline void tally_released(struct region_counts *counts, const struct block *block)
+static inline void tally_released(struct region_counts *counts, const struct allocation *block)
 {
     counter_add(&counts->frees, 1);
     if (block->flags & BLOCK_OBSERVED)
@@ -66,8 +66,8 @@ static inline void tally_released(struct region_counts *counts, const struct blo
         counter_add(&counts->unknown_frees, 1);
 }
 
-static inline void count(const struct block *block, bool nested,
-                         void (*add)(struct region_counts *counts, const struct block *block))
+static inline void count(const struct allocation *block, bool nested,
+                         void (*add)(struct region_counts *counts, const struct allocation *block))
 {
     struct region *region = innermost != NULL || !root_counts ? innermost : root;
     const enum column finer = finer_column(block);
@@ -88,7 +88,7 @@ static void count_obtained(struct call *call)
 
 static void count_released(const struct call *call)
 {
-    const struct block *old = &call->old;
+    const struct allocation *old = &call->old;
 
     count(old, old->flags & BLOCK_OBSERVED ? old->flags & BLOCK_NESTED : call->outer != NULL,
           tally_released);
@@ -197,7 +197,7 @@ static void start_again(const struct region *region)
     }
 }
 
-static void count_older(const struct block *block, void *unused)
+static void count_older(const struct allocation *block, void *unused)
 {
     (void)unused;
     if ((block->flags & BLOCK_OBSERVED) && (COUNTED_SOURCES & 1U << block->source))

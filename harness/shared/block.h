@@ -27,7 +27,7 @@ enum block_flag {
     BLOCK_CALLBACK = 16, /* From callback_heap.h, with its class of size in `kind`. */
 };
 
-struct block {
+struct allocation {
     uintptr_t address;
     size_t size;
     const void *caller; /* A return address. */

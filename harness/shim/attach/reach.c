@@ -38,7 +38,7 @@ void reach_free(void *pointer)
 static void try_malloc(void)
 {
     void *pointer = reach_malloc(1);
-    struct block block;
+    struct allocation block;
 
     malloc_reached = ledger_find(SOURCE_MALLOC, (uintptr_t)pointer, &block);
     reach_free(pointer);

@@ -9,7 +9,7 @@
 static atomic_size_t limit;
 static atomic_size_t charged;
 
-static size_t charge_for(const struct block *block)
+static size_t charge_for(const struct allocation *block)
 {
     const bool counts = block->source == SOURCE_MEMKIND && (block->flags & BLOCK_OBSERVED) &&
                         block->kind < KIND_COUNT && kind_memory(block->kind) == MEMORY_HBW;
@@ -40,7 +40,7 @@ static void refund(const struct call *call)
     charged -= charge_for(&call->old);
 }
 
-static void charge_held(const struct block *block, void *unused)
+static void charge_held(const struct allocation *block, void *unused)
 {
     (void)unused;
     charged += charge_for(block);

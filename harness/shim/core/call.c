@@ -60,7 +60,7 @@ static inline void tell_one(const struct observer *observer, enum moment moment,
 
 static inline void tell(enum moment moment, struct call *call)
 {
-    const struct block *block = moment >= BEFORE_RELEASE ? &call->old : &call->block;
+    const struct allocation *block = moment >= BEFORE_RELEASE ? &call->old : &call->block;
     unsigned left = atomic_load_explicit(&interested[moment][block->source], memory_order_acquire);
 
     if (left == 0 || (!call->observed && (block->flags & BLOCK_OBSERVED) == 0))
@@ -75,7 +75,7 @@ static inline void tell(enum moment moment, struct call *call)
 }
 
 /* The kind of a block from memkind, or else its source. */
-static const char *block_origin(const struct block *block)
+static const char *block_origin(const struct allocation *block)
 {
     static const char *const names[SOURCE_COUNT] = {
         [SOURCE_MALLOC] = "malloc",   [SOURCE_MMAP] = "mmap",     [SOURCE_NUMA] = "numa",
@@ -117,7 +117,7 @@ static bool report_unknown(const struct call *call)
 {
     const enum source source = call->block.source;
     const enum source other = source == SOURCE_MEMKIND ? SOURCE_MALLOC : SOURCE_MEMKIND;
-    struct block block = { 0 };
+    struct allocation block = { 0 };
     struct misuse misuse = {
         .kind = MISUSE_UNKNOWN_POINTER,
         .address = call->old.address,
@@ -241,7 +241,7 @@ bool release_begin(struct call *call, const void *pointer)
 
 static inline void let_go(struct call *call)
 {
-    struct block adopted;
+    struct allocation adopted;
 
     if ((call->old.flags & BLOCK_ADOPTED) != 0)
         ledger_take(SOURCE_ADOPTED, call->old.address, call->block.caller, &adopted);

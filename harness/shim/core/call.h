@@ -16,11 +16,11 @@
 #include "harness/shared/points.h"
 
 struct call {
-    struct block block;  /* What is asked for. Its address is 0 until the call has succeeded. */
-    struct block old;    /* What is released or resized, or zeros. Only an address if unknown. */
-    uintptr_t allocator; /* The handle, in an OpenMP call. */
-    struct call *outer;  /* The OpenMP call that caused this one, or NULL. */
-    const void *label;   /* From a ledger macro, to be recorded instead of the caller. */
+    struct allocation block; /* What is asked for. Its address is 0 until the call has succeeded. */
+    struct allocation old; /* What is released or resized, or zeros. Only an address if unknown. */
+    uintptr_t allocator;   /* The handle, in an OpenMP call. */
+    struct call *outer;    /* The OpenMP call that caused this one, or NULL. */
+    const void *label;     /* From a ledger macro, to be recorded instead of the caller. */
     enum point point;
     bool injected;  /* A fault point refused it. */
     bool refused;   /* A fault point or an observer did. */
@@ -35,8 +35,8 @@ static inline struct call call_of(enum source source, enum point point, size_t s
 {
     struct call call;
 
-    call.block = (struct block){ .size = size, .caller = caller, .source = (uint8_t)source };
-    call.old = (struct block){ 0 };
+    call.block = (struct allocation){ .size = size, .caller = caller, .source = (uint8_t)source };
+    call.old = (struct allocation){ 0 };
     call.allocator = 0;
     call.outer = NULL;
     call.label = NULL;

@@ -53,7 +53,7 @@ static void *take_fresh(unsigned size_log2)
     return pages;
 }
 
-void *callback_heap_obtain(struct block *block, size_t alignment)
+void *callback_heap_obtain(struct allocation *block, size_t alignment)
 {
     unsigned size_log2 = SMALLEST_LOG2;
     void *piece = NULL;
@@ -71,7 +71,7 @@ void *callback_heap_obtain(struct block *block, size_t alignment)
     return piece;
 }
 
-void callback_heap_release(const struct block *block)
+void callback_heap_release(const struct allocation *block)
 {
     push(&free_lists[block->kind], (void *)block->address);
 }

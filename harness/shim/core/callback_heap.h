@@ -8,8 +8,8 @@
 #include "harness/shared/block.h"
 
 /* Room for block->size bytes, or NULL. Marks the block, for callback_heap_release to go by. */
-void *callback_heap_obtain(struct block *block, size_t alignment);
-void callback_heap_release(const struct block *block);
+void *callback_heap_obtain(struct allocation *block, size_t alignment);
+void callback_heap_release(const struct allocation *block);
 
 /* Keeps a block of the real heap until it is safe to free. */
 void callback_heap_postpone(void *pointer);

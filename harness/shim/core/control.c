@@ -27,12 +27,12 @@ static struct holdings holdings(enum backend backend)
     return ledger_holdings((enum source)backend);
 }
 
-static bool is_held(const struct block *block)
+static bool is_held(const struct allocation *block)
 {
     return (block->flags & BLOCK_OBSERVED) && block->source < BACKEND_COUNT;
 }
 
-static struct held_block as_held(const struct block *block)
+static struct held_block as_held(const struct allocation *block)
 {
     return (struct held_block){
         .address = block->address,
@@ -50,7 +50,7 @@ struct block_search {
     bool found;
 };
 
-static void note_if_holding(const struct block *block, void *context)
+static void note_if_holding(const struct allocation *block, void *context)
 {
     struct block_search *search = context;
 
@@ -64,7 +64,7 @@ static bool find_block(const void *address, struct held_block *result)
 {
     struct block_search search = { .address = (uintptr_t)address, .result = result };
     const uintptr_t word = search.address & ~(sizeof(void *) - 1);
-    struct block block;
+    struct allocation block;
 
     /* Most addresses asked about lie just behind a subject's header. */
     for (size_t back = 0; back <= LONGEST_USUAL_HEADER && !search.found; back += sizeof(void *))

@@ -82,7 +82,7 @@ void *heap_memalign(struct call *call, size_t alignment)
                       obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
 }
 
-static inline void give_back(const struct block *old)
+static inline void give_back(const struct allocation *old)
 {
     if (old->flags & BLOCK_CALLBACK) {
         callback_heap_release(old);
@@ -219,7 +219,7 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
 
 EXPORTED size_t malloc_usable_size(void *pointer)
 {
-    struct block block;
+    struct allocation block;
 
     if (ledger_find(SOURCE_MALLOC, (uintptr_t)pointer, &block) && (block.flags & BLOCK_CALLBACK))
         return block.size;

@@ -21,12 +21,12 @@ struct extent {
     size_t size;
 };
 
-static size_t front_of(const struct block *block)
+static size_t front_of(const struct allocation *block)
 {
     return block->front_log2 ? (size_t)1 << block->front_log2 : 0;
 }
 
-static void *take_described(struct block *block, memkind_t serving, size_t alignment)
+static void *take_described(struct allocation *block, memkind_t serving, size_t alignment)
 {
     const size_t front = alignment > RED_ZONE ? alignment : RED_ZONE;
     void *base = NULL;
@@ -68,7 +68,7 @@ static void quarantine(struct extent freed)
 
 static void give_back(const struct call *call, memkind_t handle)
 {
-    const struct block *old = &call->old;
+    const struct allocation *old = &call->old;
 
     if (call->old_known && old->kind != KIND_CREATED)
         handle = kind_handle(old->kind);
@@ -183,7 +183,7 @@ static void *move_described(struct call *call, memkind_t handle, const void *poi
 void *kind_realloc(struct call *call, memkind_t handle, void *pointer)
 {
     const enum kind named = kind_of(handle);
-    struct block old;
+    struct allocation old;
 
     if (pointer == NULL && handle != NULL)
         return kind_malloc(call, handle);

@@ -88,7 +88,7 @@ static inline struct ledger_table *lock_table_of(enum source source, uintptr_t a
     return lock(&tables[(uint32_t)(address >> ARENA_LOG2) % HEAP_TABLES]);
 }
 
-void ledger_add(const struct block *block)
+void ledger_add(const struct allocation *block)
 {
     struct ledger_table *table = lock_table_of(block->source, block->address);
 
@@ -97,7 +97,7 @@ void ledger_add(const struct block *block)
     unlock(table);
 }
 
-bool ledger_find(enum source source, uintptr_t address, struct block *block)
+bool ledger_find(enum source source, uintptr_t address, struct allocation *block)
 {
     struct ledger_table *table = lock_table_of(source, address);
     const bool found = ledger_table_find(table, source, address, block);
@@ -106,7 +106,8 @@ bool ledger_find(enum source source, uintptr_t address, struct block *block)
     return found;
 }
 
-bool ledger_take(enum source source, uintptr_t address, const void *releaser, struct block *block)
+bool ledger_take(enum source source, uintptr_t address, const void *releaser,
+                 struct allocation *block)
 {
     struct ledger_table *table = lock_table_of(source, address);
     const bool found = ledger_table_take(table, source, address, releaser, block);
@@ -115,7 +116,7 @@ bool ledger_take(enum source source, uintptr_t address, const void *releaser, st
     return found;
 }
 
-bool ledger_recall(enum source source, uintptr_t address, struct block *block,
+bool ledger_recall(enum source source, uintptr_t address, struct allocation *block,
                    const void **releaser)
 {
     struct ledger_table *table = lock_table_of(source, address);
@@ -127,7 +128,7 @@ bool ledger_recall(enum source source, uintptr_t address, struct block *block,
 
 static void visit_table(struct ledger_table *table, block_visitor *visit, void *context)
 {
-    struct block batch[VISIT_BATCH];
+    struct allocation batch[VISIT_BATCH];
     uint32_t cursor = 0;
     size_t count;
 

@@ -9,18 +9,19 @@
 #include "harness/shared/block.h"
 
 /* Replaces any entry of that source and address. Here new is malloc, and libnuma is mmap. */
-void ledger_add(const struct block *block);
+void ledger_add(const struct allocation *block);
 
-bool ledger_find(enum source source, uintptr_t address, struct block *block);
+bool ledger_find(enum source source, uintptr_t address, struct allocation *block);
 
 /* Finds and removes. */
-bool ledger_take(enum source source, uintptr_t address, const void *releaser, struct block *block);
+bool ledger_take(enum source source, uintptr_t address, const void *releaser,
+                 struct allocation *block);
 
 /* The block that was last taken at this address, if it is still remembered. */
-bool ledger_recall(enum source source, uintptr_t address, struct block *block,
+bool ledger_recall(enum source source, uintptr_t address, struct allocation *block,
                    const void **releaser);
 
-typedef void block_visitor(const struct block *block, void *context);
+typedef void block_visitor(const struct allocation *block, void *context);
 
 /* A visit holds no lock. Blocks that come or go meanwhile may be visited or not. */
 void ledger_each(block_visitor *visit, void *context);

@@ -49,7 +49,7 @@ static struct ledger_entry *entry_at(const struct ledger_table *table, uint32_t 
     return &table->chunks[chunk][place];
 }
 
-static void unpack(const struct ledger_entry *entry, struct block *block)
+static void unpack(const struct ledger_entry *entry, struct allocation *block)
 {
     block->address = ~entry->inverted_address;
     block->size = entry->size;
@@ -63,7 +63,7 @@ static void unpack(const struct ledger_entry *entry, struct block *block)
     block->front_log2 = entry->front_log2;
 }
 
-static void pack(const struct block *block, struct ledger_entry *entry)
+static void pack(const struct allocation *block, struct ledger_entry *entry)
 {
     entry->size = block->size;
     entry->caller = block->caller;
@@ -142,7 +142,7 @@ static void unchain(struct ledger_table *table, uint32_t number, const struct le
     *link = entry->next;
 }
 
-static inline void count_in(struct ledger_table *table, const struct block *block)
+static inline void count_in(struct ledger_table *table, const struct allocation *block)
 {
     table->live++;
     if (block->flags & BLOCK_OBSERVED) {
@@ -236,7 +236,7 @@ static __attribute__((noinline)) struct ledger_entry *make_entry(struct ledger_t
     return entry;
 }
 
-bool ledger_table_add(struct ledger_table *table, const struct block *block)
+bool ledger_table_add(struct ledger_table *table, const struct allocation *block)
 {
     struct ledger_entry *entry = entry_of(table, block->source, block->address);
 
@@ -250,7 +250,7 @@ bool ledger_table_add(struct ledger_table *table, const struct block *block)
 }
 
 bool ledger_table_find(const struct ledger_table *table, enum source source, uintptr_t address,
-                       struct block *block)
+                       struct allocation *block)
 {
     const struct ledger_entry *entry = entry_of(table, source, address);
 
@@ -260,7 +260,7 @@ bool ledger_table_find(const struct ledger_table *table, enum source source, uin
 }
 
 bool ledger_table_take(struct ledger_table *table, enum source source, uintptr_t address,
-                       const void *releaser, struct block *block)
+                       const void *releaser, struct allocation *block)
 {
     struct ledger_entry *entry = entry_of(table, source, address);
 
@@ -272,7 +272,7 @@ bool ledger_table_take(struct ledger_table *table, enum source source, uintptr_t
 }
 
 bool ledger_table_recall(const struct ledger_table *table, enum source source, uintptr_t address,
-                         struct block *block, const void **releaser)
+                         struct allocation *block, const void **releaser)
 {
     const struct ledger_entry *entry = entry_of(table, source, address);
 
@@ -284,8 +284,8 @@ bool ledger_table_recall(const struct ledger_table *table, enum source source, u
     return true;
 }
 
-size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor, struct block *blocks,
-                         size_t room)
+size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor,
+                         struct allocation *blocks, size_t room)
 {
     size_t count = 0;
 
@@ -300,7 +300,7 @@ size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor, str
 
 void ledger_table_repair(struct ledger_table *table)
 {
-    struct block block;
+    struct allocation block;
 
     rechain_all(table);
     memset(table->observed, 0, sizeof(table->observed));

@@ -31,17 +31,17 @@ struct ledger_table {
 /* The caller holds the lock for all of these. */
 
 /* False if there was no memory for the entry. */
-bool ledger_table_add(struct ledger_table *table, const struct block *block);
+bool ledger_table_add(struct ledger_table *table, const struct allocation *block);
 bool ledger_table_find(const struct ledger_table *table, enum source source, uintptr_t address,
-                       struct block *block);
+                       struct allocation *block);
 bool ledger_table_take(struct ledger_table *table, enum source source, uintptr_t address,
-                       const void *releaser, struct block *block);
+                       const void *releaser, struct allocation *block);
 bool ledger_table_recall(const struct ledger_table *table, enum source source, uintptr_t address,
-                         struct block *block, const void **releaser);
+                         struct allocation *block, const void **releaser);
 
 /* Copies up to `room` live blocks that come after *cursor, which starts at 0. Returns how many. */
-size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor, struct block *blocks,
-                         size_t room);
+size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor,
+                         struct allocation *blocks, size_t room);
 
 /* Makes a table whole again whose holder vanished in a fork, at whatever step it was. */
 void ledger_table_repair(struct ledger_table *table);

@@ -50,9 +50,9 @@ struct unmapped_range {
     const void *caller;
 };
 
-static void add_piece(const struct block *whole, uintptr_t start, uintptr_t end)
+static void add_piece(const struct allocation *whole, uintptr_t start, uintptr_t end)
 {
-    struct block piece = *whole;
+    struct allocation piece = *whole;
 
     piece.address = start;
     piece.size = end - start;
@@ -60,7 +60,7 @@ static void add_piece(const struct block *whole, uintptr_t start, uintptr_t end)
         ledger_add(&piece);
 }
 
-static void release_overlap(const struct block *block, void *context)
+static void release_overlap(const struct allocation *block, void *context)
 {
     const struct unmapped_range *range = context;
     const uintptr_t block_end = block->address + block->size;
@@ -85,7 +85,7 @@ static void release_range(const void *address, size_t length, const void *caller
 {
     const uintptr_t start = (uintptr_t)address;
     struct unmapped_range range = { start, start + system_round_to_pages(length), caller };
-    struct block block;
+    struct allocation block;
 
     if (shim_thread.quiet > 0 || start != system_round_to_pages(start))
         return;
@@ -129,7 +129,7 @@ EXPORTED int munmap(void *address, size_t length)
 EXPORTED void *mremap(void *address, size_t old_length, size_t length, int flags, ...)
 {
     struct call call = CALL(SOURCE_MMAP, POINT_MMAP, length);
-    struct block old;
+    struct allocation old;
     void *mapped = MAP_FAILED;
     va_list arguments;
 

@@ -59,7 +59,7 @@ EXPORTED void memkind_free(memkind_t handle, void *pointer)
 
 EXPORTED size_t memkind_malloc_usable_size(memkind_t handle, void *pointer)
 {
-    struct block block;
+    struct allocation block;
 
     if (ledger_find(SOURCE_MEMKIND, (uintptr_t)pointer, &block) && block.front_log2 != 0)
         return block.size;
@@ -68,14 +68,14 @@ EXPORTED size_t memkind_malloc_usable_size(memkind_t handle, void *pointer)
 
 EXPORTED memkind_t memkind_detect_kind(void *pointer)
 {
-    struct block block;
+    struct allocation block;
 
     if (ledger_find(SOURCE_MEMKIND, (uintptr_t)pointer, &block) && block.kind < KIND_CREATED)
         return kind_handle(block.kind);
     return NEXT(memkind_detect_kind)(pointer);
 }
 
-static void end_with_kind(const struct block *block, void *handle)
+static void end_with_kind(const struct allocation *block, void *handle)
 {
     struct call call = call_of(SOURCE_MEMKIND, POINT_NONE, 0, NULL);
 

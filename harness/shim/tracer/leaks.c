@@ -9,7 +9,7 @@ enum { CALLERS_REMEMBERED = 1024 };
 
 static uint64_t first_own_serial;
 
-static void disown(const struct block *block, void *unused)
+static void disown(const struct allocation *block, void *unused)
 {
     (void)unused;
     if (block->serial >= first_own_serial)
@@ -22,7 +22,7 @@ void leaks_disown_inherited(void)
 }
 
 /* What the system's libraries keep for themselves is no leak of the program's. */
-static struct record_site *site_of_plain_block(const struct block *block)
+static struct record_site *site_of_plain_block(const struct allocation *block)
 {
     static struct caller {
         const void *address;
@@ -42,7 +42,7 @@ static struct record_site *site_of_plain_block(const struct block *block)
     return caller->site;
 }
 
-static void add_leak(const struct block *block, void *unused)
+static void add_leak(const struct allocation *block, void *unused)
 {
     (void)unused;
     if (block->flags != BLOCK_OBSERVED || block->serial < first_own_serial ||

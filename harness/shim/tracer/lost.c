@@ -48,7 +48,7 @@ static uint32_t shared_calls(const struct record_stack *a, const struct record_s
     return count;
 }
 
-static void suspect_if_left_behind(const struct block *block, void *context)
+static void suspect_if_left_behind(const struct allocation *block, void *context)
 {
     const struct record_site *failed = context;
     struct record_site *site = requests_site_of_block(block);
@@ -80,7 +80,7 @@ static void search(uintptr_t start, size_t size)
     }
 }
 
-static void search_block(const struct block *block, void *unused)
+static void search_block(const struct allocation *block, void *unused)
 {
     (void)unused;
     if (block->flags == BLOCK_OBSERVED && block->source != SOURCE_MMAP &&

@@ -21,7 +21,7 @@ static PER_THREAD struct hbw_request admitted; /* Has a size while it is under w
 static PER_THREAD struct range latest_hbw_block;
 static PER_THREAD struct spill_mark before_request;
 
-struct record_site *requests_site_of_block(const struct block *block)
+struct record_site *requests_site_of_block(const struct allocation *block)
 {
     return record_at(session.record, block->tag & ~(uint32_t)TAG_FLAGS);
 }
@@ -31,12 +31,12 @@ struct record_site *requests_current_site(void)
     return shim_thread.call == NULL ? NULL : requests_site_of_block(&shim_thread.call->block);
 }
 
-static bool is_hbw(const struct block *block)
+static bool is_hbw(const struct allocation *block)
 {
     return block->source == SOURCE_MEMKIND && kind_memory(block->kind) == MEMORY_HBW;
 }
 
-struct request_type requests_type_of_block(const struct block *block)
+struct request_type requests_type_of_block(const struct allocation *block)
 {
 #define AS_SYMBOL(symbol, name, memory) "MEMKIND_" #symbol,
     static const char *const kinds[KIND_COUNT] = { MEMKIND_KINDS(AS_SYMBOL) "a created kind" };
@@ -197,7 +197,7 @@ static bool lies_in_hbw_block(uintptr_t address)
 
 static void after_request(struct call *call, struct record_site *site)
 {
-    struct block *block = &call->block;
+    struct allocation *block = &call->block;
 
     if (block->address == 0) {
         site->failed++;

@@ -17,9 +17,9 @@ void requests_note_allocator(uintptr_t handle, uintptr_t space, int count,
 struct record_site *requests_current_site(void);
 
 /* The site of a block from OpenMP or memkind, or NULL. */
-struct record_site *requests_site_of_block(const struct block *block);
+struct record_site *requests_site_of_block(const struct allocation *block);
 
 /* For a block from any source but OpenMP. */
-struct request_type requests_type_of_block(const struct block *block);
+struct request_type requests_type_of_block(const struct allocation *block);
 
 #endif

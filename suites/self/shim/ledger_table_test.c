@@ -29,12 +29,12 @@ static uintptr_t address_of(size_t index)
 
 static bool add(size_t index, size_t size)
 {
-    return ledger_table_add(
-        &table,
-        &(struct block){ .address = address_of(index), .size = size, .flags = BLOCK_OBSERVED });
+    return ledger_table_add(&table, &(struct allocation){ .address = address_of(index),
+                                                          .size = size,
+                                                          .flags = BLOCK_OBSERVED });
 }
 
-static bool take(size_t index, struct block *block)
+static bool take(size_t index, struct allocation *block)
 {
     return ledger_table_take(&table, SOURCE_NEW, address_of(index), &table, block);
 }
@@ -54,7 +54,7 @@ UNIT_TEST(it_agrees_with_an_array_through_growth_recycling_and_repair)
     struct random random = { 1 };
     size_t disagreements = 0;
     size_t bytes = 0;
-    struct block block;
+    struct allocation block;
 
     for (size_t step = 1; step <= STEPS; step++) {
         const size_t index = random_below(&random, ADDRESSES);
@@ -76,7 +76,7 @@ UNIT_TEST(it_agrees_with_an_array_through_growth_recycling_and_repair)
 
 UNIT_TEST(blocks_that_come_and_go_at_new_addresses_take_no_more_room)
 {
-    struct block block;
+    struct allocation block;
     const void *releaser = NULL;
 
     for (size_t index = 0; index < ADDRESSES; index++) {
@@ -93,7 +93,7 @@ UNIT_TEST(blocks_that_come_and_go_at_new_addresses_take_no_more_room)
 
 UNIT_TEST(without_memory_it_refuses_and_keeps_what_it_has)
 {
-    struct block block;
+    struct allocation block;
     size_t added = 0;
 
     pages_left = 0;
