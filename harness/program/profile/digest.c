@@ -11,26 +11,9 @@
 
 enum { ENDINGS_NAMED = 8, DEATHS_NAMED = 4 };
 
-void section_add_fact(struct section *section, const char *label, char *text)
-{
-    *APPEND(section->facts, section->fact_count) = (struct fact){ label, text, false };
-}
-
 static void add_code(struct section *section, const char *label, char *text)
 {
     *APPEND(section->facts, section->fact_count) = (struct fact){ label, text, true };
-}
-
-struct table *section_add_table(struct section *section, char *title, size_t number_columns,
-                                const char *const headings[])
-{
-    struct table *table = APPEND(section->tables, section->table_count);
-
-    table->title = title;
-    table->number_columns = number_columns;
-    for (; *headings != NULL; headings++)
-        strings_add(&table->headings, *headings);
-    return table;
 }
 
 static void add_stack(struct section *section, const char *label, const struct strings *stack)

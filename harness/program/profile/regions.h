@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROGRAM_PROFILE_REGIONS_H
 #define HARNESS_PROGRAM_PROFILE_REGIONS_H
 
-#include "harness/program/profile/digest.h"
+#include "harness/program/profile/section.h"
 
 struct region;
 

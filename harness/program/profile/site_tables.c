@@ -2,7 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/output/layout.h"
-#include "harness/program/profile/digest.h"
+#include "harness/program/profile/section.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

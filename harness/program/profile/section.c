@@ -1,0 +1,20 @@
+#include "harness/program/profile/section.h"
+
+#include "harness/base/memory.h"
+
+void section_add_fact(struct section *section, const char *label, char *text)
+{
+    *APPEND(section->facts, section->fact_count) = (struct fact){ label, text, false };
+}
+
+struct table *section_add_table(struct section *section, char *title, size_t number_columns,
+                                const char *const headings[])
+{
+    struct table *table = APPEND(section->tables, section->table_count);
+
+    table->title = title;
+    table->number_columns = number_columns;
+    for (; *headings != NULL; headings++)
+        strings_add(&table->headings, *headings);
+    return table;
+}
