@@ -75,16 +75,6 @@ static void plan_case(const struct test_case *test, const struct subject *subjec
     }
 }
 
-/* By name, so that adding a case does not change what is sampled of the others. */
-static size_t sampled_of(const struct test_case *test, size_t choices)
-{
-    uint64_t hash = 0;
-
-    for (const char *letter = test->name; *letter; letter++)
-        hash = random_mix(hash + (unsigned char)*letter);
-    return hash % choices;
-}
-
 struct case_plan suite_plan(const struct subject *subject)
 {
     struct case_plan plan = { 0 };
@@ -94,10 +84,11 @@ struct case_plan suite_plan(const struct subject *subject)
         const size_t first = plan.count;
 
         plan_case(test, subject, &plan);
-        /* Notes cannot fail, and a value of OMP_ALLOCATOR costs a whole start of Valgrind. */
+        /* Notes cannot fail, and a value of OMP_ALLOCATOR costs a whole start of Valgrind.
+         * The choice goes by name, so that adding a case does not change it for the others. */
         if (plan.count > first && rule_can_fail(plan.cases[first].rule) &&
             !(test->variable && case_row_count(test) > 1))
-            plan.cases[first + sampled_of(test, plan.count - first)].in_sample = true;
+            plan.cases[first + hash_text(0, test->name) % (plan.count - first)].in_sample = true;
     }
     return plan;
 }

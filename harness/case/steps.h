@@ -165,8 +165,8 @@ void case_barrier(void);
 
 /* Each runs body elsewhere, and waits for it. */
 void case_on_second_thread(case_body *body, void *argument);
-void case_on_passing_thread(case_body *body, void *argument); /* Then the POSIX thread exits. */
-void case_in_task(case_body *body, void *argument);           /* An undeferred one. */
+void case_on_posix_thread(case_body *body, void *argument); /* Which then exits. */
+void case_in_task(case_body *body, void *argument);         /* An undeferred one. */
 
 /* Runs body on all threads at once, and keeps interrupting them. It may use only what follows. */
 void case_race(unsigned threads, void (*body)(unsigned thread, void *argument), void *argument);

@@ -7,6 +7,9 @@
 #include "harness/shared/control.h"
 #include "harness/shared/setting.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 struct job_context {
     const struct omp_api *api; /* Loaded, but not yet called. */
     const struct shim_control *shim;
@@ -17,6 +20,18 @@ struct job_context {
     void *area;
     size_t area_size;
 };
+
+/* Into an array, since a job keeps off the heap. */
+#define SET_TEXT(array, ...) snprintf(array, sizeof(array), __VA_ARGS__)
+
+/* The same with the arguments of the variadic function that it stands in. */
+#define SET_TEXT_FROM_ARGUMENTS(array, format)              \
+    do {                                                    \
+        va_list arguments;                                  \
+        va_start(arguments, format);                        \
+        vsnprintf(array, sizeof(array), format, arguments); \
+        va_end(arguments);                                  \
+    } while (0)
 
 typedef void job_task(const struct job_context *job);
 

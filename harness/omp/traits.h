@@ -34,6 +34,9 @@ struct omp_traits {
 
 #define POOL(size) NUMBER(KEY_POOL_SIZE, size)
 #define ALIGNMENT(bytes) NUMBER(KEY_ALIGNMENT, bytes)
+#define SYNC_HINT(value) NAMED(KEY_SYNC_HINT, value)
+#define ACCESS(value) NAMED(KEY_ACCESS, value)
+#define PARTITION(value) NAMED(KEY_PARTITION, value)
 #define PINNED NAMED(KEY_PINNED, VALUE_TRUE)
 #define NULL_FB NAMED(KEY_FALLBACK, VALUE_NULL_FB)
 #define ABORT_FB NAMED(KEY_FALLBACK, VALUE_ABORT_FB)

@@ -12,6 +12,12 @@ void scenario_add(struct scenario *scenario, const struct scenario_step *step)
     *APPEND(scenario->steps, scenario->count) = *step;
 }
 
+void scenario_append(struct scenario *scenario, const struct scenario *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        scenario_add(scenario, &more->steps[i]);
+}
+
 static struct strings copy_names(const struct strings *names)
 {
     struct strings copy = { 0 };
@@ -36,8 +42,7 @@ struct scenario scenario_copy(const struct scenario *scenario)
 {
     struct scenario copy = scenario_copy_setup(scenario);
 
-    for (size_t i = 0; i < scenario->count; i++)
-        scenario_add(&copy, &scenario->steps[i]);
+    scenario_append(&copy, scenario);
     return copy;
 }
 

@@ -97,6 +97,7 @@ struct scenario {
 };
 
 void scenario_add(struct scenario *scenario, const struct scenario_step *step);
+void scenario_append(struct scenario *scenario, const struct scenario *more);
 
 /* All but the steps. */
 struct scenario scenario_copy_setup(const struct scenario *scenario);

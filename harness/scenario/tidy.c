@@ -3,8 +3,6 @@
 
 #include "harness/base/memory.h"
 
-#include <stdlib.h>
-
 /* Whether a thing has to be gone before `closing`. A confined one is tied to its task. */
 static bool is_due(const struct legality *state, const struct scenario_step *closing,
                    const struct lifetime *lifetime, enum reach reach)
@@ -151,7 +149,7 @@ void legality_finish(struct legality *state, struct scenario *scenario)
 
 static struct scenario rebuilt(const struct scenario *scenario, bool tidy_up)
 {
-    struct legality *state = xcalloc(1, sizeof *state);
+    AUTO_FREE struct legality *state = xcalloc(1, sizeof *state);
     struct scenario result = scenario_copy_setup(scenario);
 
     legality_start(state);
@@ -161,7 +159,6 @@ static struct scenario rebuilt(const struct scenario *scenario, bool tidy_up)
         legality_append(state, &result, &(struct scenario_step){ .action = ACTION_END });
     if (tidy_up)
         legality_finish(state, &result);
-    free(state);
     return result;
 }
 

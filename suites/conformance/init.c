@@ -343,7 +343,7 @@ CASE(handle_outlives_its_thread, .rule = RULE_INIT_ANY_THREAD, .rows = { EACH(cr
     if (ROW(creators) == TEAM_THREAD)
         case_on_second_thread(create_for_later, &allocator);
     else
-        case_on_passing_thread(create_for_later, &allocator);
+        case_on_posix_thread(create_for_later, &allocator);
     create(TINY_POOL, NULL_FB); /* It takes the place of a record that went with the thread. */
     expect_made_elsewhere_to_work(allocator);
     destroy(allocator);

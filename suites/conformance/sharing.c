@@ -223,7 +223,7 @@ CASE(one_pool_beyond_the_team, .rule = RULE_POOL_SHARED_ALL, .rows = { EACH(on_a
 
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
     if (ROW(on_a_posix_thread))
-        case_on_passing_thread(expect_no_room, pool);
+        case_on_posix_thread(expect_no_room, pool);
     else
         case_on_second_thread(expect_no_room, pool);
 }
@@ -327,7 +327,7 @@ CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .settings = O
     REQUIRE_WORKING_POOLS();
     struct handover handover = { .allocator = create(POOL(8 * KIB), NULL_FB) };
 
-    case_on_passing_thread(obtain_and_fill, &handover);
+    case_on_posix_thread(obtain_and_fill, &handover);
     struct held_block source;
 
     if (!case_source_of(handover.block, &source))
@@ -397,12 +397,12 @@ CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .rows = { EACH(rout
 {
     struct handover handover = { .allocator = create_route(ROW(routes_for_threads)) };
 
-    case_on_passing_thread(obtain_and_fill, &handover);
+    case_on_posix_thread(obtain_and_fill, &handover);
     struct block *block = handover.block;
 
     case_given("the block came from a POSIX thread that has exited");
     EXPECT_STILL_HELD(block, "it has not been freed");
-    case_on_passing_thread(obtain_and_fill, &handover);
+    case_on_posix_thread(obtain_and_fill, &handover);
     for (int i = 0; i < 8; i++)
         fill(request(handover.allocator, 5000));
     EXPECT_INTACT(block, "it has not been freed");

@@ -23,9 +23,6 @@ static const size_t powers_of_two[] = {
 
 #define TINY_POOL POOL(16) /* Any request of MODEST bytes fails in it. */
 #define LARGE_POOL POOL(4 * MIB)
-#define SYNC_HINT(value) NAMED(KEY_SYNC_HINT, value)
-#define ACCESS(value) NAMED(KEY_ACCESS, value)
-#define PARTITION(value) NAMED(KEY_PARTITION, value)
 #define NOT_PINNED NAMED(KEY_PINNED, VALUE_FALSE)
 
 // clang-format off

@@ -19,17 +19,12 @@ void memcheck_end(const char *during)
     record_failure("is free of memory errors", NULL, "Valgrind objects %s", during);
 }
 
-struct subject_call {
-    case_body *action;
-    void *argument;
-};
-
 static void call_under_shim(void *argument)
 {
-    const struct subject_call *call = argument;
+    const struct body_call *call = argument;
 
     trial.job->shim->enter();
-    call->action(call->argument);
+    call->body(call->argument);
     trial.job->shim->leave();
 }
 
@@ -46,7 +41,7 @@ void call_subject(const struct journal_step *step, case_body *action, void *argu
 {
     record_step(step);
     trial.journal->call = *step;
-    answer_for(ACTIVITY_CALLING, call_under_shim, &(struct subject_call){ action, argument });
+    answer_for(ACTIVITY_CALLING, call_under_shim, &(struct body_call){ action, argument });
 }
 
 void touch_block(case_body *action, void *argument)

@@ -2,7 +2,7 @@
  * Two calls in a chosen order. A timer rarely stops a thread between two neighbouring instructions,
  * so here one thread is single-stepped, and waits for the other at the given points.
  */
-#include "harness/case/job/threads.h"
+#include "harness/case/job/trial.h"
 
 #include <errno.h>
 #include <link.h>

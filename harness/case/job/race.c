@@ -2,7 +2,7 @@
  * Threads that call the subject at once. Left alone on a busy machine they might never overlap,
  * so a timer keeps putting each to sleep wherever it happens to be.
  */
-#include "harness/case/job/threads.h"
+#include "harness/case/job/trial.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,10 +1,43 @@
-/* Writes the journal. */
+/* The state of the trial under way, and the journal that records it. */
 #include "harness/case/job/trial.h"
 
-#include <stdarg.h>
+#include "harness/shared/random.h"
+
 #include <string.h>
 
+struct trial trial;
+
 static unsigned result_position;
+
+enum routine case_routine(void)
+{
+    return trial.journal->assignment.routine;
+}
+
+bool case_under_valgrind(void)
+{
+    return trial.job->under_valgrind;
+}
+
+bool case_is_varied(void)
+{
+    return trial.variation->needs != 0;
+}
+
+bool case_may_exhaust_hbw(void)
+{
+    return trial.journal->assignment.options.exhaust_hbw;
+}
+
+enum spec_level case_level(void)
+{
+    return trial.api->level;
+}
+
+uint64_t case_seed(void)
+{
+    return random_mix(trial.journal->assignment.options.seed) + trial.journal->trial;
+}
 
 void case_is_at(const char *file, unsigned line)
 {
@@ -18,11 +51,7 @@ void case_is_at(const char *file, unsigned line)
 
 void case_given(const char *format, ...)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(trial.journal->given, sizeof trial.journal->given, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(trial.journal->given, format);
 }
 
 void case_note(const char *format, ...)
@@ -30,11 +59,8 @@ void case_note(const char *format, ...)
     char *notes = trial.journal->notes;
     const size_t length = strnlen(notes, sizeof trial.journal->notes - 1);
     char note[256];
-    va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(note, format);
     if (!strstr(notes, note))
         snprintf(notes + length, sizeof trial.journal->notes - length, "%s%s", length ? "; " : "",
                  note);
@@ -91,11 +117,8 @@ void record_rewind_to_result(void)
 const struct omp_api *case_calling(const char *format, ...)
 {
     struct journal *journal = trial.journal;
-    va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(journal->calling, sizeof journal->calling, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(journal->calling, format);
     journal->call = (struct journal_step){ .kind = STEP_OTHER };
     journal->activity = ACTIVITY_CALLING;
     return trial.api;
@@ -130,30 +153,19 @@ static _Noreturn void end_as_failed(void)
 
 void record_failure(const char *claim, const char *why, const char *observed, ...)
 {
-    struct journal *journal = trial.journal;
-    va_list arguments;
-
-    va_start(arguments, observed);
-    vsnprintf(journal->observed, sizeof journal->observed, observed, arguments);
-    va_end(arguments);
-    SET_TEXT(journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
+    SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
+    SET_TEXT(trial.journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
     end_as_failed();
 }
 
 void case_expect(bool holds, const char *expected, const char *observed, ...)
 {
-    struct journal *journal = trial.journal;
-    va_list arguments;
-
-    if (holds) {
-        record_held();
-        return;
+    if (!holds) {
+        SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
+        SET_TEXT(trial.journal->expectation, "%s", expected);
+        end_as_failed();
     }
-    va_start(arguments, observed);
-    vsnprintf(journal->observed, sizeof journal->observed, observed, arguments);
-    va_end(arguments);
-    SET_TEXT(journal->expectation, "%s", expected);
-    end_as_failed();
+    record_held();
 }
 
 bool record_is_watching(enum watch watch)

@@ -2,7 +2,6 @@
 #include "harness/case/job/trial.h"
 
 #include <setjmp.h>
-#include <stdarg.h>
 
 static jmp_buf abandon;
 static char skip_reason[sizeof trial.journal->reason];
@@ -23,11 +22,7 @@ void trial_count_unjudged(void)
 
 void case_skip(const char *format, ...)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(skip_reason, sizeof skip_reason, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(skip_reason, format);
     case_fault_fired();
     trial.journal->check.kind = STEP_OTHER;
     trial.journal->control[0] = '\0';

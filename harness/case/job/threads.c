@@ -1,10 +1,11 @@
 /* Teams whose threads take turns. The body stays on its own thread, and hands them its steps. */
-#include "harness/case/job/threads.h"
+#include "harness/case/job/trial.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 struct team {
     unsigned threads;
@@ -102,7 +103,7 @@ static void run_group(struct group group, bool as_team)
     trial.nesting = nesting;
 }
 
-void threads_run(unsigned threads, thread_body *body, void *argument)
+static void threads_run(unsigned threads, thread_body *body, void *argument)
 {
     run_group((struct group){ .threads = threads, .body = body, .argument = argument },
               api_has_teams(trial.api));
@@ -129,8 +130,7 @@ void case_require_real_teams(void)
 
 static void wait_for(sem_t *semaphore)
 {
-    while (sem_wait(semaphore) != 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(sem_wait(semaphore));
 }
 
 void threads_run_in_turn(case_body *action, void *argument)
@@ -224,11 +224,6 @@ void case_in_team(unsigned threads, case_body *body, void *argument)
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
-struct body_call {
-    case_body *body;
-    void *argument;
-};
-
 static void run_if_second(unsigned thread, void *argument)
 {
     const struct body_call *body_call = argument;
@@ -245,7 +240,7 @@ void case_on_second_thread(case_body *body, void *argument)
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
-void case_on_passing_thread(case_body *body, void *argument)
+void case_on_posix_thread(case_body *body, void *argument)
 {
     struct body_call body_call = { body, argument };
 

@@ -10,10 +10,6 @@
 #include "harness/case/steps.h"
 #include "harness/job/job.h"
 
-#include <stdio.h>
-
-#define SET_TEXT(field, ...) snprintf(field, sizeof(field), __VA_ARGS__)
-
 struct variation {
     unsigned needs; /* From enum vary. */
     enum constant space;
@@ -110,6 +106,19 @@ bool trial_attempt(void (*steps)(void));
 void trial_count_unjudged(void);
 
 /* threads.c */
+
+enum { THREADS_MAX = 17 };
+
+typedef void thread_body(unsigned thread, void *argument);
+
+struct body_call {
+    case_body *body;
+    void *argument;
+};
+
+/* Runs body on that many threads of a team, or POSIX threads if it is too small. We are thread 0.
+ */
+void threads_run_any(unsigned threads, thread_body *body, void *argument);
 
 void threads_run_in_turn(case_body *action, void *argument);
 

@@ -25,7 +25,7 @@ static void run_on_varied_thread(bool *completed)
         case_on_second_thread(run_on_second_thread, completed);
         break;
     case VARY_POSIX:
-        case_on_passing_thread(run_balanced, completed);
+        case_on_posix_thread(run_balanced, completed);
         break;
     default:
         run_balanced(completed);

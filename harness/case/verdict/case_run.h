@@ -22,20 +22,20 @@ struct case_run {
     struct strings notes;
     struct result other_rule; /* The first failure that was put down to another rule. */
 
-    struct result failure; /* While it is being retraced. */
+    struct result failure; /* While it is being reproduced. */
     unsigned failed_trial;
     unsigned look_back;
 };
 
 typedef void job_handler(const struct job_end *end, void *run);
 
-/* Starts a process for the inquiry's assignment. */
+/* Starts a process for the run's assignment. */
 void case_run_submit(struct case_run *run, job_handler *finished);
 
 struct result case_run_failure(const struct case_run *run, const struct rule *rule,
                                const struct journal *journal, const struct job_end *end);
 
-/* Hands the result on, and frees the inquiry. */
+/* Hands the result on, and frees the run. */
 void case_run_conclude(struct case_run *run, struct result result);
 
 /* Concludes with that failure of the case's own rule, once its program is known to show it. */

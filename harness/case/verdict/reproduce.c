@@ -4,7 +4,7 @@
  */
 #include "harness/case/verdict/case_run.h"
 
-#include <stdlib.h>
+#include "harness/base/memory.h"
 
 enum { LOOK_BACK_MAX = 32 };
 
@@ -35,7 +35,7 @@ static void attempt_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
     const bool ran = end->how != JOB_BROKEN && end->how != JOB_UNAVAILABLE;
-    struct journal *journal = ran ? journal_read(end->area, &run->assignment) : NULL;
+    AUTO_FREE struct journal *journal = ran ? journal_read(end->area, &run->assignment) : NULL;
 
     if (failed_again(journal, end)) {
         result_free(&run->failure);
@@ -50,7 +50,6 @@ static void attempt_finished(const struct job_end *end, void *context)
         run->failure.program = NULL;
         case_run_conclude(run, run->failure);
     }
-    free(journal);
 }
 
 void case_run_reproduce(struct case_run *run, const struct journal *journal,

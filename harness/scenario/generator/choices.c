@@ -100,7 +100,7 @@ struct generator generator_for(const struct generation *generation, uint64_t num
     return generator;
 }
 
-size_t choose_impossible_size(struct generator *generator)
+static size_t choose_impossible_size(struct generator *generator)
 {
     if (one_in(generator, 2))
         return SIZE_MAX - roll(generator, one_in(generator, 2) ? 128 : 2 * PAGE);

@@ -90,9 +90,8 @@ struct recipe choose_recipe(struct generator *generator, unsigned fb_data);
 
 /* `pool` is that of the allocator to be asked, or SIZE_MAX. */
 size_t choose_size(struct generator *generator, size_t pool);
-size_t choose_impossible_size(struct generator *generator);
 
-/* Sets the arguments of a request, whose action is chosen, to ask for about `bytes`. */
+/* Sets the arguments of a request, whose routine is chosen, to ask for about `bytes`. */
 void choose_arguments(struct generator *generator, struct omp_request *request, size_t bytes);
 
 struct fault choose_fault(struct generator *generator);

@@ -1,4 +1,4 @@
-/* The plot of a scenario: its allocators, threads, faults and loops. */
+/* The structure of a scenario: its allocators, threads, faults and loops. */
 #include "harness/scenario/generator/generate.h"
 
 #include "harness/base/number.h"

@@ -3,7 +3,7 @@
 #include "harness/job/backend.h"
 #include "harness/job/contents.h"
 #include "harness/scenario/format/words.h"
-#include "harness/scenario/job/call.h"
+#include "harness/scenario/job/inside.h"
 #include "harness/scenario/model/blame.h"
 
 /* Small blocks are covered whole. The cost of a large one must not grow with its size. */
@@ -25,13 +25,10 @@ static void report_byte(const struct player_call *call, enum symptom symptom, en
     if (offset == CONTENTS_INTACT)
         return;
     player_lock(call->player);
-
-    struct violation *violation =
-        violations_add(&call->player->report->violations, symptom, rule, call->index);
-    violation_expected(violation, symptom == SYMPTOM_NOT_ZEROED
-                                      ? "a block of zeros"
-                                      : "the block holds what was written to it");
-    violation_observed(violation, "byte %zu of %zu differs", offset, size);
+    violations_add(&call->player->report->violations, symptom, rule, call->index,
+                   symptom == SYMPTOM_NOT_ZEROED ? "a block of zeros"
+                                                 : "the block holds what was written to it",
+                   "byte %zu of %zu differs", offset, size);
     player_unlock(call->player);
 }
 
@@ -103,17 +100,17 @@ static void check_expectation(const struct player_call *call, const struct answe
         if (player->model.allocators[slot].refused)
             player_give_up(player, "an allocator was refused before line %u", call->step->line);
 
-    struct violation *violation = violations_add(&player->report->violations, SYMPTOM_UNMET,
-                                                 RULE_SCENARIO_EXPECTATION, call->index);
+    char expected[VIOLATION_TEXT_MAX];
+    char observed[VIOLATION_TEXT_MAX];
     if (other_outcome) {
-        violation_expected(violation, "%s, as the scenario says",
-                           outcome_word(expectation->outcome));
-        violation_observed(violation, outcome == OUTCOME_BLOCK ? "a block" : "NULL");
+        SET_TEXT(expected, "%s, as the scenario says", outcome_word(expectation->outcome));
+        SET_TEXT(observed, "%s", outcome == OUTCOME_BLOCK ? "a block" : "NULL");
     } else {
-        violation_expected(violation, "a multiple of %zu, as the scenario says",
-                           expectation->alignment);
-        violation_observed(violation, "the address %#zx", (size_t)answer->address);
+        SET_TEXT(expected, "a multiple of %zu, as the scenario says", expectation->alignment);
+        SET_TEXT(observed, "the address %#zx", (size_t)answer->address);
     }
+    violations_add(&player->report->violations, SYMPTOM_UNMET, RULE_SCENARIO_EXPECTATION,
+                   call->index, expected, "%s", observed);
 }
 
 static void examine_result(const struct player_call *call, const struct model_request *request,

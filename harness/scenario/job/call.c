@@ -1,15 +1,9 @@
 /* What every call has in common: the way into the subject and out of it. */
-#include "harness/scenario/job/call.h"
-
-#include <stdio.h>
+#include "harness/scenario/job/inside.h"
 
 void player_give_up(struct player *player, const char *format, ...)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(player->report->unjudged, sizeof player->report->unjudged, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(player->report->unjudged, format);
     job_finish();
 }
 

@@ -1,5 +1,5 @@
 /* The calls that make, destroy and choose allocators. */
-#include "harness/scenario/job/call.h"
+#include "harness/scenario/job/inside.h"
 #include "harness/scenario/model/blame.h"
 
 static int spell_traits(const struct player *player, const struct recipe *recipe,
@@ -86,14 +86,11 @@ void perform_get_default(struct player_call *call)
     player_lock(player);
     const unsigned due = player->model.defaults[task];
     if (handle != player->handles[due]) {
-        struct violation *violation = violations_add(
-            &player->report->violations, SYMPTOM_WRONG_DEFAULT,
-            call->step->explicit_task ? RULE_ICV_EXPLICIT_TASK : player->model.default_rule[task],
-            call->index);
-
-        violation_expected(violation,
-                           "the allocator that this implicit task last set or inherited");
-        violation_observed(violation, "another handle");
+        violations_add(&player->report->violations, SYMPTOM_WRONG_DEFAULT,
+                       call->step->explicit_task ? RULE_ICV_EXPLICIT_TASK
+                                                 : player->model.default_rule[task],
+                       call->index, "the allocator that this implicit task last set or inherited",
+                       "another handle");
     }
     player_unlock(player);
 }

@@ -40,7 +40,29 @@ struct player {
     struct model model;
 };
 
+struct player_call {
+    struct player_thread *thread;
+    struct player *player;
+    const struct scenario_step *step;
+    size_t index;
+    uint64_t failures_before;
+};
+
+static inline struct task_activity *activity_of(const struct player_thread *thread)
+{
+    return &thread->player->report->activities[thread->task];
+}
+
 /* call.c */
+
+/* Around every use of the model and the report. After a fatal violation, unlocking ends the job. */
+void player_lock(struct player *player);
+void player_unlock(struct player *player);
+
+/* Around the subject's routine. `rule` is to blame should it not return. */
+void call_enter(struct player_call *call, enum rule_id rule, bool may_abort);
+enum faults_fired call_leave(const struct player_call *call);
+
 void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 
 /* Makes omp_default_mem_alloc the default of a new initial thread, which may start with any. */
@@ -51,6 +73,16 @@ void thread_warm_up(struct player_thread *thread);
 
 /* Ends the job: the scenario cannot be judged here. */
 PRINTF_LIKE(2, 3) _Noreturn void player_give_up(struct player *player, const char *format, ...);
+
+/* block_calls.c */
+void perform_request(struct player_call *call);
+void perform_free(struct player_call *call);
+
+/* handle_calls.c */
+void perform_create(struct player_call *call);
+void perform_destroy(struct player_call *call);
+void perform_set_default(struct player_call *call);
+void perform_get_default(struct player_call *call);
 
 /* perform.c */
 void thread_perform(struct player_thread *thread, size_t index);

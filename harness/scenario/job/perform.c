@@ -1,21 +1,18 @@
 /* Makes the call of one step, and then looks at what every call is checked for. */
 #include "harness/job/backend.h"
-#include "harness/scenario/job/call.h"
+#include "harness/scenario/job/inside.h"
 
 #include <valgrind/valgrind.h>
 
 static void check_releases(const struct player_call *call)
 {
-    char release[sizeof((struct violation *)0)->observed];
+    char release[VIOLATION_TEXT_MAX];
 
     if (!backend_bad_release(call->player->shim, release, sizeof release))
         return;
     player_lock(call->player);
-
-    struct violation *violation = violations_add(
-        &call->player->report->violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND, call->index);
-    violation_expected(violation, "each block goes back once, to where it came from");
-    violation_observed(violation, "%s", release);
+    violations_add(&call->player->report->violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND,
+                   call->index, "each block goes back once, to where it came from", "%s", release);
     player_unlock(call->player);
 }
 
@@ -25,11 +22,9 @@ static void check_memcheck(const struct player_call *call, unsigned errors)
     if (errors == 0)
         return;
     player_lock(call->player);
-
-    struct violation *violation = violations_add(&call->player->report->violations,
-                                                 SYMPTOM_MEMCHECK, RULE_ALLOC_USABLE, call->index);
-    violation_expected(violation, "Valgrind finds nothing");
-    violation_observed(violation, "it found %u error%s", errors, errors == 1 ? "" : "s");
+    violations_add(&call->player->report->violations, SYMPTOM_MEMCHECK, RULE_ALLOC_USABLE,
+                   call->index, "Valgrind finds nothing", "it found %u error%s", errors,
+                   errors == 1 ? "" : "s");
     player_unlock(call->player);
 }
 

@@ -50,22 +50,19 @@ static void hunt_leak(struct player *player)
     const struct growth growth =
         growth_measure(player->job, &(struct growth_rounds){ play_again, player, 1,
                                                              player->report->leak_is_suspected });
+    const enum rule_id rule =
+        scenario_uses(scenario, ACTION_REQUEST) ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES;
+    const char *expected = "what the subject holds stops growing when all is released";
+    struct violations *violations = &player->report->violations;
 
-    if (growth.kind == GROWTH_STEADY)
-        return;
-
-    struct violation *violation = violations_add(
-        &player->report->violations, SYMPTOM_LEAK,
-        scenario_uses(scenario, ACTION_REQUEST) ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES,
-        scenario->count);
-    violation_expected(violation, "what the subject holds stops growing when all is released");
-    if (growth.kind == GROWTH_LEAKING) {
-        violation_observed(violation, "it grew by about %s a round, through %zu rounds",
-                           size_text(growth.bytes_per_round).text, growth.rounds);
-    } else if (violation != NULL) {
-        violation_observed(violation, GROWTH_UNDECIDED_TEXT, growth.rounds);
-        violation->undecided = true;
-    }
+    if (growth.kind == GROWTH_LEAKING)
+        violations_add(violations, SYMPTOM_LEAK, rule, scenario->count, expected,
+                       "it grew by about %s a round, through %zu rounds",
+                       size_text(growth.bytes_per_round).text, growth.rounds);
+    else if (growth.kind == GROWTH_UNDECIDED)
+        violations_add(violations, SYMPTOM_LEAK, rule, scenario->count, expected,
+                       GROWTH_UNDECIDED_TEXT, growth.rounds)
+            ->undecided = true;
 }
 
 static void start_report(struct player_report *report, size_t steps)

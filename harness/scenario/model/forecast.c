@@ -72,7 +72,7 @@ static struct known_fit as_known_fit(const struct model *model, const struct mod
 
     return (struct known_fit){ allocator->traits_hash, circumstances(model, request, at),
                                request->size,
-                               larger(allocator->alignment, request->step->args.alignment) };
+                               MAX(allocator->alignment, request->step->args.alignment) };
 }
 
 static bool has_known_fit(const struct model *model, const struct model_request *request,
@@ -107,7 +107,7 @@ static bool is_modest_for(const struct model_allocator *allocator,
                           const struct model_request *request, const struct occupancy *occupancy,
                           bool is_empty)
 {
-    const size_t alignment = larger(allocator->alignment, request->step->args.alignment);
+    const size_t alignment = MAX(allocator->alignment, request->step->args.alignment);
     const size_t held =
         is_empty ? 0 : occupancy->bytes + occupancy->blocks * (BLOCK_ALLOWANCE + alignment);
 
@@ -126,10 +126,10 @@ static void find_must_serve(const struct model *model, struct model_request *req
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         const struct model_allocator *allocator = &model->allocators[at];
         const bool is_empty = !(occupancy.servers & SLOT_BIT(at)) && !model->concurrent;
-        const size_t own_alignment = larger(allocator->alignment, request->step->args.alignment);
+        const size_t own_alignment = MAX(allocator->alignment, request->step->args.alignment);
         const bool inherits_more = strictest > own_alignment;
 
-        strictest = larger(strictest, allocator->alignment);
+        strictest = MAX(strictest, allocator->alignment);
         if (!(request->able & SLOT_BIT(at)))
             continue;
         if (at == SLOT_DEFAULT_MEM) {

@@ -4,6 +4,8 @@
 
 #include "harness/scenario/model/model.h"
 
+#include <sys/param.h>
+
 /* C lets malloc align smaller blocks less. */
 #define FULLY_ALIGNED_SIZE ((size_t)32)
 
@@ -12,12 +14,7 @@ static inline size_t saturated_sum(size_t one, size_t other)
     return one > SIZE_MAX - other ? SIZE_MAX : one + other;
 }
 
-static inline size_t larger(size_t one, size_t other)
-{
-    return one > other ? one : other;
-}
-
-/* census.c */
+/* live_blocks.c */
 
 /* Lets the name stand for a block that overlaps no other; or for none, if its address is 0. */
 void live_blocks_add(struct model *model, unsigned slot, const struct model_block *block);

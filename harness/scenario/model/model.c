@@ -67,12 +67,9 @@ static void judge_refusal(struct model *model, const struct recipe *recipe, size
         (recipe->space != SPACE_DEFAULT && recipe->space != SPACE_NULL))
         return;
 
-    struct violation *violation = violations_add(
-        model->violations, SYMPTOM_REFUSED,
-        recipe->space == SPACE_NULL ? RULE_INIT_NULL_MEMSPACE : RULE_INIT_DEFAULT_EMPTY, index);
-
-    violation_expected(violation, "a handle, for the default space without traits");
-    violation_observed(violation, "omp_null_allocator");
+    violations_add(model->violations, SYMPTOM_REFUSED,
+                   recipe->space == SPACE_NULL ? RULE_INIT_NULL_MEMSPACE : RULE_INIT_DEFAULT_EMPTY,
+                   index, "a handle, for the default space without traits", "omp_null_allocator");
 }
 
 void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,

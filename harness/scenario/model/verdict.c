@@ -31,68 +31,54 @@ static unsigned first_in_chain(const struct model *model, const struct model_req
     return at;
 }
 
-static struct violation *report(struct model *model, const struct model_request *request,
-                                enum symptom symptom, enum rule_id rule)
-{
-    return violations_add(model->violations, symptom, rule, request->index);
-}
-
 static void judge_null(struct model *model, const struct model_request *request,
                        const struct answer *answer)
 {
     const unsigned must_serve =
         first_in_chain(model, request, must_still_serve(request, answer->fired));
-    struct violation *violation = NULL;
+    char expected[VIOLATION_TEXT_MAX];
 
     if (must_serve != SLOT_NULL && !answer->memory_is_short) {
-        const bool shown = request->shown & SLOT_BIT(must_serve);
-
-        violation = report(model, request, SYMPTOM_REFUSED,
-                           blame_refusal(model, request, must_serve, answer->fired));
-        violation_expected(
-            violation, "a block: %s %s",
-            must_serve == request->asked ? "the allocator" : "a fallback",
-            must_serve == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
-            : shown ? "holds nothing, and with the same traits such a request was served before"
-                    : "has far more room than that");
-        if (violation != NULL)
-            violation->from_history = must_serve != SLOT_DEFAULT_MEM;
+        SET_TEXT(expected, "a block: %s %s",
+                 must_serve == request->asked ? "the allocator" : "a fallback",
+                 must_serve == SLOT_DEFAULT_MEM ? "takes default memory, of which there is enough"
+                 : request->shown & SLOT_BIT(must_serve)
+                     ? "holds nothing, and with the same traits such a request was served before"
+                     : "has far more room than that");
+        violations_add(model->violations, SYMPTOM_REFUSED,
+                       blame_refusal(model, request, must_serve, answer->fired), request->index,
+                       expected, "NULL")
+            ->from_history = must_serve != SLOT_DEFAULT_MEM;
     } else if (model->allocators[request->last].fallback == VALUE_ABORT_FB) {
-        violation =
-            report(model, request, SYMPTOM_SURVIVED, blame_survival(request, answer->fired));
-        violation_expected(violation, "a block or the end of the program, under abort_fb");
+        violations_add(model->violations, SYMPTOM_SURVIVED, blame_survival(request, answer->fired),
+                       request->index, "a block or the end of the program, under abort_fb", "NULL");
     }
-    violation_observed(violation, "NULL");
 }
 
 static bool judge_extent(struct model *model, const struct model_request *request,
                          const struct answer *answer)
 {
-    struct violation *violation;
+    const struct model_block *other = live_blocks_overlap(model, answer->address, request->size);
+    char expected[VIOLATION_TEXT_MAX];
 
     if (request->size >= IMPOSSIBLE_SIZE) {
-        violation = report(model, request, SYMPTOM_UNUSABLE, blame_impossible(request));
-        violation_expected(violation, "no block: that size is beyond any address space");
-        violation_observed(violation, "a pointer");
-        return false;
+        violations_add(model->violations, SYMPTOM_UNUSABLE, blame_impossible(request),
+                       request->index, "no block: that size is beyond any address space",
+                       "a pointer");
+    } else if (other != NULL) {
+        violations_add(model->violations, SYMPTOM_OVERLAP,
+                       other->orphaned ? RULE_ALLOC_LIFETIME : RULE_ALLOC_DISJOINT, request->index,
+                       "a block apart from all that are live",
+                       "one at offset %" PRIdPTR " of a live block of %zu bytes",
+                       (intptr_t)(answer->address - other->address), other->size);
+    } else if (answer->room < request->size) {
+        SET_TEXT(expected, "room for %zu bytes", request->size);
+        violations_add(model->violations, SYMPTOM_UNUSABLE, RULE_ALLOC_USABLE, request->index,
+                       expected, "the back end's block ends after %zu", answer->room);
+    } else {
+        return true;
     }
-
-    const struct model_block *other = live_blocks_overlap(model, answer->address, request->size);
-    if (other != NULL) {
-        violation = report(model, request, SYMPTOM_OVERLAP,
-                           other->orphaned ? RULE_ALLOC_LIFETIME : RULE_ALLOC_DISJOINT);
-        violation_expected(violation, "a block apart from all that are live");
-        violation_observed(violation, "one at offset %" PRIdPTR " of a live block of %zu bytes",
-                           (intptr_t)(answer->address - other->address), other->size);
-        return false;
-    }
-    if (answer->room < request->size) {
-        violation = report(model, request, SYMPTOM_UNUSABLE, RULE_ALLOC_USABLE);
-        violation_expected(violation, "room for %zu bytes", request->size);
-        violation_observed(violation, "the back end's block ends after %zu", answer->room);
-        return false;
-    }
-    return true;
+    return false;
 }
 
 /* Those that may have served a block: the request went no further than one that must. */
@@ -112,12 +98,12 @@ static slot_set possible_servers(const struct model *model, const struct model_r
 static void report_alignment(struct model *model, const struct model_request *request,
                              uintptr_t address, size_t due, enum rule_id rule)
 {
-    struct violation *violation = report(model, request, SYMPTOM_MISALIGNED, rule);
+    char expected[VIOLATION_TEXT_MAX];
 
-    violation_expected(violation, "an address that is a multiple of %s", amount_word(due).text);
-    violation_observed(violation, "only a multiple of %" PRIuPTR, address & -address);
-    if (violation != NULL)
-        violation->alignment = due;
+    SET_TEXT(expected, "an address that is a multiple of %s", amount_word(due).text);
+    violations_add(model->violations, SYMPTOM_MISALIGNED, rule, request->index, expected,
+                   "only a multiple of %" PRIuPTR, address & -address)
+        ->alignment = due;
 }
 
 /* Narrows the servers to those whose trait the address fits; to none if there is no such. */
@@ -148,12 +134,10 @@ static slot_set judge_alignment(struct model *model, const struct model_request 
 static void report_overdraft(struct model *model, const struct model_request *request,
                              enum rule_id rule)
 {
-    struct violation *violation = report(model, request, SYMPTOM_SERVED, rule);
-
-    violation_expected(violation, "no block: with the live ones it would exceed pool_size");
-    violation_observed(violation, "a block of %zu bytes", request->size);
-    if (violation != NULL)
-        violation->from_history = true;
+    violations_add(model->violations, SYMPTOM_SERVED, rule, request->index,
+                   "no block: with the live ones it would exceed pool_size", "a block of %zu bytes",
+                   request->size)
+        ->from_history = true;
 }
 
 /* Returns those that may have served the block, or none if it should not exist as it is. */
@@ -213,13 +197,9 @@ void model_finish(struct model *model, const struct model_request *request,
     struct model_block block = { 0 };
 
     if (request->size == 0) {
-        if (answer->address != 0) {
-            struct violation *violation =
-                report(model, request, SYMPTOM_SERVED, blame_zero_size(request));
-
-            violation_expected(violation, "NULL, for a size of 0");
-            violation_observed(violation, "a pointer");
-        }
+        if (answer->address != 0)
+            violations_add(model->violations, SYMPTOM_SERVED, blame_zero_size(request),
+                           request->index, "NULL, for a size of 0", "a pointer");
     } else if (answer->address == 0) {
         judge_null(model, request, answer);
         for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next)

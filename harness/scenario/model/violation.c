@@ -1,19 +1,20 @@
 #include "harness/scenario/model/violation.h"
 
-#include <stdio.h>
-
 struct violation *violations_add(struct violations *violations, enum symptom symptom,
-                                 enum rule_id rule, size_t step)
+                                 enum rule_id rule, size_t step, const char *expected,
+                                 const char *observed, ...)
 {
     for (size_t i = 0; i < violations->count; i++)
         if (violations->items[i].symptom == symptom && violations->items[i].rule == rule)
-            return NULL;
+            return &violations->spare;
     if (violations->count == VIOLATIONS_MAX && !symptom_is_fatal(symptom))
-        return NULL;
+        return &violations->spare;
     violations->count += violations->count < VIOLATIONS_MAX;
 
     struct violation *violation = &violations->items[violations->count - 1];
     *violation = (struct violation){ .symptom = symptom, .rule = rule, .step = step };
+    SET_TEXT(violation->expected, "%s", expected);
+    SET_TEXT_FROM_ARGUMENTS(violation->observed, observed);
     return violation;
 }
 
@@ -35,24 +36,4 @@ bool violations_are_fatal(const struct violations *violations)
         if (symptom_is_fatal(violations->items[i].symptom))
             return true;
     return false;
-}
-
-void violation_expected(struct violation *violation, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    if (violation != NULL)
-        vsnprintf(violation->expected, sizeof violation->expected, format, arguments);
-    va_end(arguments);
-}
-
-void violation_observed(struct violation *violation, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    if (violation != NULL)
-        vsnprintf(violation->observed, sizeof violation->observed, format, arguments);
-    va_end(arguments);
 }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_SCENARIO_MODEL_VIOLATION_H
 #define HARNESS_SCENARIO_MODEL_VIOLATION_H
 
+#include "harness/job/job.h"
 #include "harness/rules/rules.h"
 #include "harness/scenario/scenario.h"
 
@@ -32,7 +33,7 @@ static inline bool symptom_is_fatal(enum symptom symptom)
     return symptom > SYMPTOM_LEAK;
 }
 
-enum { VIOLATIONS_MAX = 8 };
+enum { VIOLATIONS_MAX = 8, VIOLATION_TEXT_MAX = 200 };
 
 struct violation {
     enum symptom symptom;
@@ -43,19 +44,25 @@ struct violation {
     bool from_history; /* It holds only because of how earlier requests turned out. */
     bool
         undecided; /* A leak that there was no time to prove. It is a suspicion, never a verdict. */
-    char expected[200];
-    char observed[200];
+    char expected[VIOLATION_TEXT_MAX];
+    char observed[VIOLATION_TEXT_MAX];
 };
 
 /* The first for each symptom and rule. */
 struct violations {
     size_t count;
     struct violation items[VIOLATIONS_MAX];
+    struct violation spare;
 };
 
-/* A zeroed violation to fill in, or NULL if it adds nothing. A fatal one always finds room. */
+/*
+ * Adds one, unless there is one like it or no room. A fatal one always finds room. Returns where
+ * the caller may fill in the other fields, which is a spare if it was not added.
+ */
+PRINTF_LIKE(6, 7)
 struct violation *violations_add(struct violations *violations, enum symptom symptom,
-                                 enum rule_id rule, size_t step);
+                                 enum rule_id rule, size_t step, const char *expected,
+                                 const char *observed, ...);
 
 /* In symptom and rule. */
 bool violations_alike(const struct violation *one, const struct violation *other);
@@ -64,9 +71,5 @@ bool violations_alike(const struct violation *one, const struct violation *other
 bool violation_sanitize(struct violation *violation);
 
 bool violations_are_fatal(const struct violations *violations);
-
-/* Each does nothing with NULL. */
-PRINTF_LIKE(2, 3) void violation_expected(struct violation *violation, const char *format, ...);
-PRINTF_LIKE(2, 3) void violation_observed(struct violation *violation, const char *format, ...);
 
 #endif

@@ -237,13 +237,12 @@ bool finding_prove(struct finding *finding, const struct target *target)
     free(examination.outcomes);
     if (!proven && symptom == SYMPTOM_LEAK) {
         finding->violation.undecided = true;
-        violation_observed(&finding->violation,
-                           "memory grew, but not again in a process of its own");
+        SET_TEXT(finding->violation.observed, "memory grew, but not again in a process of its own");
     }
     return proven || symptom == SYMPTOM_LEAK;
 }
 
-enum failure symptom_failure(enum symptom symptom)
+static enum failure symptom_failure(enum symptom symptom)
 {
     return symptom == SYMPTOM_DIED   ? FAILURE_CRASH
            : symptom == SYMPTOM_HUNG ? FAILURE_HANG

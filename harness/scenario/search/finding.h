@@ -43,8 +43,6 @@ bool finding_prove(struct finding *finding, const struct target *target);
  */
 struct result finding_result(const struct finding *finding, const char *case_name);
 
-enum failure symptom_failure(enum symptom symptom);
-
 void finding_free(struct finding *finding);
 
 #endif

@@ -30,7 +30,7 @@ static void take_violations(struct violations *taken, const struct violations *r
     }
 }
 
-/* Of all places, the one most likely to have caused the end. */
+/* Of all tasks, the one most likely to have caused the end. */
 static const struct task_activity *likeliest_cause(const struct player_report *report, size_t steps)
 {
     const struct task_activity *cause = NULL;
@@ -62,10 +62,8 @@ static void judge_abort(struct playback *playback, const struct scenario_step *s
         return;
     }
 
-    struct violation *violation =
-        violations_add(&playback->violations, SYMPTOM_UNMET, RULE_SCENARIO_EXPECTATION, index);
-    violation_expected(violation, "the call returns, as the scenario says");
-    violation_observed(violation, "abort_fb ended the program");
+    violations_add(&playback->violations, SYMPTOM_UNMET, RULE_SCENARIO_EXPECTATION, index,
+                   "the call returns, as the scenario says", "abort_fb ended the program");
 }
 
 static void judge_death(struct playback *playback, const struct job_end *end,
@@ -87,17 +85,14 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         return;
     }
 
-    struct violation *violation =
-        violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
-                       in_abort ? RULE_FALLBACK_ABORT : last->rule, last->step);
-    violation_expected(violation,
-                       in_abort ? "the call returns, or the program ends" : "the program goes on");
-    if (violation != NULL)
-        violation->from_history = last->rule == RULE_FALLBACK_ONLY_ON_FAILURE;
-    violation_observed(violation, "it %s %s", ending,
-                       last->state == IN_CALL         ? "in the call"
-                       : last->state == READING_BLOCK ? "while using the block"
-                                                      : "between calls");
+    violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
+                   in_abort ? RULE_FALLBACK_ABORT : last->rule, last->step,
+                   in_abort ? "the call returns, or the program ends" : "the program goes on",
+                   "it %s %s", ending,
+                   last->state == IN_CALL         ? "in the call"
+                   : last->state == READING_BLOCK ? "while using the block"
+                                                  : "between calls")
+        ->from_history = last->rule == RULE_FALLBACK_ONLY_ON_FAILURE;
 }
 
 /* Its first finding is the cause, and the rest mostly follow from that. */
@@ -109,11 +104,9 @@ static void judge_memcheck(struct playback *playback, const struct job_end *end,
 {
     if (end->how == JOB_RETURNED && end->memcheck_leaked_bytes > 0 && !report->had_threads &&
         playback->unjudged == NULL && !violations_are_fatal(&playback->violations)) {
-        struct violation *violation = violations_add(&playback->violations, SYMPTOM_MEMCHECK,
-                                                     RULE_FREE_RETURNS_STORAGE, steps);
-
-        violation_expected(violation, "Valgrind finds nothing");
-        violation_observed(violation, "it found %zu bytes lost", end->memcheck_leaked_bytes);
+        violations_add(&playback->violations, SYMPTOM_MEMCHECK, RULE_FREE_RETURNS_STORAGE, steps,
+                       "Valgrind finds nothing", "it found %zu bytes lost",
+                       end->memcheck_leaked_bytes);
     }
     if (violations_are_fatal(&playback->violations) && end->memcheck_log[0] != '\0') {
         char *output = format_string("%s%.*s", end->output, MEMCHECK_LOG_KEPT, end->memcheck_log);

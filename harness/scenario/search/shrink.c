@@ -333,8 +333,7 @@ static void simplify_capacity(struct shrinker *shrinker)
         draft.limits_hbw = false;
         if (with_fault)
             scenario_add(&draft, &refusal);
-        for (size_t i = 0; i < shrinker->best->count; i++)
-            scenario_add(&draft, &shrinker->best->steps[i]);
+        scenario_append(&draft, shrinker->best);
         attempt(shrinker, draft, draft.count);
     }
 }

@@ -45,12 +45,6 @@ static void drop_sample(struct bucket *bucket)
     bucket->waiting = false;
 }
 
-static void append_steps(struct scenario *scenario, const struct scenario *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        scenario_add(scenario, &more->steps[i]);
-}
-
 /* The latest scenarios before that number, as many as fit comfortably into one. */
 static struct scenario prelude_of(const struct batch *batch, uint64_t number)
 {
@@ -66,7 +60,7 @@ static struct scenario prelude_of(const struct batch *batch, uint64_t number)
     for (; first < number; first++) {
         struct scenario earlier = batch->rebuild(first, batch->context);
 
-        append_steps(&prelude, &earlier);
+        scenario_append(&prelude, &earlier);
         scenario_free(&earlier);
     }
     return prelude;
@@ -278,8 +272,8 @@ static void examine_after_prelude(struct bucket *bucket, const struct target *ta
 
     longer.output = xstrdup(longer.output);
     longer.scenario = scenario_copy_setup(&bucket->sample.scenario);
-    append_steps(&longer.scenario, &bucket->prelude);
-    append_steps(&longer.scenario, &bucket->sample.scenario);
+    scenario_append(&longer.scenario, &bucket->prelude);
+    scenario_append(&longer.scenario, &bucket->sample.scenario);
     longer.violation.step += bucket->prelude.count;
     finding_examine(&longer, target, seconds);
     if (longer.recurrences > 0) {

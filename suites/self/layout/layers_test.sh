@@ -29,7 +29,7 @@ declare -A MAY_INCLUDE=(
     # In a job.
     [job]="$COMMAND"
     [case/job]="$COMMAND job case"
-    [scenario/model]="$COMMAND scenario scenario/format"
+    [scenario/model]="$COMMAND job scenario scenario/format"
     [scenario/generator]="$COMMAND scenario scenario/model"
     [scenario/job]="$COMMAND job scenario scenario/format scenario/model scenario/generator"
 
