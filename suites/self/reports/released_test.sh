@@ -42,7 +42,7 @@ test_shards_merge_and_compare_with_results_of_today() {
 
     echo 'all fallback.system-failure bug 7' >known.txt
     for sample in old new mixed; do
-        run 1 "$OMPACT" report $sample.json --baseline known.txt
+        run 1 "$OMPACT" report "$sample.json" --baseline known.txt
         has stdout '3 unexpectedly passed'
     done
 }
