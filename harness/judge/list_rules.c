@@ -71,7 +71,7 @@ static struct strings *cases_by_rule(void)
 /* "pool/limit" stands for that case with every routine and in every setting. */
 static void add_case_stems(struct text *list, const struct strings *cases)
 {
-    struct names stems = { 0 };
+    AUTO_NAMES struct names stems = { 0 };
 
     for (size_t i = 0; i < cases->count; i++) {
         const char *name = cases->items[i];
@@ -83,7 +83,6 @@ static void add_case_stems(struct text *list, const struct strings *cases)
     layout_list(list, &stems.list, stems.list.count);
     if (cases->count > stems.list.count)
         text_printf(list, " (%zu with their variants)", cases->count);
-    names_free(&stems);
 }
 
 static void add_explanation(struct text *out, const struct rule *rule, const struct strings *cases)

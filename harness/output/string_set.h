@@ -15,4 +15,7 @@ size_t names_add(struct names *names, const char *name);
 bool names_find(const struct names *names, const char *name, size_t *number);
 void names_free(struct names *names);
 
+/* As AUTO_FREE. */
+#define AUTO_NAMES __attribute__((cleanup(names_free)))
+
 #endif

@@ -166,7 +166,7 @@ static void add_suite(struct text *out, struct suite *suite, const struct result
 
 void write_junit(struct text *out, const struct results *results, struct style style)
 {
-    struct names suite_names = { 0 };
+    AUTO_NAMES struct names suite_names = { 0 };
     struct counts total = { 0 };
     AUTO_TEXT struct text suites = { 0 };
 
@@ -187,5 +187,4 @@ void write_junit(struct text *out, const struct results *results, struct style s
     add_counts(out, &total);
     text_add(out, text_string(&suites));
     text_add(out, "</testsuites>\n");
-    names_free(&suite_names);
 }

@@ -37,7 +37,7 @@ static struct shard shard_of(const struct piece *piece)
 
 static size_t gather_runs(struct stored *files, size_t file_count, struct run **runs)
 {
-    struct names keys = { 0 };
+    AUTO_NAMES struct names keys = { 0 };
     size_t count = 0;
 
     for (size_t f = 0; f < file_count; f++) {
@@ -55,7 +55,6 @@ static size_t gather_runs(struct stored *files, size_t file_count, struct run **
             *APPEND(run->pieces, run->count) = (struct piece){ &files[f], subject };
         }
     }
-    names_free(&keys);
     return count;
 }
 
@@ -154,7 +153,7 @@ static bool repeats_a_finding(struct names *findings, const struct result *resul
 /* Moves all the run's results into its first piece. */
 static void join_shards(const struct run *run)
 {
-    struct names findings = { 0 };
+    AUTO_NAMES struct names findings = { 0 };
     AUTO_FREE struct placed *all = NULL;
     size_t count = 0;
 
@@ -173,7 +172,6 @@ static void join_shards(const struct run *run)
         else
             results_add(run->pieces->subject, &all[i].result);
     }
-    names_free(&findings);
 }
 
 /* The subjects of the merged results. */
@@ -236,7 +234,7 @@ static void merge_label(char **merged, const char *label, const char *mixed)
 
 static void merge_headers(const struct stored *files, size_t count, struct results *merged)
 {
-    struct names stale = { 0 };
+    AUTO_NAMES struct names stale = { 0 };
 
     merged->seed = files[0].results.seed;
     for (size_t f = 0; f < count; f++) {
@@ -252,7 +250,6 @@ static void merge_headers(const struct stored *files, size_t count, struct resul
     }
     for (size_t i = 0; i < stale.list.count; i++)
         strings_add(&merged->stale, stale.list.items[i]);
-    names_free(&stale);
 }
 
 bool stored_merge(struct stored *files, size_t count, struct results *merged, char **error)

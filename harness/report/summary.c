@@ -86,7 +86,7 @@ static void add_failed_rules(struct text *out, const char *label, const struct t
 /* Rules with no verdict at all, under the reason that the first case of each gave. */
 static void add_unjudged_rules(struct text *out, const struct tally *tally, struct style style)
 {
-    struct names reasons = { 0 };
+    AUTO_NAMES struct names reasons = { 0 };
     AUTO_FREE struct strings *ids = xcalloc(tally->rule_count, sizeof *ids);
     struct strings others = { 0 };
 
@@ -102,7 +102,6 @@ static void add_unjudged_rules(struct text *out, const struct tally *tally, stru
         add_list(out, i == 0 ? "unjudged" : "", &ids[i], names_shown(style), reasons.list.items[i]);
     }
     add_list(out, "", &others, NAMES_SHOWN, "for other reasons");
-    names_free(&reasons);
 }
 
 static void add_subject(struct text *out, const struct results *results,
@@ -180,7 +179,7 @@ static void extend_ranges(struct ranges *ranges, size_t number)
 static void add_who_fails(struct text *out, const char *label, const struct tally *tallies,
                           size_t count, enum outcome outcome)
 {
-    struct names ids = { 0 };
+    AUTO_NAMES struct names ids = { 0 };
     AUTO_FREE struct ranges *subjects = NULL;
     size_t id_count = 0;
 
@@ -201,7 +200,6 @@ static void add_who_fails(struct text *out, const char *label, const struct tall
                       subjects[i].closed.bytes);
         text_free(&subjects[i].closed);
     }
-    names_free(&ids);
 }
 
 void summary_add_totals(struct text *out, const struct results *results,

@@ -139,7 +139,7 @@ static void add_rule(struct text_report *page, const struct subject_results *sub
                      const struct rule_tally *rule)
 {
     struct failure_group groups[GROUPS_PER_RULE] = { 0 };
-    struct names signatures = { 0 };
+    AUTO_NAMES struct names signatures = { 0 };
 
     for (size_t i = 0; i < rule->result_count; i++) {
         const struct result *result = rule->results[i];
@@ -160,7 +160,6 @@ static void add_rule(struct text_report *page, const struct subject_results *sub
             add_group(page, subject, &groups[i]);
         strings_free(&groups[i].others);
     }
-    names_free(&signatures);
 }
 
 static void add_changes(struct text_report *page, const struct subject_results *subject)

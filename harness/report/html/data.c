@@ -76,7 +76,7 @@ static json_t *pack_rule(const char *id)
 
 static json_t *pack_results(const struct results *results, const struct names *rows)
 {
-    struct names pool = { 0 };
+    AUTO_NAMES struct names pool = { 0 };
     json_t *keys = json_array();
     json_t *rules = json_array();
     json_t *subjects = json_array();
@@ -91,7 +91,6 @@ static json_t *pack_results(const struct results *results, const struct names *r
 
     json_t *root = json_pack("{so so so so}", "keys", keys, "strings", json_of_strings(&pool.list),
                              "rules", rules, "subjects", subjects);
-    names_free(&pool);
     return root;
 }
 

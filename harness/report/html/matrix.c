@@ -48,8 +48,8 @@ static struct strings labels_of(const struct results *results)
 {
     AUTO_FREE struct strings *parts = xcalloc(results->subject_count, sizeof *parts);
     struct strings labels = { 0 };
-    struct names seen = { 0 };
-    struct names shared = { 0 };
+    AUTO_NAMES struct names seen = { 0 };
+    AUTO_NAMES struct names shared = { 0 };
 
     for (size_t s = 0; s < results->subject_count; s++) {
         parts[s] = parts_of(results->subjects[s].name);
@@ -69,14 +69,12 @@ static struct strings labels_of(const struct results *results)
         strings_add(&labels, label);
         strings_free(&parts[s]);
     }
-    names_free(&seen);
-    names_free(&shared);
     return labels;
 }
 
 static struct names rows_of(const struct matrix *matrix)
 {
-    struct names used = { 0 };
+    AUTO_NAMES struct names used = { 0 };
     struct names rows = { 0 };
 
     for (size_t s = 0; s < matrix->results->subject_count; s++)
@@ -87,7 +85,6 @@ static struct names rows_of(const struct matrix *matrix)
             names_add(&rows, rule_at(i)->id);
     for (size_t i = 0; i < used.list.count; i++)
         names_add(&rows, used.list.items[i]);
-    names_free(&used);
     return rows;
 }
 
