@@ -32,6 +32,9 @@ typedef void job_handler(const struct job_end *end, void *run);
 /* Starts a process for the run's assignment. */
 void case_run_submit(struct case_run *run, job_handler *finished);
 
+/* With no verdict yet. */
+struct result case_run_result(const struct case_run *run, const struct rule *rule);
+
 struct result case_run_failure(const struct case_run *run, const struct rule *rule,
                                const struct journal *journal, const struct job_end *end);
 

@@ -3,48 +3,18 @@
  * reason that says nothing against the case's rule, the next goes on with the remaining trials.
  */
 #include "harness/base/memory.h"
-#include "harness/case/suite.h"
 #include "harness/case/verdict/case_run.h"
-#include "harness/case/verdict/program.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* How many processes a case may lose to other rules' defects. */
 enum { RESTARTS_MAX = 6 };
 
 enum { EXTRA_ROUNDS = 2 };
 
-static struct result blank_result(const struct case_run *run, const struct rule *rule)
-{
-    struct result result = result_for(run->planned.name, rule);
-
-    if (!result.setting)
-        result.setting = xstrdup(setting_name(run->planned.setting));
-    if (run->planned.test->robust_before_its_level && rule->since > run->subject->level)
-        result.strength = STRENGTH_ROBUST;
-    return result;
-}
-
-void case_run_conclude(struct case_run *run, struct result result)
-{
-    if (result.verdict == VERDICT_FAIL && result.strength == STRENGTH_INFO) {
-        result.verdict = VERDICT_NOTE;
-        result.failure = FAILURE_NONE;
-    }
-    run->judged(&result, run->context);
-    result_free(&run->other_rule);
-    strings_free(&run->notes);
-    free(run->reason);
-    free(run->undecided);
-    free(run->planned.name);
-    free(run);
-}
-
 static void conclude_unjudged(struct case_run *run, enum verdict verdict, const char *reason)
 {
-    struct result result = blank_result(run, run->planned.rule);
+    struct result result = case_run_result(run, run->planned.rule);
 
     result.verdict = verdict;
     result.reason = xstrdup(reason);
@@ -53,7 +23,7 @@ static void conclude_unjudged(struct case_run *run, enum verdict verdict, const 
 
 static void conclude_held(struct case_run *run)
 {
-    struct result result = blank_result(run, run->planned.rule);
+    struct result result = case_run_result(run, run->planned.rule);
     struct text observed = { 0 };
 
     result.verdict = rule_can_fail(run->planned.rule) ? VERDICT_PASS : VERDICT_NOTE;
@@ -98,19 +68,6 @@ static void add_unjudged(struct case_run *run, unsigned trials, const char *reas
     run->trials_unjudged += trials;
     if (trials > 0 && !run->reason)
         run->reason = xstrdup(reason);
-}
-
-struct result case_run_failure(const struct case_run *run, const struct rule *rule,
-                               const struct journal *journal, const struct job_end *end)
-{
-    const struct test_case *test = run->planned.test;
-    const char *variable = test->variable ? run->variable.text : NULL;
-    struct result result = blank_result(run, rule);
-
-    journal_explain(journal, end, variable, &result);
-    if (journal->outcome != OUTCOME_DONE)
-        result.program = program_for(&result, &run->planned, journal, variable);
-    return result;
 }
 
 static void add_restart(struct case_run *run, const char *reason)
@@ -209,7 +166,7 @@ static void conclude_without_journal(struct case_run *run, const struct job_end 
         return;
     }
 
-    struct result result = blank_result(run, run->planned.rule);
+    struct result result = case_run_result(run, run->planned.rule);
 
     result.verdict = VERDICT_FAIL;
     result.failure = FAILURE_CRASH;
@@ -251,29 +208,6 @@ static void job_finished(const struct job_end *end, void *context)
         else
             case_run_submit(run, job_finished);
     }
-}
-
-void case_run_submit(struct case_run *run, job_handler *finished)
-{
-    const struct test_case *test = run->planned.test;
-    AUTO_FREE char *variable = NULL;
-
-    if (test->variable) {
-        run->variable = test->variable((struct case_row){ test, run->assignment.first_trial });
-        variable = format_string("OMP_ALLOCATOR=%s", run->variable.text);
-    }
-    runner_submit(run->runner, &(struct job){
-                                   .subject = run->subject,
-                                   .setting = run->planned.setting,
-                                   .task = "conformance",
-                                   .input = &run->assignment,
-                                   .input_size = sizeof run->assignment,
-                                   .area_size = sizeof(struct journal),
-                                   .variable = variable,
-                                   .timeout = test->seconds,
-                                   .finished = finished,
-                                   .context = run,
-                               });
 }
 
 void suite_submit(struct runner *runner, const struct subject *subject,

@@ -95,7 +95,7 @@ test_no_files_call_each_other_in_a_circle() {
         awk '$3 == "T" { home[$2] = $1 } $3 == "U" { callers[$2] = callers[$2] " " $1 }
              END { for (name in home) for (i = split(callers[name], some); i > 0; i--) print some[i], home[name] }' >calls
     has calls 'case/job/blocks.o: .*case/job/record.o'
-    run 0 tsort calls
+    tsort calls >order
 }
 
 test_the_reference_and_the_fixtures_stand_alone() {

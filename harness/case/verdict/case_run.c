@@ -1,0 +1,66 @@
+#include "harness/case/verdict/case_run.h"
+
+#include "harness/base/memory.h"
+#include "harness/case/verdict/program.h"
+
+struct result case_run_result(const struct case_run *run, const struct rule *rule)
+{
+    struct result result = result_for(run->planned.name, rule);
+
+    if (!result.setting)
+        result.setting = xstrdup(setting_name(run->planned.setting));
+    if (run->planned.test->robust_before_its_level && rule->since > run->subject->level)
+        result.strength = STRENGTH_ROBUST;
+    return result;
+}
+
+void case_run_conclude(struct case_run *run, struct result result)
+{
+    if (result.verdict == VERDICT_FAIL && result.strength == STRENGTH_INFO) {
+        result.verdict = VERDICT_NOTE;
+        result.failure = FAILURE_NONE;
+    }
+    run->judged(&result, run->context);
+    result_free(&run->other_rule);
+    strings_free(&run->notes);
+    free(run->reason);
+    free(run->undecided);
+    free(run->planned.name);
+    free(run);
+}
+
+struct result case_run_failure(const struct case_run *run, const struct rule *rule,
+                               const struct journal *journal, const struct job_end *end)
+{
+    const struct test_case *test = run->planned.test;
+    const char *variable = test->variable ? run->variable.text : NULL;
+    struct result result = case_run_result(run, rule);
+
+    journal_explain(journal, end, variable, &result);
+    if (journal->outcome != OUTCOME_DONE)
+        result.program = program_for(&result, &run->planned, journal, variable);
+    return result;
+}
+
+void case_run_submit(struct case_run *run, job_handler *finished)
+{
+    const struct test_case *test = run->planned.test;
+    AUTO_FREE char *variable = NULL;
+
+    if (test->variable) {
+        run->variable = test->variable((struct case_row){ test, run->assignment.first_trial });
+        variable = format_string("OMP_ALLOCATOR=%s", run->variable.text);
+    }
+    runner_submit(run->runner, &(struct job){
+                                   .subject = run->subject,
+                                   .setting = run->planned.setting,
+                                   .task = "conformance",
+                                   .input = &run->assignment,
+                                   .input_size = sizeof run->assignment,
+                                   .area_size = sizeof(struct journal),
+                                   .variable = variable,
+                                   .timeout = test->seconds,
+                                   .finished = finished,
+                                   .context = run,
+                               });
+}
