@@ -12,16 +12,10 @@ EXPORTED int ompact_fail(const char *fault)
     struct fault parsed;
 
     shim_start();
-    if (fault == NULL || fault_read(fault, 0, &parsed) != FAULT_WELL_FORMED) {
-        errno = EINVAL;
-        return -1;
-    }
+    if (fault == NULL || fault_read(fault, 0, &parsed) != FAULT_WELL_FORMED)
+        return fail_with(EINVAL);
     libfiu_load();
-    if (!fault_arm(&parsed)) {
-        errno = ENOTSUP;
-        return -1;
-    }
-    return 0;
+    return fault_arm(&parsed) ? 0 : fail_with(ENOTSUP);
 }
 
 EXPORTED void ompact_heal(void)

@@ -140,16 +140,15 @@ EXPORTED int ompact_hooks_register(enum ompact_hooks_level level, ompact_hook *o
                                    ompact_hook *released, void *data)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct registration *registration = NULL;
 
     if ((level != OMPACT_HOOKS_BLOCKS && level != OMPACT_HOOKS_SYSTEM) || (!obtained && !released))
-        errno = EINVAL;
-    else if (!(level == OMPACT_HOOKS_BLOCKS ? reach_includes_malloc() : reach_includes_system()))
-        errno = ENOTSUP;
-    else if ((registration = claim_registration()) == NULL)
-        errno = ENOSPC;
+        return fail_with(EINVAL);
+    if (!(level == OMPACT_HOOKS_BLOCKS ? reach_includes_malloc() : reach_includes_system()))
+        return fail_with(ENOTSUP);
+
+    struct registration *registration = claim_registration();
     if (registration == NULL)
-        return -1;
+        return fail_with(ENOSPC);
 
     pthread_once(&once, start_listening);
     registration->level = level;
@@ -174,6 +173,5 @@ EXPORTED int ompact_hooks_unregister(enum ompact_hooks_level level, ompact_hook 
         at->state = running == NULL ? VACANT : RETIRED;
         return 0;
     }
-    errno = ENOENT;
-    return -1;
+    return fail_with(ENOENT);
 }

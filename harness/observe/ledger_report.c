@@ -7,7 +7,6 @@
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
 
-#include <pthread.h>
 #include <string.h>
 
 struct site_total {
@@ -16,31 +15,18 @@ struct site_total {
 };
 
 struct leak_totals {
-    uint64_t first_serial;
+    bool at_exit; /* What a child inherits is then for its parent to report. */
     struct holdings held;
     struct site_total *sites; /* By the labels' numbers. */
     size_t site_count;
 };
-
-/* What a child inherits is for its parent to report at exit. */
-static uint64_t first_own_serial;
-
-static void note_fork(void)
-{
-    first_own_serial = call_next_serial();
-}
-
-SHIM_STARTER(leave_inherited_blocks_out, START_OBSERVE)
-{
-    pthread_atfork(NULL, NULL, note_fork);
-}
 
 static void add_block(const struct allocation *block, void *context)
 {
     struct leak_totals *totals = context;
     const struct label *label = block->caller;
 
-    if (!(block->flags & BLOCK_LABELLED) || block->serial < totals->first_serial)
+    if (!(block->flags & BLOCK_LABELLED) || (totals->at_exit && block_is_inherited(block)))
         return;
     totals->held.blocks++;
     totals->held.bytes += block->size;
@@ -92,15 +78,15 @@ static void print(FILE *stream, struct leak_totals *totals)
     }
 }
 
-static size_t report(FILE *stream, uint64_t first_serial, bool even_if_none)
+static size_t report(FILE *stream, bool at_exit)
 {
-    struct leak_totals totals = { .first_serial = first_serial, .site_count = label_count() };
+    struct leak_totals totals = { .at_exit = at_exit, .site_count = label_count() };
 
     shim_quiet_begin();
     totals.sites = stream ? calloc(totals.site_count + 1, sizeof(*totals.sites)) : NULL;
     totals.site_count = totals.sites ? totals.site_count : 0;
     ledger_each(add_block, &totals);
-    if (stream != NULL && (even_if_none || totals.held.blocks > 0))
+    if (stream != NULL && (!at_exit || totals.held.blocks > 0))
         print(stream, &totals);
     free(totals.sites);
     shim_quiet_end();
@@ -110,12 +96,12 @@ static size_t report(FILE *stream, uint64_t first_serial, bool even_if_none)
 EXPORTED size_t ompact_ledger_report(FILE *stream)
 {
     shim_start();
-    return report(stream, 0, true);
+    return report(stream, false);
 }
 
 /* Whatever uses the macros depends on this library, so its destructors have run by now. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
     if (label_count() > 0)
-        report(stderr, first_own_serial, false);
+        report(stderr, true);
 }

@@ -60,9 +60,8 @@ static bool program_replaces_some(void)
         "_Znwm",         "_Znam",         "_ZdlPv",         "_ZdaPv",
         "_Znwm" ALIGNED, "_Znam" ALIGNED, "_ZdlPv" ALIGNED, "_ZdaPv" ALIGNED,
     };
-    struct module self;
+    const struct module self = module_of_shim();
 
-    module_of_shim(&self);
     for (size_t i = 0; i < sizeof(replaceable) / sizeof(replaceable[0]); i++) {
         const void *first = dlsym(RTLD_DEFAULT, replaceable[i]);
 

@@ -1,13 +1,15 @@
-/* Starting and stopping regions, and counting into them. */
+/* Starting and stopping regions, counting into them, and reading the counts. */
 #include "harness/observe/regions.h"
 
 #include "harness/observe/permanent.h"
+#include "harness/shim/attach/reach.h"
 #include "harness/shim/core/atomic.h"
 #include "harness/shim/core/call.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -17,7 +19,7 @@ enum {
 };
 
 static void *(*allocate_region)(size_t size) = permanent_allocate;
-static struct region *_Atomic root;
+static struct region *_Atomic root; /* NULL until a region is started. */
 static bool root_counts;
 
 static PER_THREAD struct region *innermost; /* NULL at the root. */
@@ -160,8 +162,7 @@ EXPORTED int ompact_region_start(const char *name)
         region = child_named(innermost ? innermost : root, name);
     if (region == NULL) {
         failed_starts++;
-        errno = named && failed_starts == 1 ? ENOMEM : EINVAL; /* Or inside one that failed. */
-        return -1;
+        return fail_with(named && failed_starts == 1 ? ENOMEM : EINVAL); /* Or in a failed one. */
     }
     region->visits++;
     innermost = region;
@@ -177,15 +178,9 @@ EXPORTED int ompact_region_stop(void)
 
         innermost = parent->parent != 0 ? parent : NULL;
     } else {
-        errno = EINVAL;
-        return -1;
+        return fail_with(EINVAL);
     }
     return 0;
-}
-
-const struct region *regions_root(void)
-{
-    return root;
 }
 
 /* Starts, in the present tree, the regions that lead to one of an earlier tree. */
@@ -221,4 +216,81 @@ const struct region *regions_start_over(void *(*allocate)(size_t size))
     start_again(before);
     failed_starts += failed_before;
     return root_counts ? root : NULL;
+}
+
+/* Whether the names down to the region end with the path. A name may have slashes of its own. */
+static bool ends_with_path(const struct region *region, const char *path, size_t length)
+{
+    while (region->parent != 0) {
+        const size_t own = strlen(region->name);
+
+        if (own > length || memcmp(path + length - own, region->name, own) != 0)
+            return false;
+        if (own == length)
+            return true;
+        length -= own + 1;
+        if (path[length] != '/')
+            return false;
+        region = region_at(region, region->parent);
+    }
+    return false;
+}
+
+EXPORTED int ompact_region_read(const char *region, const char *source, struct ompact_usage *usage)
+{
+    enum column column = COLUMN_TOTAL;
+    unsigned depth = 0;
+    bool found = false;
+
+    while (source != NULL && column < COLUMN_COUNT && strcmp(source, column_name(column)) != 0)
+        column++;
+    if (column == COLUMN_COUNT || region == NULL || usage == NULL)
+        return fail_with(EINVAL);
+
+    *usage = (struct ompact_usage){ 0 };
+    for (const struct region *at = root; at != NULL;) {
+        const bool matches = ends_with_path(at, region, strlen(region));
+
+        if (matches)
+            usage_add(usage, &at->counts[column]);
+        found = found || matches;
+        at = region_next(at, !matches, &depth); /* What lies inside is counted already. */
+    }
+    if (!found)
+        return fail_with(ENOENT);
+    return column > COLUMN_NEW || reach_includes_malloc() ? 0 : fail_with(ENOTSUP);
+}
+
+static void print_region(FILE *stream, const struct region *region, int indent)
+{
+    const uint64_t visits = region->visits;
+
+    fprintf(stream, "%*s%s (%" PRIu64 " visit%s)\n", indent, "", region->name, visits,
+            visits == 1 ? "" : "s");
+    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+        struct ompact_usage usage = { 0 };
+
+        usage_add(&usage, &region->counts[column]);
+        if (column != COLUMN_TOTAL && usage.calls + usage.frees == 0)
+            continue;
+        fprintf(stream,
+                "%*s- %s: %" PRIu64 " calls, %" PRIu64 " failed, %" PRIu64
+                " bytes allocated, %" PRIu64 " freed, peak %" PRIu64 ", %" PRIu64
+                " unknown frees\n",
+                indent + 2, "", column_name(column), usage.calls, usage.failures,
+                usage.bytes_allocated, usage.bytes_freed, usage.peak_bytes, usage.unknown_frees);
+    }
+}
+
+EXPORTED void ompact_region_report(FILE *stream)
+{
+    const struct region *region = root;
+    unsigned depth = 0;
+
+    shim_quiet_begin();
+    if (!reach_includes_malloc())
+        fputs("ompact: this process's malloc cannot be seen, and is not counted\n", stream);
+    while (region != NULL && (region = region_next(region, true, &depth)) != NULL)
+        print_region(stream, region, 2 * ((int)depth - 1));
+    shim_quiet_end();
 }

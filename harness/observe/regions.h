@@ -4,9 +4,6 @@
 
 #include "harness/shared/record/region_tree.h"
 
-/* NULL until a region is started. */
-const struct region *regions_root(void);
-
 /*
  * For `ompact run`, in a SHIM_STARTER or a new child: starts an empty tree, whose root counts every
  * call. The thread stays in regions of the same names. `allocate` gives zeros or NULL, and may be

@@ -75,11 +75,9 @@ static void infer_real_exhaustion(const struct execution *execution, struct reco
     if (process->untouched_pages == 0 || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
         return;
     process->signal = by_bus_error ? SIGBUS : SIGKILL;
-    account_note_exhaustion(
-        record, (struct exhaustion){ .outcome = by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL,
-                                     .site = process->latest_site,
-                                     .process = record_ref_of(record, process),
-                                     .size = process->latest_size });
+    account_note_exhaustion(&(struct holder){ record, process },
+                            by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL, process->latest_site,
+                            process->latest_size);
     account_sample(record, process->untouched_pages * kernel_page_size());
 }
 

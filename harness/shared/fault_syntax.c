@@ -2,16 +2,12 @@
 
 #include "harness/shared/points.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WHEN_MAX = 64, DECIMALS_MAX = 15 };
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
 
 /* Copies in lower case without outer blanks. False if it does not fit. */
 static bool copy_word(char *word, size_t room, const char *start, const char *end)
@@ -34,7 +30,7 @@ static bool read_number(const char **text, uint64_t *number)
 {
     char *end;
 
-    if (!is_digit(**text))
+    if (!isdigit((unsigned char)**text))
         return false;
     errno = 0;
     *number = strtoull(*text, &end, 10);
@@ -49,7 +45,7 @@ static bool read_chance(const char *text, uint64_t whole, struct fault *fault)
     double scale = 100;
 
     if (*text == '.') {
-        for (int count = 0; is_digit(*++text) && count < DECIMALS_MAX; count++) {
+        for (int count = 0; isdigit((unsigned char)*++text) && count < DECIMALS_MAX; count++) {
             digits = digits * 10 + (*text - '0');
             scale *= 10;
         }

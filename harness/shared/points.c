@@ -5,7 +5,7 @@
 #define AS_MEMKIND_POINT(symbol, name, memory) [POINT_MEMKIND + KIND_##symbol] = "memkind/" name,
 #define AS_AVAILABLE_POINT(symbol, name, memory) \
     [POINT_AVAILABLE + KIND_##symbol] = "available/" name,
-#define AS_MEMORY_CLASS(symbol, name, memory) [KIND_##symbol] = (memory),
+#define AS_KIND_FACTS(symbol, name, memory) [KIND_##symbol] = { name, "MEMKIND_" #symbol, memory },
 
 // clang-format off
 static const char *const point_names[POINT_COUNT] = {
@@ -23,6 +23,16 @@ static const char *const point_names[POINT_COUNT] = {
     MEMKIND_KINDS(AS_MEMKIND_POINT)
     MEMKIND_KINDS(AS_AVAILABLE_POINT)
 };
+
+static const struct {
+    const char *name;
+    const char *symbol;
+    enum memory_class memory;
+} kinds[] = {
+    MEMKIND_KINDS(AS_KIND_FACTS)
+    [KIND_CREATED] = { "created", "a created kind", MEMORY_ORDINARY },
+    [KIND_ANY] = { "memkind", "no kind", MEMORY_ORDINARY },
+};
 // clang-format on
 
 const char *point_name(enum point point)
@@ -32,14 +42,17 @@ const char *point_name(enum point point)
 
 const char *kind_name(enum kind kind)
 {
-    return point_names[POINT_MEMKIND + (int)kind] + strlen("memkind/");
+    return kinds[kind].name;
+}
+
+const char *kind_symbol(enum kind kind)
+{
+    return kinds[kind].symbol;
 }
 
 enum memory_class kind_memory(enum kind kind)
 {
-    static const enum memory_class classes[KIND_COUNT] = { MEMKIND_KINDS(AS_MEMORY_CLASS) };
-
-    return classes[kind];
+    return kinds[kind].memory;
 }
 
 bool point_matches(enum point point, const char *pattern)

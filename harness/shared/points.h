@@ -39,9 +39,11 @@ enum memory_class { MEMORY_ORDINARY, MEMORY_HBW, MEMORY_LARGE };
 enum kind {
     MEMKIND_KINDS(AS_KIND) KIND_CREATED, /* Any kind that the program made itself. */
     KIND_COUNT,
+    KIND_ANY = KIND_COUNT, /* What a caller means by a NULL kind: whichever the block has. */
 };
 
 const char *kind_name(enum kind kind);
+const char *kind_symbol(enum kind kind);
 enum memory_class kind_memory(enum kind kind);
 
 enum point {

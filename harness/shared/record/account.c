@@ -17,9 +17,11 @@ uint64_t account_held_then(const struct record *record, const struct record_site
     return site->snapshot == record->snapshot ? site->held_before : site->held;
 }
 
-void account_add_hbw(struct record *record, struct record_process *process,
-                     struct record_site *site, int64_t bytes)
+void account_add_hbw(const struct holder *holder, struct record_site *site, int64_t bytes)
 {
+    struct record *record = holder->record;
+    struct record_process *process = holder->process;
+
     if (site != NULL) {
         /* A snapshot costs nothing to take: a site saves its part when it next changes. */
         site->held_before = account_held_then(record, site);
@@ -35,16 +37,16 @@ void account_add_hbw(struct record *record, struct record_process *process,
     }
 }
 
-void account_add_elsewhere(struct record *record, struct record_process *process, int64_t bytes)
+void account_add_elsewhere(const struct holder *holder, int64_t bytes)
 {
-    process->account.elsewhere += (uint64_t)bytes;
-    record->account.elsewhere += (uint64_t)bytes;
+    holder->process->account.elsewhere += (uint64_t)bytes;
+    holder->record->account.elsewhere += (uint64_t)bytes;
 }
 
-void account_add_promised(struct record *record, struct record_process *process, int64_t bytes)
+void account_add_promised(const struct holder *holder, int64_t bytes)
 {
-    process->account.promised += (uint64_t)bytes;
-    record->account.promised += (uint64_t)bytes;
+    holder->process->account.promised += (uint64_t)bytes;
+    holder->record->account.promised += (uint64_t)bytes;
 }
 
 static struct sample merged(struct sample earlier, struct sample later)
@@ -106,13 +108,19 @@ void account_sample(struct record *record, uint64_t unserved)
     record->most_wanted = larger(record->most_wanted, most_wanted);
 }
 
-void account_note_exhaustion(struct record *record, struct exhaustion exhaustion)
+void account_note_exhaustion(const struct holder *holder, enum exhaustion_outcome outcome,
+                             record_ref site, uint64_t size)
 {
+    struct record *record = holder->record;
+
     if (record->exhaustion.outcome != OUTCOME_NONE)
         return;
-    exhaustion.nanoseconds = record_now(record);
-    exhaustion.in_use = record->account.in_hbw;
-    record->exhaustion = exhaustion;
+    record->exhaustion = (struct exhaustion){ .outcome = outcome,
+                                              .nanoseconds = record_now(record),
+                                              .site = site,
+                                              .process = record_ref_of(record, holder->process),
+                                              .size = size,
+                                              .in_use = record->account.in_hbw };
     record->snapshot++;
     account_sample(record, 0);
 }

@@ -3,11 +3,9 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <numaif.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -121,11 +119,10 @@ void residency_read(const struct residency *residency, uintptr_t start, size_t p
         resident[i] = known && (in_core[i] & 1) != 0;
 }
 
-void residency_close(struct residency *residency)
+void residency_close(const struct residency *residency)
 {
     if (residency->pagemap >= 0)
         close_descriptor(residency->pagemap);
-    residency->pagemap = -1;
 }
 
 void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[])
@@ -159,14 +156,4 @@ int kernel_last_node(void)
     while (last > text && last[-1] >= '0' && last[-1] <= '9')
         last--;
     return (int)strtol(last, NULL, 10);
-}
-
-size_t kernel_page_size(void)
-{
-    static _Atomic size_t known;
-    size_t size = atomic_load_explicit(&known, memory_order_relaxed);
-
-    if (size == 0)
-        known = size = getauxval(AT_PAGESZ);
-    return size;
 }

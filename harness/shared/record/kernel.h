@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 /* The C library's syscall(), past our own wrapper of it. */
 long kernel_call(long number, long a, long b, long c, long d, long e, long f);
@@ -30,7 +30,7 @@ enum { RESIDENCY_PAGES_MAX = 512 };
 struct residency residency_open(pid_t pid);
 void residency_read(const struct residency *residency, uintptr_t start, size_t pages,
                     bool resident[]);
-void residency_close(struct residency *residency);
+void residency_close(const struct residency *residency);
 
 /* The node that a page of a process is really on, or a negative number. */
 void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[]);
@@ -41,6 +41,9 @@ uint64_t kernel_policy_nodes(uintptr_t address);
 /* The highest number of a real NUMA node. */
 int kernel_last_node(void);
 
-size_t kernel_page_size(void);
+static inline size_t kernel_page_size(void)
+{
+    return (size_t)getpagesize();
+}
 
 #endif

@@ -1,7 +1,5 @@
 #include "harness/shared/record/pages.h"
 
-#include "harness/shared/record/account.h"
-
 #include <string.h>
 
 /* Chunks lie side by side, so that chains stay short up to many times this many. */
@@ -102,10 +100,9 @@ void page_vacate(const struct holder *holder, struct chunk *chunk, struct page *
         return;
     }
     if (page->state == PAGE_IN_HBW)
-        account_add_hbw(holder->record, holder->process, record_at(holder->record, page->site),
-                        -bytes);
+        account_add_hbw(holder, record_at(holder->record, page->site), -bytes);
     else if (page->state == PAGE_SPILLED)
-        account_add_elsewhere(holder->record, holder->process, -bytes);
+        account_add_elsewhere(holder, -bytes);
     page->state = PAGE_TOUCHED;
 }
 
@@ -152,9 +149,9 @@ void holder_retire(const struct holder *holder)
     if (!process->is_holder)
         return;
 
-    account_add_hbw(record, process, NULL, -(int64_t)process->account.in_hbw);
-    account_add_elsewhere(record, process, -(int64_t)process->account.elsewhere);
-    account_add_promised(record, process, -(int64_t)process->account.promised);
+    account_add_hbw(holder, NULL, -(int64_t)process->account.in_hbw);
+    account_add_elsewhere(holder, -(int64_t)process->account.elsewhere);
+    account_add_promised(holder, -(int64_t)process->account.promised);
     leave_holders(record, process);
     account_sample(record, 0);
 }

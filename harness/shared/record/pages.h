@@ -5,8 +5,8 @@
 #ifndef HARNESS_SHARED_RECORD_PAGES_H
 #define HARNESS_SHARED_RECORD_PAGES_H
 
+#include "harness/shared/record/account.h"
 #include "harness/shared/record/kernel.h"
-#include "harness/shared/record/record.h"
 
 enum { CHUNK_PAGES = RESIDENCY_PAGES_MAX };
 
@@ -41,12 +41,6 @@ struct chunk {
     bool is_watched;
     uint16_t untouched; /* Pages that are in use and were not yet seen resident. */
     struct page pages[CHUNK_PAGES];
-};
-
-/* A process whose pages are being worked on. */
-struct holder {
-    struct record *record;
-    struct record_process *process;
 };
 
 /* Only for our own process. NULL if there is no such chunk, or no room in the record for one. */

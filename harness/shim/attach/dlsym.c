@@ -6,7 +6,6 @@
  * called. C cannot promise that.
  */
 #include "harness/shim/attach/dynamic.h"
-#include "harness/shim/attach/family.h"
 #include "harness/shim/core/shim.h"
 
 #include <dlfcn.h>
@@ -52,13 +51,11 @@ static look_up *real_dlsym(void)
 static void *look_up_wrapper(void *handle, const char *name)
 {
     void *found = real_dlsym()(handle, name);
-    struct module module;
 
     if (found == NULL)
         return NULL;
-    module_of_shim(&module);
 
-    const struct dynamic self = dynamic_of(&module);
+    const struct dynamic self = dynamic_of(module_of_shim());
     const uintptr_t wrapper = dynamic_function(&self, name);
     return wrapper != 0 && shim_find_next(name) == found ? (void *)wrapper : found;
 }

@@ -10,7 +10,7 @@
 
 static const struct provider {
     const char *prefix;
-    const char *witness; /* A function that we do not wrap. */
+    const char *unwrapped; /* A function that we do not wrap. */
     const char *library;
 } providers[] = {
     { "omp_", "omp_get_thread_num", "libgomp.so.1" }, /* Only gcc passes that option unasked. */
@@ -37,10 +37,10 @@ __attribute__((constructor)) static void load_dropped_libraries(void)
     shim_start();
     module_at(0, &module);
 
-    const struct dynamic program = dynamic_of(&module);
+    const struct dynamic program = dynamic_of(module);
     shim_quiet_begin();
     for (size_t i = 0; i < sizeof(providers) / sizeof(providers[0]); i++)
-        if (dlsym(RTLD_DEFAULT, providers[i].witness) == NULL &&
+        if (dlsym(RTLD_DEFAULT, providers[i].unwrapped) == NULL &&
             imports(&program, providers[i].prefix))
             dlopen(providers[i].library, RTLD_LAZY | RTLD_GLOBAL);
     dlerror();

@@ -59,14 +59,14 @@ static void read_entry(struct dynamic *dynamic, const ElfW(Dyn) * entry)
     }
 }
 
-struct dynamic dynamic_of(const struct module *module)
+struct dynamic dynamic_of(struct module module)
 {
-    struct dynamic dynamic = { .module = *module };
+    struct dynamic dynamic = { .module = module };
 
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Dyn) *entry = (const void *)(module->bias + module->segments[i].p_vaddr);
+    for (size_t i = 0; i < module.segment_count; i++) {
+        const ElfW(Dyn) *entry = (const void *)(module.bias + module.segments[i].p_vaddr);
 
-        for (; module->segments[i].p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
+        for (; module.segments[i].p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++)
             read_entry(&dynamic, entry);
     }
     return dynamic;
@@ -90,4 +90,37 @@ uintptr_t dynamic_function(const struct dynamic *dynamic, const char *name)
             return dynamic->module.bias + dynamic->symbols[i].st_value;
     }
     return 0;
+}
+
+enum family family_of_name(const char *name)
+{
+    static const struct {
+        const char *prefix;
+        enum family family;
+    } prefixes[] = {
+        { "malloc", FAMILY_MALLOC },
+        { "calloc", FAMILY_MALLOC },
+        { "realloc", FAMILY_MALLOC },
+        { "free", FAMILY_MALLOC },
+        { "memalign", FAMILY_MALLOC },
+        { "posix_memalign", FAMILY_MALLOC },
+        { "aligned_alloc", FAMILY_MALLOC },
+        { "valloc", FAMILY_MALLOC },
+        { "pvalloc", FAMILY_MALLOC },
+        { "_Zn", FAMILY_NEW },
+        { "_Zd", FAMILY_NEW },
+        { "memkind_", FAMILY_PROVIDER },
+        { "hbw_", FAMILY_PROVIDER },
+        { "omp_", FAMILY_PROVIDER },
+        { "GOMP_", FAMILY_PROVIDER },
+        { "__kmpc_", FAMILY_PROVIDER },
+        { "cuda", FAMILY_PROVIDER },
+        { "hip", FAMILY_PROVIDER },
+    };
+
+    for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++)
+        if (name[0] == prefixes[i].prefix[0] &&
+            strncmp(name, prefixes[i].prefix, strlen(prefixes[i].prefix)) == 0)
+            return prefixes[i].family;
+    return FAMILY_NONE;
 }

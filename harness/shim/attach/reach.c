@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* So large that glibc maps it by itself, and learns no new threshold from it. */
 enum { LARGE_BLOCK = 33 << 20 };

@@ -6,7 +6,6 @@
  * references that are bound already are rewritten. The wrappers then pass calls on to them.
  */
 #include "harness/shim/attach/dynamic.h"
-#include "harness/shim/attach/family.h"
 #include "harness/shim/attach/reach.h"
 #include "harness/shim/core/divert.h"
 #include "harness/shim/core/heap.h"
@@ -49,7 +48,7 @@ static void rebind_all_users(const struct dynamic *provider, const struct dynami
     struct module module;
 
     for (size_t index = 0; module_at(index, &module); index++) {
-        const struct dynamic user = dynamic_of(&module);
+        const struct dynamic user = dynamic_of(module);
 
         rebind(&user, provider, self, &user.relocations[0]);
         rebind(&user, provider, self, &user.relocations[1]);
@@ -108,8 +107,7 @@ SHIM_STARTER(get_in_front, START_ATTACH)
     struct module module;
 
     system_prepare();
-    module_of_shim(&module);
-    takeover.self = dynamic_of(&module);
+    takeover.self = dynamic_of(module_of_shim());
     if (!heap_was_reached())
         reach_free(reach_malloc(1));
     takeover.heap_bypasses_us = !heap_was_reached();
@@ -119,7 +117,7 @@ SHIM_STARTER(get_in_front, START_ATTACH)
 
     for (size_t index = !takeover.heap_bypasses_us;
          module_at(index, &module) && module.start != takeover.self.module.start; index++) {
-        const struct dynamic provider = dynamic_of(&module);
+        const struct dynamic provider = dynamic_of(module);
 
         take_from(&takeover, &provider);
     }

@@ -21,8 +21,6 @@ struct hbw_request {
     uint64_t promised;
 };
 
-void capacity_start(struct record *record, struct record_process *process, bool is_real);
-
 /* Before a block is asked of an HBW kind. False means that the request must get NULL. */
 bool capacity_admit(struct hbw_request *request);
 

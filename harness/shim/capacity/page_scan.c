@@ -1,7 +1,5 @@
 #include "harness/shim/capacity/page_scan.h"
 
-#include "harness/shared/record/account.h"
-
 #include <errno.h>
 #include <signal.h>
 
@@ -11,6 +9,8 @@
  * the program spends on faults. At most 1/4096 of the untouched memory can go unnoticed.
  */
 enum { CHUNKS_PER_FAULT = 8 };
+
+struct page_scan scan;
 
 enum exhaustion_outcome outcome_when_full(const struct record *record, enum policy policy)
 {
@@ -33,36 +33,30 @@ static void note_exhaustion(const struct holder *holder, const struct page *page
 {
     const struct record_process *process = holder->process;
 
-    account_note_exhaustion(holder->record,
-                            (struct exhaustion){ .outcome = outcome,
-                                                 .site = page->site,
-                                                 .process = record_ref_of(holder->record, process),
-                                                 .size = process->latest_site == page->site
-                                                             ? process->latest_size
-                                                             : 0 });
+    account_note_exhaustion(holder, outcome, page->site,
+                            process->latest_site == page->site ? process->latest_size : 0);
 }
 
-static void count_page(struct page_scan *scan, const struct holder *holder, struct chunk *chunk,
-                       struct page *page, bool in_hbw)
+static void count_page(const struct holder *holder, struct chunk *chunk, struct page *page,
+                       bool in_hbw)
 {
     struct record_site *site = record_at(holder->record, page->site);
     int64_t bytes = (int64_t)kernel_page_size();
 
     chunk_unwatch_page(holder, chunk);
-    scan->changed = true;
+    scan.changed = true;
     page->state = in_hbw ? PAGE_IN_HBW : PAGE_SPILLED;
     if (in_hbw) {
-        account_add_hbw(holder->record, holder->process, site, bytes);
+        account_add_hbw(holder, site, bytes);
         return;
     }
     note_exhaustion(holder, page, OUTCOME_SPILL);
-    account_add_elsewhere(holder->record, holder->process, bytes);
+    account_add_elsewhere(holder, bytes);
     if (site != NULL)
         site->spilled_bytes += (uint64_t)bytes;
 }
 
-void page_scan_place(struct page_scan *scan, const struct holder *holder, struct chunk *chunk,
-                     struct page *page)
+void page_scan_place(const struct holder *holder, struct chunk *chunk, struct page *page)
 {
     struct record *record = holder->record;
     enum exhaustion_outcome outcome = outcome_when_full(record, page->policy);
@@ -72,16 +66,16 @@ void page_scan_place(struct page_scan *scan, const struct holder *holder, struct
                                         : account_room(record) >= kernel_page_size();
 
     if (fits || outcome == OUTCOME_SPILL || outcome == OUTCOME_NULL) {
-        count_page(scan, holder, chunk, page, fits);
+        count_page(holder, chunk, page, fits);
         return;
     }
 
     /* One victim at a time: what it gives back may be enough for the others. */
-    scan->unserved += kernel_page_size();
+    scan.unserved += kernel_page_size();
     holder->process->faults_seen = 0;
-    if (scan->victim == NULL) {
-        scan->victim = holder->process;
-        scan->signal = outcome == OUTCOME_SIGBUS ? SIGBUS : SIGKILL;
+    if (scan.victim == NULL) {
+        scan.victim = holder->process;
+        scan.signal = outcome == OUTCOME_SIGBUS ? SIGBUS : SIGKILL;
         note_exhaustion(holder, page, outcome);
     }
 }
@@ -91,9 +85,10 @@ static bool is_untouched(const struct page *page)
     return page->blocks > 0 && page->state == PAGE_UNTOUCHED;
 }
 
-static void search(struct page_scan *scan, const struct holder *holder,
-                   const struct residency *residency, struct chunk *chunk, size_t first, size_t end)
+static void search(const struct holder *holder, const struct residency *residency,
+                   struct chunk *chunk, size_t first, size_t end)
 {
+    const bool is_real = scan.is_real;
     bool resident[CHUNK_PAGES];
     int nodes[CHUNK_PAGES];
 
@@ -106,7 +101,7 @@ static void search(struct page_scan *scan, const struct holder *holder,
 
     uintptr_t start = chunk->start + first * kernel_page_size();
     residency_read(residency, start, end - first, resident);
-    if (scan->is_real)
+    if (is_real)
         kernel_nodes_of(holder->process->pid, start, end - first, nodes);
 
     for (size_t i = 0; i < end - first; i++) {
@@ -114,25 +109,25 @@ static void search(struct page_scan *scan, const struct holder *holder,
 
         if (!resident[i] || !is_untouched(page))
             continue;
-        if (!scan->is_real)
-            page_scan_place(scan, holder, chunk, page);
+        if (!is_real)
+            page_scan_place(holder, chunk, page);
         else if (nodes[i] >= 0)
-            count_page(scan, holder, chunk, page,
+            count_page(holder, chunk, page,
                        (holder->record->real_hbw_nodes >> nodes[i] % 64 & 1) != 0);
     }
 }
 
-void page_scan_chunk(struct page_scan *scan, struct chunk *chunk, size_t first, size_t count)
+void page_scan_chunk(struct chunk *chunk, size_t first, size_t count)
 {
     if (chunk->untouched == 0)
         return;
 
-    struct residency residency = residency_open(scan->own.process->pid);
-    search(scan, &scan->own, &residency, chunk, first, first + count);
+    struct residency residency = residency_open(scan.own.process->pid);
+    search(&scan.own, &residency, chunk, first, first + count);
     residency_close(&residency);
 }
 
-static void search_all(struct page_scan *scan, const struct holder *holder)
+static void search_all(const struct holder *holder)
 {
     struct record_process *process = holder->process;
     struct residency residency = residency_open(process->pid);
@@ -143,7 +138,7 @@ static void search_all(struct page_scan *scan, const struct holder *holder)
         struct chunk *chunk = record_at(holder->record, *link);
 
         if (chunk->untouched > 0)
-            search(scan, holder, &residency, chunk, 0, CHUNK_PAGES);
+            search(holder, &residency, chunk, 0, CHUNK_PAGES);
         if (chunk->untouched > 0) {
             last = *link;
             link = &chunk->next_watched;
@@ -156,8 +151,7 @@ static void search_all(struct page_scan *scan, const struct holder *holder)
     residency_close(&residency);
 }
 
-static void search_if_due(struct page_scan *scan, const struct holder *holder, uint64_t faults,
-                          enum scan_effort effort)
+static void search_if_due(const struct holder *holder, uint64_t faults, enum scan_effort effort)
 {
     struct record_process *process = holder->process;
     uint64_t new_faults = faults - process->faults_seen;
@@ -165,22 +159,22 @@ static void search_if_due(struct page_scan *scan, const struct holder *holder, u
     if (process->untouched_pages > 0 &&
         (effort == THOROUGHLY || new_faults * CHUNKS_PER_FAULT >= process->watched_chunks)) {
         process->faults_seen = faults;
-        search_all(scan, holder);
+        search_all(holder);
     }
 }
 
-bool page_scan_own(struct page_scan *scan, enum scan_effort effort)
+bool page_scan_own(enum scan_effort effort)
 {
-    uint64_t untouched = scan->own.process->untouched_pages;
+    uint64_t untouched = scan.own.process->untouched_pages;
 
     if (untouched > 0)
-        search_if_due(scan, &scan->own, kernel_own_faults(), effort);
-    return scan->own.process->untouched_pages < untouched;
+        search_if_due(&scan.own, kernel_own_faults(), effort);
+    return scan.own.process->untouched_pages < untouched;
 }
 
-void page_scan_others(struct page_scan *scan, enum scan_effort effort)
+void page_scan_others(enum scan_effort effort)
 {
-    struct record *record = scan->own.record;
+    struct record *record = scan.own.record;
     struct process_stats stats;
 
     /* The dead go first, or the living would be refused memory that is free. */
@@ -188,7 +182,7 @@ void page_scan_others(struct page_scan *scan, enum scan_effort effort)
         struct holder other = { record, record_at(record, next) };
 
         next = other.process->next_holder;
-        if (other.process == scan->own.process)
+        if (other.process == scan.own.process)
             continue;
         if (kernel_process_stats(other.process->pid, &stats)
                 ? stats.started != other.process->started
@@ -196,27 +190,8 @@ void page_scan_others(struct page_scan *scan, enum scan_effort effort)
             holder_write_off(&other);
     }
     RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
-        if (process != scan->own.process && process->untouched_pages > 0 &&
+        if (process != scan.own.process && process->untouched_pages > 0 &&
             kernel_process_stats(process->pid, &stats))
-            search_if_due(scan, &(struct holder){ record, process }, stats.faults, effort);
+            search_if_due(&(struct holder){ record, process }, stats.faults, effort);
     }
-}
-
-int page_scan_end(struct page_scan *scan)
-{
-    struct record *record = scan->own.record;
-    struct record_process *victim = scan->victim;
-
-    if (scan->changed || scan->unserved > 0)
-        account_sample(record, scan->unserved);
-    if (victim == NULL)
-        return 0;
-
-    record->cut_short = true;
-    victim->signal = scan->signal;
-    holder_retire(&(struct holder){ record, victim });
-    if (victim == scan->own.process)
-        return scan->signal;
-    kill(victim->pid, scan->signal);
-    return 0;
 }

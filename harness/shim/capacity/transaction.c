@@ -1,6 +1,6 @@
 #include "harness/shim/capacity/transaction.h"
 
-#include "harness/shared/record/account.h"
+#include "harness/shim/capacity/page_scan.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,14 +12,12 @@ enum {
     PAGES_PER_LOOK_AT_OTHER = 64,
 };
 
-static struct holder own;
-static bool node_is_real;
-
 /* Changed under the lock. */
 static uint64_t fresh_pages; /* Handed out since the last look. */
 static uint64_t pages_since_look;
 static uint64_t pages_since_look_at_others;
 static unsigned calls_per_look = 1;
+static int saved_errno;
 
 /* Threads may lose each other's updates, which only moves a look. */
 static _Atomic unsigned calls_to_look;
@@ -39,60 +37,74 @@ static void die_of(int signal_number)
     raise(signal_number);
 }
 
-void transactions_start(struct record *record, struct record_process *process, bool is_real)
+void transaction_start_process(struct record *record, struct record_process *process, bool is_real)
 {
-    own = (struct holder){ record, process };
-    node_is_real = is_real;
+    scan = (struct page_scan){ .own = { record, process }, .is_real = is_real };
     holds_pages = false;
 }
 
-bool transaction_begin(struct transaction *transaction)
+bool transaction_begin(void)
 {
-    if (own.process == NULL)
+    const int callers_errno = errno;
+
+    if (scan.own.process == NULL)
         return false;
-    *transaction = (struct transaction){ .scan = { .own = own, .is_real = node_is_real },
-                                         .saved_errno = errno };
-    record_lock(own.record);
-    if (!own.process->ended)
+    record_lock(scan.own.record);
+    saved_errno = callers_errno;
+    scan.changed = false;
+    scan.unserved = 0;
+    scan.victim = NULL;
+    if (!scan.own.process->ended)
         return true;
-    record_unlock(own.record);
+    record_unlock(scan.own.record);
     return false;
 }
 
-bool transaction_begin_if_holder(struct transaction *transaction)
+bool transaction_begin_if_holder(void)
 {
-    return holds_pages && transaction_begin(transaction);
+    return holds_pages && transaction_begin();
 }
 
-void transaction_end(struct transaction *transaction)
+void transaction_end(void)
 {
-    int signal_number = page_scan_end(&transaction->scan);
+    struct record *record = scan.own.record;
+    struct record_process *victim = scan.victim;
+    const int signal_number = scan.signal;
 
-    record_unlock(own.record);
-    errno = transaction->saved_errno;
-    if (signal_number != 0)
+    if (scan.changed || scan.unserved > 0)
+        account_sample(record, scan.unserved);
+    if (victim != NULL) {
+        record->cut_short = true;
+        victim->signal = signal_number;
+        holder_retire(&(struct holder){ record, victim });
+        if (victim != scan.own.process)
+            kill(victim->pid, signal_number);
+    }
+    errno = saved_errno;
+    record_unlock(record);
+    if (victim == scan.own.process)
         die_of(signal_number);
 }
 
-void transaction_join(struct transaction *transaction)
+void transaction_join(void)
 {
     struct process_stats stats = { 0 };
 
-    if (own.process->is_holder)
+    if (scan.own.process->is_holder)
         return;
-    kernel_process_stats(own.process->pid, &stats);
-    holder_join(&transaction->scan.own, stats.started);
+    kernel_process_stats(scan.own.process->pid, &stats);
+    holder_join(&scan.own, stats.started);
     holds_pages = true;
 }
 
 /* Others may have touched their memory, or died, without making any call that we see. */
-static void look_at_others(struct page_scan *scan, bool urgent)
+static void look_at_others(bool urgent)
 {
-    uint64_t others = own.record->holder_count - own.process->is_holder;
+    uint64_t others = scan.own.record->holder_count - scan.own.process->is_holder;
 
     if (others > 0 && (urgent || pages_since_look_at_others >= others * PAGES_PER_LOOK_AT_OTHER)) {
         pages_since_look_at_others = 0;
-        page_scan_others(scan, IF_WORTH_IT);
+        page_scan_others(IF_WORTH_IT);
     }
 }
 
@@ -101,12 +113,12 @@ static bool has_moved_enough(void)
     return fresh_pages + pages_since_look >= PAGES_PER_LOOK;
 }
 
-void transaction_look(struct transaction *transaction)
+void transaction_look(void)
 {
-    uint64_t at_stake = own.process->untouched_pages + pages_since_look;
+    uint64_t at_stake = scan.own.process->untouched_pages + pages_since_look;
 
-    look_at_others(&transaction->scan, at_stake * kernel_page_size() > account_room(own.record));
-    if (page_scan_own(&transaction->scan, IF_WORTH_IT) || has_moved_enough())
+    look_at_others(at_stake * kernel_page_size() > account_room(scan.own.record));
+    if (page_scan_own(IF_WORTH_IT) || has_moved_enough())
         calls_per_look = 1;
     else if (calls_per_look < MOST_CALLS_PER_LOOK)
         calls_per_look *= 2;
@@ -124,19 +136,19 @@ static bool look_is_due(void)
     return false;
 }
 
-bool transaction_begin_if_due(struct transaction *transaction)
+bool transaction_begin_if_due(void)
 {
-    return holds_pages && look_is_due() && transaction_begin(transaction);
+    return holds_pages && look_is_due() && transaction_begin();
 }
 
-void transaction_look_before(struct transaction *transaction, size_t size)
+void transaction_look_before(size_t size)
 {
     uint64_t pages = size / kernel_page_size();
 
     pages_since_look += pages;
     pages_since_look_at_others += pages;
     if (has_moved_enough() || look_is_due())
-        transaction_look(transaction);
+        transaction_look();
 }
 
 /* A fresh page that goes again leaves nothing to look for. An older one may have been touched. */

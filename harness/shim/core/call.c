@@ -7,6 +7,7 @@
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <valgrind/valgrind.h>
 
@@ -20,6 +21,7 @@ static _Atomic uint8_t interested[MOMENT_COUNT][SOURCE_COUNT];
 
 static struct {
     _Alignas(CACHE_LINE) _Atomic uint64_t last;
+    uint64_t last_inherited;
 } serials;
 
 static struct misuse first_misuse;
@@ -44,6 +46,21 @@ void observer_add(const struct observer *observer)
 uint64_t call_next_serial(void)
 {
     return counter_add(&serials.last, 1);
+}
+
+static void note_fork(void)
+{
+    serials.last_inherited = serials.last;
+}
+
+SHIM_STARTER(tell_inherited_blocks_apart, START_CORE)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool block_is_inherited(const struct allocation *block)
+{
+    return block->serial <= serials.last_inherited;
 }
 
 static inline void tell_one(const struct observer *observer, enum moment moment, struct call *call)
@@ -83,9 +100,7 @@ static const char *block_origin(const struct allocation *block)
         [SOURCE_ADOPTED] = "adopted",
     };
 
-    if (block->source != SOURCE_MEMKIND)
-        return names[block->source];
-    return block->kind < KIND_COUNT ? kind_name(block->kind) : "memkind";
+    return block->source == SOURCE_MEMKIND ? kind_name(block->kind) : names[block->source];
 }
 
 bool misuse_report(const struct misuse *misuse)

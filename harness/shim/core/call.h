@@ -91,6 +91,9 @@ struct observer {
 /* Above the serial of every block so far. */
 uint64_t call_next_serial(void);
 
+/* Whether an observed or labelled block is from before a fork, and so the parent's to free. */
+bool block_is_inherited(const struct allocation *block);
+
 /* Counts a bad release and tells the observers. True if it is still to be passed on. */
 bool misuse_report(const struct misuse *misuse);
 size_t misuse_count(struct misuse *first);

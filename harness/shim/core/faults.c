@@ -58,6 +58,8 @@ void fault_note_failure(enum point point)
 
 bool fault_fires(enum point point, const void *caller)
 {
+    if (!shim_is_observing())
+        return false;
     counter_add(&stripes[shim_thread_number() % COUNTER_STRIPES].calls[point], 1);
     if (atomic_load_explicit(&covering[point], memory_order_acquire) == 0)
         return false;

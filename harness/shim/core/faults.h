@@ -5,7 +5,7 @@
 #include "harness/shared/control.h"
 #include "harness/shared/points.h"
 
-/* Counts an observed call, and tells whether it is to fail. */
+/* Counts a call if it is observed, and tells whether it is to fail. */
 bool fault_fires(enum point point, const void *caller);
 
 /* For a refusal that was decided elsewhere, but is to count as a failure at the point. */

@@ -21,11 +21,6 @@ struct extent {
     size_t size;
 };
 
-static size_t front_of(const struct allocation *block)
-{
-    return block->front_log2 ? (size_t)1 << block->front_log2 : 0;
-}
-
 static void *take_described(struct allocation *block, memkind_t serving, size_t alignment)
 {
     const size_t front = alignment > RED_ZONE ? alignment : RED_ZONE;
@@ -77,9 +72,11 @@ static void give_back(const struct call *call, memkind_t handle)
         NEXT(memkind_free)(handle, (void *)old->address);
         return;
     }
+
+    const size_t front = (size_t)1 << old->front_log2;
     VALGRIND_FREELIKE_BLOCK(old->address, RED_ZONE);
-    quarantine((struct extent){ handle, (void *)(old->address - front_of(old)),
-                                front_of(old) + old->size + RED_ZONE });
+    quarantine(
+        (struct extent){ handle, (void *)(old->address - front), front + old->size + RED_ZONE });
 }
 
 /* A kind that the program made may be destroyed whole, or lie in memory that Memcheck knows. */
@@ -94,20 +91,15 @@ static void aim(struct call *call, enum kind kind)
     call->point = kind == KIND_ANY ? POINT_NONE : (enum point)(POINT_MEMKIND + (int)kind);
 }
 
-static bool is_offered(const struct call *call)
-{
-    if (!kind_is_withheld(call->block.kind))
-        return true;
-    errno = ENOMEM;
-    return false;
-}
-
 /* False: fail the call. Otherwise *handle becomes the kind that serves it. */
 static bool begin(struct call *call, memkind_t *handle)
 {
     aim(call, kind_of(*handle));
     *handle = kind_serving(call->block.kind, *handle);
-    return obtain_begin(call) && is_offered(call);
+    if (obtain_begin(call) && !kind_is_withheld(call->block.kind))
+        return true;
+    errno = ENOMEM;
+    return false;
 }
 
 void *kind_malloc(struct call *call, memkind_t handle)

@@ -4,7 +4,6 @@
 #include "harness/shim/core/shim.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -42,12 +41,9 @@ SHIM_STARTER(read_setting, START_CORE)
 
 static void look_up_handles(void)
 {
-#define AS_SYMBOL(symbol, name, memory) "MEMKIND_" #symbol,
-    static const char *const symbols[] = { MEMKIND_KINDS(AS_SYMBOL) };
-
     /* Backwards, since KIND_DEFAULT tells other threads that all are there. */
     for (size_t kind = KIND_CREATED; kind-- > 0;) {
-        const memkind_t *variable = shim_find_next(symbols[kind]);
+        const memkind_t *variable = shim_find_next(kind_symbol((enum kind)kind));
 
         handles[kind] = variable ? *variable : NULL;
     }
@@ -84,7 +80,7 @@ memkind_t kind_serving(enum kind kind, memkind_t handle)
 /* A verdict may not depend on the machine's large-capacity memory either. */
 bool kind_is_withheld(enum kind kind)
 {
-    if (!without_hbw || kind >= KIND_CREATED)
+    if (!without_hbw)
         return false;
     return kind_memory(kind) == MEMORY_HBW ||
            (kind_memory(kind) == MEMORY_LARGE && !shim_observes_everything);

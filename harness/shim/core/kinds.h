@@ -6,9 +6,6 @@
 
 #include <memkind.h>
 
-/* What a caller means by a NULL kind: whichever the block has. */
-#define KIND_ANY KIND_COUNT
-
 enum kind kind_of(memkind_t handle);
 
 /* NULL for KIND_CREATED, and for a kind that this memkind lacks. */

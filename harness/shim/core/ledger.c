@@ -17,7 +17,7 @@ enum {
 };
 
 static struct ledger_table tables[TABLE_COUNT];
-static atomic_bool lost_a_entry;
+static atomic_bool has_lost_entries;
 static atomic_bool has_older_blocks;
 
 /* From before a fork until after it, in the thread that forks: the parent's id. */
@@ -93,7 +93,7 @@ void ledger_add(const struct allocation *block)
     struct ledger_table *table = lock_table_of(block->source, block->address);
 
     if (!ledger_table_add(table, block))
-        lost_a_entry = true;
+        has_lost_entries = true;
     unlock(table);
 }
 
@@ -166,12 +166,12 @@ struct holdings ledger_holdings(enum source source)
 
 bool ledger_has_lost_entries(void)
 {
-    return lost_a_entry;
+    return has_lost_entries;
 }
 
 bool ledger_is_complete(void)
 {
-    return !lost_a_entry && !has_older_blocks;
+    return !has_lost_entries && !has_older_blocks;
 }
 
 void ledger_note_older_blocks(void)

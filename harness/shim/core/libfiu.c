@@ -93,5 +93,5 @@ EXPORTED int fiu_fail(const char *name)
 {
     if (strcmp(name, point_name(POINT_POOL)) != 0)
         return NEXT(fiu_fail) != NULL ? NEXT(fiu_fail)(name) : 0;
-    return shim_is_observing() && fault_fires(POINT_POOL, __builtin_return_address(0));
+    return fault_fires(POINT_POOL, __builtin_return_address(0));
 }

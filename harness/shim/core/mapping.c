@@ -158,20 +158,15 @@ EXPORTED int madvise(void *address, size_t length, int advice)
     return system_madvise(address, length, advice);
 }
 
-static bool refuses_to_lock(const void *caller)
-{
-    if (!shim_is_observing() || !fault_fires(POINT_MLOCK, caller))
-        return false;
-    errno = ENOMEM;
-    return true;
-}
-
 EXPORTED int mlock(const void *address, size_t length)
 {
-    return refuses_to_lock(__builtin_return_address(0)) ? -1 : NEXT(mlock)(address, length);
+    return fault_fires(POINT_MLOCK, __builtin_return_address(0)) ? fail_with(ENOMEM)
+                                                                 : NEXT(mlock)(address, length);
 }
 
 EXPORTED int mlock2(const void *address, size_t length, unsigned flags)
 {
-    return refuses_to_lock(__builtin_return_address(0)) ? -1 : NEXT(mlock2)(address, length, flags);
+    return fault_fires(POINT_MLOCK, __builtin_return_address(0))
+               ? fail_with(ENOMEM)
+               : NEXT(mlock2)(address, length, flags);
 }

@@ -10,8 +10,7 @@ EXPORTED int memkind_check_available(memkind_t handle)
     const enum kind kind = kind_of(handle);
     const enum point point = (enum point)(POINT_AVAILABLE + (int)kind);
 
-    if ((kind != KIND_ANY && shim_is_observing() &&
-         fault_fires(point, __builtin_return_address(0))) ||
+    if ((kind != KIND_ANY && fault_fires(point, __builtin_return_address(0))) ||
         kind_is_withheld(kind))
         return kind_memory(kind) == MEMORY_HBW ? MEMKIND_ERROR_MEMTYPE_NOT_AVAILABLE
                                                : MEMKIND_ERROR_UNAVAILABLE;

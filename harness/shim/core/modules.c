@@ -1,7 +1,5 @@
 #include "harness/shim/core/modules.h"
 
-#include <stdatomic.h>
-
 struct module_search {
     size_t to_skip;
     uintptr_t address; /* Or 0, to go by to_skip. */
@@ -62,9 +60,12 @@ bool module_holding(uintptr_t address, struct module *module)
     return address != 0 && dl_iterate_phdr(consider, &search) != 0;
 }
 
-void module_of_shim(struct module *module)
+struct module module_of_shim(void)
 {
-    module_holding((uintptr_t)module_of_shim, module);
+    struct module module;
+
+    module_holding((uintptr_t)module_of_shim, &module);
+    return module;
 }
 
 bool loader_contains(const void *address)

@@ -23,7 +23,7 @@ bool module_at(size_t index, struct module *module);
 bool module_holding(uintptr_t address, struct module *module);
 
 /* The library that this code is part of. */
-void module_of_shim(struct module *module);
+struct module module_of_shim(void);
 
 static inline bool module_contains(const struct module *module, uintptr_t address)
 {

@@ -85,10 +85,9 @@ uint32_t shim_number_thread(void)
 /* RTLD_NEXT overlooks libraries that were opened with RTLD_LOCAL, and those before us. */
 static void *find_in_any_module(const char *name)
 {
-    struct module self;
+    const struct module self = module_of_shim();
     struct module module;
 
-    module_of_shim(&self);
     for (size_t index = 1; module_at(index, &module); index++) {
         void *handle = dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
         void *found = handle ? dlsym(handle, name) : NULL;

@@ -6,6 +6,7 @@
 #ifndef HARNESS_SHIM_CORE_SHIM_H
 #define HARNESS_SHIM_CORE_SHIM_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -36,6 +37,13 @@ static inline void shim_quiet_begin(void)
 static inline void shim_quiet_end(void)
 {
     shim_thread.quiet--;
+}
+
+/* For a function that fails as libc's do. */
+static inline int fail_with(int error)
+{
+    errno = error;
+    return -1;
 }
 
 uint32_t shim_number_thread(void);

@@ -143,10 +143,7 @@ static int system_brk(char *wanted)
     char *now = libc_break = (void *)kernel(SYS_brk, wanted);
     if (old != NULL && now > old)
         tell(SYSTEM_MAPPED, old, (size_t)(now - old));
-    if (now >= wanted)
-        return 0;
-    errno = ENOMEM;
-    return -1;
+    return now >= wanted ? 0 : fail_with(ENOMEM);
 }
 
 static bool all_diverted;

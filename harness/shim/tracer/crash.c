@@ -13,9 +13,6 @@ static struct sigaction earlier_actions[COUNT_OF(crash_signals)];
 
 static void note_crash(int signal_number)
 {
-    struct backtrace backtrace;
-    struct named_stack named;
-
     if (session.process == NULL || session.process->signal != 0)
         return;
     session.process->signal = signal_number;
@@ -23,10 +20,8 @@ static void note_crash(int signal_number)
         return; /* This thread may hold the record's lock. */
     shim_quiet_begin();
     capacity_look_thoroughly(); /* A real kernel may have killed it before it got this far. */
+    session.process->crash = stack_from(NULL).stack;
     shim_quiet_end();
-    backtrace_take_interrupted(&backtrace);
-    backtrace_name(&backtrace, &named);
-    session.process->crash = named.stack;
 }
 
 static void on_crash(int signal_number, siginfo_t *cause, void *context)

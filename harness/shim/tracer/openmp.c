@@ -5,121 +5,81 @@
  */
 #include "harness/shim/tracer/openmp.h"
 
+#include "harness/shim/core/heap.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/allocators.h"
 #include "harness/shim/tracer/requests.h"
 
-/* Only for the body of an exported wrapper. */
-#define OPENMP_CALL(name, bytes, handle, for_clause)                               \
+/* For the body of a wrapper, which has an `allocator`. */
+#define OPENMP_CALL(name, bytes, for_clause)                                       \
     struct openmp_call request = { .call = CALL(SOURCE_OPENMP, POINT_NONE, bytes), \
                                    .routine = #name,                               \
                                    .by_compiler = (for_clause) };                  \
-    request.call.allocator = (handle);                                             \
+    request.call.allocator = allocator;                                            \
     shim_start();                                                                  \
     __typeof__(&(name)) real = NEXT(name)
 
-#define OBTAIN(...) \
-    obtain_end(&request.call, obtain_begin(&request.call) && real ? real(__VA_ARGS__) : NULL)
+#define OBTAINING(name, for_clause, bytes, parameters, arguments)                       \
+    EXPORTED void *name parameters;                                                     \
+    void *name parameters                                                               \
+    {                                                                                   \
+        OPENMP_CALL(name, bytes, for_clause);                                           \
+        return obtain_end(&request.call,                                                \
+                          obtain_begin(&request.call) && real ? real arguments : NULL); \
+    }
 
-#define RESIZE(pointer, ...)  \
-    resize_end(&request.call, \
-               resize_begin(&request.call, pointer) && real ? real(__VA_ARGS__) : NULL)
+#define RESIZING(name, for_clause, parameters, arguments)                                        \
+    EXPORTED void *name parameters;                                                              \
+    void *name parameters                                                                        \
+    {                                                                                            \
+        OPENMP_CALL(name, size, for_clause);                                                     \
+        return resize_end(&request.call,                                                         \
+                          resize_begin(&request.call, pointer) && real ? real arguments : NULL); \
+    }
 
-#define RELEASE(pointer, ...)                                      \
-    do {                                                           \
-        if ((pointer) == NULL)                                     \
-            break;                                                 \
+#define RELEASING(name, for_clause, parameters, arguments)         \
+    EXPORTED void name parameters;                                 \
+    void name parameters                                           \
+    {                                                              \
+        OPENMP_CALL(name, 0, for_clause);                          \
+        if (pointer == NULL)                                       \
+            return;                                                \
         if (release_begin(&request.call, pointer) && real != NULL) \
-            real(__VA_ARGS__);                                     \
+            real arguments;                                        \
         release_end(&request.call);                                \
-    } while (0)
+    }
 
-static size_t product(size_t count, size_t size)
-{
-    size_t bytes;
+OBTAINING(omp_alloc, false, size, (size_t size, uintptr_t allocator), (size, allocator))
+OBTAINING(omp_aligned_alloc, false, size, (size_t alignment, size_t size, uintptr_t allocator),
+          (alignment, size, allocator))
+OBTAINING(omp_calloc, false, size_of_array(count, size),
+          (size_t count, size_t size, uintptr_t allocator), (count, size, allocator))
+OBTAINING(omp_aligned_calloc, false, size_of_array(count, size),
+          (size_t alignment, size_t count, size_t size, uintptr_t allocator),
+          (alignment, count, size, allocator))
+RESIZING(omp_realloc, false,
+         (void *pointer, size_t size, uintptr_t allocator, uintptr_t old_allocator),
+         (pointer, size, allocator, old_allocator))
+RELEASING(omp_free, false, (void *pointer, uintptr_t allocator), (pointer, allocator))
 
-    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
-}
-
-EXPORTED void *omp_alloc(size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(omp_alloc, size, allocator, false);
-    return OBTAIN(size, allocator);
-}
-
-EXPORTED void *omp_aligned_alloc(size_t alignment, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(omp_aligned_alloc, size, allocator, false);
-    return OBTAIN(alignment, size, allocator);
-}
-
-EXPORTED void *omp_calloc(size_t count, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(omp_calloc, product(count, size), allocator, false);
-    return OBTAIN(count, size, allocator);
-}
-
-EXPORTED void *omp_aligned_calloc(size_t alignment, size_t count, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(omp_aligned_calloc, product(count, size), allocator, false);
-    return OBTAIN(alignment, count, size, allocator);
-}
-
-EXPORTED void *omp_realloc(void *pointer, size_t size, uintptr_t allocator, uintptr_t old_allocator)
-{
-    OPENMP_CALL(omp_realloc, size, allocator, false);
-    return RESIZE(pointer, pointer, size, allocator, old_allocator);
-}
-
-EXPORTED void omp_free(void *pointer, uintptr_t allocator)
-{
-    OPENMP_CALL(omp_free, 0, allocator, false);
-    RELEASE(pointer, pointer, allocator);
-}
-
-EXPORTED void *GOMP_alloc(size_t alignment, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(GOMP_alloc, size, allocator, true);
-    return OBTAIN(alignment, size, allocator);
-}
-
-EXPORTED void GOMP_free(void *pointer, uintptr_t allocator)
-{
-    OPENMP_CALL(GOMP_free, 0, allocator, true);
-    RELEASE(pointer, pointer, allocator);
-}
+OBTAINING(GOMP_alloc, true, size, (size_t alignment, size_t size, uintptr_t allocator),
+          (alignment, size, allocator))
+RELEASING(GOMP_free, true, (void *pointer, uintptr_t allocator), (pointer, allocator))
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
-EXPORTED void *__kmpc_alloc(int thread, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(__kmpc_alloc, size, allocator, true);
-    return OBTAIN(thread, size, allocator);
-}
-
-EXPORTED void *__kmpc_aligned_alloc(int thread, size_t alignment, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(__kmpc_aligned_alloc, size, allocator, true);
-    return OBTAIN(thread, alignment, size, allocator);
-}
-
-EXPORTED void *__kmpc_calloc(int thread, size_t count, size_t size, uintptr_t allocator)
-{
-    OPENMP_CALL(__kmpc_calloc, product(count, size), allocator, true);
-    return OBTAIN(thread, count, size, allocator);
-}
-
-EXPORTED void *__kmpc_realloc(int thread, void *pointer, size_t size, uintptr_t allocator,
-                              uintptr_t old_allocator)
-{
-    OPENMP_CALL(__kmpc_realloc, size, allocator, true);
-    return RESIZE(pointer, thread, pointer, size, allocator, old_allocator);
-}
-
-EXPORTED void __kmpc_free(int thread, void *pointer, uintptr_t allocator)
-{
-    OPENMP_CALL(__kmpc_free, 0, allocator, true);
-    RELEASE(pointer, thread, pointer, allocator);
-}
+OBTAINING(__kmpc_alloc, true, size, (int thread, size_t size, uintptr_t allocator),
+          (thread, size, allocator))
+OBTAINING(__kmpc_aligned_alloc, true, size,
+          (int thread, size_t alignment, size_t size, uintptr_t allocator),
+          (thread, alignment, size, allocator))
+OBTAINING(__kmpc_calloc, true, size_of_array(count, size),
+          (int thread, size_t count, size_t size, uintptr_t allocator),
+          (thread, count, size, allocator))
+RESIZING(__kmpc_realloc, true,
+         (int thread, void *pointer, size_t size, uintptr_t allocator, uintptr_t old_allocator),
+         (thread, pointer, size, allocator, old_allocator))
+RELEASING(__kmpc_free, true, (int thread, void *pointer, uintptr_t allocator),
+          (thread, pointer, allocator))
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static uintptr_t init_allocator(uintptr_t space, int count, const struct raw_trait traits[],

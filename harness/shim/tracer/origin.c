@@ -55,6 +55,13 @@ bool origin_is_system(const char *path)
            starts_with_any(basename(path), names);
 }
 
+bool origin_is_programs_own(const void *code)
+{
+    const char *module = origin_of((uintptr_t)code).module;
+
+    return module != NULL && !origin_is_system(module);
+}
+
 /* One that --subject has put under every process does not count. */
 bool origin_has_runtime(void)
 {

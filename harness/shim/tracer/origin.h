@@ -18,6 +18,7 @@ bool origin_is_runtime_support(const char *path);
 
 /* That, or anything else that came with the operating system. */
 bool origin_is_system(const char *path);
+bool origin_is_programs_own(const void *code);
 
 /* Whether an OpenMP runtime is loaded. */
 bool origin_has_runtime(void);

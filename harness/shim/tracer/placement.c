@@ -31,12 +31,6 @@ static long pass_on(long number, const long a[])
     return kernel_call(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-static long fail_with(int error)
-{
-    errno = error;
-    return -1;
-}
-
 static bool mask_has_hbw(const unsigned long *mask, long bits)
 {
     int node = session.hbw_node;
@@ -198,9 +192,7 @@ EXPORTED long syscall(long number, ...)
 /* A program may size a table by this. memkind and libnuma must go on seeing the real machine. */
 static int with_hbw_node(int (*real)(void), const void *caller)
 {
-    const char *module = is_emulating() ? origin_of((uintptr_t)caller).module : NULL;
-
-    return (real == NULL ? 0 : real()) + (module != NULL && !origin_is_system(module));
+    return (real == NULL ? 0 : real()) + (is_emulating() && origin_is_programs_own(caller));
 }
 
 EXPORTED int numa_max_node(void)

@@ -5,10 +5,10 @@
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 #include "harness/shim/tracer/allocators.h"
-#include "harness/shim/tracer/misuses.h"
 #include "harness/shim/tracer/openmp.h"
 #include "harness/shim/tracer/origin.h"
 #include "harness/shim/tracer/session.h"
+#include "harness/shim/tracer/stack.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -38,8 +38,6 @@ static bool is_hbw(const struct allocation *block)
 
 struct request_type requests_type_of_block(const struct allocation *block)
 {
-#define AS_SYMBOL(symbol, name, memory) "MEMKIND_" #symbol,
-    static const char *const kinds[KIND_COUNT] = { MEMKIND_KINDS(AS_SYMBOL) "a created kind" };
     static const char *const routines[SOURCE_COUNT] = {
         [SOURCE_MALLOC] = "malloc", [SOURCE_MEMKIND] = "memkind", [SOURCE_MMAP] = "mmap",
         [SOURCE_NUMA] = "libnuma",  [SOURCE_NEW] = "new",         [SOURCE_OPENMP] = "OpenMP",
@@ -48,7 +46,7 @@ struct request_type requests_type_of_block(const struct allocation *block)
     bool is_memkind = block->source == SOURCE_MEMKIND;
 
     return (struct request_type){ .routine = routines[block->source],
-                                  .allocator = is_memkind ? kinds[block->kind] : "",
+                                  .allocator = is_memkind ? kind_symbol(block->kind) : "",
                                   .wants_hbw = is_hbw(block),
                                   .may_fail = is_memkind || block->source == SOURCE_MALLOC };
 }
@@ -123,37 +121,23 @@ static bool site_fault_fires(const struct record_site *site)
     return fault->persists && fault->calls >= fault->call;
 }
 
-static enum policy policy_of(enum kind kind)
-{
-    switch (kind) {
-    case KIND_HBW_PREFERRED:
-    case KIND_HIGHEST_BANDWIDTH_LOCAL_PREFERRED:
-        return POLICY_PREFERRED;
-    case KIND_HBW_INTERLEAVE:
-        return POLICY_INTERLEAVE;
-    case KIND_HBW_HUGETLB:
-    case KIND_HBW_ALL_HUGETLB:
-    case KIND_HBW_GBTLB:
-        return POLICY_BIND_HUGE;
-    case KIND_HBW_PREFERRED_HUGETLB:
-    case KIND_HBW_PREFERRED_GBTLB:
-        return POLICY_PREFERRED_HUGE;
-    default:
-        return POLICY_BIND;
-    }
-}
-
-static bool is_programs_own(const struct call *call)
-{
-    const char *module = origin_of((uintptr_t)call->block.caller).module;
-
-    return call->outer == NULL && module != NULL && !origin_is_system(module);
-}
+/* The other HBW kinds have POLICY_BIND. */
+static const enum policy policies[KIND_COUNT] = {
+    [KIND_HBW_PREFERRED] = POLICY_PREFERRED,
+    [KIND_HIGHEST_BANDWIDTH_LOCAL_PREFERRED] = POLICY_PREFERRED,
+    [KIND_HBW_INTERLEAVE] = POLICY_INTERLEAVE,
+    [KIND_HBW_HUGETLB] = POLICY_BIND_HUGE,
+    [KIND_HBW_ALL_HUGETLB] = POLICY_BIND_HUGE,
+    [KIND_HBW_GBTLB] = POLICY_BIND_HUGE,
+    [KIND_HBW_PREFERRED_HUGETLB] = POLICY_PREFERRED_HUGE,
+    [KIND_HBW_PREFERRED_GBTLB] = POLICY_PREFERRED_HUGE,
+};
 
 static bool before_obtain(struct call *call)
 {
     if (session.process == NULL || call->block.size == 0 ||
-        (call->block.source == SOURCE_MALLOC && !is_programs_own(call)))
+        (call->block.source == SOURCE_MALLOC &&
+         (call->outer != NULL || !origin_is_programs_own(call->block.caller))))
         return true;
 
     struct record_site *site = tag_with_site(call);
@@ -166,7 +150,7 @@ static bool before_obtain(struct call *call)
     if (!is_hbw(&call->block) || session.record->capacity == 0)
         return true;
 
-    admitted = (struct hbw_request){ call->block.size, policy_of(call->block.kind), site, 0 };
+    admitted = (struct hbw_request){ call->block.size, policies[call->block.kind], site, 0 };
     if (capacity_admit(&admitted))
         return true;
     admitted.size = 0;
@@ -274,6 +258,30 @@ static void on_system_event(enum system_event event, uintptr_t address, size_t l
         capacity_discard((struct range){ address, length });
 }
 
+/* Each takes an unwinding, and a program may have millions. */
+enum { MISUSES_NOTED = 64 };
+
+static void note_misuse(const struct misuse *misuse)
+{
+    static _Atomic uint64_t count;
+
+    if (session.process == NULL || ++count > MISUSES_NOTED)
+        return;
+
+    struct backtrace obtaining = backtrace_of_caller(misuse->obtained_by);
+    const struct named_stack released = stack_from(misuse->released_by);
+    const struct named_stack obtained = backtrace_name(&obtaining);
+
+    record_lock(session.record);
+    struct record_misuse *entry = record_allocate(session.record, sizeof(*entry));
+    if (entry != NULL) {
+        *entry = (struct record_misuse){ session.process->misuses, misuse->kind, released.stack,
+                                         obtained.stack };
+        session.process->misuses = record_ref_of(session.record, entry);
+    }
+    record_unlock(session.record);
+}
+
 void requests_note_allocator(uintptr_t handle, uintptr_t space, int count,
                              const struct raw_trait traits[], const void *caller)
 {
@@ -305,7 +313,7 @@ void requests_start(void)
                                         .after_obtain = after_obtain,
                                         .before_release = before_release,
                                         .after_release = after_release };
-    static struct observer others = { .after_obtain = after_other_obtain, .misused = misuses_note };
+    static struct observer others = { .after_obtain = after_other_obtain, .misused = note_misuse };
 
     if (session.run->follows_malloc)
         followed.sources |= 1 << SOURCE_MALLOC;

@@ -4,10 +4,10 @@
 #include "harness/observe/regions.h"
 #include "harness/shared/record/rank.h"
 #include "harness/shim/capacity/capacity.h"
+#include "harness/shim/capacity/transaction.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/leaks.h"
-#include "harness/shim/tracer/lost.h"
 #include "harness/shim/tracer/origin.h"
 #include "harness/shim/tracer/requests.h"
 #include "harness/shim/tracer/stack.h"
@@ -96,8 +96,6 @@ static void in_child(void)
         record_lock(session.record);
         add_to_record(child);
         record_unlock(session.record);
-        if (session.run->finds_leaks)
-            leaks_disown_inherited();
     }
     capacity_in_child(child);
     count_regions(child);
@@ -140,7 +138,6 @@ static void at_exit(int status, void *unused)
         if (status != 0 && is_called_by_program(__builtin_return_address(0)))
             session.process->bailed_out = true;
         leaks_record();
-        lost_record();
     }
     session.process->exited = true;
     shim_quiet_end();
@@ -155,7 +152,7 @@ EXPORTED void exit(int status)
         session.process->bailed_out = status != 0;
         getcontext(&registers);
         shim_quiet_begin();
-        lost_note_exit(__builtin_return_address(0), &registers);
+        leaks_note_exit(__builtin_return_address(0), &registers);
         shim_quiet_end();
     }
     NEXT(exit)(status);
@@ -229,7 +226,7 @@ SHIM_STARTER(join_run, START_OBSERVE)
     session.emulates_node = !session.run->is_real && session.record->capacity > 0;
     session.hbw_node = kernel_last_node() + 1;
     session.process = process;
-    capacity_start(session.record, process, session.run->is_real);
+    transaction_start_process(session.record, process, session.run->is_real);
     pthread_atfork(before_fork, NULL, in_child);
     on_exit(at_exit, NULL);
     at_quick_exit(at_hasty_exit);

@@ -54,10 +54,7 @@ static struct record_site *add_site(const struct request_type *type,
 static struct record_site *site_of_backtrace(const struct request_type *type,
                                              struct backtrace *backtrace)
 {
-    struct named_stack named;
-
-    backtrace_name(backtrace, &named);
-
+    const struct named_stack named = backtrace_name(backtrace);
     uint64_t hash =
         hash_text(hash_text(named.hash + type->may_fail, type->routine), type->allocator);
     record_lock(session.record);

@@ -65,12 +65,6 @@ void backtrace_take(struct backtrace *backtrace, const void *caller)
         *backtrace = backtrace_of_caller(caller);
 }
 
-void backtrace_take_interrupted(struct backtrace *backtrace)
-{
-    *backtrace = (struct backtrace){ 0 };
-    _Unwind_Backtrace(take_step, &(struct walk){ .backtrace = backtrace });
-}
-
 static void add_frame(struct named_stack *named, struct origin origin)
 {
     char resolved[PATH_MAX];
@@ -85,22 +79,31 @@ static void add_frame(struct named_stack *named, struct origin origin)
     named->hash = random_mix(hash_text(named->hash, basename(origin.module)) + origin.offset);
 }
 
-void backtrace_name(struct backtrace *backtrace, struct named_stack *named)
+struct named_stack backtrace_name(struct backtrace *backtrace)
 {
+    struct named_stack named = { 0 };
     size_t frame = 0;
 
-    *named = (struct named_stack){ 0 };
-    for (; frame < backtrace->length && named->stack.depth < STACK_DEPTH; frame++) {
+    for (; frame < backtrace->length && named.stack.depth < STACK_DEPTH; frame++) {
         struct origin origin = origin_of(backtrace->frames[frame].address - 1);
 
         if (origin.module != NULL && !origin_is_runtime_support(origin.module)) {
-            named->from_program |= frame == 0;
-            add_frame(named, origin);
-        } else if (named->stack.depth > 0) {
+            named.from_program |= frame == 0;
+            add_frame(&named, origin);
+        } else if (named.stack.depth > 0) {
             frame++; /* It takes this frame to tell that the stack ends here. */
             break;
         }
     }
     backtrace->length = frame;
     backtrace->repeatable = frame > 0 && backtrace->frames[frame - 1].slot != NULL;
+    return named;
+}
+
+struct named_stack stack_from(const void *caller)
+{
+    struct backtrace backtrace;
+
+    backtrace_take(&backtrace, caller);
+    return backtrace_name(&backtrace);
 }

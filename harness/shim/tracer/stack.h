@@ -16,16 +16,16 @@ struct backtrace {
     } frames[BACKTRACE_FRAMES];
 };
 
-/* Unwinds, which is slow. The backtrace starts at the frame that `caller` returns to. */
+/*
+ * Unwinds, which is slow. The backtrace starts at the frame that `caller` returns to; with NULL, in
+ * a signal handler, at the instruction that was interrupted.
+ */
 void backtrace_take(struct backtrace *backtrace, const void *caller);
 
 static inline struct backtrace backtrace_of_caller(const void *caller)
 {
     return (struct backtrace){ .length = 1, .frames = { { .address = (uintptr_t)caller } } };
 }
-
-/* From a signal handler: it starts at the instruction that was interrupted. */
-void backtrace_take_interrupted(struct backtrace *backtrace);
 
 /* Quick: whether a backtrace that was taken from this very depth is the current one again. */
 static inline bool backtrace_is_current(const struct backtrace *backtrace)
@@ -47,6 +47,9 @@ struct named_stack {
  * Keeps the program's own frames, up to where the runtime or libc called it: what lies beyond
  * differs from thread to thread. Drops the rest from the backtrace too. Takes the record's lock.
  */
-void backtrace_name(struct backtrace *backtrace, struct named_stack *named);
+struct named_stack backtrace_name(struct backtrace *backtrace);
+
+/* Takes a backtrace and names it. */
+struct named_stack stack_from(const void *caller);
 
 #endif

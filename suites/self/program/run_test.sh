@@ -28,6 +28,12 @@ test_a_program_without_lines_is_told_how_to_get_them() {
     has stderr 'build with -g'
 }
 
+test_a_request_that_names_no_kind_is_reported_so() {
+    steps 0 --hbw 1M -- kindless
+    has stdout '^refused'
+    holds r.json '.sites[0].request == "memkind (no kind)"'
+}
+
 test_field_report_silent_spill() {
     need_libomp
     run 0 "$OMPACT" run --hbw 64M --subject clang -- "$(openmp_app silent_spill)"

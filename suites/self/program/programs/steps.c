@@ -7,6 +7,7 @@
  *     touch | peek       writes to, or reads, every block
  *     read               has the kernel write to every block
  *     grow SIZE          reallocates the last block, and touches it
+ *     kindless           reallocates with neither a kind nor a block
  *     churn COUNT        allocates and frees ordinary memory
  *     free               frees every block
  *     where              prints the KiB on HBW's node and on others
@@ -192,6 +193,8 @@ static void do_step(const char *name)
         use_blocks(name);
     else if (strcmp(name, "grow") == 0)
         grow();
+    else if (strcmp(name, "kindless") == 0)
+        puts(memkind_realloc(NULL, NULL, KIB) == NULL ? "refused" : "served");
     else if (strcmp(name, "free") == 0)
         while (block_count > 0)
             memkind_free(NULL, blocks[--block_count].start);
