@@ -1,10 +1,14 @@
 #include "harness/base/child.h"
 
+#include "harness/base/clock.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -46,8 +50,6 @@ static void set_descriptors(const struct child_options *options)
 
 static _Noreturn void become(const struct child_options *options, pid_t parent, int error_pipe)
 {
-    char *const *environment = options->environment ? options->environment : environ;
-
     if (options->dies_with_us && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
         _exit(EXIT_HARNESS_BROKE);
     if (options->group == CHILD_IN_OWN_GROUP)
@@ -57,10 +59,8 @@ static _Noreturn void become(const struct child_options *options, pid_t parent, 
     if (options->prepare != NULL)
         options->prepare();
     set_descriptors(options);
-    if (options->path != NULL)
-        execve(options->path, options->argv, environment);
-    else
-        execvpe(options->argv[0], options->argv, environment);
+    execvpe(options->path ? options->path : options->argv[0], options->argv,
+            options->environment ? options->environment : environ);
 
     const int cause = errno;
     write_all(error_pipe, &cause, sizeof cause);
@@ -85,6 +85,52 @@ pid_t child_spawn(const struct child_options *options)
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     errno = cause;
     return -1;
+}
+
+/* False if time ran out before the end. */
+static bool read_to_end(int descriptor, double deadline, struct text *output)
+{
+    for (;;) {
+        const double left = deadline - clock_seconds();
+        struct pollfd readable = { .fd = descriptor, .events = POLLIN };
+        char chunk[4 * KIB];
+
+        if (left <= 0)
+            return false;
+        if (poll(&readable, 1, (int)(left * 1000) + 1) <= 0)
+            continue;
+
+        const ssize_t got = read(descriptor, chunk, sizeof chunk);
+        if (got <= 0)
+            return true;
+        if (output->length < MIB)
+            text_add_bytes(output, chunk, (size_t)got);
+    }
+}
+
+int child_capture(char *const argv[], char *const environment[], double seconds,
+                  struct text *output)
+{
+    AUTO_FREE char *path = path_of_program(argv[0]);
+    int ends[2];
+
+    if (path == NULL || pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+
+    const pid_t child = child_spawn(&(struct child_options){
+        .path = path, .argv = argv, .environment = environment, .output = &ends[1] });
+    close(ends[1]);
+
+    int status = -1;
+    if (child > 0) {
+        const bool ended = read_to_end(ends[0], clock_seconds() + seconds, output);
+
+        if (!ended)
+            kill(child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(child, ended ? &status : NULL, 0));
+    }
+    close(ends[0]);
+    return status;
 }
 
 unsigned usable_processors(unsigned most)

@@ -2,8 +2,9 @@
 #ifndef HARNESS_BASE_CHILD_H
 #define HARNESS_BASE_CHILD_H
 
+#include "harness/base/text.h"
+
 #include <signal.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 enum child_group { CHILD_IN_OUR_GROUP, CHILD_IN_OWN_GROUP, CHILD_IN_OWN_SESSION };
@@ -25,6 +26,13 @@ struct child_options {
 
 /* Returns -1 and sets errno if the program cannot be run. */
 pid_t child_spawn(const struct child_options *options);
+
+/*
+ * Runs a program to its end, and adds the first MiB of both of its outputs to `output`.
+ * Returns the wait status, or -1 if it could not start or was killed after `seconds`.
+ */
+int child_capture(char *const argv[], char *const environment[], double seconds,
+                  struct text *output);
 
 /* Makes a pipe that closes on exec, then forks. Gives up if it cannot. */
 pid_t child_fork(int pipe_ends[2]);

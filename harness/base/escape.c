@@ -3,7 +3,6 @@
 #include "harness/base/memory.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_printable(uint32_t code)

@@ -36,32 +36,33 @@ static bool is_executable_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-/* Where `make deps` puts what it may not install. */
-static char *unpacked_program(const char *name)
-{
-    AUTO_FREE char *folder = path_in_tree("deps/bin");
-    AUTO_FREE char *path = format_string("%s/%s", folder, name);
-
-    return is_executable_file(path) ? xstrdup(path) : NULL;
-}
-
 char *path_of_program(const char *name)
 {
     if (strchr(name, '/') != NULL)
         return is_executable_file(name) ? xstrdup(name) : NULL;
 
+    /* The last folder is where `make deps` puts what it may not install. */
     const char *search = getenv("PATH");
-    for (const char *at = search ? search : "/usr/bin:/bin";; at++) {
-        const int length = (int)strcspn(at, ":");
-        char *path = format_string("%.*s/%s", length ? length : 1, length ? at : ".", name);
+    AUTO_FREE char *folders = xstrdup(search ? search : "/usr/bin:/bin");
+    AUTO_FREE char *unpacked = path_in_tree("deps/bin");
 
+    for (char *rest = folders, *folder = NULL; folder != unpacked;) {
+        folder = rest != NULL ? strsep(&rest, ":") : unpacked;
+
+        AUTO_FREE char *path = format_string("%s/%s", *folder != '\0' ? folder : ".", name);
         if (is_executable_file(path))
-            return path;
-        free(path);
-        at += length;
-        if (*at == '\0')
-            return unpacked_program(name);
+            return xstrdup(path);
     }
+    return NULL;
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 static struct strings scratch_folders;

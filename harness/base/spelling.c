@@ -2,17 +2,13 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { WORD_MAX = 64, PREFIX_MIN = 3 };
 
 static bool same_letter(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Insertions, deletions, replacements and swaps of neighbours. */
@@ -28,11 +24,11 @@ static size_t edits_between(const char *a, const char *b)
                 edits[i][j] = i + j;
                 continue;
             }
-            edits[i][j] = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
-                                edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            edits[i][j] = MIN(MIN(edits[i - 1][j], edits[i][j - 1]) + 1,
+                              edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
                 same_letter(a[i - 2], b[j - 1]))
-                edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
+                edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
         }
     }
     return edits[a_length][b_length];
@@ -49,7 +45,7 @@ const char *closest_word(const char *word, const struct strings *candidates)
         size_t edits = edits_between(word, candidates->items[i]);
 
         if (length >= PREFIX_MIN && starts_with(candidates->items[i], word))
-            edits = least(edits, tolerated);
+            edits = MIN(edits, tolerated);
         if (edits < fewest) {
             fewest = edits;
             closest = candidates->items[i];

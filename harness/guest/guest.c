@@ -72,28 +72,13 @@ static bool kvm_is_usable(void)
            (strstr(text_string(&cpus), " vmx ") || strstr(text_string(&cpus), " svm "));
 }
 
-/* In a session of its own, out of the terminal's reach, and never outliving us. */
-static pid_t start_qemu(const struct virtual_machine *machine, int channel, int log)
-{
-    AUTO_STRINGS struct strings command = machine_command(machine);
-    const struct child_options options = { .path = machine->qemu,
-                                           .argv = command.items,
-                                           .output = &log,
-                                           .passed = { channel, machine->initramfs },
-                                           .passed_count = 2,
-                                           .group = CHILD_IN_OWN_SESSION,
-                                           .dies_with_us = true };
-
-    return must(child_spawn(&options), "start QEMU");
-}
-
 static enum relay_end boot(const struct virtual_machine *machine, int signals, int log, int *status)
 {
     int ends[2];
 
     must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "make a channel");
 
-    const pid_t qemu = start_qemu(machine, ends[1], log);
+    const pid_t qemu = must(machine_start(machine, ends[1], log), "start QEMU");
     close(ends[1]);
 
     const enum relay_end end = relay(

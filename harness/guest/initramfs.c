@@ -57,15 +57,6 @@ static void add_loaded_library(struct text *archive, const char *name, const cha
     dlclose(library);
 }
 
-static void add_init(struct text *archive)
-{
-    AUTO_FREE char *init = path_in_tree("lib/ompact/guest-init");
-
-    add_file(archive, "init", init);
-    add_loaded_library(archive, "loader", LD_SO);
-    add_loaded_library(archive, LIBC_SO, LIBC_SO);
-}
-
 static void add_modules(struct text *archive, const char *kernel_folder)
 {
     DIR *folder = opendir(kernel_folder);
@@ -91,21 +82,13 @@ static void add_strings(struct text *archive, const char *name, char *const stri
     add_bytes(archive, name, text_string(&joined), joined.length);
 }
 
-static bool is_same_file(int one, int other)
-{
-    struct stat first, second;
-
-    return fstat(one, &first) == 0 && fstat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static void add_settings(struct text *archive, const struct guest *guest)
 {
     struct command_settings settings = {
         .user = geteuid(),
         .group = getegid(),
         .umask = umask(0),
-        .errors_join_output = is_same_file(STDOUT_FILENO, STDERR_FILENO),
+        .errors_join_output = is_same_file("/proc/self/fd/1", "/proc/self/fd/2"),
         .output_is_terminal = isatty(STDOUT_FILENO),
         .errors_is_terminal = isatty(STDERR_FILENO),
         .nodes = guest->hbw > 0 ? 2 : 1,
@@ -145,8 +128,11 @@ void initramfs_write(int file, const char *kernel_folder, const struct guest *gu
                      char *const argv[])
 {
     AUTO_TEXT struct text archive = { 0 };
+    AUTO_FREE char *init = path_in_tree("lib/ompact/guest-init");
 
-    add_init(&archive);
+    add_file(&archive, "init", init);
+    add_loaded_library(&archive, "loader", LD_SO);
+    add_loaded_library(&archive, LIBC_SO, LIBC_SO);
     add_modules(&archive, kernel_folder);
     add_command(&archive, guest, argv);
     add_bytes(&archive, "TRAILER!!!", "", 0);

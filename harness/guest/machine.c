@@ -6,6 +6,9 @@
 
 enum { DEFAULT_CPUS_MAX = 4 };
 
+/* The descriptors that QEMU starts with. */
+enum { QEMU_CHANNEL = CHILD_FIRST_PASSED, QEMU_INITRAMFS };
+
 static const char KERNEL_ARGUMENTS[] =
     "console=ttyS0 quiet panic=-1 "
     /* Pages stay where they were put, and the node can be filled to its last small page. */
@@ -64,11 +67,11 @@ static void add_devices(struct strings *command)
     ADD_OPTION(command, "-device", "virtio-9p-pci,fsdev=files,mount_tag=" COMMAND_SHARE_TAG);
 }
 
-struct strings machine_command(const struct virtual_machine *machine)
+pid_t machine_start(const struct virtual_machine *machine, int channel, int log)
 {
     const unsigned cpus =
         machine->guest->cpus > 0 ? machine->guest->cpus : usable_processors(DEFAULT_CPUS_MAX);
-    struct strings command = { 0 };
+    AUTO_STRINGS struct strings command = { 0 };
 
     strings_add(&command, machine->qemu);
     strings_add(&command, "-nodefaults");
@@ -85,5 +88,12 @@ struct strings machine_command(const struct virtual_machine *machine)
     ADD_OPTION(&command, "-kernel", "%s", machine->kernel);
     ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", QEMU_INITRAMFS);
     ADD_OPTION(&command, "-append", "%s", KERNEL_ARGUMENTS);
-    return command;
+
+    /* In a session of its own, out of the terminal's reach, and never outliving us. */
+    return child_spawn(&(struct child_options){ .argv = command.items,
+                                                .output = &log,
+                                                .passed = { channel, machine->initramfs },
+                                                .passed_count = 2,
+                                                .group = CHILD_IN_OWN_SESSION,
+                                                .dies_with_us = true });
 }

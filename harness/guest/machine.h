@@ -1,9 +1,8 @@
-/* The virtual machine, as QEMU's command line. */
+/* The virtual machine, and the QEMU that runs it. */
 #ifndef HARNESS_GUEST_MACHINE_H
 #define HARNESS_GUEST_MACHINE_H
 
 #include "harness/base/child.h"
-#include "harness/base/text.h"
 #include "harness/guest/guest.h"
 
 struct virtual_machine {
@@ -14,10 +13,7 @@ struct virtual_machine {
     int initramfs; /* A file without a name, so that it cannot be left behind. */
 };
 
-/* The descriptors that QEMU starts with. */
-enum { QEMU_CHANNEL = CHILD_FIRST_PASSED, QEMU_INITRAMFS };
-
-/* The console is QEMU's standard output. */
-struct strings machine_command(const struct virtual_machine *machine);
+/* The console goes to the log. Returns QEMU's process, or -1 and errno. */
+pid_t machine_start(const struct virtual_machine *machine, int channel, int log);
 
 #endif

@@ -17,17 +17,9 @@ struct relay_state {
     bool signalled;
     bool closed[STDERR_FILENO + 1];
 
-    bool over;
     enum relay_end end;
     int status;
 };
-
-static void finish(struct relay_state *state, enum relay_end end, int status)
-{
-    state->over = true;
-    state->end = end;
-    state->status = status;
-}
 
 static void pass_output(struct relay_state *state, const struct message *message)
 {
@@ -46,7 +38,7 @@ static void receive_from_guest(struct relay_state *state)
     struct message message;
 
     if (!channel_receive(state->channel, &message)) {
-        finish(state, state->started ? RELAY_GUEST_DIED : RELAY_NO_BOOT, 0);
+        state->end = state->started ? RELAY_GUEST_DIED : RELAY_NO_BOOT;
         return;
     }
     switch (message.type) {
@@ -61,13 +53,14 @@ static void receive_from_guest(struct relay_state *state)
         break;
     case MESSAGE_REFUSED:
         complain("in the guest: %.*s", (int)message.length, message.bytes);
-        finish(state, RELAY_REFUSED, 0);
+        state->end = RELAY_REFUSED;
         break;
     case MESSAGE_ENDED:
-        finish(state, RELAY_ENDED, message.number);
+        state->end = RELAY_ENDED;
+        state->status = message.number;
         break;
     default:
-        finish(state, RELAY_GUEST_DIED, 0);
+        state->end = RELAY_GUEST_DIED;
     }
 }
 
@@ -87,10 +80,12 @@ static void pass_signal(struct relay_state *state, int signals)
 
     if (read(signals, &received, sizeof received) != sizeof received)
         return;
-    if (!state->started || state->signalled)
-        finish(state, RELAY_ENDED, W_EXITCODE(0, (int)received.ssi_signo));
-    else
+    if (!state->started || state->signalled) {
+        state->end = RELAY_ENDED;
+        state->status = W_EXITCODE(0, (int)received.ssi_signo);
+    } else {
         channel_send_number(state->channel, MESSAGE_SIGNAL, (int)received.ssi_signo);
+    }
     state->signalled = true;
 }
 
@@ -106,7 +101,7 @@ enum relay_end relay(int channel, int signals, int boot_seconds, int *status)
 {
     struct relay_state state = { .channel = channel };
 
-    while (!state.over) {
+    while (state.end == RELAY_RUNNING) {
         struct pollfd sources[] = {
             { .fd = signals, .events = POLLIN },
             { .fd = channel, .events = POLLIN },
@@ -114,7 +109,7 @@ enum relay_end relay(int channel, int signals, int boot_seconds, int *status)
         };
 
         if (poll(sources, COUNT_OF(sources), state.started ? -1 : boot_seconds * 1000) == 0)
-            finish(&state, RELAY_NO_BOOT, 0);
+            state.end = RELAY_NO_BOOT;
         else if (sources[0].revents)
             pass_signal(&state, signals);
         else if (sources[2].revents)

@@ -3,6 +3,7 @@
 #define HARNESS_GUEST_RELAY_H
 
 enum relay_end {
+    RELAY_RUNNING,   /* Never returned. */
     RELAY_ENDED,     /* The command did, or we were told to. */
     RELAY_REFUSED,   /* Init would not start it, and we have said why. */
     RELAY_NO_BOOT,   /* Nothing was heard from the guest. */

@@ -18,7 +18,6 @@ struct job_context {
     double time_limit;             /* In seconds. */
     struct time_limit *first_half; /* Of that limit. */
     void *area;
-    size_t area_size;
 };
 
 /* Into an array, since a job keeps off the heap. */

@@ -113,7 +113,6 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
                                 .under_valgrind = RUNNING_ON_VALGRIND != 0,
                                 .time_limit = request->timeout,
                                 .first_half = &first_half,
-                                .area = area,
-                                .area_size = request->area_size });
+                                .area = area });
     job_finish();
 }

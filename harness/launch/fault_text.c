@@ -6,7 +6,6 @@
 #include "harness/shared/points.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct strings fault_point_names(void)

@@ -10,8 +10,6 @@
 #include "harness/launch/machine.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,11 +37,9 @@ static bool load_first(const struct launch *launch, const char *variable, const 
 {
     AUTO_FREE char *target = path_in_tree(relative);
     AUTO_FREE char *link = format_string("%s/%s", launch->folder, name);
-    const bool linked = link_file(launch, name, target);
 
-    if (linked)
-        environment_prepend(launch->environment, variable, launch->by_search ? name : link);
-    return linked;
+    environment_prepend(launch->environment, variable, launch->by_search ? name : link);
+    return link_file(launch, name, target);
 }
 
 /* Last, so that the program's own choice of a library comes before the copy that we carry. */
@@ -89,9 +85,8 @@ static bool make_folder(const struct launch *launch)
 
 static void name_first_node(struct strings *environment, const char *variable)
 {
-    char node[sizeof("4294967295")];
+    AUTO_FREE char *node = format_string("%u", machine_survey()->first_node);
 
-    snprintf(node, sizeof(node), "%u", machine_survey()->first_node);
     environment_set(environment, variable, node);
 }
 

@@ -7,9 +7,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct survey {
@@ -23,15 +21,6 @@ struct survey {
     const char *other_runtime;       /* One that served requests although there was a subject. */
     const char *runtime_without_hbw; /* One that was asked for HBW and never asked memkind. */
 };
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 /* Whether the file is an executable that the dynamic loader has no part in. */
 static bool program_is_static(const char *name)

@@ -11,8 +11,8 @@ struct subject_results *results_add_subject(struct results *results, const struc
 
     added->name = xstrdup(subject->name);
     added->path = xstrdup(subject->path);
-    added->version = xstrdup(subject->version);
-    added->build_id = xstrdup(subject->build_id);
+    added->version = xstrdup(subject->file.version);
+    added->build_id = xstrdup(subject->file.build_id);
     added->host = xstrdup(subject->host_path);
     if (subject->level == 0)
         return added; /* It was never probed, so nothing is known of its routines. */

@@ -3,9 +3,8 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/job/symbols.h"
+#include "harness/job/probe.h"
 #include "harness/launch/machine.h"
-#include "harness/runner/controls.h"
 #include "harness/subject/profile.h"
 
 #include <stdlib.h>
@@ -13,12 +12,26 @@
 
 #define HEADER_SIZE_MAX MIB
 
-struct load_result {
+struct probe {
+    struct runner *runner;
+    const struct probe_options *options;
+    struct subject *subject;
+    char **error;
+
+    /* Of the latest attempt to load the subject. */
     enum setting setting;
     struct loaded_symbols symbols;
     char *problem; /* NULL if it loaded. */
     bool hung;
 };
+
+static void run_job(const struct probe *probe, struct job job)
+{
+    job.subject = probe->subject;
+    job.setting = probe->setting;
+    runner_submit(probe->runner, &job);
+    runner_drain(probe->runner);
+}
 
 static char *describe_load_failure(const struct job_end *end)
 {
@@ -38,85 +51,161 @@ static char *describe_load_failure(const struct job_end *end)
 
 static void note_load(const struct job_end *end, void *context)
 {
-    struct load_result *result = context;
+    struct probe *probe = context;
 
     if (end->how == JOB_BROKEN)
         give_up(EXIT_HARNESS_BROKE, "%s", end->output);
-    free(result->problem);
-    result->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
-    result->hung = end->how == JOB_TIMED_OUT;
-    result->symbols = *(const struct loaded_symbols *)end->area;
-}
-
-static void load_in(struct runner *runner, enum setting setting, const struct subject *subject,
-                    struct load_result *result)
-{
-    result->setting = setting;
-    runner_submit(runner, &(struct job){ .subject = subject,
-                                         .setting = setting,
-                                         .task = "symbols",
-                                         .area_size = sizeof result->symbols,
-                                         .first_load = true,
-                                         .finished = note_load,
-                                         .context = result });
-    runner_drain(runner);
+    free(probe->problem);
+    probe->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
+    probe->hung = end->how == JOB_TIMED_OUT;
+    probe->symbols = *(const struct loaded_symbols *)end->area;
 }
 
 /* A subject needs memkind if it loads only with it. A hang is not waited out twice. */
-static void try_loading(struct runner *runner, const struct subject *subject,
-                        struct load_result *result)
+static void try_loading(struct probe *probe)
 {
-    load_in(runner, SETTING_NO_MEMKIND, subject, result);
-    if (result->problem != NULL && !result->hung && machine_survey()->memkind[0] != '\0')
-        load_in(runner, SETTING_NO_HBW, subject, result);
+    const struct job job = { .task = "symbols",
+                             .area_size = sizeof probe->symbols,
+                             .first_load = true,
+                             .finished = note_load,
+                             .context = probe };
+
+    probe->setting = SETTING_NO_MEMKIND;
+    run_job(probe, job);
+    if (probe->problem != NULL && !probe->hung && machine_survey()->memkind[0] != '\0') {
+        probe->setting = SETTING_NO_HBW;
+        run_job(probe, job);
+    }
 }
 
-static bool choose_host(const char *chosen, struct subject *subject, char **error)
+static bool choose_host(const struct probe *probe)
 {
-    struct subject host;
+    const char *chosen = probe->options->host;
+    __attribute__((cleanup(subject_free))) struct subject host = { 0 };
 
-    if (chosen == NULL) {
-        subject->host_path = subject_default_host();
-        return true;
-    }
-    if (!subject_find(chosen, &host, error))
+    if (chosen != NULL && !subject_find(chosen, &host, probe->error))
         return false;
-    subject->host_path = xstrdup(host.path);
-
-    const bool fit =
-        host.can_be_host ||
-        refuse(error, "%s cannot be a host: it lacks teams or the 5.0 allocator routines", chosen);
-    subject_free(&host);
-    return fit;
+    probe->subject->host_path = chosen != NULL ? xstrdup(host.path) : subject_default_host();
+    return chosen == NULL || host.file.can_be_host ||
+           refuse(probe->error, "%s cannot be a host: it lacks teams or the 5.0 allocator routines",
+                  chosen);
 }
 
 /* A subject that calls OpenMP routines and has no teams of its own expects a runtime beside it. */
-static bool load(struct runner *runner, const struct probe_options *options,
-                 struct subject *subject, struct load_result *result, char **error)
+static bool load(struct probe *probe)
 {
-    try_loading(runner, subject, result);
-    if (subject->imports_openmp && !result->symbols.has_teams) {
-        if (!choose_host(options->host, subject, error))
+    try_loading(probe);
+    if (probe->subject->file.imports.count > 0 && !probe->symbols.has_teams) {
+        if (!choose_host(probe))
             return false;
-        try_loading(runner, subject, result);
+        try_loading(probe);
     }
-    return result->problem == NULL ||
-           refuse(error, "cannot load %s: %s", subject->name, result->problem);
+    return probe->problem == NULL ||
+           refuse(probe->error, "cannot load %s: %s", probe->subject->name, probe->problem);
+}
+
+static void note_control(const struct job_end *end, void *held)
+{
+    if (end->how == JOB_BROKEN)
+        give_up(EXIT_HARNESS_BROKE, "%s", end->output);
+    *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
+}
+
+static bool holds(const struct probe *probe, enum control control)
+{
+    const struct control_area input = { .control = control };
+    bool held = false;
+
+    run_job(probe, (struct job){ .task = "control",
+                                 .input = &input,
+                                 .input_size = sizeof input,
+                                 .finished = note_control,
+                                 .context = &held });
+    return held;
 }
 
 /* A wrapper that forwards to the next library in the search order names no runtime in its file. */
-static bool host_if_it_forwards(struct runner *runner, enum setting setting, const char *chosen,
-                                struct subject *subject, char **error)
+static bool host_if_it_forwards(const struct probe *probe)
 {
-    if (subject->host_path != NULL || controls_answered(runner, setting, subject))
+    if (probe->subject->host_path != NULL || holds(probe, GETTER_RETURNS))
         return true;
-    if (!choose_host(chosen, subject, error))
+    if (!choose_host(probe))
         return false;
-    if (!controls_answered(runner, setting, subject)) {
-        free(subject->host_path);
-        subject->host_path = NULL;
+    if (!holds(probe, GETTER_RETURNS)) {
+        free(probe->subject->host_path);
+        probe->subject->host_path = NULL;
     }
     return true;
+}
+
+/*
+ * What speaks against the inferred numbers, or NULL. One defect must not pass for a wrong number,
+ * or it would go unreported: each kind of number needs only one of several calls to work.
+ */
+static const char *doubt_about_numbers(const struct probe *probe)
+{
+    if (holds(probe, INITIAL_DEFAULT_IS_FOREIGN))
+        return "its default allocator has an unknown number";
+    if (!holds(probe, DEFAULT_ALLOCATOR_SERVES) && !holds(probe, THREAD_ALLOCATOR_SERVES))
+        return "omp_alloc serves nothing under the usual numbers of the predefined allocators";
+    if (!holds(probe, PLAIN_CREATION_WORKS) && !holds(probe, CREATION_WITH_TRAIT_WORKS))
+        return "omp_init_allocator does not accept the usual number of the default space";
+    return NULL;
+}
+
+/* A library with only the 5.0 routines may have been built with a header of either age. */
+static void settle_default_value(const struct probe *probe)
+{
+    uintptr_t *value = &probe->subject->profile.value[VALUE_DEFAULT];
+    const uintptr_t inferred = *value;
+
+    if (probe->subject->has[ROUTINE_CALLOC] || holds(probe, DEFAULT_VALUE_WORKS))
+        return;
+    *value = inferred == VALUE_DEFAULT_IN_5_0 ? UINTPTR_MAX : VALUE_DEFAULT_IN_5_0;
+    if (!holds(probe, DEFAULT_VALUE_WORKS))
+        *value = inferred;
+}
+
+static bool infer_profile(const struct probe *probe)
+{
+    const struct loaded_symbols *symbols = &probe->symbols;
+
+    probe->subject->profile =
+        profile_inferred(&symbols->exported, symbols->has, symbols->has_kmpc_alloc);
+
+    const char *doubt = doubt_about_numbers(probe);
+    if (doubt != NULL)
+        return refuse(probe->error,
+                      "cannot work out the constants of %s: %s. Give its omp.h with --header",
+                      probe->subject->name, doubt);
+    settle_default_value(probe);
+    return true;
+}
+
+static bool read_header(const struct probe *probe, const char *path)
+{
+    AUTO_TEXT struct text header = { 0 };
+    AUTO_FREE char *problem = NULL;
+
+    if (!file_read_text(path, HEADER_SIZE_MAX, &header, probe->error))
+        return false;
+    probe->subject->header = xstrdup(path);
+
+    return profile_from_header(header.bytes, &probe->symbols.exported, &probe->subject->profile,
+                               &problem) ||
+           refuse(probe->error, "cannot use the header %s: %s", path, problem);
+}
+
+static bool has_5_0_routines(const struct subject *subject, char **error)
+{
+    AUTO_TEXT struct text missing = { 0 };
+
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        if (routine_since(routine) == SPEC_5_0 && !subject->has[routine])
+            text_printf(&missing, "%s%s", missing.length ? ", " : "", routine_name(routine));
+    return missing.length == 0 ||
+           refuse(error, "%s does not have the OpenMP 5.0 allocator routines: it lacks %s",
+                  subject->name, missing.bytes);
 }
 
 static bool has_all_of(const bool has[ROUTINE_COUNT], enum spec_level level)
@@ -125,34 +214,6 @@ static bool has_all_of(const bool has[ROUTINE_COUNT], enum spec_level level)
         if (routine_since(routine) <= level && !has[routine])
             return false;
     return true;
-}
-
-static bool has_5_0_routines(const struct subject *subject, char **error)
-{
-    AUTO_TEXT struct text missing = { 0 };
-
-    if (has_all_of(subject->has, SPEC_5_0))
-        return true;
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
-        if (routine_since(routine) == SPEC_5_0 && !subject->has[routine])
-            text_printf(&missing, "%s%s", missing.length ? ", " : "", routine_name(routine));
-    refuse(error, "%s does not have the OpenMP 5.0 allocator routines: it lacks %s", subject->name,
-           text_string(&missing));
-    return false;
-}
-
-static bool read_header(const char *path, const struct profile *exported, struct subject *subject,
-                        char **error)
-{
-    AUTO_TEXT struct text header = { 0 };
-    AUTO_FREE char *problem = NULL;
-
-    if (!file_read_text(path, HEADER_SIZE_MAX, &header, error))
-        return false;
-    subject->header = xstrdup(path);
-
-    return profile_from_header(header.bytes, exported, &subject->profile, &problem) ||
-           refuse(error, "cannot use the header %s: %s", path, problem);
 }
 
 static void settle_level(struct subject *subject, enum spec_level asked)
@@ -177,48 +238,29 @@ static void settle_level(struct subject *subject, enum spec_level asked)
         subject->level = has_all_of(subject->has, SPEC_5_1) ? SPEC_5_1 : SPEC_5_0;
 }
 
-static enum exit_status settle_profile(struct runner *runner, const char *header,
-                                       const struct load_result *result, struct subject *subject,
-                                       char **error)
-{
-    const struct loaded_symbols *symbols = &result->symbols;
-
-    if (header != NULL)
-        return read_header(header, &symbols->exported, subject, error) ? EXIT_AS_EXPECTED
-                                                                       : EXIT_BAD_INPUT;
-
-    subject->profile = profile_inferred(&symbols->exported, symbols->has, symbols->has_kmpc_alloc);
-
-    const char *doubt = controls_confirm(runner, result->setting, subject);
-    if (doubt == NULL)
-        return EXIT_AS_EXPECTED;
-    refuse(error, "cannot work out the constants of %s: %s. Give its omp.h with --header",
-           subject->name, doubt);
-    return EXIT_NOTHING_JUDGED;
-}
-
 enum exit_status probe_subject(struct runner *runner, const char *name,
                                const struct probe_options *options, struct subject *subject,
                                char **error)
 {
-    struct load_result result = { 0 };
-    const bool loaded =
-        subject_find(name, subject, error) && load(runner, options, subject, &result, error);
+    struct probe probe = {
+        .runner = runner, .options = options, .subject = subject, .error = error
+    };
+    const bool loaded = subject_find(name, subject, error) && load(&probe);
 
-    free(result.problem);
+    free(probe.problem);
     if (!loaded)
         return EXIT_BAD_INPUT;
-    memcpy(subject->has, result.symbols.has, sizeof subject->has);
-    subject->starts_threads = result.symbols.starts_threads;
-    subject->needs_memkind = result.setting != SETTING_NO_MEMKIND;
+    memcpy(subject->has, probe.symbols.has, sizeof subject->has);
+    subject->starts_threads = probe.symbols.starts_threads;
+    subject->needs_memkind = probe.setting != SETTING_NO_MEMKIND;
     if (!has_5_0_routines(subject, error))
         return EXIT_NOTHING_JUDGED;
-    if (!host_if_it_forwards(runner, result.setting, options->host, subject, error))
+    if (!host_if_it_forwards(&probe))
         return EXIT_BAD_INPUT;
-
-    const enum exit_status status =
-        settle_profile(runner, options->header, &result, subject, error);
-    if (status == EXIT_AS_EXPECTED)
-        settle_level(subject, options->spec);
-    return status;
+    if (options->header != NULL && !read_header(&probe, options->header))
+        return EXIT_BAD_INPUT;
+    if (options->header == NULL && !infer_profile(&probe))
+        return EXIT_NOTHING_JUDGED;
+    settle_level(subject, options->spec);
+    return EXIT_AS_EXPECTED;
 }

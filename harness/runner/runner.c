@@ -1,13 +1,13 @@
 /* The queue of jobs, and the slots that run them. */
 #include "harness/runner/runner.h"
 
+#include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
-#include "harness/runner/interrupt.h"
-#include "harness/runner/job_limit.h"
 #include "harness/runner/worker_link.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,11 +22,12 @@ enum {
     ODD_JOB_LINK = SETTING_COUNT,
 };
 
+enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, GUEST_SLOWDOWN = 10 };
+
 struct pending {
     struct job job;
-    char *variable;
     STAILQ_ENTRY(pending) queue;
-    unsigned char input[];
+    char copies[]; /* The job's input, then its variable. */
 };
 
 struct slot {
@@ -45,6 +46,32 @@ struct runner {
     struct slot slots[WIDTH_MAX];
 };
 
+static struct sigaction earlier_actions[COUNT_OF(stop_signals)];
+static volatile sig_atomic_t interrupted_by;
+
+static void note_signal(int number)
+{
+    interrupted_by = number;
+}
+
+int runner_interrupted(void)
+{
+    return interrupted_by;
+}
+
+/* Under nohup, SIGHUP stays ignored. */
+static void catch_stop_signals(void)
+{
+    const struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART };
+
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        sigaction(stop_signals[i], NULL, &earlier_actions[i]);
+        /* A shell ignores SIGINT for its background jobs, but kill -INT still means it. */
+        if (earlier_actions[i].sa_handler != SIG_IGN || stop_signals[i] == SIGINT)
+            sigaction(stop_signals[i], &action, NULL);
+    }
+}
+
 struct runner *runner_create(const struct runner_options *options)
 {
     struct runner *runner = xcalloc(1, sizeof *runner);
@@ -55,7 +82,7 @@ struct runner *runner_create(const struct runner_options *options)
     if (options->jobs > WIDTH_MAX)
         runner->options.jobs = WIDTH_MAX;
     STAILQ_INIT(&runner->waiting);
-    interrupt_catch();
+    catch_stop_signals();
     runner->scratch = path_make_scratch();
     for (unsigned i = 0; i < runner->options.jobs; i++)
         if ((runner->slots[i].area = memfd_create("ompact-job", MFD_CLOEXEC)) < 0)
@@ -66,13 +93,6 @@ struct runner *runner_create(const struct runner_options *options)
 unsigned runner_width(const struct runner *runner)
 {
     return runner->options.jobs;
-}
-
-static void pending_free(struct pending *pending)
-{
-    if (pending != NULL)
-        free(pending->variable);
-    free(pending);
 }
 
 static struct pending *take_waiting(struct runner *runner)
@@ -86,17 +106,18 @@ static struct pending *take_waiting(struct runner *runner)
 void runner_destroy(struct runner *runner)
 {
     while (!STAILQ_EMPTY(&runner->waiting))
-        pending_free(take_waiting(runner));
+        free(take_waiting(runner));
     for (struct slot *slot = runner->slots; slot < runner->slots + runner->options.jobs; slot++) {
         for (size_t i = 0; i < COUNT_OF(slot->links); i++)
             free(worker_link_close(&slot->links[i]));
-        pending_free(slot->running);
+        free(slot->running);
         close(slot->area);
     }
     path_remove_tree(runner->scratch);
     free(runner->scratch);
     free(runner);
-    interrupt_release();
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        sigaction(stop_signals[i], &earlier_actions[i], NULL);
 }
 
 static void finish(struct runner *runner, struct slot *slot, struct job_end *end)
@@ -115,9 +136,19 @@ static void finish(struct runner *runner, struct slot *slot, struct job_end *end
     runner->in_callback = false;
 
     munmap(area, job->area_size);
-    pending_free(slot->running);
+    free(slot->running);
     slot->running = NULL;
     runner->running--;
+}
+
+double job_limit_seconds(const struct runner_options *options, const struct job *job)
+{
+    const double slowdown = (options->valgrind && !job->first_load ? VALGRIND_SLOWDOWN : 1) *
+                            (guest_is_inside() ? GUEST_SLOWDOWN : 1);
+
+    if (job->timeout > 0)
+        return job->timeout * slowdown;
+    return options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT * slowdown;
 }
 
 static void send_request(const struct runner *runner, const struct slot *slot)
@@ -195,6 +226,7 @@ static void await_replies(struct runner *runner)
 {
     struct pollfd sources[WIDTH_MAX];
     const unsigned width = runner->options.jobs;
+    sigset_t usual;
 
     for (unsigned i = 0; i < width; i++) {
         const struct slot *slot = &runner->slots[i];
@@ -202,7 +234,12 @@ static void await_replies(struct runner *runner)
         sources[i] =
             (struct pollfd){ .fd = slot->running ? slot->link->socket : -1, .events = POLLIN };
     }
-    interrupt_poll(sources, width);
+
+    /* A plain poll could sleep through an interrupt that came just before. */
+    signals_hold(HOLD_STOP, &usual);
+    if (!runner_interrupted())
+        ppoll(sources, width, NULL, &usual);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
     for (unsigned i = 0; i < width && !runner_interrupted(); i++)
         if (sources[i].revents != 0)
             collect(runner, &runner->slots[i]);
@@ -222,13 +259,16 @@ void runner_submit(struct runner *runner, const struct job *job)
     if (runner_interrupted())
         return;
 
-    struct pending *pending = xcalloc(1, sizeof *pending + job->input_size);
-    if (job->input_size > 0)
-        memcpy(pending->input, job->input, job->input_size);
-    pending->variable = xstrdup(job->variable);
+    const size_t variable_size = job->variable ? strlen(job->variable) + 1 : 0;
+    struct pending *pending = xcalloc(1, sizeof *pending + job->input_size + variable_size);
+
     pending->job = *job;
-    pending->job.input = pending->input;
-    pending->job.variable = pending->variable;
+    if (job->input_size > 0)
+        memcpy(pending->copies, job->input, job->input_size);
+    pending->job.input = pending->copies;
+    if (job->variable != NULL)
+        pending->job.variable =
+            memcpy(pending->copies + job->input_size, job->variable, variable_size);
     if (job->area_size <= job->input_size)
         pending->job.area_size = job->input_size + 1; /* Nothing cannot be mapped. */
     STAILQ_INSERT_TAIL(&runner->waiting, pending, queue);

@@ -61,6 +61,9 @@ void runner_submit(struct runner *runner, const struct job *job);
 /* Waits until every job has finished. */
 void runner_drain(struct runner *runner);
 
+/* The user's limit is taken as it is. Any other is scaled for Valgrind and a guest, only here. */
+double job_limit_seconds(const struct runner_options *options, const struct job *job);
+
 unsigned runner_width(const struct runner *runner);
 
 /* The signal that interrupted, or 0. Jobs are dropped from then on: report what there is. */

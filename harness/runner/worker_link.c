@@ -97,8 +97,7 @@ static void spawn(struct worker_link *link, int area, char **command, char **env
     link->socket = ends[0];
 
     /* Outside our process group, it outlives whatever kills that, and can clear up. */
-    link->process = child_spawn(&(struct child_options){ .path = command[0],
-                                                         .argv = command,
+    link->process = child_spawn(&(struct child_options){ .argv = command,
                                                          .environment = environment,
                                                          .output = &link->complaints,
                                                          .passed = { ends[1], area },

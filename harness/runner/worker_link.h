@@ -3,7 +3,7 @@
 #define HARNESS_RUNNER_WORKER_LINK_H
 
 #include "harness/runner/runner.h"
-#include "harness/runner/worker/protocol.h"
+#include "harness/runner/worker/worker.h"
 
 struct worker_link {
     pid_t process; /* 0 while there is no worker. */

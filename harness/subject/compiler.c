@@ -1,12 +1,11 @@
 #include "harness/subject/compiler.h"
 
+#include "harness/base/child.h"
 #include "harness/base/environment.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
-#include "harness/base/process.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LINK_SECONDS = 120 };
@@ -89,7 +88,7 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
 
     if (!file_replace(command.items[1], code, strlen(code), &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
-    return process_capture(command.items, environment.items, LINK_SECONDS, output) == 0;
+    return child_capture(command.items, environment.items, LINK_SECONDS, output) == 0;
 }
 
 /* From "[LINKER: ]PATH: [shared ]definition of omp_get_max_threads". */

@@ -5,7 +5,7 @@
 #include "harness/base/text.h"
 
 struct library_file {
-    char *version;          /* Or NULL. */
+    char *version;          /* Or NULL. For display only: no verdict may depend on it. */
     char *build_id;         /* Or NULL. */
     struct strings imports; /* The OpenMP routines and entry points that it calls elsewhere. */
     bool can_be_host; /* It makes teams, and keeps a default allocator for each implicit task. */

@@ -11,8 +11,7 @@
 struct profile profile_inferred(const struct profile *exported, const bool has[ROUTINE_COUNT],
                                 bool has_kmpc_alloc);
 
-/* From the text of an omp.h, which is cut up. Handles that it only declares come from `exported`.
- */
+/* Cuts up the text of an omp.h. Handles that it only declares come from `exported`. */
 bool profile_from_header(char *header, const struct profile *exported, struct profile *profile,
                          char **error);
 

@@ -4,7 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/subject/compiler.h"
-#include "harness/subject/library_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,29 +25,22 @@ static char *locate(const char *name, char **error)
 bool subject_find(const char *name, struct subject *subject, char **error)
 {
     AUTO_FREE char *location = locate(name, error);
-    struct library_file library;
 
     *subject = (struct subject){ 0 };
-    if (location != NULL && library_file_read(location, location, &library, error)) {
-        subject->path = realpath(location, NULL);
-        if (subject->path == NULL)
-            give_up(EXIT_BAD_INPUT, "cannot resolve %s: %s", location, strerror(errno));
-        subject->name = xstrdup(name);
-        subject->version = xstrdup(library.version);
-        subject->build_id = xstrdup(library.build_id);
-        subject->imports_openmp = library.imports.count > 0;
-        subject->can_be_host = library.can_be_host;
-        library_file_free(&library);
-    }
-    return subject->path != NULL;
+    if (location == NULL || !library_file_read(location, location, &subject->file, error))
+        return false;
+    subject->name = xstrdup(name);
+    subject->path = realpath(location, NULL);
+    if (subject->path == NULL)
+        give_up(EXIT_BAD_INPUT, "cannot resolve %s: %s", location, strerror(errno));
+    return true;
 }
 
 void subject_free(struct subject *subject)
 {
     free(subject->name);
     free(subject->path);
-    free(subject->version);
-    free(subject->build_id);
+    library_file_free(&subject->file);
     free(subject->host_path);
     free(subject->header);
     *subject = (struct subject){ 0 };

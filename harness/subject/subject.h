@@ -2,18 +2,15 @@
 #ifndef HARNESS_SUBJECT_SUBJECT_H
 #define HARNESS_SUBJECT_SUBJECT_H
 
-#include "harness/base/text.h"
 #include "harness/omp/api.h"
+#include "harness/subject/library_file.h"
 
 struct subject {
     char *name;      /* As the user gave it, and as replay commands spell it. */
     char *path;      /* Absolute. */
-    char *version;   /* Or NULL. For display only: no verdict may depend on it. */
-    char *build_id;  /* Or NULL. */
     char *host_path; /* The runtime loaded beside a subject that has no threads, or NULL. */
     char *header;    /* The omp.h that the numbers came from, or NULL. */
-    bool imports_openmp;
-    bool can_be_host;
+    struct library_file file;
     bool needs_memkind;  /* It cannot be loaded without. */
     bool starts_threads; /* On being loaded. */
     struct profile profile;

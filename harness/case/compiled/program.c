@@ -1,10 +1,10 @@
 #include "harness/case/compiled/program.h"
 
+#include "harness/base/child.h"
 #include "harness/base/environment.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/base/process.h"
 #include "harness/subject/compiler.h"
 #include "harness/subject/library_file.h"
 
@@ -28,7 +28,7 @@ static char *run_compiler(const char *compiler, const char *const *arguments)
         strings_add(&command, *arguments);
     environment_set(&environment, "LC_ALL", "C");
 
-    if (process_capture(command.items, environment.items, COMPILE_SECONDS, &output) != 0) {
+    if (child_capture(command.items, environment.items, COMPILE_SECONDS, &output) != 0) {
         const char *error = strcasestr(text_string(&output), "error: ");
 
         if (error == NULL)

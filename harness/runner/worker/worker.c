@@ -4,14 +4,12 @@
 #include "harness/base/status.h"
 #include "harness/base/time_limit.h"
 #include "harness/job/process.h"
-#include "harness/runner/worker/protocol.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>

@@ -1,6 +1,27 @@
-/* The long-lived worker: it forks each job's process and sees it to its end. */
+/*
+ * A worker is `ompact worker SETTING SUBJECT [HOST]`, which the runner starts once above the shim.
+ * For each request it forks the job's process, watches it, clears up and replies.
+ * When its socket closes, for whatever reason, it ends the job and itself.
+ */
 #ifndef HARNESS_RUNNER_WORKER_WORKER_H
 #define HARNESS_RUNNER_WORKER_WORKER_H
+
+#include "harness/base/child.h"
+#include "harness/job/request.h"
+
+enum {
+    WORKER_SOCKET = CHILD_FIRST_PASSED, /* Descriptors that a worker starts with. */
+    WORKER_AREA,
+    OUTPUT_KEPT = 4096,
+};
+
+struct job_reply {
+    enum job_ending how;
+    struct child_ending ending;
+    pid_t process;
+    size_t memcheck_leaked_bytes;
+    char output[OUTPUT_KEPT + 1];
+};
 
 /* The hidden subcommand that the runner starts. */
 int worker_main(int argc, char **argv);

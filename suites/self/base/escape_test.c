@@ -1,5 +1,5 @@
+#include "harness/base/child.h"
 #include "harness/base/escape.h"
-#include "harness/base/process.h"
 #include "harness/base/spelling.h"
 #include "harness/shared/random.h"
 #include "suites/self/unit.h"
@@ -77,7 +77,7 @@ UNIT_TEST(a_shell_reads_any_word_back)
     }
 
     char *const command[] = { (char[]){ "bash" }, (char[]){ "-c" }, script.bytes, NULL };
-    CU_ASSERT_EQUAL(process_capture(command, NULL, 60, &printed), 0);
+    CU_ASSERT_EQUAL(child_capture(command, NULL, 60, &printed), 0);
     CU_ASSERT_STRING_EQUAL(text_string(&printed), expected.bytes);
     text_free(&script);
     text_free(&expected);

@@ -1,9 +1,9 @@
 /* Properties that hold for any results, tried on seeded random ones full of hostile bytes. */
+#include "harness/base/child.h"
 #include "harness/base/escape.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
-#include "harness/base/process.h"
 #include "harness/report/baseline.h"
 #include "harness/report/json.h"
 #include "harness/report/stored.h"
@@ -134,7 +134,7 @@ static char *tool_says(const char *command, results_writer *write)
         free(document);
         results_free(&results);
     }
-    process_capture(argv.items, NULL, TOOL_SECONDS, &output);
+    child_capture(argv.items, NULL, TOOL_SECONDS, &output);
     path_remove_tree(folder);
     strings_free(&argv);
     free(folder);

@@ -1,5 +1,5 @@
 #include "harness/base/in_guest.h"
-#include "harness/runner/job_limit.h"
+#include "harness/runner/runner.h"
 #include "suites/self/unit.h"
 
 static const struct job ordinary = { 0 };

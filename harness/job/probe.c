@@ -1,9 +1,34 @@
-#include "harness/job/controls.h"
+#include "harness/job/probe.h"
 
 #include "harness/base/number.h"
 #include "harness/job/job.h"
+#include "harness/job/load.h"
+
+#include <sys/single_threaded.h>
 
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
+
+JOB_TASK(symbols)
+{
+    const struct omp_api *api = job->api;
+    struct loaded_symbols *symbols = job->area;
+
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        const void *address = api_symbol(api, routine_name(routine));
+
+        symbols->has[routine] =
+            address != NULL && (routine_since(routine) == SPEC_5_0 || api_owns(api, address));
+    }
+    for (enum constant constant = SPACE_DEFAULT; constant <= ALLOCATOR_THREAD; constant++) {
+        const uintptr_t *variable = api_symbol(api, constant_name(constant));
+
+        symbols->exported.defined[constant] = variable != NULL;
+        symbols->exported.value[constant] = variable ? *variable : 0;
+    }
+    symbols->has_teams = api_has_teams(api);
+    symbols->has_kmpc_alloc = api_symbol(api, "__kmpc_alloc") != NULL;
+    symbols->starts_threads = !__libc_single_threaded;
+}
 
 /* A small number that none of our predefined handles has is one of another numbering. */
 static bool initial_default_is_foreign(const struct omp_api *api)
@@ -32,11 +57,11 @@ static bool acts_as_default_fallback(const struct omp_api *api, uintptr_t fallba
     return allocator != 0 && api->omp_alloc(16 * KIB, allocator) != NULL;
 }
 
-static bool holds(const struct omp_api *api, const struct control_area *area)
+static bool holds(const struct omp_api *api, enum control control)
 {
     const uintptr_t *value = api->profile.value;
 
-    switch (area->control) {
+    switch (control) {
     case GETTER_RETURNS:
         api->omp_get_default_allocator();
         return true;
@@ -51,7 +76,7 @@ static bool holds(const struct omp_api *api, const struct control_area *area)
     case CREATION_WITH_TRAIT_WORKS:
         return create(api, 1, value[VALUE_NULL_FB]) != 0;
     case DEFAULT_VALUE_WORKS:
-        return acts_as_default_fallback(api, area->default_value);
+        return acts_as_default_fallback(api, value[VALUE_DEFAULT]);
     }
     return false;
 }
@@ -62,5 +87,5 @@ JOB_TASK(control)
 
     if (job->api->omp_get_max_threads != NULL)
         job->api->omp_get_max_threads(); /* Starts the runtime up. */
-    area->held = holds(job->api, area);
+    area->held = holds(job->api, area->control);
 }
