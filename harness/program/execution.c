@@ -1,6 +1,7 @@
 #include "harness/program/execution.h"
 
 #include "harness/base/environment.h"
+#include "harness/base/file.h"
 #include "harness/base/leftovers.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
@@ -100,6 +101,27 @@ static void settle_for_the_dead(const struct execution *execution)
     record_unlock(record);
 }
 
+/*
+ * When one rank fails, mpirun sends SIGKILL to the others' process groups, often with no time to
+ * write a report. This returns false at once, and true in a second process if we die too early.
+ */
+static bool start_backup_reporter(struct execution *execution)
+{
+    int ends[2];
+    char byte;
+
+    execution->backup_reporter = child_fork(ends);
+    execution->backup_pipe = ends[1];
+    if (execution->backup_reporter != 0) {
+        close(ends[0]);
+        return false;
+    }
+    setsid();
+    close(ends[1]);
+    read_all(ends[0], &byte, 1); /* Nothing is ever written: the pipe ends when we die. */
+    return true;
+}
+
 /* The program dies with the command, though not in the same instant. Its children may live on. */
 static void take_over(struct execution *execution)
 {
@@ -131,29 +153,27 @@ static void run_in_foreground(struct execution *execution)
     note_end(execution, program_run(execution->plan->program, environment.items));
 }
 
-static void add_run(struct execution *execution)
+static struct execution open_execution(const struct run_plan *plan, int rank)
 {
-    struct record *record = execution->node.record;
+    struct execution execution = {
+        .plan = plan, .id = getpid(), .rank = rank, .scratch = path_make_scratch()
+    };
 
-    record_lock(record);
-    execution->run = record_allocate(record, sizeof(*execution->run));
-    record_unlock(record);
-    if (execution->run == NULL)
-        abandon(execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
-    memcpy(execution->run, &execution->plan->run, sizeof(*execution->run));
+    execution.node = node_open(plan, rank < 0 ? execution.scratch : NULL);
+    record_lock(execution.node.record);
+    execution.run = record_allocate(execution.node.record, sizeof(*execution.run));
+    record_unlock(execution.node.record);
+    if (execution.run == NULL)
+        abandon(&execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
+    memcpy(execution.run, &plan->run, sizeof(*execution.run));
+    return execution;
 }
 
 struct execution execution_run(const struct run_plan *plan)
 {
-    struct execution execution = { .plan = plan, .id = getpid(), .rank = rank_from_environment() };
+    struct execution execution = open_execution(plan, rank_from_environment());
 
-    if (execution.rank >= 0)
-        execution.node = node_open_for_job(plan);
-    execution.scratch = path_make_scratch();
-    if (execution.rank < 0)
-        execution.node = node_open_private(plan, execution.scratch);
-    add_run(&execution);
-    if (backup_reporter_start(&execution.backup_reporter))
+    if (start_backup_reporter(&execution))
         take_over(&execution);
     else
         run_in_foreground(&execution);
@@ -163,13 +183,10 @@ struct execution execution_run(const struct run_plan *plan)
 
 struct execution execution_try(const struct run_plan *plan, double timeout)
 {
-    struct execution execution = { .plan = plan, .rank = -1, .scratch = path_make_scratch() };
-
-    execution.node = node_open_private(plan, execution.scratch);
-    execution.log = format_string("%s/output", execution.scratch);
-    add_run(&execution);
-
+    struct execution execution = open_execution(plan, -1);
     AUTO_STRINGS struct strings environment = environment_for(&execution);
+
+    execution.log = format_string("%s/output", execution.scratch);
     execution.supervisor =
         supervisor_start(plan->program, environment.items, execution.log, timeout);
     return execution;
@@ -198,5 +215,9 @@ void execution_close(struct execution *execution)
     path_remove_tree(execution->scratch);
     free(execution->scratch);
     free(execution->log);
-    backup_reporter_stop(&execution->backup_reporter);
+    if (execution->backup_reporter != 0) {
+        kill(execution->backup_reporter, SIGKILL);
+        waitpid(execution->backup_reporter, NULL, 0);
+        close(execution->backup_pipe);
+    }
 }

@@ -2,7 +2,6 @@
 #ifndef HARNESS_PROGRAM_EXECUTION_H
 #define HARNESS_PROGRAM_EXECUTION_H
 
-#include "harness/program/backup_reporter.h"
 #include "harness/program/node.h"
 #include "harness/program/process.h"
 
@@ -11,7 +10,8 @@ struct execution {
     struct node node;
     struct record_run *run;
     struct program_end end;
-    struct backup_reporter backup_reporter;
+    pid_t backup_reporter; /* 0 if there is none, and in the reporter itself. */
+    int backup_pipe;
     pid_t id; /* Of the command that began it. */
     int rank; /* Ours, if we are one of a job's ranks; or -1. */
     char *scratch;

@@ -113,15 +113,13 @@ void location_free(struct location *location)
 
 char *describe_misuse(const struct record *record, const struct record_misuse *misuse)
 {
-    struct location released = locate(record, &misuse->released);
-    struct location obtained = locate(record, &misuse->obtained);
+    AUTO_LOCATION struct location released = locate(record, &misuse->released);
+    AUTO_LOCATION struct location obtained = locate(record, &misuse->obtained);
     struct text text = { 0 };
 
     text_printf(&text, "%s at %s", misuse_name(misuse->kind), released.where);
     if (misuse->obtained.depth > 0)
         text_printf(&text, ", of the block from %s", obtained.where);
-    location_free(&released);
-    location_free(&obtained);
     return text_take(&text);
 }
 

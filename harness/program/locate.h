@@ -15,8 +15,9 @@ struct location {
 /* An empty stack is "inside the runtime". */
 struct location locate(const struct record *record, const struct record_stack *stack);
 void location_free(struct location *location);
+#define AUTO_LOCATION __attribute__((cleanup(location_free)))
 
-/* "double free at a.c:9 of the block from a.c:4". The caller frees it. */
+/* "double free at a.c:9, of the block from a.c:4". The caller frees it. */
 char *describe_misuse(const struct record *record, const struct record_misuse *misuse);
 
 /* "omp_alloc (omp_high_bw_mem_alloc)". The caller frees it. */

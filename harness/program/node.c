@@ -47,36 +47,6 @@ static int open_guarded(const char *path)
     }
 }
 
-/* `own_folder`, unless it is NULL, holds only the file, and goes with it on failure. */
-static struct node open_at(const struct run_plan *plan, char *path, const char *own_folder)
-{
-    struct node node = { .path = path, .descriptor = open_guarded(path) };
-
-    node.record = is_alone(node.descriptor)
-                      ? record_create(node.descriptor, plan->capacity, plan->when_full)
-                      : record_map(node.descriptor);
-    if (node.record == NULL) {
-        int cause = errno;
-
-        unlink(path);
-        if (own_folder != NULL)
-            rmdir(own_folder);
-        give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s", size_text(RECORD_BYTES).text,
-                path, strerror(cause));
-    }
-    if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
-        give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
-                                "and --when-full");
-    lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_IN_USE);
-    lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_GUARD);
-    return node;
-}
-
-struct node node_open_private(const struct run_plan *plan, const char *scratch)
-{
-    return open_at(plan, format_string("%s/record", scratch), scratch);
-}
-
 /* The same for every rank of one launch on this machine, and different for any other launch. */
 static uint64_t job_key(void)
 {
@@ -116,15 +86,37 @@ static void remove_abandoned(const char *prefix)
     globfree(&found);
 }
 
-struct node node_open_for_job(const struct run_plan *plan)
+static char *path_for_job(void)
 {
     /* TMPDIR may be shared between nodes, or differ between ranks. */
     const char *folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
     AUTO_FREE char *prefix = format_string("%s/ompact-node-%u-", folder, geteuid());
 
     remove_abandoned(prefix);
+    return format_string("%s%016" PRIx64, prefix, job_key());
+}
 
-    return open_at(plan, format_string("%s%016" PRIx64, prefix, job_key()), NULL);
+struct node node_open(const struct run_plan *plan, const char *folder)
+{
+    char *path = folder != NULL ? format_string("%s/record", folder) : path_for_job();
+    struct node node = { .path = path, .descriptor = open_guarded(path) };
+
+    node.record = is_alone(node.descriptor)
+                      ? record_create(node.descriptor, plan->capacity, plan->when_full)
+                      : record_map(node.descriptor);
+    if (node.record == NULL) {
+        int cause = errno;
+
+        unlink(path);
+        give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s", size_text(RECORD_BYTES).text,
+                path, strerror(cause));
+    }
+    if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
+        give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
+                                "and --when-full");
+    lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_IN_USE);
+    lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_GUARD);
+    return node;
 }
 
 void node_close(struct node *node)

@@ -1,5 +1,4 @@
-/* The record's file: one to a run, or under mpirun or srun one to all of a job's ranks on a node.
- */
+/* The record's file: one for each run, or under mpirun or srun for a job's ranks on a node. */
 #ifndef HARNESS_PROGRAM_NODE_H
 #define HARNESS_PROGRAM_NODE_H
 
@@ -11,9 +10,8 @@ struct node {
     int descriptor;
 };
 
-/* These give up if they cannot. */
-struct node node_open_private(const struct run_plan *plan, const char *scratch);
-struct node node_open_for_job(const struct run_plan *plan);
+/* In a private folder, or with NULL the one that the job's ranks share. Gives up if it cannot. */
+struct node node_open(const struct run_plan *plan, const char *folder);
 
 /* The last to leave removes the file. */
 void node_close(struct node *node);

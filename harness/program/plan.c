@@ -18,16 +18,13 @@ const char *const when_full_names[] = {
     [WHEN_FULL_KILL] = "kill",
 };
 
-static enum setting usual_setting(void)
-{
-    return machine_survey()->memkind[0] != '\0' ? SETTING_HBW : SETTING_NO_MEMKIND;
-}
-
 struct run_plan plan_for(char **program, uint64_t seed)
 {
+    const bool has_memkind = machine_survey()->memkind[0] != '\0';
+
     return (struct run_plan){ .program = program,
-                              .setting = usual_setting(),
-                              .capacity = usual_setting() == SETTING_HBW ? CAPACITY_UNLIMITED : 0,
+                              .setting = has_memkind ? SETTING_HBW : SETTING_NO_MEMKIND,
+                              .capacity = has_memkind ? CAPACITY_UNLIMITED : 0,
                               .seed = seed,
                               .run = { .is_real = machine_survey()->has_hbw } };
 }
@@ -56,25 +53,16 @@ static bool add_site_fault(struct run_plan *plan, const char *text, char **error
     return true;
 }
 
-static bool add_point_fault(struct run_plan *plan, const char *text, char **error)
+bool plan_add_fault(struct run_plan *plan, const char *text, char **error)
 {
     struct record_run *run = &plan->run;
 
+    strings_add(&plan->faults, text);
+    if (starts_with(text, SITE_POINT_PREFIX))
+        return add_site_fault(plan, text, error);
     if (run->fault_count == RUN_FAULTS_MAX)
         return refuse(error, "at most %d faults can be armed", RUN_FAULTS_MAX);
-    if (!fault_parse(text, plan->seed, &run->faults[run->fault_count], error))
-        return false;
-    run->fault_count++;
-    return true;
-}
-
-bool plan_add_fault(struct run_plan *plan, const char *text, char **error)
-{
-    if (!(starts_with(text, SITE_POINT_PREFIX) ? add_site_fault : add_point_fault)(plan, text,
-                                                                                   error))
-        return false;
-    strings_add(&plan->faults, text);
-    return true;
+    return fault_parse(text, plan->seed, &run->faults[run->fault_count++], error);
 }
 
 static void add_option(struct text *text, const char *option, const char *value)

@@ -24,7 +24,7 @@ struct run_plan {
 /* With all the HBW that it asks for, if this machine has memkind. */
 struct run_plan plan_for(char **program, uint64_t seed);
 
-/* Adds POINT[:WHEN] or site/ID[:WHEN]. Set the seed first. */
+/* Adds POINT[:WHEN] or site/ID[:WHEN]. Set the seed first. After a failure, do not run the plan. */
 bool plan_add_fault(struct run_plan *plan, const char *text, char **error);
 
 /* The `ompact run` command that does the same again. */

@@ -22,19 +22,6 @@ static char *end_of_file(const char *path)
     return *tail != '\0' ? xstrdup(tail) : NULL;
 }
 
-/* Takes over the string. */
-static char *with_place(char *text, const struct record *record, const struct record_stack *stack)
-{
-    if (stack->depth == 0)
-        return text;
-
-    struct location location = locate(record, stack);
-    char *placed = format_string("%s at %s", text, location.where);
-    location_free(&location);
-    free(text);
-    return placed;
-}
-
 static void judge_ending(struct run_summary *summary, const struct execution *execution,
                          const struct record_process *crashed)
 {
@@ -47,8 +34,12 @@ static void judge_ending(struct run_summary *summary, const struct execution *ex
     else if (ending.signal != 0)
         summary->failure = FAILURE_CRASH;
     summary->ending = child_ending_describe(ending);
-    if (crashed != NULL)
-        summary->ending = with_place(summary->ending, execution->node.record, &crashed->crash);
+    if (crashed != NULL && crashed->crash.depth > 0) {
+        AUTO_FREE char *how = summary->ending;
+        AUTO_LOCATION struct location crash = locate(execution->node.record, &crashed->crash);
+
+        summary->ending = format_string("%s at %s", how, crash.where);
+    }
 }
 
 static void read_processes(struct run_summary *summary, const struct execution *execution)
@@ -72,10 +63,9 @@ static void read_processes(struct run_summary *summary, const struct execution *
     }
     judge_ending(summary, execution, crashed);
     if (last_failed != NULL) {
-        struct location location = locate(record, &last_failed->stack);
+        AUTO_LOCATION struct location location = locate(record, &last_failed->stack);
 
         summary->last_failed = xstrdup(location.where);
-        location_free(&location);
     }
 }
 

@@ -12,6 +12,7 @@ struct summary_site {
     uint64_t calls;
     uint64_t leaked;
     bool may_fail;
+    bool has_hung; /* In a later run that failed it. The sweep notes that. */
     char *request;
     struct location location;
 };

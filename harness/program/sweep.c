@@ -18,7 +18,7 @@ enum { LIMIT_SECONDS = 5, LIMIT_FACTOR = 10 };
 enum { JOBS_MAX = 256, LEAKS_NAMED = 4, CALLERS_NAMED = 3 };
 
 struct site_call {
-    const struct summary_site *site;
+    struct summary_site *site;
     uint64_t call;
     bool persists;
 };
@@ -36,7 +36,6 @@ struct sweeper {
     struct subject_results *results;
     struct run_summary control; /* The run without a fault. */
     double timeout;
-    bool *has_hung; /* For each of the control's sites. */
     size_t points_passed;
     size_t point_count;
     int interrupted_by;
@@ -167,7 +166,7 @@ static struct result describe_attempt(const struct sweeper *sweeper, const struc
 /* Waiting out a second hang at one site would take long and tell nothing. */
 static bool is_worth_trying(const struct sweeper *sweeper, const struct site_call *point)
 {
-    return sweeper->interrupted_by == 0 && !sweeper->has_hung[point->site - sweeper->control.sites];
+    return sweeper->interrupted_by == 0 && !point->site->has_hung;
 }
 
 static void begin_attempt(struct sweeper *sweeper, const struct site_call *point)
@@ -199,7 +198,7 @@ static void finish_oldest_attempt(struct sweeper *sweeper)
         struct result result = describe_attempt(sweeper, attempt);
 
         judge(sweeper, point, &summary, &result);
-        sweeper->has_hung[point->site - sweeper->control.sites] |= result.failure == FAILURE_HANG;
+        point->site->has_hung |= result.failure == FAILURE_HANG;
         results_add(sweeper->results, &result);
     } else if (sweeper->interrupted_by == 0) {
         sweeper->interrupted_by = summary.interrupted_by;
@@ -237,7 +236,7 @@ static void each_point(struct sweeper *sweeper,
 
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < sweeper->control.site_count; i++) {
-            const struct summary_site *site = &sweeper->control.sites[i];
+            struct summary_site *site = &sweeper->control.sites[i];
             bool is_later = round == LATER_CALLS;
             uint64_t first = !is_later                                       ? 1
                              : sweeper->sweep->every_call || site->calls < 2 ? 2
@@ -290,7 +289,6 @@ int program_sweep_run(const struct program_sweep *sweep, struct subject_results 
 
     sweeper.interrupted_by = sweeper.control.interrupted_by;
     sweeper.timeout = sweep->timeout > 0 ? sweep->timeout : round(usual_limit);
-    sweeper.has_hung = xcalloc(sweeper.control.site_count + 1, sizeof(*sweeper.has_hung));
     each_point(&sweeper, count_point);
     if (sweeper.interrupted_by == 0)
         results->unjudged = why_unjudged(&sweeper);
@@ -301,6 +299,5 @@ int program_sweep_run(const struct program_sweep *sweep, struct subject_results 
 
     free(sweeper.attempts);
     run_summary_free(&sweeper.control);
-    free(sweeper.has_hung);
     return sweeper.interrupted_by;
 }
