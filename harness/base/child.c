@@ -1,6 +1,7 @@
 #include "harness/base/child.h"
 
 #include "harness/base/clock.h"
+#include "harness/base/environment.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
@@ -108,17 +109,18 @@ static bool read_to_end(int descriptor, double deadline, struct text *output)
     }
 }
 
-int child_capture(char *const argv[], char *const environment[], double seconds,
-                  struct text *output)
+int child_capture(char *const argv[], double seconds, struct text *output)
 {
     AUTO_FREE char *path = path_of_program(argv[0]);
+    AUTO_STRINGS struct strings environment = environment_copy();
     int ends[2];
 
     if (path == NULL || pipe2(ends, O_CLOEXEC) != 0)
         return -1;
+    environment_set(&environment, "LC_ALL", "C");
 
     const pid_t child = child_spawn(&(struct child_options){
-        .path = path, .argv = argv, .environment = environment, .output = &ends[1] });
+        .path = path, .argv = argv, .environment = environment.items, .output = &ends[1] });
     close(ends[1]);
 
     int status = -1;

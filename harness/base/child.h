@@ -28,11 +28,10 @@ struct child_options {
 pid_t child_spawn(const struct child_options *options);
 
 /*
- * Runs a program to its end, and adds the first MiB of both of its outputs to `output`.
+ * Runs a program to its end in the C locale, and adds the first MiB of its outputs to `output`.
  * Returns the wait status, or -1 if it could not start or was killed after `seconds`.
  */
-int child_capture(char *const argv[], char *const environment[], double seconds,
-                  struct text *output);
+int child_capture(char *const argv[], double seconds, struct text *output);
 
 /* Makes a pipe that closes on exec, then forks. Gives up if it cannot. */
 pid_t child_fork(int pipe_ends[2]);

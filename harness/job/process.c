@@ -99,9 +99,7 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     close(area_file);
 
     static struct omp_api api;
-    api.profile = request->profile;
-    api.level = request->level;
-    memcpy(api.has, request->has, sizeof api.has);
+    api = request->api;
 
     const char *complaint = api_load(&api, setup->path, setup->host_path);
     if (complaint != NULL)

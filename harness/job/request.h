@@ -8,9 +8,7 @@ enum { TASK_NAME_MAX = 32 };
 
 struct job_request {
     char task[TASK_NAME_MAX];
-    struct profile profile;
-    enum spec_level level;
-    bool has[ROUTINE_COUNT];
+    struct omp_api api; /* The numbers, the level and the routines to bind. */
     size_t area_size;
     double timeout;
 };

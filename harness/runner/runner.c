@@ -158,9 +158,9 @@ static void send_request(const struct runner *runner, const struct slot *slot)
 
     memset(&request, 0, sizeof request);
     snprintf(request.task, sizeof request.task, "%s", job->task);
-    request.profile = job->subject->profile;
-    request.level = job->subject->level;
-    memcpy(request.has, job->subject->has, sizeof request.has);
+    request.api.profile = job->subject->profile;
+    request.api.level = job->subject->level;
+    memcpy(request.api.has, job->subject->has, sizeof request.api.has);
     request.area_size = job->area_size;
     request.timeout = job_limit_seconds(&runner->options, job);
 

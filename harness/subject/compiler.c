@@ -1,7 +1,6 @@
 #include "harness/subject/compiler.h"
 
 #include "harness/base/child.h"
-#include "harness/base/environment.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
@@ -75,7 +74,6 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
                              "int omp_get_max_threads(void);\n"
                              "int main(void) { return omp_get_max_threads(); }\n";
     AUTO_STRINGS struct strings command = { 0 };
-    AUTO_STRINGS struct strings environment = environment_copy();
     char *error = NULL;
 
     strings_add(&command, name);
@@ -84,11 +82,10 @@ static bool trace_link(const char *name, const char *scratch, struct text *outpu
     strings_add(&command, "-Wl,--trace-symbol=omp_get_max_threads");
     strings_add(&command, "-o");
     strings_printf(&command, "%s/main", scratch);
-    environment_set(&environment, "LC_ALL", "C");
 
     if (!file_replace(command.items[1], code, strlen(code), &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
-    return child_capture(command.items, environment.items, LINK_SECONDS, output) == 0;
+    return child_capture(command.items, LINK_SECONDS, output) == 0;
 }
 
 /* From "[LINKER: ]PATH: [shared ]definition of omp_get_max_threads". */

@@ -20,17 +20,12 @@ extern const ElfW(Ehdr) __ehdr_start;
 
 static const char *machine_name(unsigned machine)
 {
-    static const struct {
-        unsigned machine;
-        const char *name;
-    } names[] = { { EM_X86_64, "x86-64" }, { EM_386, "x86" },     { EM_AARCH64, "AArch64" },
-                  { EM_ARM, "Arm" },       { EM_PPC64, "POWER" }, { EM_RISCV, "RISC-V" },
-                  { EM_S390, "IBM Z" } };
+    static const char *const names[] = {
+        [EM_X86_64] = "x86-64", [EM_386] = "x86",      [EM_AARCH64] = "AArch64", [EM_ARM] = "Arm",
+        [EM_PPC64] = "POWER",   [EM_RISCV] = "RISC-V", [EM_S390] = "IBM Z",
+    };
 
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (names[i].machine == machine)
-            return names[i].name;
-    return "unknown processor";
+    return machine < COUNT_OF(names) && names[machine] ? names[machine] : "unknown processor";
 }
 
 static int word_bits(const unsigned char *identification)

@@ -1,7 +1,6 @@
 #include "harness/case/compiled/program.h"
 
 #include "harness/base/child.h"
-#include "harness/base/environment.h"
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
@@ -19,16 +18,14 @@ enum { COMPILE_SECONDS = 300 };
 static char *run_compiler(const char *compiler, const char *const *arguments)
 {
     AUTO_STRINGS struct strings command = { 0 };
-    AUTO_STRINGS struct strings environment = environment_copy();
     AUTO_TEXT struct text output = { 0 };
     char *complaint = NULL;
 
     strings_add(&command, compiler);
     for (; *arguments != NULL; arguments++)
         strings_add(&command, *arguments);
-    environment_set(&environment, "LC_ALL", "C");
 
-    if (child_capture(command.items, environment.items, COMPILE_SECONDS, &output) != 0) {
+    if (child_capture(command.items, COMPILE_SECONDS, &output) != 0) {
         const char *error = strcasestr(text_string(&output), "error: ");
 
         if (error == NULL)

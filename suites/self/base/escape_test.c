@@ -77,7 +77,7 @@ UNIT_TEST(a_shell_reads_any_word_back)
     }
 
     char *const command[] = { (char[]){ "bash" }, (char[]){ "-c" }, script.bytes, NULL };
-    CU_ASSERT_EQUAL(child_capture(command, NULL, 60, &printed), 0);
+    CU_ASSERT_EQUAL(child_capture(command, 60, &printed), 0);
     CU_ASSERT_STRING_EQUAL(text_string(&printed), expected.bytes);
     text_free(&script);
     text_free(&expected);

@@ -99,6 +99,6 @@ UNIT_TEST(a_program_that_is_missing_or_too_slow_has_no_status)
     char *const slow[] = { (char[]){ "sleep" }, (char[]){ "100" }, NULL };
     struct text output = { 0 };
 
-    CU_ASSERT_EQUAL(child_capture(missing, NULL, 10, &output), -1);
-    CU_ASSERT_EQUAL(child_capture(slow, NULL, 0.05, &output), -1);
+    CU_ASSERT_EQUAL(child_capture(missing, 10, &output), -1);
+    CU_ASSERT_EQUAL(child_capture(slow, 0.05, &output), -1);
 }

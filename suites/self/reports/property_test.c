@@ -134,7 +134,7 @@ static char *tool_says(const char *command, results_writer *write)
         free(document);
         results_free(&results);
     }
-    child_capture(argv.items, NULL, TOOL_SECONDS, &output);
+    child_capture(argv.items, TOOL_SECONDS, &output);
     path_remove_tree(folder);
     strings_free(&argv);
     free(folder);
