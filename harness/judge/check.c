@@ -1,6 +1,144 @@
-/* Which cases check is to run, and listing them. */
+/* Chooses cases, and runs them on each subject or lists them. */
+#include "harness/base/escape.h"
+#include "harness/base/in_guest.h"
+#include "harness/base/memory.h"
 #include "harness/base/spelling.h"
-#include "harness/judge/check_subject.h"
+#include "harness/case/compiled/compiled.h"
+#include "harness/judge/judge.h"
+#include "harness/judge/verdict.h"
+#include "harness/output/progress.h"
+
+struct check_run {
+    const struct check_options *options;
+    const struct compiled_suite *compiled;
+    size_t chosen; /* Cases so far, over all subjects and shards. */
+};
+
+struct progress {
+    const char *subject;
+    size_t total;
+    size_t done;
+    size_t failed;
+};
+
+/* One case, over its repeats. */
+struct chosen_case {
+    struct progress *progress;
+    const struct planned_case *planned;
+    size_t order;
+    unsigned runs;
+    unsigned failures;
+    struct result worst;
+};
+
+static void note_result(struct result *result, void *context)
+{
+    struct chosen_case *chosen = context;
+    struct progress *progress = chosen->progress;
+
+    chosen->failures += result->verdict == VERDICT_FAIL;
+    progress->failed += result->verdict == VERDICT_FAIL;
+    progress_show("%zu of %zu cases, %zu failed: %s", ++progress->done, progress->total,
+                  progress->failed, progress->subject);
+
+    if (chosen->runs++ == 0 || verdict_is_worse(result->verdict, chosen->worst.verdict)) {
+        result_free(&chosen->worst);
+        chosen->worst = *result;
+    } else {
+        result_free(result);
+    }
+}
+
+static char *replay_command(const struct subject_run *run, const struct chosen_case *chosen)
+{
+    const char *compiler = chosen->planned->compiler;
+    struct text replay = { 0 };
+
+    judging_add_replay(&replay, run, "check");
+    if (compiler != NULL) {
+        text_add(&replay, " --cc ");
+        text_add_shell_word(&replay, compiler);
+    }
+    if (chosen->failures > 0 && chosen->failures < chosen->runs)
+        text_printf(&replay, " --repeat %u", chosen->runs);
+    text_add(&replay, " --filter ");
+    text_add_shell_word(&replay, chosen->planned->name);
+    return text_take(&replay);
+}
+
+static void add_result(const struct subject_run *run, struct chosen_case *chosen)
+{
+    struct result *result = &chosen->worst;
+
+    result->order = chosen->order;
+    result->replay = replay_command(run, chosen);
+    if (result->verdict == VERDICT_FAIL && chosen->runs > 1) {
+        AUTO_FREE char *once = result->observed;
+
+        result->observed = format_string("%s (in %u of %u runs)", once ? once : "a failure",
+                                         chosen->failures, chosen->runs);
+    }
+    results_add(run->entry, result);
+}
+
+static size_t choose(const struct subject_run *run, struct check_run *check,
+                     const struct case_plan *plan, struct chosen_case *cases)
+{
+    const struct selection *selection = &check->options->selection;
+    /* Valgrind takes a hundred times as long, so it gets a sample unless cases are asked for. */
+    const bool sampling = run->judging->runner.valgrind && selection->filters.count == 0;
+    const size_t chosen_before = check->chosen;
+    size_t count = 0;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct planned_case *planned = &plan->cases[i];
+
+        if ((sampling && !planned->in_sample) ||
+            !selection_includes(selection, planned->name, planned->rule)) {
+            results_omit(run->results, run->entry, planned->name, planned->rule);
+            continue;
+        }
+        if (shard_includes(run->judging->shard, check->chosen))
+            cases[count++] = (struct chosen_case){ .planned = planned, .order = check->chosen };
+        check->chosen++;
+    }
+    if (check->chosen == chosen_before)
+        run->entry->unjudged = format_string(
+            "the chosen cases need routines or rules that %s does not have at OpenMP %s",
+            run->entry->name, run->entry->spec);
+    return count;
+}
+
+/* Adds the results in the order of the plan, however the jobs end. */
+static void check_subject(const struct subject_run *run, void *context)
+{
+    struct check_run *check = context;
+    const struct check_options *options = check->options;
+    const struct suite_options suite_options = { run->judging->seed,
+                                                 options->exhaust_hbw || guest_is_inside() };
+    struct case_plan plan = plan_all_cases(check->compiled, run->subject);
+    AUTO_FREE struct chosen_case *cases = xcalloc(plan.count, sizeof *cases);
+    const size_t count = choose(run, check, &plan, cases);
+    struct progress progress = { .subject = run->entry->name, .total = count * options->repeat };
+    struct text compilers = { 0 };
+
+    layout_list(&compilers, &options->compilers, SIZE_MAX);
+    run->entry->compiler = compilers.bytes;
+    for (size_t i = 0; i < count; i++) {
+        const struct planned_case *planned = cases[i].planned;
+
+        cases[i].progress = &progress;
+        for (unsigned round = 0; round < options->repeat && !runner_interrupted(); round++)
+            planned->submit(run->runner, run->subject, planned, &suite_options, note_result,
+                            &cases[i]);
+    }
+    runner_drain(run->runner);
+
+    for (size_t i = 0; i < count; i++)
+        if (cases[i].runs > 0)
+            add_result(run, &cases[i]);
+    case_plan_free(&plan);
+}
 
 static bool matches_any_case(const struct case_plan *all, const char *glob)
 {

@@ -57,9 +57,8 @@ static bool may_write(const char *path, const char *content)
 {
     struct stat status;
     AUTO_TEXT struct text old = { 0 };
-    AUTO_FREE char *error = NULL;
 
-    return lstat(path, &status) != 0 || (file_read(path, SCENARIO_BYTES_MAX, &old, &error) &&
+    return lstat(path, &status) != 0 || (file_read(path, SCENARIO_BYTES_MAX, &old, NULL) &&
                                          strcmp(text_string(&old), content) == 0);
 }
 

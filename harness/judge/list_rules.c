@@ -31,22 +31,16 @@ static _Noreturn void refuse_word(const char *word)
     give_up(EXIT_BAD_INPUT, "no rule matches '%s'; `ompact rules` lists them", word);
 }
 
-/* Marks the rules that the words ask for, and tells whether each word asked for just one. */
-static bool choose(const struct strings *words, bool *chosen)
+/* Exits if a word asks for no rule. */
+static bool each_asks_for_one(const struct strings *words)
 {
     bool singly = words->count > 0;
 
-    for (size_t i = 0; i < rule_count(); i++)
-        chosen[i] = words->count == 0;
     for (size_t w = 0; w < words->count; w++) {
         size_t found = 0;
 
-        for (size_t i = 0; i < rule_count(); i++) {
-            if (matches(words->items[w], rule_at(i))) {
-                chosen[i] = true;
-                found++;
-            }
-        }
+        for (size_t i = 0; i < rule_count(); i++)
+            found += matches(words->items[w], rule_at(i));
         if (found == 0)
             refuse_word(words->items[w]);
         singly &= found == 1;
@@ -54,18 +48,12 @@ static bool choose(const struct strings *words, bool *chosen)
     return singly;
 }
 
-/* The names of each rule's cases, by rule_index. */
-static struct strings *cases_by_rule(void)
+static bool is_asked_for(const struct strings *words, const struct rule *rule)
 {
-    struct strings *names = xcalloc(rule_count(), sizeof *names);
-    struct compiled_suite compiled = compiled_open(&(struct strings){ 0 });
-    struct case_plan plan = plan_all_cases(&compiled, NULL);
-
-    for (size_t i = 0; i < plan.count; i++)
-        strings_add(&names[rule_index(plan.cases[i].rule)], plan.cases[i].name);
-    case_plan_free(&plan);
-    compiled_close(&compiled);
-    return names;
+    for (size_t w = 0; w < words->count; w++)
+        if (matches(words->items[w], rule))
+            return true;
+    return words->count == 0;
 }
 
 /* "pool/limit" stands for that case with every routine and in every setting. */
@@ -122,36 +110,37 @@ static json_t *json_of_rule(const struct rule *rule, const struct strings *cases
     return object;
 }
 
-static void add_rules(struct text *out, const bool *chosen, bool as_json, bool explained)
+enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose)
 {
-    AUTO_FREE struct strings *cases = cases_by_rule();
+    const bool explained = each_asks_for_one(words) || verbose;
+    struct compiled_suite compiled = compiled_open(&(struct strings){ 0 });
+    struct case_plan plan = plan_all_cases(&compiled, NULL);
     json_t *list = as_json ? json_array() : NULL;
+    AUTO_TEXT struct text out = { 0 };
 
     for (size_t i = 0; i < rule_count(); i++) {
         const struct rule *rule = rule_at(i);
+        if (!is_asked_for(words, rule))
+            continue;
 
-        if (chosen[i] && as_json)
-            json_array_append_new(list, json_of_rule(rule, &cases[i]));
-        else if (chosen[i] && explained)
-            add_explanation(out, rule, &cases[i]);
-        else if (chosen[i])
-            text_printf(out, "%-31s %s  %-11s  %s\n", rule->id, spec_level_name(rule->since),
+        AUTO_STRINGS struct strings cases = { 0 };
+        for (size_t c = 0; c < plan.count; c++)
+            if (plan.cases[c].rule == rule)
+                strings_add(&cases, plan.cases[c].name);
+        if (as_json)
+            json_array_append_new(list, json_of_rule(rule, &cases));
+        else if (explained)
+            add_explanation(&out, rule, &cases);
+        else
+            text_printf(&out, "%-31s %s  %-11s  %s\n", rule->id, spec_level_name(rule->since),
                         rule_class_name(rule->class), rule->statement);
-        strings_free(&cases[i]);
     }
     if (as_json) {
-        text_add_json(out, json_pack("{si so}", "format", RESULTS_FORMAT, "rules", list),
+        text_add_json(&out, json_pack("{si so}", "format", RESULTS_FORMAT, "rules", list),
                       JSON_INDENT(1));
-        text_add(out, "\n");
+        text_add(&out, "\n");
     }
-}
-
-enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose)
-{
-    AUTO_FREE bool *chosen = xcalloc(rule_count(), sizeof *chosen);
-    AUTO_TEXT struct text out = { 0 };
-    const bool singly = choose(words, chosen);
-
-    add_rules(&out, chosen, as_json, singly || verbose);
+    case_plan_free(&plan);
+    compiled_close(&compiled);
     return output_print(&out);
 }

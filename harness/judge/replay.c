@@ -2,15 +2,25 @@
 #include "harness/base/escape.h"
 #include "harness/base/memory.h"
 #include "harness/judge/findings.h"
-#include "harness/judge/replay_sources.h"
 #include "harness/judge/verdict.h"
 #include "harness/scenario/emit/emit.h"
+#include "harness/scenario/format/format.h"
+
+#include <dirent.h>
+#include <string.h>
 
 /* A race may need many tries to show. */
 enum { RUNS_OF_A_RACE = 20 };
 
+struct replay_source {
+    char *path; /* NULL for --text. */
+    char *name; /* Of its cases, less the setting. */
+    struct scenario scenario;
+};
+
 struct replay {
-    struct replay_sources sources;
+    struct replay_source *sources;
+    size_t source_count;
     unsigned repeat;
 
     /* What is being played: one scenario, on one subject, in one setting. */
@@ -19,6 +29,58 @@ struct replay {
     enum setting setting;
     size_t order;
 };
+
+static void add_file(struct replay *replay, const char *path)
+{
+    const char *base = basename(path);
+    const size_t suffix = ends_with(base, SCENARIO_SUFFIX) ? strlen(SCENARIO_SUFFIX) : 0;
+    struct replay_source *source = APPEND(replay->sources, replay->source_count);
+    char *error = NULL;
+
+    if (!scenario_read(path, &source->scenario, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+    source->path = xstrdup(path);
+    source->name = format_string("replay/%.*s", (int)(strlen(base) - suffix), base);
+}
+
+static int is_scenario(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && ends_with(entry->d_name, SCENARIO_SUFFIX);
+}
+
+static void add_file_or_folder(struct replay *replay, const char *path)
+{
+    struct dirent **entries;
+    const int count = scandir(path, &entries, is_scenario, alphasort);
+
+    if (count < 0) {
+        add_file(replay, path);
+        return;
+    }
+    if (count == 0)
+        give_up(EXIT_BAD_INPUT, "there is no *" SCENARIO_SUFFIX " file in %s", path);
+    for (int i = 0; i < count; i++) {
+        AUTO_FREE char *file =
+            format_string("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
+
+        add_file(replay, file);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void add_text(struct replay *replay, const char *text)
+{
+    struct replay_source *source = APPEND(replay->sources, replay->source_count);
+    AUTO_FREE char *lines = xstrdup(text);
+    char *error = NULL;
+
+    for (char *at = lines; (at = strchr(at, ';')) != NULL;)
+        *at = '\n';
+    if (!scenario_parse(lines, "--text", &source->scenario, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
+    source->name = xstrdup("replay/text");
+}
 
 static char *replay_command(const struct replay *replay)
 {
@@ -95,13 +157,14 @@ static void replay_once(const struct replay *replay)
         struct playback playback =
             playback_run(replay->run->runner, subject, scenario, replay->setting, 0);
 
-        if (recurrences == 0) {
+        recurrences += playback.violations.count > 0;
+        if (run == 0 || observation_is_worse(observe_playback(scenario, &playback),
+                                             observe_playback(scenario, &worst))) {
             playback_free(&worst);
             worst = playback;
-        }
-        recurrences += playback.violations.count > 0;
-        if (playback.outcomes != worst.outcomes)
+        } else {
             playback_free(&playback);
+        }
     }
 
     const struct observation seen = observe_playback(scenario, &worst);
@@ -117,10 +180,10 @@ static void replay_all(const struct subject_run *run, void *context)
     struct replay replay = *(const struct replay *)context;
 
     replay.run = run;
-    for (size_t i = 0; i < replay.sources.count; i++) {
-        const struct scenario *scenario = &replay.sources.items[i].scenario;
+    for (size_t i = 0; i < replay.source_count; i++) {
+        const struct scenario *scenario = &replay.sources[i].scenario;
 
-        replay.source = &replay.sources.items[i];
+        replay.source = &replay.sources[i];
         for (replay.setting = 0; replay.setting < SETTING_COUNT; replay.setting++) {
             if (scenario->has_setting && scenario->setting != replay.setting)
                 continue;
@@ -131,12 +194,12 @@ static void replay_all(const struct subject_run *run, void *context)
     }
 }
 
-static enum exit_status emit(const struct replay_sources *sources, const struct strings *files)
+static enum exit_status emit(const struct replay *replay, const struct strings *files)
 {
-    if (sources->count > 1)
+    if (replay->source_count > 1)
         give_up(EXIT_BAD_INPUT, "--emit-c takes one scenario, not a folder of them");
 
-    AUTO_FREE char *program = scenario_emit_c(&sources->items[0].scenario, NULL);
+    AUTO_FREE char *program = scenario_emit_c(&replay->sources[0].scenario, NULL);
     bool written = files->count > 0 || output_save("-", program);
 
     for (size_t i = 0; i < files->count; i++) {
@@ -148,11 +211,21 @@ static enum exit_status emit(const struct replay_sources *sources, const struct 
 
 enum exit_status judge_replay(struct judging *judging, const struct replay_options *options)
 {
-    struct replay replay = { .sources = replay_sources_read(options), .repeat = options->repeat };
-    const enum exit_status status = options->emit_c
-                                        ? emit(&replay.sources, &judging->outputs.to.files)
-                                        : judging_run(judging, "replay", replay_all, &replay);
+    struct replay replay = { .repeat = options->repeat };
 
-    replay_sources_free(&replay.sources);
+    if (options->text != NULL)
+        add_text(&replay, options->text);
+    else
+        add_file_or_folder(&replay, options->path);
+
+    const enum exit_status status = options->emit_c
+                                        ? emit(&replay, &judging->outputs.to.files)
+                                        : judging_run(judging, "replay", replay_all, &replay);
+    for (size_t i = 0; i < replay.source_count; i++) {
+        free(replay.sources[i].path);
+        free(replay.sources[i].name);
+        scenario_free(&replay.sources[i].scenario);
+    }
+    free(replay.sources);
     return status;
 }

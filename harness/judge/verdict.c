@@ -81,3 +81,12 @@ bool verdict_is_worse(enum verdict one, enum verdict other)
 
     return ranks[one] > ranks[other];
 }
+
+bool observation_is_worse(struct observation one, struct observation other)
+{
+    static const int ranks[VERDICT_COUNT] = {
+        [VERDICT_PASS] = 0, [VERDICT_SKIP] = 1, [VERDICT_BROKEN] = 2, [VERDICT_FAIL] = 3
+    };
+
+    return ranks[verdict_of(one)] > ranks[verdict_of(other)];
+}

@@ -15,8 +15,7 @@ struct observation {
 /* The first that applies of fail, broken and skip; or else pass. */
 enum verdict verdict_of(struct observation observation);
 
-/* A result with that verdict and its reason, under the rule for scenarios with or without faults.
- */
+/* A result with that verdict and its reason, under scenario.model or scenario.faults. */
 struct result scenario_result(const char *case_name, bool with_faults, enum setting setting,
                               struct observation observation);
 
@@ -27,5 +26,8 @@ struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_c
 
 /* Of the repeats of one case, which is to be reported. */
 bool verdict_is_worse(enum verdict one, enum verdict other);
+
+/* The same for a scenario. One run that broke or was not judged keeps the rest from passing. */
+bool observation_is_worse(struct observation one, struct observation other);
 
 #endif

@@ -41,11 +41,6 @@ const char *rule_former_id(const char *id)
     return rule != NULL && rule->formerly != RULE_NONE ? rule_of(rule->formerly)->id : id;
 }
 
-size_t rule_index(const struct rule *rule)
-{
-    return (size_t)(rule - catalogue);
-}
-
 bool rule_can_fail(const struct rule *rule)
 {
     return rule->class == CLASS_MUST || rule->class == CLASS_ROBUST;

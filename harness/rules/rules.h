@@ -44,9 +44,6 @@ const struct rule *rule_find(const char *id);
 /* The id by which baselines know the rule's results: that of `formerly`, or else its own. */
 const char *rule_former_id(const char *id);
 
-/* Its place in the catalogue, as for rule_at. */
-size_t rule_index(const struct rule *rule);
-
 bool rule_can_fail(const struct rule *rule);
 
 /* "must", "robust", "open", "choice" or "unspecified". */

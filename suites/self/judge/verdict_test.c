@@ -117,6 +117,17 @@ UNIT_TEST(a_repeat_that_fails_outweighs_those_that_pass)
             CU_ASSERT_EQUAL(verdict_is_worse(rising[i], rising[j]), i > j);
 }
 
+UNIT_TEST(a_run_that_broke_or_was_not_judged_outweighs_those_that_pass)
+{
+    static const struct observation rising[] = {
+        { 0 }, { .unjudged = undecided }, { .broken = ours }, { .violated = true }
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rising); i++)
+        for (size_t j = 0; j < COUNT_OF(rising); j++)
+            CU_ASSERT_EQUAL(observation_is_worse(rising[i], rising[j]), i > j);
+}
+
 UNIT_TEST(each_piece_of_work_is_in_exactly_one_shard)
 {
     for (uint64_t number = 0; number < 10; number++) {

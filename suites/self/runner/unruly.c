@@ -1,7 +1,8 @@
 /*
  * A subject that is just sound enough to be probed, and then misbehaves when an allocator is
  * destroyed. UNRULY says how, UNRULY_AT_LOAD does so for loading, and UNRULY_LOG names a file that
- * gets the number of each process involved.
+ * gets the number of each process involved. With UNRULY_ONCE, only the process that removes the
+ * file of that name misbehaves.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -120,7 +121,8 @@ uintptr_t omp_init_allocator(uintptr_t space, int count, const void *traits)
 void omp_destroy_allocator(uintptr_t allocator)
 {
     (void)allocator;
-    misbehave(getenv("UNRULY"));
+    if (getenv("UNRULY_ONCE") == NULL || unlink(getenv("UNRULY_ONCE")) == 0)
+        misbehave(getenv("UNRULY"));
 }
 
 void omp_set_default_allocator(uintptr_t allocator)

@@ -70,6 +70,15 @@ test_a_race_says_how_often_it_recurs() {
         '.observed | test("recurred in 20 of 20 runs")'
 }
 
+test_later_runs_do_not_hide_one_that_broke() {
+    local replay=("$OMPACT" replay "$BUILD/tests/unruly.so" --repeat 3 --output out.json --text
+        'scenario 1; setting no-memkind; a = init_allocator default_mem_space; destroy_allocator a')
+    touch once
+    UNRULY=kill-worker UNRULY_ONCE=$PWD/once run 99 "${replay[@]}"
+    holds out.json '.subjects[0].results | map(.verdict) == ["broken"]'
+    UNRULY=kill-worker UNRULY_ONCE=$PWD/once run 0 "${replay[@]}"
+}
+
 test_files_as_people_save_them() {
     sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' "$SAVED/hbw-runs-out.scenario" >windows.scenario
     run 0 "$OMPACT" replay windows.scenario
