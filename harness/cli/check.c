@@ -6,7 +6,7 @@ struct check_arguments {
     struct check_options check;
     struct judging judging;
     struct vm vm;
-    size_t hbw;
+    size_t hbw; /* 0 if not given. */
 };
 
 #define FIELD(member) offsetof(struct check_arguments, member)
@@ -28,34 +28,28 @@ static const struct command_option options[] = {
     { 0 },
 };
 
+static const struct command_option hbw_options[] = {
+    { "hbw", "SIZE", read_size, FIELD(hbw), "the guest's HBW node (default: 128M)" },
+    { 0 },
+};
+
 static const struct option_group groups[] = {
     { options, 0 },
     { judging_options, FIELD(judging) },
     { output_options, FIELD(judging.outputs) },
     { vm_options, FIELD(vm) },
-    { vm_hbw_options, FIELD(hbw) },
+    { hbw_options, 0 },
     { 0 },
 };
-
-static int run_check(int argc, char **argv);
-
-COMMAND(
-    check, .summary = "judge subjects against the rules", .usage = "check [OPTIONS] [SUBJECT...]",
-    .description =
-        "Judges OpenMP runtimes against the allocator rules. A SUBJECT is a library's path, a\n"
-        "compiler (meaning the runtime that it links) or 'reference'. With none, it judges the\n"
-        "reference and every runtime on this machine.",
-    .examples = "ompact check /opt/vendor/lib/libomp.so --output verdicts.html\n"
-                "ompact check gcc --cc gcc --baseline known.txt --output junit.xml\n"
-                "ompact check clang --filter 'pool.*' --verbose",
-    .groups = groups, .run = run_check);
 
 static int run_check(int argc, char **argv)
 {
     struct check_arguments arguments = { .check.repeat = 1, .judging.seed = USUAL_SEED };
 
     arguments.judging.subjects = command_parse_words(&check_command, argc, argv, &arguments);
-    vm_enter_to_judge(&arguments.vm, arguments.hbw);
+    if (arguments.hbw != 0 && !arguments.vm.wanted)
+        give_up(EXIT_BAD_INPUT, "--hbw needs --vm here; see 'ompact run' to limit a program's HBW");
+    vm_enter(&arguments.vm, arguments.hbw ? arguments.hbw : VM_DEFAULT_HBW);
 
     const enum exit_status status = judge_check(&arguments.judging, &arguments.check);
     judging_free(&arguments.judging);
@@ -63,3 +57,18 @@ static int run_check(int argc, char **argv)
     strings_free(&arguments.check.compilers);
     return (int)status;
 }
+
+const struct command check_command = {
+    .name = "check",
+    .summary = "judge subjects against the rules",
+    .usage = "check [OPTIONS] [SUBJECT...]",
+    .description =
+        "Judges OpenMP runtimes against the allocator rules. A SUBJECT is a library's path, a\n"
+        "compiler (meaning the runtime that it links) or 'reference'. With none, it judges the\n"
+        "reference and every runtime on this machine.",
+    .examples = "ompact check /opt/vendor/lib/libomp.so --output verdicts.html\n"
+                "ompact check gcc --cc gcc --baseline known.txt --output junit.xml\n"
+                "ompact check clang --filter 'pool.*' --verbose",
+    .groups = groups,
+    .run = run_check,
+};

@@ -2,7 +2,6 @@
 #ifndef HARNESS_CLI_COMMAND_H
 #define HARNESS_CLI_COMMAND_H
 
-#include "harness/base/spelling.h"
 #include "harness/base/text.h"
 
 /* Stores a value in its field, or refuses it. The message need not name the option. */
@@ -24,7 +23,7 @@ option_reader read_positive; /* unsigned */
 option_reader read_seconds;  /* double */
 option_reader read_size;     /* size_t */
 
-/* A table of options, and where in the command's settings the struct that it describes lies. */
+/* A table of options, and where in the command's arguments the struct that it describes lies. */
 struct option_group {
     const struct command_option *options; /* NULL ends a list. */
     size_t offset;
@@ -45,7 +44,7 @@ struct operands {
     char **program;       /* Those after it, up to a NULL; NULL if there is no "--". */
 };
 
-/* Reads options into `settings`. Answers --help itself. */
+/* Reads options into `arguments`. Answers --help itself. */
 struct operands command_parse(const struct command *command, int argc, char **argv,
                               void *arguments);
 
@@ -53,21 +52,8 @@ struct operands command_parse(const struct command *command, int argc, char **ar
 struct strings command_parse_words(const struct command *command, int argc, char **argv,
                                    void *arguments);
 
-/* Exits, with a suggestion, if there is no such command. */
-const struct command *command_named(const char *name);
-
-/* In alphabetical order; NULL after the last. */
-const struct command *command_at(size_t index);
-
-/* COMMAND(name, .summary = ..., ...) defines `name_command`, and lists it in the help. */
-void command_register(const struct command *command);
-
-#define COMMAND(word, ...)                                                       \
-    static const struct command word##_command = { .name = #word, __VA_ARGS__ }; \
-    __attribute__((constructor)) static void register_##word##_command(void)     \
-    {                                                                            \
-        command_register(&word##_command);                                       \
-    }                                                                            \
-    struct command
+/* main.c has the table of them. */
+extern const struct command check_command, fuzz_command, replay_command, report_command,
+    rules_command, run_command, sweep_command;
 
 #endif

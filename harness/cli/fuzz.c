@@ -26,18 +26,6 @@ static const struct option_group groups[] = {
     { 0 },
 };
 
-static int run_fuzz(int argc, char **argv);
-
-COMMAND(fuzz, .summary = "run random scenarios against the model",
-        .usage = "fuzz [OPTIONS] [SUBJECT...]",
-        .description =
-            "Makes up conforming programs, with and without faults and threads, and checks every\n"
-            "call against a model of the rules. Each finding is shrunk to a few lines. The same\n"
-            "seed gives the same scenarios. With no SUBJECT it runs on the reference.",
-        .examples = "ompact fuzz /opt/vendor/lib/libomp.so --seconds 60 --save findings\n"
-                    "ompact fuzz gcc --scenarios 20000 --seed 7",
-        .groups = groups, .run = run_fuzz);
-
 static int run_fuzz(int argc, char **argv)
 {
     struct fuzz_arguments arguments = { .judging.seed = USUAL_SEED };
@@ -50,3 +38,17 @@ static int run_fuzz(int argc, char **argv)
     judging_free(&arguments.judging);
     return (int)status;
 }
+
+const struct command fuzz_command = {
+    .name = "fuzz",
+    .summary = "run random scenarios against the model",
+    .usage = "fuzz [OPTIONS] [SUBJECT...]",
+    .description =
+        "Makes up conforming programs, with and without faults and threads, and checks every\n"
+        "call against a model of the rules. Each finding is shrunk to a few lines. The same\n"
+        "seed gives the same scenarios. With no SUBJECT it runs on the reference.",
+    .examples = "ompact fuzz /opt/vendor/lib/libomp.so --seconds 60 --save findings\n"
+                "ompact fuzz gcc --scenarios 20000 --seed 7",
+    .groups = groups,
+    .run = run_fuzz,
+};

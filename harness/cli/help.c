@@ -1,6 +1,7 @@
 #include "harness/cli/help.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,22 +16,6 @@ const char *help_long_name(char letter)
         if (short_options[i][0] == letter)
             return short_options[i];
     return NULL;
-}
-
-void help_print_overview(FILE *stream)
-{
-    fputs("Usage: ompact COMMAND [OPTIONS]\n\n"
-          "Tests OpenMP memory allocators, with the memory under them failing on demand.\n\n"
-          "Commands:\n",
-          stream);
-    for (size_t i = 0; command_at(i) != NULL; i++)
-        fprintf(stream, "  %-8s %s\n", command_at(i)->name, command_at(i)->summary);
-    fputs("\nExamples:\n"
-          "  ompact check ./libomp.so\n"
-          "  ompact run --hbw 64M -- ./my-program\n\n"
-          "Exit status: 0 as expected, 1 a failure, 2 bad usage or input, 77 nothing could be\n"
-          "judged, 99 ompact itself broke. See 'ompact COMMAND --help' and 'ompact --version'.\n",
-          stream);
 }
 
 static void print_lines(const char *first_prefix, const char *prefix, const char *lines)

@@ -1,12 +1,9 @@
-/* What --help prints. */
+/* What a command's --help prints. */
 #ifndef HARNESS_CLI_HELP_H
 #define HARNESS_CLI_HELP_H
 
 #include "harness/cli/command.h"
 
-#include <stdio.h>
-
-void help_print_overview(FILE *stream);
 void help_print_command(const struct command *command);
 
 /* The option that a one-letter form stands for, or NULL. */

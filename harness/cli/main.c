@@ -1,5 +1,5 @@
 /* Picks the subcommand. */
-#include "harness/cli/command.h"
+#include "harness/base/spelling.h"
 #include "harness/cli/help.h"
 #include "harness/runner/worker/worker.h"
 
@@ -8,6 +8,45 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+static const struct command *const commands[] = {
+    &check_command, &fuzz_command, &replay_command, &report_command,
+    &rules_command, &run_command,  &sweep_command,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: ompact COMMAND [OPTIONS]\n\n"
+          "Tests OpenMP memory allocators, with the memory under them failing on demand.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExamples:\n"
+          "  ompact check ./libomp.so\n"
+          "  ompact run --hbw 64M -- ./my-program\n\n"
+          "Exit status: 0 as expected, 1 a failure, 2 bad usage or input, 77 nothing could be\n"
+          "judged, 99 ompact itself broke. See 'ompact COMMAND --help' and 'ompact --version'.\n",
+          stream);
+}
+
+/* Exits, with a suggestion, if there is no such command. */
+static const struct command *command_named(const char *name)
+{
+    AUTO_STRINGS struct strings names = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+        strings_add(&names, commands[i]->name);
+    }
+
+    const char *closest = closest_word(name, &names);
+    if (closest != NULL)
+        give_up(EXIT_BAD_INPUT, "unknown command '%s'; did you mean '%s'?", name, closest);
+    give_up(EXIT_BAD_INPUT, "unknown %s '%s'; see 'ompact --help'",
+            *name == '-' ? "option" : "command", name);
+}
 
 /* With one of them closed, the next file that we open would be written to in its place. */
 static void open_standard_streams(void)
@@ -28,7 +67,7 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL); /* Inherited as ignored, it would rob us of every exit status. */
 
     if (argc < 2) {
-        help_print_overview(stderr);
+        print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
     if (strcmp(argv[1], "worker") == 0)
@@ -41,7 +80,7 @@ int main(int argc, char **argv)
         if (argc > 2)
             help_print_command(command_named(argv[2]));
         else
-            help_print_overview(stdout);
+            print_overview(stdout);
         help_exit();
     }
     return command_named(argv[1])->run(argc - 1, argv + 1);

@@ -1,5 +1,6 @@
 /* The parser of a command's options. */
 #include "harness/base/memory.h"
+#include "harness/base/spelling.h"
 #include "harness/cli/help.h"
 
 #include <string.h>

@@ -25,18 +25,6 @@ static const struct option_group groups[] = {
     { 0 },
 };
 
-static int run_replay(int argc, char **argv);
-
-COMMAND(replay, .summary = "run a scenario, or write it as a C program",
-        .usage = "replay [OPTIONS] FILE [SUBJECT...]\nreplay --emit-c FILE",
-        .description =
-            "Runs a scenario and has the model judge every call. FILE may be a folder, meaning\n"
-            "each *" SCENARIO_SUFFIX " in it. With no SUBJECT it runs on the reference.",
-        .examples = "ompact replay bug.scenario /opt/vendor/lib/libomp.so\n"
-                    "ompact replay bug.scenario --emit-c --output repro.c\n"
-                    "ompact replay gcc --text 'scenario 1; p = alloc 2^60 high_bw_mem_alloc'",
-        .groups = groups, .run = run_replay);
-
 static int run_replay(int argc, char **argv)
 {
     struct replay_arguments arguments = { .judging.seed = USUAL_SEED };
@@ -61,3 +49,17 @@ static int run_replay(int argc, char **argv)
     judging_free(&arguments.judging);
     return (int)status;
 }
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "run a scenario, or write it as a C program",
+    .usage = "replay [OPTIONS] FILE [SUBJECT...]\nreplay --emit-c FILE",
+    .description =
+        "Runs a scenario and has the model judge every call. FILE may be a folder, meaning\n"
+        "each *" SCENARIO_SUFFIX " in it. With no SUBJECT it runs on the reference.",
+    .examples = "ompact replay bug.scenario /opt/vendor/lib/libomp.so\n"
+                "ompact replay bug.scenario --emit-c --output repro.c\n"
+                "ompact replay gcc --text 'scenario 1; p = alloc 2^60 high_bw_mem_alloc'",
+    .groups = groups,
+    .run = run_replay,
+};

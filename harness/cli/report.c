@@ -1,6 +1,6 @@
 /* ompact report: stored results, merged or compared. */
 #include "harness/cli/common_options.h"
-#include "harness/program/profile/deliver.h"
+#include "harness/program/profile/profile.h"
 #include "harness/report/stored.h"
 
 struct report_arguments {
@@ -22,20 +22,6 @@ static const struct option_group groups[] = {
     { output_options, offsetof(struct report_arguments, outputs) },
     { 0 },
 };
-
-static int run_report(int argc, char **argv);
-
-COMMAND(report, .summary = "merge or compare stored results, in any format",
-        .usage = "report [OPTIONS] RESULTS.json...\n"
-                 "report [OPTIONS] OLD.json NEW.json",
-        .description =
-            "Reads what other commands wrote as JSON. Shards are merged, and it is an error if\n"
-            "one is missing. Different subjects become the columns of one matrix. Two runs of\n"
-            "the same subject are compared, and then only a new failure exits with status 1.",
-        .examples = "ompact report shard-*.json --baseline known.txt --output junit.xml\n"
-                    "ompact report gcc.json clang.json --output matrix.html\n"
-                    "ompact report --diff libomp-19.json libomp-21.json",
-        .groups = groups, .run = run_report);
 
 static enum exit_status report(const struct strings *paths, struct report_arguments *arguments)
 {
@@ -67,3 +53,19 @@ static int run_report(int argc, char **argv)
     outputs_free(&arguments.outputs);
     return (int)status;
 }
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "merge or compare stored results, in any format",
+    .usage = "report [OPTIONS] RESULTS.json...\n"
+             "report [OPTIONS] OLD.json NEW.json",
+    .description =
+        "Reads what other commands wrote as JSON. Shards are merged, and it is an error if\n"
+        "one is missing. Different subjects become the columns of one matrix. Two runs of\n"
+        "the same subject are compared, and then only a new failure exits with status 1.",
+    .examples = "ompact report shard-*.json --baseline known.txt --output junit.xml\n"
+                "ompact report gcc.json clang.json --output matrix.html\n"
+                "ompact report --diff libomp-19.json libomp-21.json",
+    .groups = groups,
+    .run = run_report,
+};

@@ -18,18 +18,6 @@ static const struct command_option rules_options[] = {
 
 static const struct option_group groups[] = { { rules_options, 0 }, { 0 } };
 
-static int run_rules(int argc, char **argv);
-
-COMMAND(rules, .summary = "list the rules, or explain one", .usage = "rules [OPTIONS] [RULE...]",
-        .description =
-            "A RULE is an id, a topic such as pool, or a glob. An id is explained; the others\n"
-            "are listed with the version that brought them and their class: must, robust,\n"
-            "open, choice or unspecified. Only must and robust rules can fail.",
-        .examples = "ompact rules\n"
-                    "ompact rules fallback.system-failure\n"
-                    "ompact rules 'realloc.*' --format json",
-        .groups = groups, .run = run_rules);
-
 static int run_rules(int argc, char **argv)
 {
     struct rules_arguments arguments = { .format = "text" };
@@ -40,3 +28,18 @@ static int run_rules(int argc, char **argv)
         give_up(EXIT_BAD_INPUT, "rules are written as text or json, not '%s'", arguments.format);
     return (int)list_rules(&words, as_json, arguments.verbose);
 }
+
+const struct command rules_command = {
+    .name = "rules",
+    .summary = "list the rules, or explain one",
+    .usage = "rules [OPTIONS] [RULE...]",
+    .description =
+        "A RULE is an id, a topic such as pool, or a glob. An id is explained; the others\n"
+        "are listed with the version that brought them and their class: must, robust,\n"
+        "open, choice or unspecified. Only must and robust rules can fail.",
+    .examples = "ompact rules\n"
+                "ompact rules fallback.system-failure\n"
+                "ompact rules 'realloc.*' --format json",
+    .groups = groups,
+    .run = run_rules,
+};

@@ -1,8 +1,7 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
-#include "harness/program/profile/run.h"
 #include "harness/cli/vm.h"
 #include "harness/launch/fault_text.h"
-#include "harness/program/profile/deliver.h"
+#include "harness/program/profile/profile.h"
 #include "harness/shared/record/rank.h"
 
 #include <strings.h>
@@ -86,23 +85,6 @@ static int list_points(void)
     return output_print(&lines);
 }
 
-static int run_program(int argc, char **argv);
-
-COMMAND(run, .summary = "run a program under limited HBW, faults and the ledger",
-        .usage = "run [OPTIONS] -- PROGRAM [ARGUMENT...]",
-        .description =
-            "Runs an unmodified program as on a node with so much high-bandwidth memory, and\n"
-            "reports when that ran out, which line did it, and how much would have been enough.\n"
-            "The report goes to standard error or --output. The exit status is the program's.\n"
-            "Under mpirun or srun, the ranks on a node share its HBW, and each writes a file of\n"
-            "its own: r.json becomes r.0.json, r.1.json and so on, for 'ompact report' to merge.",
-        .examples =
-            "ompact run --hbw 64M -- ./app\n"
-            "ompact run --hbw 16G --output report.html -- mpirun -n 4 ./app\n"
-            "mpirun -n 4 ompact run --hbw 16G --output r.json -- ./app\n"
-            "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",
-        .groups = groups, .run = run_program);
-
 static void choose_machine(struct run_plan *plan, const struct run_arguments *arguments)
 {
     bool has_limit = arguments->hbw != SIZE_MAX;
@@ -176,3 +158,21 @@ static int run_program(int argc, char **argv)
     strings_free(&arguments.to.files);
     return status;
 }
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a program under limited HBW, faults and the ledger",
+    .usage = "run [OPTIONS] -- PROGRAM [ARGUMENT...]",
+    .description =
+        "Runs an unmodified program as on a node with so much high-bandwidth memory, and\n"
+        "reports when that ran out, which line did it, and how much would have been enough.\n"
+        "The report goes to standard error or --output. The exit status is the program's.\n"
+        "Under mpirun or srun, the ranks on a node share its HBW, and each writes a file of\n"
+        "its own: r.json becomes r.0.json, r.1.json and so on, for 'ompact report' to merge.",
+    .examples = "ompact run --hbw 64M -- ./app\n"
+                "ompact run --hbw 16G --output report.html -- mpirun -n 4 ./app\n"
+                "mpirun -n 4 ompact run --hbw 16G --output r.json -- ./app\n"
+                "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",
+    .groups = groups,
+    .run = run_program,
+};

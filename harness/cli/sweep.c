@@ -33,24 +33,6 @@ static const struct option_group groups[] = {
     { 0 },
 };
 
-static int run_sweep(int argc, char **argv);
-
-COMMAND(
-    sweep, .summary = "fail every back-end call in turn",
-    .usage = "sweep [OPTIONS] [SUBJECT...]\nsweep [OPTIONS] [SUBJECT] -- PROGRAM [ARGUMENT...]",
-    .description =
-        "Runs workloads on each SUBJECT, and fails each of their back-end calls in turn: once,\n"
-        "from then on, and together with one of the next two. The fallback has to be obeyed,\n"
-        "live data kept, pool room and memory given back, and the allocator has to work again.\n"
-        "\n"
-        "With a PROGRAM, it fails that program's allocations instead, and names each call site\n"
-        "whose failure leads to a crash, a hang or a new leak. It makes one run at a\n"
-        "time unless --jobs is given, since a program may write files.",
-    .examples = "ompact sweep /opt/vendor/lib/libomp.so --save findings\n"
-                "ompact sweep gcc --filter 'sweep/high_bw/*'\n"
-                "ompact sweep -- ./solver small.in",
-    .groups = groups, .run = run_sweep);
-
 static void check_usage_with_program(const struct sweep_arguments *arguments, char **program)
 {
     const struct sweep_options *sweep = &arguments->sweep;
@@ -90,3 +72,22 @@ static int run_sweep(int argc, char **argv)
     strings_free(&arguments.sweep.workload_files);
     return (int)status;
 }
+
+const struct command sweep_command = {
+    .name = "sweep",
+    .summary = "fail every back-end call in turn",
+    .usage = "sweep [OPTIONS] [SUBJECT...]\nsweep [OPTIONS] [SUBJECT] -- PROGRAM [ARGUMENT...]",
+    .description =
+        "Runs workloads on each SUBJECT, and fails each of their back-end calls in turn: once,\n"
+        "from then on, and together with one of the next two. The fallback has to be obeyed,\n"
+        "live data kept, pool room and memory given back, and the allocator has to work again.\n"
+        "\n"
+        "With a PROGRAM, it fails that program's allocations instead, and names each call site\n"
+        "whose failure leads to a crash, a hang or a new leak. It makes one run at a\n"
+        "time unless --jobs is given, since a program may write files.",
+    .examples = "ompact sweep /opt/vendor/lib/libomp.so --save findings\n"
+                "ompact sweep gcc --filter 'sweep/high_bw/*'\n"
+                "ompact sweep -- ./solver small.in",
+    .groups = groups,
+    .run = run_sweep,
+};

@@ -22,11 +22,6 @@ const struct command_option vm_options[] = {
     { 0 },
 };
 
-const struct command_option vm_hbw_options[] = {
-    { "hbw", "SIZE", read_size, 0, "the guest's HBW node (default: 128M)" },
-    { 0 },
-};
-
 static struct strings own_command_line(void)
 {
     struct strings words = { 0 };
@@ -55,11 +50,4 @@ void vm_enter(const struct vm *vm, size_t hbw)
     const int status = guest_run(&guest, command.items);
 
     exit(WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status));
-}
-
-void vm_enter_to_judge(const struct vm *vm, size_t hbw)
-{
-    if (hbw != 0 && !vm->wanted)
-        give_up(EXIT_BAD_INPUT, "--hbw needs --vm here; see 'ompact run' to limit a program's HBW");
-    vm_enter(vm, hbw ? hbw : VM_DEFAULT_HBW);
 }

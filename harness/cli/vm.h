@@ -18,8 +18,4 @@ extern const struct command_option vm_options[];
 /* Returns if no guest is wanted, or if this is the guest. Otherwise exits as the command there. */
 void vm_enter(const struct vm *vm, size_t hbw);
 
-/* The same for a command in which --hbw means nothing else: for a size_t, 0 if not given. */
-extern const struct command_option vm_hbw_options[];
-void vm_enter_to_judge(const struct vm *vm, size_t hbw);
-
 #endif
