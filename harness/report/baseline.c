@@ -116,12 +116,11 @@ bool baseline_parse(const char *path, char *content, struct baseline *baseline, 
     *baseline = (struct baseline){ .path = xstrdup(path) };
     for (const char *text; (text = lines_next(&lines)) != NULL;) {
         struct baseline_line *line = APPEND(baseline->lines, baseline->line_count);
-        char *cause = NULL;
+        AUTO_FREE char *cause = NULL;
 
         line->text = xstrdup(text);
         if (!parse_line(line, &cause)) {
             refuse(error, "%s:%zu: %s", path, lines.number, cause);
-            free(cause);
             baseline_free(baseline);
             return false;
         }
@@ -129,12 +128,14 @@ bool baseline_parse(const char *path, char *content, struct baseline *baseline, 
     return true;
 }
 
-bool baseline_read(const char *path, struct baseline *baseline, char **error)
+void baseline_read(const char *path, struct baseline *baseline)
 {
     AUTO_TEXT struct text content = { 0 };
+    char *error = NULL;
 
-    return file_read_text(path, BASELINE_SIZE_LIMIT, &content, error) &&
-           baseline_parse(path, content.bytes, baseline, error);
+    if (!file_read_text(path, BASELINE_SIZE_LIMIT, &content, &error) ||
+        !baseline_parse(path, content.bytes, baseline, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
 }
 
 void baseline_free(struct baseline *baseline)

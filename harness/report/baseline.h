@@ -29,7 +29,8 @@ struct baseline {
     size_t line_count;
 };
 
-bool baseline_read(const char *path, struct baseline *baseline, char **error);
+/* Bad input exits. */
+void baseline_read(const char *path, struct baseline *baseline);
 
 /* Cuts up `content`. The path is for messages. */
 bool baseline_parse(const char *path, char *content, struct baseline *baseline, char **error);

@@ -13,50 +13,26 @@ static const struct subject_results *subject_named(const struct results *results
     return NULL;
 }
 
-/* A subject's results, by the names of their cases. */
-struct case_index {
-    struct names names;
-    const struct result **results;
-};
-
-static struct case_index index_cases(const struct subject_results *subject)
+static struct names case_names(const struct subject_results *subject)
 {
-    struct case_index index = {
-        .results = xcalloc(subject->result_count, sizeof(const struct result *)),
-    };
+    struct names names = { 0 };
 
     for (size_t i = 0; i < subject->result_count; i++)
-        index.results[names_add(&index.names, subject->results[i].case_name)] =
-            &subject->results[i];
-    return index;
-}
-
-static const struct result *find_case(const struct case_index *index, const char *name)
-{
-    size_t number = 0;
-
-    return names_find(&index->names, name, &number) ? index->results[number] : NULL;
-}
-
-static void free_index(struct case_index *index)
-{
-    names_free(&index->names);
-    free(index->results);
+        names_add(&names, subject->results[i].case_name);
+    return names;
 }
 
 bool results_overlap(const struct results *one, const struct results *other)
 {
-    bool overlap = false;
-
-    for (size_t s = 0; s < one->subject_count && !overlap; s++) {
+    for (size_t s = 0, number = 0; s < one->subject_count; s++) {
         const struct subject_results *twin = subject_named(other, one->subjects[s].name);
-        struct case_index cases = index_cases(&one->subjects[s]);
+        AUTO_NAMES struct names cases = case_names(&one->subjects[s]);
 
         for (size_t i = 0; twin != NULL && i < twin->result_count; i++)
-            overlap |= find_case(&cases, twin->results[i].case_name) != NULL;
-        free_index(&cases);
+            if (names_find(&cases, twin->results[i].case_name, &number))
+                return true;
     }
-    return overlap;
+    return false;
 }
 
 static char *describe(const struct result *result)
@@ -85,10 +61,10 @@ static void compare_result(struct result *result, const struct result *old)
 /* A case that has vanished is a change, and must not read as a mended one. */
 static void add_vanished(struct subject_results *subject, const struct subject_results *old)
 {
-    struct case_index cases = index_cases(subject);
+    AUTO_NAMES struct names cases = case_names(subject);
 
     for (size_t i = 0, number = 0; i < old->result_count; i++)
-        if (!names_find(&cases.names, old->results[i].case_name, &number))
+        if (!names_find(&cases, old->results[i].case_name, &number))
             results_add(subject, &(struct result){
                                      .case_name = xstrdup(old->results[i].case_name),
                                      .rule = xstrdup(old->results[i].rule),
@@ -97,19 +73,22 @@ static void add_vanished(struct subject_results *subject, const struct subject_r
                                      .reason = xstrdup("not among the new results"),
                                      .was = describe(&old->results[i]),
                                  });
-    free_index(&cases);
 }
 
-static void compare_subject(struct subject_results *subject, const struct subject_results *old,
-                            bool whole)
+static void compare_subject(struct subject_results *subject, const struct subject_results *old)
 {
-    struct case_index before = index_cases(old);
+    AUTO_NAMES struct names cases = { 0 };
+    AUTO_FREE const struct result **before =
+        xcalloc(old->result_count, sizeof(const struct result *));
 
-    for (size_t i = 0; i < subject->result_count; i++)
-        compare_result(&subject->results[i], find_case(&before, subject->results[i].case_name));
-    free_index(&before);
-    if (whole)
-        add_vanished(subject, old);
+    for (size_t i = 0; i < old->result_count; i++)
+        before[names_add(&cases, old->results[i].case_name)] = &old->results[i];
+    for (size_t i = 0, number = 0; i < subject->result_count; i++) {
+        struct result *result = &subject->results[i];
+
+        compare_result(result,
+                       names_find(&cases, result->case_name, &number) ? before[number] : NULL);
+    }
 }
 
 void results_compare(struct results *results, const struct results *old, const char *old_path)
@@ -122,7 +101,9 @@ void results_compare(struct results *results, const struct results *old, const c
         const struct subject_results *twin =
             one_each ? old->subjects : subject_named(old, subject->name);
 
-        compare_subject(subject, twin ? twin : &nothing, results_are_whole(results));
+        compare_subject(subject, twin ? twin : &nothing);
+        if (twin != NULL && results_are_whole(results))
+            add_vanished(subject, twin);
     }
     for (size_t s = 0; s < old->subject_count && !one_each; s++)
         if (subject_named(results, old->subjects[s].name) == NULL)

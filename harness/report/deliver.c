@@ -7,28 +7,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void require_baseline(const char *path, struct baseline *baseline)
-{
-    char *error = NULL;
-
-    if (!baseline_read(path, baseline, &error))
-        give_up(EXIT_BAD_INPUT, "%s", error);
-}
-
 static void prepare_baselines(struct outputs *outputs)
 {
     const char *target = outputs->new_baseline_path;
     struct stat status;
 
     if (outputs->baseline_path != NULL)
-        require_baseline(outputs->baseline_path, &outputs->baseline);
+        baseline_read(outputs->baseline_path, &outputs->baseline);
     if (target == NULL)
         return;
     output_require_writable(target);
     if (stat(target, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
-        require_baseline(target, &outputs->rewritten);
+        baseline_read(target, &outputs->rewritten);
     else if (outputs->baseline_path != NULL)
-        require_baseline(outputs->baseline_path, &outputs->rewritten);
+        baseline_read(outputs->baseline_path, &outputs->rewritten);
 }
 
 static bool are_one_file(const char *path, const char *other)

@@ -78,7 +78,7 @@ static int by_shard_index(const void *one, const void *other)
            (shard_of(one).index < shard_of(other).index);
 }
 
-static bool refuse_missing(const struct run *run, char **error)
+static _Noreturn void refuse_missing(const struct run *run)
 {
     const size_t count = shard_of(run->pieces).count;
     const size_t missing = count - run->count;
@@ -94,13 +94,12 @@ static bool refuse_missing(const struct run *run, char **error)
             text_printf(&list, "%s%zu/%zu", named++ ? ", " : "", index, count);
         }
     }
-    refuse(error, "missing shard%s of %s: %s", plural(missing), run->pieces->subject->name,
-           list.bytes);
-    return false;
+    give_up(EXIT_BAD_INPUT, "missing shard%s of %s: %s", plural(missing),
+            run->pieces->subject->name, list.bytes);
 }
 
 /* Sorts the pieces too. */
-static bool check_shards(struct run *run, char **error)
+static void check_shards(struct run *run)
 {
     qsort(run->pieces, run->count, sizeof *run->pieces, by_shard_index);
     for (size_t i = 0; i < run->count; i++) {
@@ -109,17 +108,18 @@ static bool check_shards(struct run *run, char **error)
         const struct shard shard = shard_of(piece);
 
         if (mismatch(previous, piece) != NULL)
-            return refuse(error, "%s and %s are not shards of one run: the %s differs",
-                          previous->file->path, piece->file->path, mismatch(previous, piece));
+            give_up(EXIT_BAD_INPUT, "%s and %s are not shards of one run: the %s differs",
+                    previous->file->path, piece->file->path, mismatch(previous, piece));
         if (i > 0 && shard_of(previous).index == shard.index)
-            return refuse(error, "shard %zu/%zu of %s is given twice: in %s and in %s", shard.index,
-                          shard.count, piece->subject->name, previous->file->path,
-                          piece->file->path);
+            give_up(EXIT_BAD_INPUT, "shard %zu/%zu of %s is given twice: in %s and in %s",
+                    shard.index, shard.count, piece->subject->name, previous->file->path,
+                    piece->file->path);
         if (shard.count > 1 && piece->file->results.interrupted)
-            return refuse(error, "shard %zu/%zu in %s was interrupted: run it again", shard.index,
-                          shard.count, piece->file->path);
+            give_up(EXIT_BAD_INPUT, "shard %zu/%zu in %s was interrupted: run it again",
+                    shard.index, shard.count, piece->file->path);
     }
-    return run->count >= shard_of(run->pieces).count || refuse_missing(run, error);
+    if (run->count < shard_of(run->pieces).count)
+        refuse_missing(run);
 }
 
 struct placed {
@@ -252,28 +252,23 @@ static void merge_headers(const struct stored *files, size_t count, struct resul
         strings_add(&merged->stale, stale.list.items[i]);
 }
 
-bool stored_merge(struct stored *files, size_t count, struct results *merged, char **error)
+struct results stored_merge(struct stored *files, size_t count)
 {
-    struct columns columns = { .merged = merged };
+    struct results merged = { 0 };
+    struct columns columns = { .merged = &merged };
     AUTO_FREE struct run *runs = NULL;
     const size_t run_count = gather_runs(files, count, &runs);
-    bool sound = true;
 
-    *merged = (struct results){ 0 };
-    for (size_t r = 0; r < run_count && sound; r++)
-        sound = check_shards(&runs[r], error);
     for (size_t r = 0; r < run_count; r++) {
-        if (sound) {
-            join_shards(&runs[r]);
-            add_column(&columns, runs[r].pieces);
-        }
+        check_shards(&runs[r]);
+        join_shards(&runs[r]);
+        add_column(&columns, runs[r].pieces);
         free(runs[r].pieces);
     }
-    if (sound)
-        merge_headers(files, count, merged);
+    merge_headers(files, count, &merged);
     for (size_t i = 0; i < columns.count; i++)
         names_free(&columns.cases[i]);
     free(columns.cases);
     names_free(&columns.names);
-    return sound;
+    return merged;
 }

@@ -231,10 +231,12 @@ static void note_omitted(struct use *uses, const struct matcher *matcher,
     }
 }
 
-static void review_subject(struct subject_review *review, struct use *uses,
-                           const struct baseline *baseline, const struct subject_results *subject,
-                           bool sees_all)
+static void review_subject(struct subject_review *review, enum line_state *states,
+                           const struct baseline *baseline, const struct results *results,
+                           const struct subject_results *subject)
 {
+    const bool sees_all = review_sees_all(results, subject);
+    AUTO_FREE struct use *uses = xcalloc(baseline->line_count, sizeof *uses);
     struct matcher matcher = { .baseline = baseline };
 
     review->section = choose_lines(&matcher, subject, uses);
@@ -247,6 +249,12 @@ static void review_subject(struct subject_review *review, struct use *uses,
     note_omitted(uses, &matcher, subject);
     matcher_free(&matcher);
 
+    for (size_t i = 0; i < baseline->line_count; i++) {
+        const enum line_state state = state_of(&baseline->lines[i], &uses[i], sees_all);
+
+        if (uses[i].applies && state > states[i])
+            states[i] = state;
+    }
     for (size_t r = 0; r < subject->result_count; r++) {
         const struct line_numbers covering = review->covering[r];
 
@@ -261,36 +269,16 @@ static void review_subject(struct subject_review *review, struct use *uses,
     }
 }
 
-/* One subject is enough to disprove a line, or to give it a purpose. */
-static enum line_state combine_states(enum line_state one, enum line_state other)
-{
-    if (one == LINE_STATE_DISPROVED || other == LINE_STATE_DISPROVED)
-        return LINE_STATE_DISPROVED;
-    return one < other ? one : other;
-}
-
 struct review review_of(const struct baseline *baseline, const struct results *results)
 {
     struct review review = {
         .subjects = xcalloc(results->subject_count, sizeof *review.subjects),
         .states = xcalloc(baseline->line_count, sizeof *review.states),
     };
-    AUTO_FREE bool *applied = xcalloc(baseline->line_count, sizeof *applied);
 
-    for (size_t s = 0; s < results->subject_count; s++) {
-        const bool sees_all = review_sees_all(results, &results->subjects[s]);
-        AUTO_FREE struct use *uses = xcalloc(baseline->line_count, sizeof *uses);
-
-        review_subject(&review.subjects[s], uses, baseline, &results->subjects[s], sees_all);
-        for (size_t i = 0; i < baseline->line_count; i++) {
-            if (!uses[i].applies)
-                continue;
-
-            const enum line_state state = state_of(&baseline->lines[i], &uses[i], sees_all);
-            review.states[i] = applied[i] ? combine_states(review.states[i], state) : state;
-            applied[i] = true;
-        }
-    }
+    for (size_t s = 0; s < results->subject_count; s++)
+        review_subject(&review.subjects[s], review.states, baseline, results,
+                       &results->subjects[s]);
     return review;
 }
 
@@ -337,7 +325,7 @@ void baseline_apply(const struct baseline *baseline, struct results *results)
     results->baseline = xstrdup(baseline->path);
     strings_free(&results->stale);
     for (size_t i = 0; i < baseline->line_count; i++)
-        if (review.states[i] >= LINE_STATE_UNDECIDED)
+        if (review.states[i] == LINE_STATE_UNDECIDED || review.states[i] == LINE_STATE_COVERS_NONE)
             strings_printf(&results->stale, "%s:%zu: %s matches %s", baseline->path, i + 1,
                            baseline->lines[i].pattern,
                            review.states[i] == LINE_STATE_UNDECIDED

@@ -24,11 +24,13 @@ struct line_numbers {
     size_t count;
 };
 
+/* Over several subjects the greatest counts: one is enough to disprove a line, or to need it. */
 enum line_state {
-    LINE_STATE_HOLDS,     /* Or these results cannot tell. */
-    LINE_STATE_DISPROVED, /* For some subject, what it expects to fail has passed. */
-    LINE_STATE_UNDECIDED, /* It covers cases, but none passed or failed. */
+    LINE_STATE_UNUSED, /* It expects nothing of these subjects. */
     LINE_STATE_COVERS_NONE,
+    LINE_STATE_UNDECIDED, /* It covers cases, but none passed or failed. */
+    LINE_STATE_HOLDS,     /* Or these results cannot tell. */
+    LINE_STATE_DISPROVED, /* What it expects to fail has passed. */
 };
 
 struct subject_review {

@@ -15,9 +15,9 @@ bool stored_read(const char *path, json_t *root, struct stored *stored, char **e
 
 /*
  * Joins shards, and runs of one subject that share no case; other subjects stand side by side.
- * What is merged is taken out of the files, which still have to be freed.
+ * What is merged is taken out of the files, which still have to be freed. Bad shards exit.
  */
-bool stored_merge(struct stored *files, size_t count, struct results *merged, char **error);
+struct results stored_merge(struct stored *files, size_t count);
 
 /* Whether some case of some subject is in both: then they are an old and a new run. */
 bool results_overlap(const struct results *one, const struct results *other);

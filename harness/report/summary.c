@@ -154,51 +154,36 @@ static void add_table(struct text *out, const struct results *results, const str
     }
 }
 
-/* The subjects that fail one rule, as "1-4,7". */
-struct ranges {
-    struct text closed;
-    size_t first, last; /* Of the open range, from 1. */
-};
-
-static void close_range(struct ranges *ranges)
+static bool has_outcome(const struct tally *tally, const char *id, enum outcome outcome)
 {
-    text_printf(&ranges->closed, "%s%zu", ranges->closed.length ? "," : "", ranges->first);
-    if (ranges->last > ranges->first)
-        text_printf(&ranges->closed, "-%zu", ranges->last);
+    size_t number = 0;
+
+    return names_find(&tally->ids, id, &number) && tally->rules[number].outcome == outcome;
 }
 
-static void extend_ranges(struct ranges *ranges, size_t number)
-{
-    if (ranges->first != 0 && number != ranges->last + 1)
-        close_range(ranges);
-    if (ranges->first == 0 || number != ranges->last + 1)
-        ranges->first = number;
-    ranges->last = number;
-}
-
+/* Each rule with that outcome, and the numbers of its subjects as "1-4,7". */
 static void add_who_fails(struct text *out, const char *label, const struct tally *tallies,
                           size_t count, enum outcome outcome)
 {
     AUTO_NAMES struct names ids = { 0 };
-    AUTO_FREE struct ranges *subjects = NULL;
-    size_t id_count = 0;
 
-    for (size_t s = 0; s < count; s++) {
-        for (size_t i = 0; i < tallies[s].rule_count; i++) {
-            if (tallies[s].rules[i].outcome != outcome)
+    for (size_t s = 0; s < count; s++)
+        for (size_t i = 0; i < tallies[s].rule_count; i++)
+            if (tallies[s].rules[i].outcome == outcome)
+                names_add(&ids, tallies[s].rules[i].id);
+    for (size_t i = 0; i < ids.list.count; i++) {
+        const char *id = ids.list.items[i];
+        AUTO_TEXT struct text ranges = { 0 };
+
+        for (size_t s = 0; s < count; s++) {
+            if (!has_outcome(&tallies[s], id, outcome))
                 continue;
-
-            const size_t number = names_add(&ids, tallies[s].rules[i].id);
-            if (number >= id_count)
-                (void)APPEND(subjects, id_count);
-            extend_ranges(&subjects[number], s + 1);
+            if (s == 0 || !has_outcome(&tallies[s - 1], id, outcome))
+                text_printf(&ranges, "%s%zu", ranges.length > 0 ? "," : "", s + 1);
+            else if (s + 1 == count || !has_outcome(&tallies[s + 1], id, outcome))
+                text_printf(&ranges, "-%zu", s + 1);
         }
-    }
-    for (size_t i = 0; i < id_count; i++) {
-        close_range(&subjects[i]);
-        layout_printf(out, i == 0 ? label : "", "%-31s in %s", ids.list.items[i],
-                      subjects[i].closed.bytes);
-        text_free(&subjects[i].closed);
+        layout_printf(out, i == 0 ? label : "", "%-31s in %s", id, ranges.bytes);
     }
 }
 

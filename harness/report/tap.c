@@ -7,7 +7,6 @@
 #include "harness/report/writers.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* A bare # would start a directive. */
 static void add_description(struct text *out, const char *string)

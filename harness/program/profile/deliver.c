@@ -1,8 +1,7 @@
-#include "harness/program/profile/deliver.h"
+#include "harness/program/profile/profile.h"
 
 #include "harness/base/memory.h"
 #include "harness/program/profile/digest.h"
-#include "harness/program/profile/writers.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -42,34 +41,36 @@ void run_report_prepare(struct destinations *to, int rank)
     output_prepare(to);
 }
 
-static void write_as(struct text *out, const void *report, enum format format, struct style style)
+static void write_as(struct text *out, const void *content, enum format format, struct style style)
 {
+    const struct digest *digest = content;
+
     if (format == FORMAT_JSON)
-        run_report_write_json(out, report);
+        run_report_write_json(out, digest->report);
     else if (format == FORMAT_HTML)
-        run_report_write_html(out, report);
+        digest_write_html(out, digest);
     else
-        run_report_write_text(out, report, style);
+        digest_write_text(out, digest, style);
 }
 
-static void point_to_files(const struct destinations *to, const struct run_report *report)
+static void point_to_files(const struct destinations *to, const struct digest *digest)
 {
-    struct digest digest = digest_of(report);
+    const struct run_report *report = digest->report;
     AUTO_TEXT struct text files = { 0 };
 
-    if (digest.is_trouble)
-        complain("%s", digest.headline);
+    if (digest->is_trouble)
+        complain("%s", digest->headline);
     for (size_t i = 0; i < report->warnings.count; i++)
         complain("warning: %s", report->warnings.items[i]);
     layout_list(&files, &to->files, to->files.count);
     complain("seed %" PRIu64 "; the report is in %s", report->seed, files.bytes);
-    digest_free(&digest);
 }
 
 bool run_report_deliver(const struct destinations *to, const struct run_report *report,
                         int descriptor)
 {
-    const struct document document = { report, write_as };
+    __attribute__((cleanup(digest_free))) struct digest digest = digest_of(report);
+    const struct document document = { &digest, write_as };
 
     signal(SIGPIPE, SIG_IGN);
     if (to->files.count == 0)
@@ -77,7 +78,7 @@ bool run_report_deliver(const struct destinations *to, const struct run_report *
 
     const bool saved = output_deliver(to, document, -1);
     if (saved)
-        point_to_files(to, report);
+        point_to_files(to, &digest);
     else /* The temporary file may be on a node that the user cannot get back to. */
         output_deliver(&(struct destinations){ .verbose = to->verbose }, document, descriptor);
     return saved;
@@ -89,18 +90,15 @@ enum exit_status run_report_merge(const struct strings *paths, struct destinatio
 
     run_report_prepare(to, -1);
     for (size_t i = 0; i < paths->count; i++) {
-        struct run_report report;
-        char *error = NULL;
+        struct run_report report = run_report_read(paths->items[i]);
 
-        if (!run_report_read(paths->items[i], &report, &error))
-            give_up(EXIT_BAD_INPUT, "%s", error);
         run_report_drop_rank_warnings(&report);
         if (i == 0)
             merged = report;
         else if (!run_report_absorb(&merged, &report))
             give_up(EXIT_BAD_INPUT, "%s repeats a run that an earlier file has", paths->items[i]);
     }
-    run_report_add_rank_warnings(&merged);
+    warn_of_ranks(&merged.warnings, &merged);
 
     bool delivered = run_report_deliver(to, &merged, STDOUT_FILENO);
     run_report_free(&merged);

@@ -3,7 +3,6 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/output/layout.h"
-#include "harness/program/profile/regions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,12 +87,12 @@ static char *describe_capacity(const struct node_report *node)
 static void add_holders(struct section *section, const struct node_report *node)
 {
     struct table *table = section_add_table(
-        section, xstrdup(node->exhaustion != NULL ? "Who held it then" : "Who held it at the peak"),
-        1, (const char *const[]){ "held", "where", "process", "request", NULL });
+        section, node->exhaustion != NULL ? "Who held it then" : "Who held it at the peak", 1,
+        (const char *const[]){ "held", "where", "process", "request", NULL });
 
     for (size_t i = 0; i < node->holder_count; i++) {
         const struct holder_report *holder = &node->holders[i];
-        AUTO_FREE char *place = describe_place(holder->where, holder->caller);
+        AUTO_FREE char *place = describe_place(&holder->location);
 
         strings_add(&table->cells, size_text(holder->bytes).text);
         strings_add(&table->cells, place);
@@ -220,7 +219,7 @@ static void set_headline(struct digest *digest, const struct run_report *report)
 
 struct digest digest_of(const struct run_report *report)
 {
-    struct digest digest = { 0 };
+    struct digest digest = { .report = report };
 
     set_headline(&digest, report);
     for (size_t i = 0; i < report->node_count; i++)
@@ -240,7 +239,6 @@ void digest_free(struct digest *digest)
         for (size_t i = 0; i < section->fact_count; i++)
             free(section->facts[i].text);
         for (size_t i = 0; i < section->table_count; i++) {
-            free(section->tables[i].title);
             strings_free(&section->tables[i].headings);
             strings_free(&section->tables[i].cells);
         }

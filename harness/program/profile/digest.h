@@ -2,9 +2,52 @@
 #ifndef HARNESS_PROGRAM_PROFILE_DIGEST_H
 #define HARNESS_PROGRAM_PROFILE_DIGEST_H
 
-#include "harness/program/profile/section.h"
+#include "harness/output/layout.h"
+#include "harness/program/profile/model.h"
+
+struct fact {
+    const char *label;
+    char *text;
+    bool is_code; /* Its lines are to be kept as they are. */
+};
+
+/* The first columns hold numbers, and the rest words. */
+struct table {
+    const char *title;
+    struct strings headings;
+    size_t number_columns;
+    struct strings cells; /* Row after row. */
+    bool is_tree;         /* Its first rows are not its greatest, so the short text keeps more. */
+    bool is_detail;       /* Left out of the short text. */
+};
+
+struct section {
+    char *title;
+    const struct node_report *node; /* That it is about, or NULL. */
+    struct fact *facts;
+    size_t fact_count;
+    struct table *tables;
+    size_t table_count;
+};
+
+/* Takes over the text. */
+void section_add_fact(struct section *section, const char *label, char *text);
+
+struct table *section_add_table(struct section *section, const char *title, size_t number_columns,
+                                const char *const headings[]);
+void section_add_site_tables(struct section *section, const struct run_report *report);
+void section_add_regions(struct section *section, const struct run_report *report);
+
+/* With its caller, which is all that tells apart the users of one helper function. Free it. */
+char *describe_place(const struct location *location);
+
+static inline const char *or_unknown(const char *text)
+{
+    return text != NULL ? text : "?";
+}
 
 struct digest {
+    const struct run_report *report;
     char *headline;
     bool is_trouble;
     struct section *sections;
@@ -14,5 +57,11 @@ struct digest {
 /* It points into the report. */
 struct digest digest_of(const struct run_report *report);
 void digest_free(struct digest *digest);
+
+void digest_write_text(struct text *out, const struct digest *digest, struct style style);
+void digest_write_html(struct text *out, const struct digest *digest);
+
+/* The page's chart of HBW use over time, as SVG with a legend. */
+void run_report_write_timeline(struct text *out, const struct node_report *node);
 
 #endif

@@ -1,8 +1,7 @@
-#include "harness/program/profile/gather.h"
+#include "harness/program/profile/profile.h"
 
 #include "harness/base/memory.h"
 #include "harness/program/locate.h"
-#include "harness/program/profile/regions.h"
 #include "harness/program/warnings.h"
 #include "harness/shared/record/account.h"
 #include "harness/shared/record/rank.h"
@@ -11,7 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static double in_seconds(uint64_t nanoseconds)
@@ -71,8 +69,9 @@ static int by_bytes(const void *a, const void *b)
 
     if (first->bytes != second->bytes)
         return first->bytes > second->bytes ? -1 : 1;
-    return strcmp(first->who, second->who) != 0 ? strverscmp(first->who, second->who)
-                                                : strverscmp(first->where, second->where);
+    return strcmp(first->who, second->who) != 0
+               ? strverscmp(first->who, second->who)
+               : strverscmp(first->location.where, second->location.where);
 }
 
 static void gather_holders(struct node_report *node, const struct record *record)
@@ -82,13 +81,10 @@ static void gather_holders(struct node_report *node, const struct record *record
 
         if (bytes == 0)
             continue;
-        struct location location = locate(record, &site->stack);
         *APPEND(node->holders, node->holder_count) = (struct holder_report){
             .who = describe_process(record, record_at(record, site->process)),
             .request = describe_request(site),
-            .where = location.where,
-            .caller = location.caller,
-            .stack = location.stack,
+            .location = locate(record, &site->stack),
             .bytes = bytes,
         };
     }
@@ -182,14 +178,10 @@ static int by_rank(const void *a, const void *b)
 static void gather_site(struct run_report *report, const struct record *record,
                         const struct record_site *site)
 {
-    struct location location = locate(record, &site->stack);
-
     *APPEND(report->sites, report->site_count) = (struct site_report){
         .id = format_string("%012" PRIx64, site->id),
         .request = describe_request(site),
-        .where = location.where,
-        .caller = location.caller,
-        .stack = location.stack,
+        .location = locate(record, &site->stack),
         .wants_hbw = site->wants_hbw,
         .calls = site->calls,
         .bytes = site->bytes,

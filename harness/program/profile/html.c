@@ -2,7 +2,6 @@
 #include "harness/base/embed.h"
 #include "harness/base/escape.h"
 #include "harness/program/profile/digest.h"
-#include "harness/program/profile/writers.h"
 
 EMBED_TEXT(common_page_style, "harness/report/html/page.css");
 EMBED_TEXT(run_page_style, "harness/program/profile/page.css");
@@ -58,23 +57,20 @@ static void add_section(struct text *out, const struct section *section)
     text_add(out, "</article>\n");
 }
 
-void run_report_write_html(struct text *out, const struct run_report *report)
+void digest_write_html(struct text *out, const struct digest *digest)
 {
-    struct digest digest = digest_of(report);
-
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<link rel=\"icon\" href=\"data:,\">\n<title>ompact run: ");
-    text_add_markup(out, or_unknown(report->program));
+    text_add_markup(out, or_unknown(digest->report->program));
     text_printf(out, "</title>\n<style>\n%s%s</style>\n</head>\n<body class=\"run\">\n<header>\n",
                 common_page_style, run_page_style);
     add_element(out, "p", "quiet", "ompact run");
-    add_element(out, "h1", NULL, digest.headline);
-    for (size_t i = 0; i < report->warnings.count; i++)
-        add_element(out, "p", "warning", report->warnings.items[i]);
+    add_element(out, "h1", NULL, digest->headline);
+    for (size_t i = 0; i < digest->report->warnings.count; i++)
+        add_element(out, "p", "warning", digest->report->warnings.items[i]);
     text_add(out, "\n</header>\n<main>\n");
-    for (size_t i = 0; i < digest.section_count; i++)
-        add_section(out, &digest.sections[i]);
+    for (size_t i = 0; i < digest->section_count; i++)
+        add_section(out, &digest->sections[i]);
     text_add(out, "</main>\n</body>\n</html>\n");
-    digest_free(&digest);
 }

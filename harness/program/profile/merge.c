@@ -1,7 +1,6 @@
 /* Adding up the sites of several processes, and the reports of several ranks. */
 #include "harness/base/memory.h"
 #include "harness/program/profile/model.h"
-#include "harness/program/profile/regions.h"
 
 #include <stdlib.h>
 #include <string.h>

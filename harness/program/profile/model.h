@@ -2,9 +2,8 @@
 #ifndef HARNESS_PROGRAM_PROFILE_MODEL_H
 #define HARNESS_PROGRAM_PROFILE_MODEL_H
 
-#include "harness/base/text.h"
-
-#include <stdint.h>
+#include "harness/program/locate.h"
+#include "harness/shared/record/region_tree.h"
 
 enum { RUN_REPORT_FORMAT = 1 };
 
@@ -13,11 +12,9 @@ enum { RUN_REPORT_FORMAT = 1 };
 
 /* The requests of one call stack, over all processes. */
 struct site_report {
+    struct location location;
     char *id;
     char *request;
-    char *where;
-    char *caller; /* The place that called the function of `where`. */
-    struct strings stack;
     bool wants_hbw;
     uint64_t calls;
     uint64_t bytes;
@@ -31,11 +28,9 @@ struct site_report {
 };
 
 struct holder_report {
+    struct location location;
     char *who;
     char *request;
-    char *where;
-    char *caller;
-    struct strings stack;
     uint64_t bytes;
 };
 
@@ -96,16 +91,9 @@ struct ending_report {
     char *signal;
 };
 
-/* The members of struct ompact_usage. The peak is that of one process. */
 struct source_report {
     char *source;
-    uint64_t calls;
-    uint64_t failures;
-    uint64_t bytes_allocated;
-    uint64_t frees;
-    uint64_t unknown_frees;
-    uint64_t bytes_freed;
-    uint64_t peak_bytes;
+    struct ompact_usage usage; /* The peak is that of one process. */
 };
 
 /* Each follows its parent. The first, at depth 0 and with an empty name, is the whole run. */
@@ -138,6 +126,10 @@ struct run_report {
     size_t region_count;
 };
 
+/* Regions at the same place in several processes are added up. */
+void run_report_add_region_tree(struct run_report *report, const struct region *root);
+void run_report_add_regions(struct run_report *report, const struct run_report *other);
+
 /* Adds up the sites that have one id, and puts the largest first. */
 void run_report_fold_sites(struct run_report *report);
 
@@ -145,7 +137,7 @@ void run_report_fold_sites(struct run_report *report);
 bool run_report_absorb(struct run_report *report, struct run_report *other);
 
 /* After merging: warns of ranks that are missing or doubled. */
-void run_report_add_rank_warnings(struct run_report *report);
+void warn_of_ranks(struct strings *warnings, const struct run_report *report);
 
 /* Before merging: takes back what that function said of this report. */
 void run_report_drop_rank_warnings(struct run_report *report);
@@ -154,7 +146,9 @@ void run_report_write_json(struct text *out, const struct run_report *report);
 
 /* Whether the file says that it is a run's report, of whatever format. */
 bool run_report_is_in(const char *path);
-bool run_report_read(const char *path, struct run_report *report, char **error);
+
+/* Bad input exits. */
+struct run_report run_report_read(const char *path);
 
 void site_report_free(struct site_report *site);
 void node_report_free(struct node_report *node);

@@ -31,7 +31,7 @@ static void warn_of(struct strings *warnings, const char *what, const struct str
                        plural(ranks->count), list.bytes);
 }
 
-static void warn_of_ranks(struct strings *warnings, const struct run_report *report)
+void warn_of_ranks(struct strings *warnings, const struct run_report *report)
 {
     const size_t size = job_size(report);
     AUTO_FREE unsigned *reports = xcalloc(size + 1, sizeof(*reports));
@@ -48,11 +48,6 @@ static void warn_of_ranks(struct strings *warnings, const struct run_report *rep
     }
     warn_of(warnings, "no report", &missing);
     warn_of(warnings, "more than one report", &doubled);
-}
-
-void run_report_add_rank_warnings(struct run_report *report)
-{
-    warn_of_ranks(&report->warnings, report);
 }
 
 /* They follow from the endings, so they can be made again. A rank's own report has none. */

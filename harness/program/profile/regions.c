@@ -1,12 +1,9 @@
 /* The regions of a run: gathered from its processes' trees, added up, and laid out as a table. */
-#include "harness/program/profile/regions.h"
-
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/shared/record/region_tree.h"
+#include "harness/program/profile/digest.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEEPEST_INDENTED = 20, NAME_SHOWN_MAX = 200 };
@@ -16,16 +13,19 @@ static bool same_text(const char *one, const char *other)
     return strcmp(or_unknown(one), or_unknown(other)) == 0;
 }
 
-static void add_source(struct region_report *region, const struct source_report *more)
+static struct ompact_usage *usage_of(struct region_report *region, const char *name)
 {
-    struct source_report *sum = region->sources;
+    for (size_t i = 0; i < region->source_count; i++)
+        if (same_text(region->sources[i].source, name))
+            return &region->sources[i].usage;
 
-    while (sum < region->sources + region->source_count && !same_text(sum->source, more->source))
-        sum++;
-    if (sum == region->sources + region->source_count) {
-        sum = APPEND(region->sources, region->source_count);
-        sum->source = xstrdup(more->source);
-    }
+    struct source_report *source = APPEND(region->sources, region->source_count);
+    source->source = xstrdup(name);
+    return &source->usage;
+}
+
+static void add_usage(struct ompact_usage *sum, const struct ompact_usage *more)
+{
     sum->calls += more->calls;
     sum->failures += more->failures;
     sum->bytes_allocated += more->bytes_allocated;
@@ -66,16 +66,7 @@ static void add_tallies(struct region_report *report, const struct region *regio
 
         usage_add(&usage, &region->counts[column]);
         if (column == COLUMN_TOTAL || usage.calls + usage.frees > 0)
-            add_source(report, &(struct source_report){
-                                   .source = (char *)column_name(column),
-                                   .calls = usage.calls,
-                                   .failures = usage.failures,
-                                   .bytes_allocated = usage.bytes_allocated,
-                                   .frees = usage.frees,
-                                   .unknown_frees = usage.unknown_frees,
-                                   .bytes_freed = usage.bytes_freed,
-                                   .peak_bytes = usage.peak_bytes,
-                               });
+            add_usage(usage_of(report, column_name(column)), &usage);
     }
 }
 
@@ -100,7 +91,8 @@ void run_report_add_regions(struct run_report *report, const struct run_report *
         at = place_region(report, at, region->depth, region->name);
         report->regions[at].visits += region->visits;
         for (size_t source = 0; source < region->source_count; source++)
-            add_source(&report->regions[at], &region->sources[source]);
+            add_usage(usage_of(&report->regions[at], region->sources[source].source),
+                      &region->sources[source].usage);
     }
 }
 
@@ -110,11 +102,11 @@ static void add_row(struct table *table, const struct region_report *region,
     const int indent =
         2 * (int)(region->depth < DEEPEST_INDENTED ? region->depth : DEEPEST_INDENTED);
 
-    strings_printf(&table->cells, "%" PRIu64, source->calls);
-    strings_printf(&table->cells, "%" PRIu64, source->failures);
-    strings_add(&table->cells, size_text(source->bytes_allocated).text);
-    strings_add(&table->cells, size_text(source->bytes_freed).text);
-    strings_add(&table->cells, size_text(source->peak_bytes).text);
+    strings_printf(&table->cells, "%" PRIu64, source->usage.calls);
+    strings_printf(&table->cells, "%" PRIu64, source->usage.failures);
+    strings_add(&table->cells, size_text(source->usage.bytes_allocated).text);
+    strings_add(&table->cells, size_text(source->usage.bytes_freed).text);
+    strings_add(&table->cells, size_text(source->usage.peak_bytes).text);
     strings_add(&table->cells, or_unknown(source->source));
     if (source != region->sources)
         strings_add(&table->cells, "");
@@ -129,7 +121,7 @@ static void add_row(struct table *table, const struct region_report *region,
 void section_add_regions(struct section *section, const struct run_report *report)
 {
     struct table *table = section_add_table(
-        section, xstrdup(report->region_count > 1 ? "By region and source" : "By source"), 5,
+        section, report->region_count > 1 ? "By region and source" : "By source", 5,
         (const char *const[]){ "calls", "failed", "allocated", "freed", "peak", "source", "region",
                                NULL });
 

@@ -1,8 +1,6 @@
-#include "harness/program/profile/run.h"
+#include "harness/program/profile/profile.h"
 
 #include "harness/program/input.h"
-#include "harness/program/profile/deliver.h"
-#include "harness/program/profile/gather.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "harness/program/profile/section.h"
+#include "harness/program/profile/digest.h"
 
 #include "harness/base/memory.h"
 
@@ -7,7 +7,7 @@ void section_add_fact(struct section *section, const char *label, char *text)
     *APPEND(section->facts, section->fact_count) = (struct fact){ label, text, false };
 }
 
-struct table *section_add_table(struct section *section, char *title, size_t number_columns,
+struct table *section_add_table(struct section *section, const char *title, size_t number_columns,
                                 const char *const headings[])
 {
     struct table *table = APPEND(section->tables, section->table_count);
@@ -17,4 +17,11 @@ struct table *section_add_table(struct section *section, char *title, size_t num
     for (; *headings != NULL; headings++)
         strings_add(&table->headings, *headings);
     return table;
+}
+
+char *describe_place(const struct location *location)
+{
+    return location->caller != NULL
+               ? format_string("%s from %s", or_unknown(location->where), location->caller)
+               : xstrdup(or_unknown(location->where));
 }

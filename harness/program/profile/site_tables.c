@@ -2,7 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/output/layout.h"
-#include "harness/program/profile/section.h"
+#include "harness/program/profile/digest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,15 +49,9 @@ static int by_bytes(const void *a, const void *b)
     return (first->site > second->site) - (first->site < second->site);
 }
 
-char *describe_place(const char *where, const char *caller)
-{
-    return caller != NULL ? format_string("%s from %s", or_unknown(where), caller)
-                          : xstrdup(or_unknown(where));
-}
-
 static void add_row(struct table *table, const struct listing *listing, const struct row *row)
 {
-    AUTO_FREE char *place = describe_place(row->site->where, row->site->caller);
+    AUTO_FREE char *place = describe_place(&row->site->location);
 
     if (listing->count_heading != NULL)
         strings_printf(&table->cells, "%" PRIu64, row->count);
@@ -96,7 +90,7 @@ static void add_listing(struct section *section, const struct run_report *report
     headings[numbers + 1] = "request";
     headings[numbers + 2] = listing->is_detail ? "for --fail" : NULL;
 
-    struct table *table = section_add_table(section, xstrdup(listing->title), numbers, headings);
+    struct table *table = section_add_table(section, listing->title, numbers, headings);
     table->is_detail = listing->is_detail;
     for (size_t i = 0; i < row_count; i++)
         add_row(table, listing, &rows[i]);

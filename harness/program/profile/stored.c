@@ -11,6 +11,10 @@
     {                                         \
         MEMBER_OF(owner##_report, name, kind) \
     }
+#define INNER(owner, part, name, kind)                                             \
+    {                                                                              \
+#name, MEMBER_##kind, .offset = offsetof(struct owner##_report, part.name) \
+    }
 #define OBJECTS(owner, name, item, count)                                                  \
     {                                                                                      \
         MEMBER_OF(owner##_report, name, OBJECTS),                                          \
@@ -26,31 +30,23 @@
  * Reports of the first release have no `caller` and no `lacks_line`. Their frames are always
  * "PLACE" or "PLACE (FUNCTION)", where PLACE is FILE:LINE or MODULE+0xOFFSET, and that tells both.
  */
-static void recover_caller(char **caller, const struct strings *stack)
+static void recover_caller(void *site_or_holder, const json_t *json)
 {
-    if (*caller != NULL || stack->count < 2)
+    struct location *location = site_or_holder;
+
+    (void)json;
+    if (location->caller != NULL || location->stack.count < 2)
         return;
 
-    const char *frame = stack->items[1];
+    const char *frame = location->stack.items[1];
     const char *function = strstr(frame, " (");
-    *caller = function != NULL ? xstrndup(frame, (size_t)(function - frame)) : xstrdup(frame);
+    location->caller =
+        function != NULL ? xstrndup(frame, (size_t)(function - frame)) : xstrdup(frame);
 }
 
-static void complete_site(void *object, const json_t *json)
-{
-    struct site_report *site = object;
-
-    (void)json;
-    recover_caller(&site->caller, &site->stack);
-}
-
-static void complete_holder(void *object, const json_t *json)
-{
-    struct holder_report *holder = object;
-
-    (void)json;
-    recover_caller(&holder->caller, &holder->stack);
-}
+_Static_assert(offsetof(struct site_report, location) + offsetof(struct holder_report, location) ==
+                   0,
+               "recover_caller takes either for its location");
 
 static void complete_exhaustion(void *object, const json_t *json)
 {
@@ -60,16 +56,17 @@ static void complete_exhaustion(void *object, const json_t *json)
         exhaustion->lacks_line = strstr(exhaustion->where, "+0x") != NULL;
 }
 
-SHAPE(site, complete_site, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT),
-      MEMBER(site, where, TEXT), MEMBER(site, caller, TEXT), MEMBER(site, stack, TEXTS),
-      MEMBER(site, wants_hbw, FLAG), MEMBER(site, calls, COUNT), MEMBER(site, bytes, COUNT),
-      MEMBER(site, failed, COUNT), MEMBER(site, injected, COUNT), MEMBER(site, fell_back, COUNT),
+SHAPE(site, recover_caller, MEMBER(site, id, TEXT), MEMBER(site, request, TEXT),
+      INNER(site, location, where, TEXT), INNER(site, location, caller, TEXT),
+      INNER(site, location, stack, TEXTS), MEMBER(site, wants_hbw, FLAG),
+      MEMBER(site, calls, COUNT), MEMBER(site, bytes, COUNT), MEMBER(site, failed, COUNT),
+      MEMBER(site, injected, COUNT), MEMBER(site, fell_back, COUNT),
       MEMBER(site, fell_back_bytes, COUNT), MEMBER(site, spilled_bytes, COUNT),
       MEMBER(site, leaked, COUNT), MEMBER(site, leaked_bytes, COUNT));
 
-SHAPE(holder, complete_holder, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT),
-      MEMBER(holder, where, TEXT), MEMBER(holder, caller, TEXT), MEMBER(holder, stack, TEXTS),
-      MEMBER(holder, bytes, COUNT));
+SHAPE(holder, recover_caller, MEMBER(holder, who, TEXT), MEMBER(holder, request, TEXT),
+      INNER(holder, location, where, TEXT), INNER(holder, location, caller, TEXT),
+      INNER(holder, location, stack, TEXTS), MEMBER(holder, bytes, COUNT));
 
 SHAPE(exhaustion, complete_exhaustion, MEMBER(exhaustion, outcome, TEXT),
       MEMBER(exhaustion, seconds, REAL), MEMBER(exhaustion, in_use, COUNT),
@@ -95,10 +92,10 @@ SHAPE(ending, NULL, MEMBER(ending, id, TEXT), MEMBER(ending, rank, COUNT),
       MEMBER(ending, rank_count, COUNT), MEMBER(ending, status, COUNT),
       MEMBER(ending, signal, TEXT));
 
-SHAPE(source, NULL, MEMBER(source, source, TEXT), MEMBER(source, calls, COUNT),
-      MEMBER(source, failures, COUNT), MEMBER(source, bytes_allocated, COUNT),
-      MEMBER(source, frees, COUNT), MEMBER(source, unknown_frees, COUNT),
-      MEMBER(source, bytes_freed, COUNT), MEMBER(source, peak_bytes, COUNT));
+SHAPE(source, NULL, MEMBER(source, source, TEXT), INNER(source, usage, calls, COUNT),
+      INNER(source, usage, failures, COUNT), INNER(source, usage, bytes_allocated, COUNT),
+      INNER(source, usage, frees, COUNT), INNER(source, usage, unknown_frees, COUNT),
+      INNER(source, usage, bytes_freed, COUNT), INNER(source, usage, peak_bytes, COUNT));
 
 SHAPE(region, NULL, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
       MEMBER(region, visits, COUNT), OBJECTS(region, sources, source, source_count));
@@ -131,11 +128,10 @@ static bool is_of_run(const json_t *json)
 bool run_report_is_in(const char *path)
 {
     struct stat file;
-    AUTO_FREE char *error = NULL;
 
     /* A pipe could not be read a second time. */
     json_t *json =
-        stat(path, &file) == 0 && S_ISREG(file.st_mode) ? json_from_file(path, &error) : NULL;
+        stat(path, &file) == 0 && S_ISREG(file.st_mode) ? json_from_file(path, NULL) : NULL;
     bool is_report = is_of_run(json);
 
     json_decref(json);
@@ -152,20 +148,18 @@ static bool read_json(const json_t *json, struct run_report *report, char **erro
            (report->ending_count > 0 || refuse(error, "it has no \"endings\""));
 }
 
-bool run_report_read(const char *path, struct run_report *report, char **error)
+struct run_report run_report_read(const char *path)
 {
-    json_t *json = json_from_file(path, error);
-    AUTO_FREE char *cause = NULL;
+    struct run_report report = { 0 };
+    char *error = NULL;
+    json_t *json = json_from_file(path, &error);
 
-    *report = (struct run_report){ 0 };
     if (json == NULL)
-        return false;
-
-    bool sound = read_json(json, report, &cause) || refuse(error, "%s: %s", path, cause);
-    if (!sound)
-        run_report_free(report);
+        give_up(EXIT_BAD_INPUT, "%s", error);
+    if (!read_json(json, &report, &error))
+        give_up(EXIT_BAD_INPUT, "%s: %s", path, error);
     json_decref(json);
-    return sound;
+    return report;
 }
 
 void site_report_free(struct site_report *site)

@@ -1,7 +1,6 @@
 #include "harness/base/memory.h"
 #include "harness/output/layout.h"
 #include "harness/program/profile/digest.h"
-#include "harness/program/profile/writers.h"
 
 #include <string.h>
 
@@ -69,17 +68,14 @@ static void add_section(struct text *out, const struct section *section, struct 
         add_table(out, &section->tables[i], style.verbose);
 }
 
-void run_report_write_text(struct text *out, const struct run_report *report, struct style style)
+void digest_write_text(struct text *out, const struct digest *digest, struct style style)
 {
-    struct digest digest = digest_of(report);
-
     text_add(out, "ompact: ");
-    layout_coloured(out, style.colour, digest.is_trouble ? COLOUR_RED : COLOUR_BOLD,
-                    digest.headline);
+    layout_coloured(out, style.colour, digest->is_trouble ? COLOUR_RED : COLOUR_BOLD,
+                    digest->headline);
     text_add(out, "\n");
-    for (size_t i = 0; i < report->warnings.count; i++)
-        layout_field(out, "warning", report->warnings.items[i]);
-    for (size_t i = 0; i < digest.section_count; i++)
-        add_section(out, &digest.sections[i], style);
-    digest_free(&digest);
+    for (size_t i = 0; i < digest->report->warnings.count; i++)
+        layout_field(out, "warning", digest->report->warnings.items[i]);
+    for (size_t i = 0; i < digest->section_count; i++)
+        add_section(out, &digest->sections[i], style);
 }

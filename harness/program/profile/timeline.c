@@ -1,6 +1,6 @@
 /* HBW use over time, as an SVG chart. */
 #include "harness/base/number.h"
-#include "harness/program/profile/writers.h"
+#include "harness/program/profile/digest.h"
 
 #include <math.h>
 

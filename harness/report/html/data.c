@@ -1,7 +1,6 @@
 /* Subjects say much the same things, so each string is stored once and referred to by number. */
-#include "harness/report/html/data.h"
-
 #include "harness/base/memory.h"
+#include "harness/report/html/matrix.h"
 #include "harness/report/json.h"
 
 #include <string.h>
@@ -89,16 +88,15 @@ static json_t *pack_results(const struct results *results, const struct names *r
     for (size_t s = 0; s < results->subject_count; s++)
         json_array_append_new(subjects, pack_subject(&pool, &results->subjects[s]));
 
-    json_t *root = json_pack("{so so so so}", "keys", keys, "strings", json_of_strings(&pool.list),
-                             "rules", rules, "subjects", subjects);
-    return root;
+    return json_pack("{so so so so}", "keys", keys, "strings", json_of_strings(&pool.list), "rules",
+                     rules, "subjects", subjects);
 }
 
-void page_add_data(struct text *out, const struct results *results, const struct names *rows)
+void matrix_add_data(struct text *out, const struct matrix *matrix)
 {
     AUTO_TEXT struct text json = { 0 };
 
-    text_add_json(&json, pack_results(results, rows), JSON_COMPACT);
+    text_add_json(&json, pack_results(matrix->results, &matrix->rows), JSON_COMPACT);
     for (const char *at = text_string(&json); *at != '\0';) {
         const size_t length = strcspn(at, "<");
 

@@ -23,4 +23,7 @@ const char *outcome_class(enum outcome outcome);
 /* Adds markup, then foreign text, then markup. */
 void add_between(struct text *out, const char *before, const char *string, const char *after);
 
+/* Adds the evidence as JSON for page.js, safe inside a script element. */
+void matrix_add_data(struct text *out, const struct matrix *matrix);
+
 #endif

@@ -1,11 +1,8 @@
 /* One self-contained page: a card for each subject, and the matrix. */
 #include "harness/base/embed.h"
 #include "harness/output/layout.h"
-#include "harness/report/html/data.h"
 #include "harness/report/html/matrix.h"
 #include "harness/report/summary.h"
-
-#include <inttypes.h>
 
 EMBED_TEXT(results_style, "harness/report/html/page.css");
 EMBED_TEXT(matrix_style, "harness/report/html/matrix.css");
@@ -125,7 +122,7 @@ void write_html(struct text *out, const struct results *results, struct style st
     if (many)
         add_cards(out, &matrix);
     text_add(out, "</main>\n<script type=\"application/json\" id=\"data\">");
-    page_add_data(out, results, &matrix.rows);
+    matrix_add_data(out, &matrix);
     text_printf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", matrix_script);
     matrix_free(&matrix);
 }

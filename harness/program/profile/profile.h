@@ -1,9 +1,16 @@
-/* Where the report of a run goes. */
-#ifndef HARNESS_PROGRAM_PROFILE_DELIVER_H
-#define HARNESS_PROGRAM_PROFILE_DELIVER_H
+/* `ompact run`: runs a program, and delivers a report on it. */
+#ifndef HARNESS_PROGRAM_PROFILE_PROFILE_H
+#define HARNESS_PROGRAM_PROFILE_PROFILE_H
 
 #include "harness/output/delivery.h"
+#include "harness/program/execution.h"
 #include "harness/program/profile/model.h"
+
+/* With `measures`, a run that was cut short is repeated. Returns the status to exit with. */
+int profile_program(const struct run_plan *plan, bool measures, const struct destinations *to);
+
+/* Reads the record, once the program has ended. */
+struct run_report run_report_gather(const struct execution *execution);
 
 /* Before the run: exits if a format is unknown or a file unwritable. A rank gets its own files. */
 void run_report_prepare(struct destinations *to, int rank);
