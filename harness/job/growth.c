@@ -1,27 +1,25 @@
 #include "harness/job/growth.h"
 
-#include "harness/base/number.h"
 #include "harness/job/backend.h"
 
 #include <sys/resource.h>
 
-/* Growth is a leak if it has passed these amounts, and then doubles once more. */
-enum { CACHE_BLOCKS_MAX = 1024, SERIES_MIN = 8, LARGE_BLOCK_SERIES = 256 };
-#define CACHE_BYTES_MAX (96 * MIB)
+enum { SERIES_MIN = 8, LARGE_BLOCK_SERIES = 256 };
 
 /*
  * A cache may be bounded by its number of blocks and not by their size, so many bytes count only
  * after many rounds; or sooner, if they are real pages that the machine could run out of.
  */
-static bool exceeds_any_cache(struct holdings start, struct holdings now, size_t series)
+static bool exceeds(struct holdings cache, struct holdings start, struct holdings now,
+                    size_t series)
 {
     struct rusage usage;
 
-    if (now.blocks >= start.blocks + CACHE_BLOCKS_MAX)
+    if (now.blocks >= start.blocks + cache.blocks)
         return true;
-    return now.bytes >= start.bytes + CACHE_BYTES_MAX &&
+    return now.bytes >= start.bytes + cache.bytes &&
            (series >= LARGE_BLOCK_SERIES || (getrusage(RUSAGE_SELF, &usage) == 0 &&
-                                             (size_t)usage.ru_maxrss * KIB > 2 * CACHE_BYTES_MAX));
+                                             (size_t)usage.ru_maxrss * KIB > 2 * cache.bytes));
 }
 
 struct growth growth_measure(const struct job_context *job, const struct growth_rounds *rounds)
@@ -43,7 +41,7 @@ struct growth growth_measure(const struct job_context *job, const struct growth_
         const size_t added = now.bytes - before.bytes;
         growth.bytes_per_round = (added + series - 1) / series;
         if (series >= SERIES_MIN && added >= (before.bytes - start.bytes) / 4 * 3 &&
-            (rounds->suspicion_is_enough || exceeds_any_cache(start, before, series)))
+            exceeds(rounds->cache, start, before, series))
             return (struct growth){ GROWTH_LEAKING, growth.rounds, growth.bytes_per_round };
         before = now;
     }

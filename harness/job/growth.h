@@ -2,6 +2,7 @@
 #ifndef HARNESS_JOB_GROWTH_H
 #define HARNESS_JOB_GROWTH_H
 
+#include "harness/base/number.h"
 #include "harness/job/job.h"
 
 enum growth_kind {
@@ -19,6 +20,14 @@ struct growth {
     size_t bytes_per_round;
 };
 
+/*
+ * Growth is a leak if it has passed such an amount, and then nearly doubles once more. A case's
+ * round is small and fixed. A scenario's may fill many caches at once, so it is allowed more.
+ */
+#define CACHE_IN_A_CASE ((struct holdings){ .blocks = 1024, .bytes = 96 * MIB })
+#define CACHE_IN_A_SCENARIO ((struct holdings){ .blocks = 4000, .bytes = 256 * MIB })
+#define NO_CACHE ((struct holdings){ 0 }) /* A few rounds then give a suspicion, but no proof. */
+
 struct growth_rounds {
     /*
      * Does the work once, and gives back all that it obtained. False if there can be no more.
@@ -27,7 +36,7 @@ struct growth_rounds {
     bool (*play)(size_t index, void *context);
     void *context;
     size_t first_series;
-    bool suspicion_is_enough; /* Takes a few rounds of even growth for a leak, without proof. */
+    struct holdings cache;
 };
 
 /* Starts no round in the second half of the job's time, lest the job look hung. */

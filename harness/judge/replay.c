@@ -156,10 +156,14 @@ static void replay_once(const struct replay *replay)
     for (unsigned run = 0; run < runs && missing == NULL; run++) {
         struct playback playback =
             playback_run(replay->run->runner, subject, scenario, replay->setting, 0);
+        /* An undecided leak comes last in its run, and must not hide a later run that fails. */
+        const bool fails = playback.violations.count > 0 && !playback.violations.items[0].undecided;
+        const bool decides = fails && worst.violations.items[0].undecided;
 
-        recurrences += playback.violations.count > 0;
-        if (run == 0 || observation_is_worse(observe_playback(scenario, &playback),
-                                             observe_playback(scenario, &worst))) {
+        recurrences += fails;
+        if (run == 0 || decides ||
+            observation_is_worse(observe_playback(scenario, &playback),
+                                 observe_playback(scenario, &worst))) {
             playback_free(&worst);
             worst = playback;
         } else {

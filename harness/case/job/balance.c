@@ -145,7 +145,7 @@ static void check_growth(unsigned first_step)
     struct repetition repetition = { first_step, trial.steps_taken + allowance };
     const struct growth growth =
         growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
-                                                           trial.balance_rounds, false });
+                                                           trial.balance_rounds, CACHE_IN_A_CASE });
 
     if (growth.kind == GROWTH_LEAKING)
         report_leak(growth.bytes_per_round);

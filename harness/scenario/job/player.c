@@ -47,9 +47,10 @@ static bool play_again(size_t index, void *context)
 static void hunt_leak(struct player *player)
 {
     const struct scenario *scenario = player->scenario;
+    const struct holdings cache =
+        player->report->leak_is_suspected ? NO_CACHE : CACHE_IN_A_SCENARIO;
     const struct growth growth =
-        growth_measure(player->job, &(struct growth_rounds){ play_again, player, 1,
-                                                             player->report->leak_is_suspected });
+        growth_measure(player->job, &(struct growth_rounds){ play_again, player, 1, cache });
     const enum rule_id rule =
         scenario_uses(scenario, ACTION_REQUEST) ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES;
     const char *expected = "what the subject holds stops growing when all is released";

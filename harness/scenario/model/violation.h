@@ -42,8 +42,7 @@ struct violation {
     size_t round; /* How often the whole scenario had been played before, in search of a leak. */
     size_t alignment;  /* The one that was due. */
     bool from_history; /* It holds only because of how earlier requests turned out. */
-    bool
-        undecided; /* A leak that there was no time to prove. It is a suspicion, never a verdict. */
+    bool undecided;    /* A leak that there was no time to prove. It is never a failure. */
     char expected[VIOLATION_TEXT_MAX];
     char observed[VIOLATION_TEXT_MAX];
 };

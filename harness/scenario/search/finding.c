@@ -294,7 +294,7 @@ static char *describe_observation(const struct finding *finding)
         finding->recurrences < finding->runs ||
         (finding->runs > 0 && scenario_uses(&finding->scenario, ACTION_CONCURRENT));
 
-    if (!is_racy)
+    if (!is_racy || finding->violation.undecided)
         return xstrdup(finding->violation.observed);
     return format_string("%s; it recurred in %u of %u runs", finding->violation.observed,
                          finding->recurrences, finding->runs);

@@ -54,7 +54,7 @@ static bool is_over(const struct fuzz_state *state)
     const struct fuzz *fuzz = state->fuzz;
 
     return clock_seconds() >= state->deadline || runner_interrupted() ||
-           (fuzz->stops_at_first && fuzz->triage->failure_count > 0);
+           (fuzz->stops_at_first && triage_has_failure(fuzz->triage));
 }
 
 static void keep_first(char **kept, char *message)
@@ -168,7 +168,7 @@ static bool should_examine(const struct fuzz_state *state)
 {
     const struct fuzz *fuzz = state->fuzz;
 
-    if (fuzz->stops_at_first && fuzz->triage->failure_count > 0)
+    if (fuzz->stops_at_first && triage_has_failure(fuzz->triage))
         return false;
     return triage_has_news(fuzz->triage) ||
            (triage_has_work(fuzz->triage) && !is_over(state) &&

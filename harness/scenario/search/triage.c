@@ -153,6 +153,14 @@ bool triage_has_news(const struct triage *triage)
     return next != NULL && next->next_sample == 1;
 }
 
+bool triage_has_failure(const struct triage *triage)
+{
+    for (size_t i = 0; i < triage->failure_count; i++)
+        if (!triage->failures[i].finding.violation.undecided)
+            return true;
+    return false;
+}
+
 /* Rules that are named when memory has been written over, whatever did that. */
 static bool suggests_corruption(enum rule_id rule)
 {

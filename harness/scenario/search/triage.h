@@ -56,6 +56,9 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
 bool triage_has_work(const struct triage *triage);
 bool triage_has_news(const struct triage *triage);
 
+/* Whether any of its findings is more than an undecided leak. */
+bool triage_has_failure(const struct triage *triage);
+
 /* Examines one violation that waits, spending at most about `seconds` on shrinking it. */
 void triage_examine_next(struct triage *triage, double seconds);
 

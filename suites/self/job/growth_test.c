@@ -32,19 +32,19 @@ static bool play(size_t index, void *context)
     return true;
 }
 
-static struct growth measure(struct made_up subject, bool suspicion_is_enough)
+static struct growth measure(struct made_up subject, struct holdings cache)
 {
     const struct shim_control shim = { .holdings = holdings };
     struct time_limit first_half = time_limit_start(getpid(), seconds);
 
     held = (struct holdings){ 0 };
     return growth_measure(&(struct job_context){ .shim = &shim, .first_half = &first_half },
-                          &(struct growth_rounds){ play, &subject, 1, suspicion_is_enough });
+                          &(struct growth_rounds){ play, &subject, 1, cache });
 }
 
 UNIT_TEST(keeping_nothing_is_steady_after_one_round)
 {
-    const struct growth growth = measure((struct made_up){ 64, 0, SIZE_MAX }, false);
+    const struct growth growth = measure((struct made_up){ 64, 0, SIZE_MAX }, CACHE_IN_A_CASE);
 
     CU_ASSERT_EQUAL(growth.kind, GROWTH_STEADY);
     CU_ASSERT_EQUAL(growth.rounds, 1);
@@ -53,9 +53,10 @@ UNIT_TEST(keeping_nothing_is_steady_after_one_round)
 UNIT_TEST(a_bounded_cache_is_steady)
 {
     for (size_t blocks = 1; blocks <= 3000; blocks += 111)
-        CU_ASSERT_EQUAL(measure((struct made_up){ 64, blocks, SIZE_MAX }, false).kind,
+        CU_ASSERT_EQUAL(measure((struct made_up){ 64, blocks, SIZE_MAX }, CACHE_IN_A_CASE).kind,
                         GROWTH_STEADY);
-    CU_ASSERT_EQUAL(measure((struct made_up){ 8 * MIB, 256, SIZE_MAX }, false).kind, GROWTH_STEADY);
+    CU_ASSERT_EQUAL(measure((struct made_up){ 8 * MIB, 256, SIZE_MAX }, CACHE_IN_A_CASE).kind,
+                    GROWTH_STEADY);
 }
 
 UNIT_TEST(endless_growth_is_a_leak_of_its_size)
@@ -63,7 +64,8 @@ UNIT_TEST(endless_growth_is_a_leak_of_its_size)
     static const size_t sizes[] = { 1, 4 * KIB, 8 * MIB };
 
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        const struct growth growth = measure((struct made_up){ sizes[i], SIZE_MAX, 5000 }, false);
+        const struct growth growth =
+            measure((struct made_up){ sizes[i], SIZE_MAX, 5000 }, CACHE_IN_A_CASE);
 
         CU_ASSERT_EQUAL(growth.kind, GROWTH_LEAKING);
         CU_ASSERT_EQUAL(growth.bytes_per_round, sizes[i]);
@@ -73,19 +75,19 @@ UNIT_TEST(endless_growth_is_a_leak_of_its_size)
 UNIT_TEST(running_out_of_rounds_is_neither_steady_nor_a_leak)
 {
     for (size_t rounds = 0; rounds < 2000; rounds += 97)
-        CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, rounds }, false).kind,
+        CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, rounds }, CACHE_IN_A_CASE).kind,
                         GROWTH_UNDECIDED);
 }
 
 UNIT_TEST(running_out_of_time_is_neither)
 {
     seconds = 0;
-    CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, SIZE_MAX }, false).kind,
+    CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, SIZE_MAX }, CACHE_IN_A_CASE).kind,
                     GROWTH_UNDECIDED);
 }
 
 UNIT_TEST(a_suspicion_takes_few_rounds)
 {
-    CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, 15 }, true).kind, GROWTH_LEAKING);
-    CU_ASSERT_EQUAL(measure((struct made_up){ 64, 4, 15 }, true).kind, GROWTH_STEADY);
+    CU_ASSERT_EQUAL(measure((struct made_up){ 64, SIZE_MAX, 15 }, NO_CACHE).kind, GROWTH_LEAKING);
+    CU_ASSERT_EQUAL(measure((struct made_up){ 64, 4, 15 }, NO_CACHE).kind, GROWTH_STEADY);
 }

@@ -7,15 +7,22 @@ SCENARIO='scenario 1; setting no-memkind; p = alloc 64 default_mem_alloc; free p
 RESULTS='.subjects[0].results'
 UNDECIDED='.verdict == "skip" and (.reason | test("too few to tell a leak from a cache"))'
 
-# leaky MICROSECONDS: makes leaky.so, the reference with an omp_free that only sleeps that long.
+# changed NAME: makes NAME.so, the reference with the routines of NAME.c in place of its own.
+changed() {
+    run 0 "${CC:-cc}" -shared -fPIC "$1.c" -o "$1.so" -Wl,--no-as-needed \
+        "$BUILD/lib/libompact-ref.so" -Wl,-rpath,"$BUILD/lib"
+}
+
+# leaky MICROSECONDS [DEFINITION]: makes leaky.so, whose omp_free only sleeps that long.
 leaky() {
     cat >leaky.c <<END
+#include <fcntl.h>
 #include <stdint.h>
 #include <unistd.h>
 void omp_free(void *block, uintptr_t allocator) { if (block && $1) usleep($1); }
+${2:-}
 END
-    run 0 "${CC:-cc}" -shared -fPIC leaky.c -o leaky.so -Wl,--no-as-needed \
-        "$BUILD/lib/libompact-ref.so" -Wl,-rpath,"$BUILD/lib"
+    changed leaky
 }
 
 test_a_quick_subject_is_accused() {
@@ -48,6 +55,30 @@ test_fuzz_does() {
     leaky 2000
     "$OMPACT" fuzz ./leaky.so --timeout 1 --scenarios 1 --output out.json >/dev/null || true
     holds out.json "$RESULTS | any($UNDECIDED) and all(.verdict != \"pass\")"
+}
+
+test_a_scenario_does_not_accuse_a_cache_of_thousands_of_blocks() {
+    cat >cache.c <<'END'
+#include <stdint.h>
+#include <stdlib.h>
+static void *kept[4096];
+static unsigned frees;
+void *omp_alloc(size_t size, uintptr_t allocator) { return malloc(size); }
+void omp_free(void *block, uintptr_t allocator) { free(kept[++frees % 4096]); kept[frees % 4096] = block; }
+END
+    changed cache
+    run 0 "$OMPACT" replay ./cache.so \
+        --text 'scenario 1; setting no-memkind; repeat 9; p = alloc 64 default_mem_alloc; free p; end'
+}
+
+test_an_undecided_run_does_not_hide_a_later_one_that_fails() {
+    leaky 5000 "void omp_destroy_allocator(uintptr_t allocator) {
+        static int calls;
+        if (calls++ == 0 && open(\"$PWD/first\", O_CREAT | O_EXCL, 0600) < 0) __builtin_trap();
+    }"
+    run 1 "$OMPACT" replay ./leaky.so --timeout 1 --repeat 2 --output out.json \
+        --text "$SCENARIO; destroy_allocator null"
+    holds out.json "$RESULTS | map(.failure) == [\"crash\"] and (.[0].observed | test(\"in 1 of 2\"))"
 }
 
 run_tests
