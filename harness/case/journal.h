@@ -18,7 +18,6 @@ enum {
     BLOCK_IDS = 1024,
     NO_BLOCK = BLOCK_IDS,
     STEPS_MAX = 2048,
-    PATTERN_PERIOD = 251,
 };
 
 #define NO_TRIAL UINT_MAX
@@ -113,9 +112,10 @@ struct journal {
     enum journal_state outcome;
     enum activity activity;
     enum failure failure;
-    unsigned obtained_blocks; /* Whether any trial did. */
-    unsigned has_history;     /* Whether a round has ended in this process. */
-    unsigned watch;           /* What was found, if the case did not ask for it. */
+    unsigned obtained_blocks;  /* Whether any trial did. */
+    unsigned has_history;      /* Whether a round has ended in this process. */
+    unsigned steps_imply_call; /* Whether taking them makes the call that `calling` names. */
+    unsigned watch;            /* What was found, if the case did not ask for it. */
 
     struct journal_step call;  /* The one under way, or the one that `expectation` is about. */
     struct journal_step check; /* The expectation under way, or STEP_OTHER. */

@@ -27,6 +27,7 @@ static const struct {
     [HELPER_CHECK_POOL] = { "check_pool", HELPER_TAKE },
     [HELPER_LEFT_OUT] = { "left_out", HELPER_NONE },
     [HELPER_MAPPED_BYTES] = { "mapped_bytes", HELPER_NONE },
+    [HELPER_UNDER_OMPACT] = { "under_ompact", HELPER_NONE },
     [HELPER_PREPARE_FOR_FAULTS] = { "prepare_for_faults", HELPER_NONE },
     [HELPER_ON_THREAD] = { "on_thread", HELPER_NONE },
 };

@@ -22,8 +22,7 @@ struct c_heading {
     const char *run_options;         /* NULL unless it needs `ompact run`. */
 };
 
-/* Seconds after which a program that makes so many calls must be hanging, even on a busy machine.
- */
+/* Seconds after which a program of so many calls must be hanging, even on a busy machine. */
 static inline unsigned c_time_limit(uint64_t calls)
 {
     return 10 + (unsigned)(calls / 100);

@@ -4,8 +4,7 @@
 
 #include "harness/base/text.h"
 
-/* The parts of embedded/helpers.c. Each needs only earlier ones. Any program has check and assume.
- */
+/* The parts of embedded/helpers.c. Each needs only earlier ones, besides check and assume. */
 enum c_helper {
     HELPER_NONE,
     HELPER_RESTART_WITH,
@@ -21,6 +20,7 @@ enum c_helper {
     HELPER_CHECK_POOL,
     HELPER_LEFT_OUT,
     HELPER_MAPPED_BYTES,
+    HELPER_UNDER_OMPACT,
     HELPER_PREPARE_FOR_FAULTS,
     HELPER_ON_THREAD,
     HELPER_COUNT

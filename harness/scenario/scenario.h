@@ -118,6 +118,13 @@ extern const char *const special_patterns[];
 
 bool recipe_says_default(const struct recipe *recipe);
 
+/* The default space without traits. A subject may refuse any other. */
+static inline bool recipe_must_be_granted(const struct recipe *recipe)
+{
+    return traits_count(&recipe->traits) == 0 &&
+           (recipe->space == SPACE_DEFAULT || recipe->space == SPACE_NULL);
+}
+
 static inline bool action_is_call(enum action action)
 {
     return action <= ACTION_GET_DEFAULT;

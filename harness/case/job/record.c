@@ -120,6 +120,7 @@ const struct omp_api *case_calling(const char *format, ...)
 
     SET_TEXT_FROM_ARGUMENTS(journal->calling, format);
     journal->call = (struct journal_step){ .kind = STEP_OTHER };
+    journal->steps_imply_call = false;
     journal->activity = ACTIVITY_CALLING;
     return trial.api;
 }

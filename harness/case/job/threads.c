@@ -175,12 +175,19 @@ void case_barrier(void)
     case_returned();
 }
 
+/* The subject has control, on its way into or out of a region, thread or task. */
+static void note_transition(const char *transition)
+{
+    case_calling("%s", transition);
+    trial.journal->steps_imply_call = true;
+}
+
 static void open_region(unsigned threads)
 {
     if (innermost && innermost->turn != 0)
         record_our_mistake("only the thread that runs the body can open a team");
     record_step(&(struct journal_step){ .kind = STEP_TEAM, .count = threads });
-    case_calling("the start of a parallel region");
+    note_transition("the start of a parallel region");
     if (trial.nesting > 0 && trial.api->omp_set_max_active_levels)
         trial.api->omp_set_max_active_levels(4);
 }
@@ -189,7 +196,7 @@ static void run_inside(case_body *body, void *argument)
 {
     case_returned();
     body(argument);
-    case_calling("the end of a parallel region or thread");
+    note_transition("the end of a parallel region or thread");
 }
 
 static void lead_or_serve(unsigned thread, void *argument)
@@ -255,7 +262,7 @@ static void run_task(void *argument)
 
     case_returned();
     body_call->body(body_call->argument);
-    case_calling("the end of a task");
+    note_transition("the end of a task");
 }
 
 void case_in_task(case_body *body, void *argument)
@@ -266,8 +273,8 @@ void case_in_task(case_body *body, void *argument)
         case_skip("the subject has no entry point that starts a task");
     record_step(&(struct journal_step){ .kind = STEP_TASK });
     trial.nesting++;
-    case_calling("the start of a task")
-        ->GOMP_task(run_task, &body_call, NULL, 0, 1, false, 0, NULL, 0, NULL);
+    note_transition("the start of a task");
+    trial.api->GOMP_task(run_task, &body_call, NULL, 0, 1, false, 0, NULL, 0, NULL);
     case_returned();
     trial.nesting--;
     record_step(&(struct journal_step){ .kind = STEP_TASK_END });

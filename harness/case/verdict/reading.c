@@ -63,6 +63,7 @@ struct journal *journal_of_failed_start(const struct test_case *test, unsigned t
     journal->trial = trial;
     journal->next_trial = NO_TRIAL;
     journal->activity = ACTIVITY_CALLING;
+    journal->steps_imply_call = true;
     journal->line = test->line;
     snprintf(journal->file, sizeof journal->file, "%s", test->file);
     snprintf(journal->calling, sizeof journal->calling, "the subject's start-up");

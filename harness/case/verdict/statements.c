@@ -248,12 +248,19 @@ static void make_room_for(struct c_writer *out, const struct journal_step *step)
         out->blocks = step->block + 1;
 }
 
+static bool died_in_other_call(const struct journal *journal)
+{
+    return journal->outcome == OUTCOME_UNDER_WAY && journal->activity == ACTIVITY_CALLING &&
+           journal->call.kind == STEP_OTHER;
+}
+
 bool statements_show_failure(const struct journal *journal)
 {
     const enum step_kind check = journal->check.kind;
 
     return journal->step_count <= STEPS_MAX && check != EXPECT_STEP_BACKED &&
            check != EXPECT_STEP_CLEAN &&
+           (!died_in_other_call(journal) || journal->steps_imply_call) &&
            (check != STEP_OTHER || journal->outcome != OUTCOME_FAILED);
 }
 
@@ -288,6 +295,11 @@ void statements_write(struct c_writer *out, const struct journal *journal)
     if (index < writer.count)
         add_step(&writer, index, 0);
     add_check(out, &journal->check, &journal->call);
+
+    /* The subject may have died as the thread exited. */
+    const bool thread_exits = out->threads.depth > 0 && died_in_other_call(journal);
     c_close_to(out, depth);
+    if (thread_exits)
+        c_exit_thread(out, 1);
     free(writer.steps);
 }

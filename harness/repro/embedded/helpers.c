@@ -18,7 +18,7 @@
 
 enum { HELD = 0, BROKEN = 1, CANNOT_TELL = 77 };
 
-/* How main is to read the end of the child process that takes the steps. */
+/* How the parent is to read the end of the child process that takes the steps. */
 static struct {
     _Atomic int has_verdict; /* Its exit status is one of the three. */
     _Atomic int may_end;     /* abort_fb is allowed to end it now. */
@@ -194,18 +194,18 @@ static long mapped_bytes(void)
     return strtol(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-// part: prepare_for_faults
+// part: under_ompact
 /* 'ompact run' supplies these. */
 int ompact_fail(const char *fault) __attribute__((weak));
 void ompact_heal(void) __attribute__((weak));
 
+// part: prepare_for_faults
 /* The runtime's own start-up is not to meet a fault. */
 static void prepare_for_faults(void)
 {
     const omp_allocator_handle_t all[] = { omp_default_mem_alloc, omp_high_bw_mem_alloc,
                                            omp_large_cap_mem_alloc };
 
-    assume(ompact_fail != NULL, "the faults need 'ompact run'");
     for (int i = 0; i < 3; i++) {
         void *block = omp_alloc(64, all[i]);
 
@@ -254,19 +254,17 @@ static void on_thread(int number, void (*its_steps)(void))
 }
 
 // part: main
-/* In gdb, "set follow-fork-mode child" leads to the steps. */
-int main(void)
+/* Only the child returns. In gdb, "set follow-fork-mode child" leads to the steps. */
+static void fork_and_judge(void)
 {
     int end = 0;
 
     child = mmap(NULL, sizeof *child, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (child == MAP_FAILED)
-        return CANNOT_TELL;
+        _exit(CANNOT_TELL);
     if (fork() == 0) {
         alarm(TIME_LIMIT);
-        steps();
-        child->has_verdict = 1;
-        return HELD;
+        return;
     }
     assume(wait(&end) > 0, "no child process can be started");
 
@@ -274,7 +272,7 @@ int main(void)
     const int killer = WIFSIGNALED(end) ? WTERMSIG(end) : 0;
 
     if (child->has_verdict && (status == HELD || status == BROKEN || status == CANNOT_TELL))
-        return status;
+        _exit(status);
     check(killer != SIGALRM, "the steps hang");
     if (killer)
         fprintf(stderr, "the steps were ended by a signal: %s\n", strsignal(killer));
@@ -283,5 +281,17 @@ int main(void)
     assume(child->may_end || !child->unsure, "abort_fb may have been set off too early");
     assume(child->may_end || killer != SIGKILL, "the system may have run out of memory");
     check(child->may_end, "nothing allows the program to end there");
+    _exit(HELD);
+}
+
+/* It runs before the runtime's constructors, since they too may end the process. */
+__attribute__((section(".preinit_array"), used)) static void (*at_start)(void) = fork_and_judge;
+
+int main(void)
+{
+    if (!child) /* Not every C library runs that section. */
+        fork_and_judge();
+    steps();
+    child->has_verdict = 1;
     return HELD;
 }

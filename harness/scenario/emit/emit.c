@@ -57,6 +57,8 @@ static bool is_needed_later(const struct scenario *scenario, const struct scenar
 static void write_create(struct scenario_writer *writer, const struct scenario_step *step)
 {
     struct omp_traits traits = step->recipe.traits;
+    const bool is_due = recipe_must_be_granted(&step->recipe) && writer->legality.faults == 0 &&
+                        !writer->scenario->limits_hbw;
 
     for (unsigned i = 0; i < traits_count(&traits); i++)
         if (traits.at[i].form == TRAIT_ALLOCATOR)
@@ -65,8 +67,11 @@ static void write_create(struct scenario_writer *writer, const struct scenario_s
         writer->out->allocators = step->allocator - SLOT_FIRST_CREATED + 1;
     writer->recipes[step->allocator] = &step->recipe;
     c_create(writer->out, allocator_id(step->allocator),
-             is_needed_later(writer->scenario, step) ? HELPER_CREATED : HELPER_NONE,
+             !is_due && is_needed_later(writer->scenario, step) ? HELPER_CREATED : HELPER_NONE,
              step->recipe.space, &traits, traits_count(&traits));
+    if (is_due)
+        c_line(writer->out, "check(%s != omp_null_allocator, \"the allocator was refused\");",
+               allocator(step->allocator).text);
 }
 
 /* What a release names as the block's allocator. */
@@ -262,6 +267,9 @@ static void write_step(struct scenario_writer *writer, const struct scenario_ste
 
 static void write_preparation(struct c_writer *out, const struct scenario *scenario)
 {
+    const bool has_faults =
+        scenario_uses(scenario, ACTION_FAIL) || scenario_uses(scenario, ACTION_HEAL);
+
     /* Each POSIX thread of a completed scenario exits. */
     if (scenario_uses(scenario, ACTION_EXIT)) {
         c_line(
@@ -269,7 +277,11 @@ static void write_preparation(struct c_writer *out, const struct scenario *scena
             "mallopt(M_PERTURB, 0xa5);    /* Storage that is freed too early loses its bytes. */");
         c_line(out, "omp_get_default_allocator(); /* The runtime starts on this thread. */");
     }
-    if (scenario_uses(scenario, ACTION_FAIL) || scenario_uses(scenario, ACTION_HEAL)) {
+    if (has_faults || scenario->limits_hbw) {
+        out->uses[HELPER_UNDER_OMPACT] = true;
+        c_line(out, "assume(ompact_fail != NULL, \"the faults need 'ompact run'\");");
+    }
+    if (has_faults) {
         out->uses[HELPER_PREPARE_FOR_FAULTS] = true;
         c_line(out, "prepare_for_faults();");
     }

@@ -61,17 +61,6 @@ static bool is_ordinary(const struct recipe *recipe)
            traits_value(&recipe->traits, KEY_PARTITION, VALUE_ENVIRONMENT) == VALUE_ENVIRONMENT;
 }
 
-static void judge_refusal(struct model *model, const struct recipe *recipe, size_t index)
-{
-    if (traits_count(&recipe->traits) > 0 ||
-        (recipe->space != SPACE_DEFAULT && recipe->space != SPACE_NULL))
-        return;
-
-    violations_add(model->violations, SYMPTOM_REFUSED,
-                   recipe->space == SPACE_NULL ? RULE_INIT_NULL_MEMSPACE : RULE_INIT_DEFAULT_EMPTY,
-                   index, "a handle, for the default space without traits", "omp_null_allocator");
-}
-
 void model_create(struct model *model, const struct scenario_step *step, size_t index, bool granted,
                   enum faults_fired fired)
 {
@@ -83,8 +72,11 @@ void model_create(struct model *model, const struct scenario_step *step, size_t 
     if (fallback == VALUE_ALLOCATOR_FB)
         next = model_resolve(model, (unsigned)traits_value(&recipe->traits, KEY_FB_DATA, SLOT_NULL),
                              0);
-    if (!granted && fired == FIRED_NONE)
-        judge_refusal(model, recipe, index);
+    if (!granted && fired == FIRED_NONE && recipe_must_be_granted(recipe))
+        violations_add(
+            model->violations, SYMPTOM_REFUSED,
+            recipe->space == SPACE_NULL ? RULE_INIT_NULL_MEMSPACE : RULE_INIT_DEFAULT_EMPTY, index,
+            "a handle, for the default space without traits", "omp_null_allocator");
 
     /* One that was made in spite of a fault may lack something that its twins have. */
     const bool sound = fired == FIRED_NONE;

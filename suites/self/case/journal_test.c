@@ -73,6 +73,7 @@ UNIT_TEST(text_stays_text_in_a_program)
     struct journal *journal = journal_of_requests(1);
 
     journal->call.kind = STEP_OTHER;
+    journal->steps_imply_call = true;
     strcpy(journal->calling, "*/ evil(); /*");
     const struct result result = result_of(journal, "\"); evil(); (\"");
 

@@ -86,6 +86,33 @@ test_a_crash_while_the_runtime_reads_its_variable() {
     has stderr Aborted
 }
 
+test_an_exit_while_the_runtime_is_loaded_is_a_failure() {
+    from_case bare_space_crashes env.memspace
+    exits_with_change 1 '__attribute__((constructor)) void start() { if (getenv("OMP_ALLOCATOR")) exit(0); }'
+    has stderr 'exit with status 0'
+    exits_with_change 1 '__attribute__((constructor)) void start() { exit(0); }'
+}
+
+test_a_crash_in_a_call_that_is_no_recorded_step_gets_no_program() {
+    need gcc
+    printf '#include <stdlib.h>\n%s\n' 'int omp_get_initial_device() { abort(); }' >dies.c
+    gcc -w -shared -fPIC dies.c -o dies.so -Wl,--no-as-needed "$REFERENCE" -Wl,-rpath,"$BUILD/lib"
+    run 1 "$OMPACT" check ./dies.so --filter 'devices/device_traits/omp_alloc@no-memkind' --output out.json
+    holds out.json '.subjects[0].results | map([.failure, .program]) == [["crash", null]]'
+}
+
+test_the_plainest_allocator_may_not_be_refused() {
+    from_scenario 'a = init_allocator default_mem_space'
+    exits 0 "$REFERENCE"
+    exits_with_change 1 "$REFUSES_ALLOCATORS"
+}
+
+test_a_scenario_cannot_tell_without_its_limit_on_hbw() {
+    from_scenario 'hbw 4K; p = alloc 64K high_bw_mem_alloc'
+    exits 77 "$REFERENCE"
+    run 0 "$OMPACT" run --hbw 4096 --when-full null -- ./repro
+}
+
 test_any_end_that_nothing_allows_is_a_failure() {
     local ending
     from_scenario 'p = alloc 64 default_mem_alloc'
