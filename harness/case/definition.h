@@ -95,8 +95,7 @@ struct test_case {
     bool robust_before_its_level; /* Below the rule's level, judge it as robustness. */
     uint32_t settings;            /* By default those that can matter, going by `vary`. */
 
-    /* From enum watch: what fails this case's own rule, instead of the rule that it usually does.
-     */
+    /* From enum watch: what counts against this case's own rule, instead of its usual one. */
     unsigned also_expects;
 
     unsigned vary; /* From enum vary. */

@@ -4,7 +4,6 @@
 #include "harness/case/suite.h"
 #include "harness/shared/random.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static uint32_t settings_of(const struct test_case *test, enum routine routine,

@@ -149,7 +149,6 @@ typedef void partition_release(struct opaque_object *partition);
     X(GOMP_parallel, void, (void (*)(void *), void *, unsigned, unsigned)) \
     X(GOMP_barrier, void, (void)) \
     X(GOMP_task, void, (void (*)(void *), void *, void (*)(void *, void *), long, long, bool, unsigned, void **, int, void *)) \
-    X(GOMP_teams_reg, void, (void (*)(void *), void *, unsigned, unsigned, unsigned)) \
     X(__kmpc_global_thread_num, int, (void *)) \
     X(__kmpc_push_num_threads, void, (void *, int, int)) \
     X(__kmpc_fork_call, void, (void *, int, void (*)(int *, int *, void *), ...)) \
@@ -157,8 +156,6 @@ typedef void partition_release(struct opaque_object *partition);
     X(omp_get_thread_num, int, (void)) \
     X(omp_get_num_threads, int, (void)) \
     X(omp_get_max_threads, int, (void)) \
-    X(omp_get_team_num, int, (void)) \
-    X(omp_get_num_teams, int, (void)) \
     X(omp_set_max_active_levels, void, (int)) \
     X(omp_get_num_devices, int, (void)) \
     X(omp_get_initial_device, int, (void))

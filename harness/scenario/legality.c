@@ -24,11 +24,6 @@ unsigned legality_task(const struct legality *state, unsigned thread)
     return state->team > 0 ? TASK_FIRST_MEMBER + thread : thread;
 }
 
-static bool is_live(const struct legality *state, unsigned block)
-{
-    return block < state->block_limit && state->blocks[block].lifetime.live;
-}
-
 static bool is_power_of_two(size_t number)
 {
     return number != 0 && (number & (number - 1)) == 0;
@@ -71,7 +66,7 @@ static const char *check_release(const struct legality *state, unsigned slot, un
 {
     const struct known_block *block = &state->blocks[slot];
 
-    if (!is_live(state, slot))
+    if (!legality_is_live(state, slot))
         return "the block has been freed";
     if (block->lifetime.repeats != state->repeats)
         return "a block from outside a repeat cannot be freed or resized inside it";
@@ -105,7 +100,7 @@ static const char *check_request(const struct legality *state, const struct scen
         problem = check_release(state, step->source, task);
     if (problem == NULL && asked != SLOT_NULL)
         problem = check_allocator(state, asked, task);
-    if (problem == NULL && step->block != step->source && is_live(state, step->block))
+    if (problem == NULL && step->block != step->source && legality_is_live(state, step->block))
         return "the name still stands for a block that has not been freed";
     if (problem == NULL && step->block < state->block_limit &&
         claimed_by_another(state, &state->blocks[step->block].lifetime, task))
@@ -156,7 +151,7 @@ static const char *check_destroy(const struct legality *state, unsigned slot, un
     if (state->region != 0 && lifetime->region != state->region)
         return "an allocator from outside a concurrent region cannot be destroyed inside it";
     for (unsigned block = 0; block < state->block_limit; block++)
-        if (is_live(state, block) && (state->blocks[block].owners & SLOT_BIT(slot)))
+        if (legality_is_live(state, block) && (state->blocks[block].owners & SLOT_BIT(slot)))
             return "the allocator may still have a block that has not been freed";
     for (unsigned other = SLOT_FIRST_CREATED; other < ALLOCATOR_SLOTS; other++)
         if (state->allocators[other].lifetime.live && state->allocators[other].fb_data == slot)

@@ -9,7 +9,7 @@
 
 #include "harness/scenario/scenario.h"
 
-/* Who may touch a block, from the widest circle to the narrowest. */
+/* Who may touch a block, from the most threads to the fewest. */
 enum reach { REACH_ALL, REACH_GROUP, REACH_TEAM, REACH_THREAD };
 
 /* What an allocator or one of its fallbacks imposes on the users of its blocks. */
@@ -78,6 +78,11 @@ void legality_apply(struct legality *state, const struct scenario_step *step);
  */
 bool legality_owed(const struct legality *state, const struct scenario_step *closing,
                    struct scenario_step *owed);
+
+static inline bool legality_is_live(const struct legality *state, unsigned block)
+{
+    return block < state->block_limit && state->blocks[block].lifetime.live;
+}
 
 unsigned legality_task(const struct legality *state, unsigned thread);
 

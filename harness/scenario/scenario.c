@@ -2,8 +2,6 @@
 
 #include "harness/base/memory.h"
 
-#include <stdlib.h>
-
 const char *const special_patterns[] = { "memkind/hbw*", "memkind/dax*", "memkind/interleave",
                                          "mlock",        "numa",         NULL };
 

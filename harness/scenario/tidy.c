@@ -117,8 +117,8 @@ bool legality_owed(const struct legality *state, const struct scenario_step *clo
            (closing == NULL && owes_exit(state, owed));
 }
 
-static void pay(struct legality *state, struct scenario *scenario,
-                const struct scenario_step *closing)
+static void add_owed(struct legality *state, struct scenario *scenario,
+                     const struct scenario_step *closing)
 {
     struct scenario_step owed;
 
@@ -134,7 +134,7 @@ bool legality_append(struct legality *state, struct scenario *scenario,
     if (step->action == ACTION_END
             ? state->depth > 0
             : step->action == ACTION_EXIT && state->depth == 0 && step->thread != 0)
-        pay(state, scenario, step);
+        add_owed(state, scenario, step);
     if (legality_check(state, step) != NULL)
         return false;
     legality_apply(state, step);
@@ -144,7 +144,7 @@ bool legality_append(struct legality *state, struct scenario *scenario,
 
 void legality_finish(struct legality *state, struct scenario *scenario)
 {
-    pay(state, scenario, NULL);
+    add_owed(state, scenario, NULL);
 }
 
 static struct scenario rebuilt(const struct scenario *scenario, bool tidy_up)

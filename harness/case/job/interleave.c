@@ -144,7 +144,7 @@ void case_interleave(unsigned first, unsigned last, thread_body *body, void *arg
     sem_init(&duel.done, 0, 0);
     sigaction(SIGTRAP, &stepper, NULL);
     case_calling("%s or omp_free, on two threads at once", routine_name(case_routine()));
-    threads_run_any(2, take_side, NULL);
+    threads_run(ANY_THREADS, 2, take_side, NULL);
     trial.holdings_unsteady = true;
 }
 

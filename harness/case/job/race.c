@@ -69,7 +69,7 @@ void case_race(unsigned threads, thread_body *body, void *argument)
     sigaction(SIGURG, &(struct sigaction){ .sa_handler = nap, .sa_flags = SA_RESTART }, NULL);
     pthread_barrier_init(&barrier, NULL, threads);
     case_calling("%s or omp_free, on %u threads at once", routine_name(case_routine()), threads);
-    threads_run_any(threads, run_racer, &(struct race){ body, argument });
+    threads_run(ANY_THREADS, threads, run_racer, &(struct race){ body, argument });
     pthread_barrier_destroy(&barrier);
     trial.holdings_unsteady = true;
 }

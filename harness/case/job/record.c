@@ -145,26 +145,22 @@ void record_held(void)
 }
 
 /* The journal is complete before CUnit hears of it, since the subject may have spoilt the heap. */
-static _Noreturn void end_as_failed(void)
+void record_failure(const char *claim, const char *why, const char *observed, ...)
 {
+    SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
+    SET_TEXT(trial.journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
     trial.journal->outcome = OUTCOME_FAILED;
     cunit_assert(false);
     job_finish();
 }
 
-void record_failure(const char *claim, const char *why, const char *observed, ...)
-{
-    SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
-    SET_TEXT(trial.journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
-    end_as_failed();
-}
-
 void case_expect(bool holds, const char *expected, const char *observed, ...)
 {
     if (!holds) {
-        SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
-        SET_TEXT(trial.journal->expectation, "%s", expected);
-        end_as_failed();
+        char text[sizeof trial.journal->observed];
+
+        SET_TEXT_FROM_ARGUMENTS(text, observed);
+        record_failure(expected, NULL, "%s", text);
     }
     record_held();
 }

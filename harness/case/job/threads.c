@@ -7,11 +7,12 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#define END_OF_REGION "the end of a parallel region or thread"
+
 struct team {
     unsigned threads;
     unsigned turn;
-    case_body *body;
-    void *body_argument;
+    struct body_call leader; /* What thread 0 runs. */
 
     case_body *action; /* What the thread whose turn it is should do; NULL to leave. */
     void *action_argument;
@@ -26,14 +27,9 @@ struct group {
     thread_body *body;
     void *argument;
     bool too_small;
-    bool any_threads; /* POSIX threads will do if the team is too small. */
+    atomic_uint started; /* POSIX threads number themselves. */
     atomic_uint inside;
     pthread_barrier_t meeting;
-};
-
-struct member {
-    struct group *group;
-    unsigned thread;
 };
 
 /* While the body runs, no thread is still on its way into the region or already on its way out. */
@@ -61,60 +57,45 @@ static void run_team_member(void *argument)
 
 static void *run_posix_member(void *argument)
 {
-    const struct member *member = argument;
+    struct group *group = argument;
 
-    take_part(member->group, member->thread);
+    take_part(group, ++group->started);
     return NULL;
 }
 
 static void run_posix_group(struct group *group)
 {
-    struct member members[THREADS_MAX];
     pthread_t threads[THREADS_MAX] = { 0 };
 
-    for (unsigned i = 1; i < group->threads; i++) {
-        members[i] = (struct member){ group, i };
-        if (pthread_create(&threads[i], NULL, run_posix_member, &members[i]) != 0)
+    for (unsigned i = 1; i < group->threads; i++)
+        if (pthread_create(&threads[i], NULL, run_posix_member, group) != 0)
             case_skip("no thread could be started");
-    }
     take_part(group, 0);
     for (unsigned i = 1; i < group->threads; i++)
         pthread_join(threads[i], NULL);
     trial.holdings_unsteady = true;
 }
 
-static void run_group(struct group group, bool as_team)
+void threads_run(enum thread_source source, unsigned threads, thread_body *body, void *argument)
 {
+    struct group group = { .threads = threads, .body = body, .argument = argument };
+    const bool as_team = source != POSIX_THREADS && api_has_teams(trial.api);
     const unsigned nesting = trial.nesting;
 
-    if (group.threads > THREADS_MAX)
+    if (threads > THREADS_MAX)
         record_our_mistake("the case asks for too many threads");
-    pthread_barrier_init(&group.meeting, NULL, group.threads);
+    pthread_barrier_init(&group.meeting, NULL, threads);
     trial.nesting++;
     if (as_team)
-        api_parallel(trial.api, group.threads, run_team_member, &group);
-    if (!as_team || (group.too_small && group.any_threads))
+        api_parallel(trial.api, threads, run_team_member, &group);
+    if (!as_team || (group.too_small && source == ANY_THREADS))
         run_posix_group(&group);
     if (group.inside > 0 && trial.journal->check.kind == EXPECT_STEP_ABORTS)
         record_failure("ends the program", NULL, "it ended only the thread that made the call");
     case_returned();
-    if (group.too_small && !group.any_threads)
-        case_skip("the team has fewer than %u threads", group.threads);
+    if (group.too_small && source != ANY_THREADS)
+        case_skip("the team has fewer than %u threads", threads);
     trial.nesting = nesting;
-}
-
-static void threads_run(unsigned threads, thread_body *body, void *argument)
-{
-    run_group((struct group){ .threads = threads, .body = body, .argument = argument },
-              api_has_teams(trial.api));
-}
-
-void threads_run_any(unsigned threads, thread_body *body, void *argument)
-{
-    run_group(
-        (struct group){
-            .threads = threads, .body = body, .argument = argument, .any_threads = true },
-        api_has_teams(trial.api));
 }
 
 bool case_has_real_teams(void)
@@ -192,11 +173,11 @@ static void open_region(unsigned threads)
         trial.api->omp_set_max_active_levels(4);
 }
 
-static void run_inside(case_body *body, void *argument)
+static void run_inside(const struct body_call *call, const char *end)
 {
     case_returned();
-    body(argument);
-    note_transition("the end of a parallel region or thread");
+    call->body(call->argument);
+    note_transition(end);
 }
 
 static void lead_or_serve(unsigned thread, void *argument)
@@ -204,7 +185,7 @@ static void lead_or_serve(unsigned thread, void *argument)
     struct team *team = argument;
 
     if (thread == 0) {
-        run_inside(team->body, team->body_argument);
+        run_inside(&team->leader, END_OF_REGION);
         team->action = NULL;
         for (unsigned i = 1; i < THREADS_MAX; i++)
             sem_post(&team->wanted[i]);
@@ -219,50 +200,42 @@ static void lead_or_serve(unsigned thread, void *argument)
 void case_in_team(unsigned threads, case_body *body, void *argument)
 {
     struct team *outer = innermost;
-    struct team team = { .threads = threads, .body = body, .body_argument = argument };
+    struct team team = { .threads = threads, .leader = { body, argument } };
 
     for (unsigned i = 0; i < THREADS_MAX; i++)
         sem_init(&team.wanted[i], 0, 0);
     sem_init(&team.done, 0, 0);
     open_region(threads);
     innermost = &team;
-    threads_run(threads, lead_or_serve, &team);
+    threads_run(TEAM_THREADS, threads, lead_or_serve, &team);
     innermost = outer;
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
 static void run_if_second(unsigned thread, void *argument)
 {
-    const struct body_call *body_call = argument;
-
     if (thread == 1)
-        run_inside(body_call->body, body_call->argument);
+        run_inside(argument, END_OF_REGION);
 }
 
 void case_on_second_thread(case_body *body, void *argument)
 {
     open_region(2);
     record_step(&(struct journal_step){ .kind = STEP_TURN, .count = 1 });
-    threads_run(2, run_if_second, &(struct body_call){ body, argument });
+    threads_run(TEAM_THREADS, 2, run_if_second, &(struct body_call){ body, argument });
     record_step(&(struct journal_step){ .kind = STEP_TEAM_END });
 }
 
 void case_on_posix_thread(case_body *body, void *argument)
 {
-    struct body_call body_call = { body, argument };
-
     record_step(&(struct journal_step){ .kind = STEP_THREAD, .count = 1 });
-    run_group((struct group){ .threads = 2, .body = run_if_second, .argument = &body_call }, false);
+    threads_run(POSIX_THREADS, 2, run_if_second, &(struct body_call){ body, argument });
     record_step(&(struct journal_step){ .kind = STEP_THREAD_END });
 }
 
 static void run_task(void *argument)
 {
-    const struct body_call *body_call = argument;
-
-    case_returned();
-    body_call->body(body_call->argument);
-    note_transition("the end of a task");
+    run_inside(argument, "the end of a task");
 }
 
 void case_in_task(case_body *body, void *argument)

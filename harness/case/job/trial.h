@@ -116,9 +116,11 @@ struct body_call {
     void *argument;
 };
 
-/* Runs body on that many threads of a team, or POSIX threads if it is too small. We are thread 0.
- */
-void threads_run_any(unsigned threads, thread_body *body, void *argument);
+/* POSIX threads stand in if the subject has no teams; for ANY_THREADS, also for one too small. */
+enum thread_source { TEAM_THREADS, POSIX_THREADS, ANY_THREADS };
+
+/* Runs body on that many threads. The caller is thread 0. */
+void threads_run(enum thread_source source, unsigned threads, thread_body *body, void *argument);
 
 void threads_run_in_turn(case_body *action, void *argument);
 

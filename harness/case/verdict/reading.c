@@ -5,7 +5,6 @@
 #include "harness/case/verdict/describe.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LOG_LINES = 30 };

@@ -7,7 +7,6 @@
 #include "harness/base/memory.h"
 #include "harness/case/verdict/describe.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { PERIOD_MAX = 12, REPEATS_MIN = 3 };
@@ -268,11 +267,11 @@ void statements_write(struct c_writer *out, const struct journal *journal)
 {
     const unsigned depth = out->steps.depth;
     const bool must_end = journal->check.kind == EXPECT_STEP_ABORTS;
-    struct trial_writer writer = { .out = out };
+    AUTO_FREE struct journal_step *steps = xcalloc(journal->step_count + 1, sizeof *steps);
+    struct trial_writer writer = { .out = out, .steps = steps };
     bool may_abort = must_end;
     size_t index = 0;
 
-    writer.steps = xcalloc(journal->step_count + 1, sizeof *writer.steps);
     for (size_t i = 0; i < journal->step_count; i++) {
         const struct journal_step *step = &journal->steps[i];
 
@@ -301,5 +300,4 @@ void statements_write(struct c_writer *out, const struct journal *journal)
     c_close_to(out, depth);
     if (thread_exits)
         c_exit_thread(out, 1);
-    free(writer.steps);
 }

@@ -7,8 +7,6 @@
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/legality.h"
 
-#include <stdlib.h>
-
 struct scenario_writer {
     struct c_writer *out;
     const struct scenario *scenario;
@@ -290,7 +288,7 @@ static void write_preparation(struct c_writer *out, const struct scenario *scena
 /* Returns how many calls they make. */
 static uint64_t write_steps(struct c_writer *out, const struct scenario *completed)
 {
-    struct scenario_writer *writer = xcalloc(1, sizeof *writer);
+    AUTO_FREE struct scenario_writer *writer = xcalloc(1, sizeof *writer);
 
     writer->out = out;
     writer->scenario = completed;
@@ -309,10 +307,7 @@ static uint64_t write_steps(struct c_writer *out, const struct scenario *complet
     if (out->uses[HELPER_LEFT_OUT])
         c_line(out, "assume(!left_out, \"a block to be resized was refused\");");
     out->blocks = block(writer->legality.block_limit);
-
-    const uint64_t calls = writer->legality.calls;
-    free(writer);
-    return calls;
+    return writer->legality.calls;
 }
 
 /* NULL if the program needs no `ompact run`. */

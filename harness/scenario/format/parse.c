@@ -4,9 +4,7 @@
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Cuts the line up. Brackets and commas count as blanks, so that C can be pasted in. */
 static bool split(struct reader *reader, char *line)

@@ -74,12 +74,6 @@ void step_print(struct text *text, const struct scenario *scenario,
     }
 }
 
-/* A capacity implies the setting. */
-static bool has_setup_line(const struct scenario *scenario)
-{
-    return scenario->has_setting || scenario->limits_hbw;
-}
-
 void scenario_print(struct text *text, const struct scenario *scenario, const char *remark)
 {
     int depth = 0;
@@ -106,7 +100,8 @@ void scenario_print(struct text *text, const struct scenario *scenario, const ch
 
 void scenario_renumber(struct scenario *scenario)
 {
-    unsigned line = has_setup_line(scenario) ? 3 : 2;
+    /* A capacity implies the setting, so the two take one line. */
+    unsigned line = scenario->has_setting || scenario->limits_hbw ? 3 : 2;
 
     for (size_t i = 0; i < scenario->count; i++)
         scenario->steps[i].line = line++;

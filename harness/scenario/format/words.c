@@ -97,55 +97,50 @@ bool word_is_amount(const char *word, size_t *amount)
                                : !__builtin_add_overflow(*amount, second, amount);
 }
 
+PRINTF_LIKE(1, 2) static struct word word_format(const char *format, ...)
+{
+    struct word word;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(word.text, sizeof word.text, format, arguments);
+    va_end(arguments);
+    return word;
+}
+
 /* Near an edge it is that edge and an offset, which is how people read it. */
 struct word amount_word(size_t amount)
 {
     const size_t near = 16 * MIB;
-    unsigned exponent = 31;
-    size_t base = amount;
-    struct word word;
-    int length;
 
-    while (exponent < 64 && amount - (((size_t)1 << exponent) - near) > 2 * near)
-        exponent++;
-    if (SIZE_MAX - amount <= near) {
-        base = SIZE_MAX;
-        length = snprintf(word.text, sizeof word.text, "SIZE_MAX");
-    } else if (exponent < 64) {
-        base = (size_t)1 << exponent;
-        length = snprintf(word.text, sizeof word.text, "2^%u", exponent);
-    } else if (amount >= MIB && amount % MIB == 0) {
-        length = snprintf(word.text, sizeof word.text, "%zuM", amount / MIB);
-    } else if (amount >= 8 * KIB && amount % KIB == 0) {
-        length = snprintf(word.text, sizeof word.text, "%zuK", amount / KIB);
-    } else {
-        length = snprintf(word.text, sizeof word.text, "%zu", amount);
+    for (unsigned exponent = 31; exponent < 64; exponent++) {
+        const size_t offset = amount - ((size_t)1 << exponent);
+
+        if (offset + near <= 2 * near)
+            return offset == 0 ? word_format("2^%u", exponent)
+                               : word_format("2^%u%+lld", exponent, (long long)offset);
     }
-    if (amount != base)
-        snprintf(word.text + length, sizeof word.text - (size_t)length, "%+lld",
-                 (long long)(amount - base));
-    return word;
+    if (SIZE_MAX - amount <= near)
+        return amount == SIZE_MAX ? word_format("SIZE_MAX")
+                                  : word_format("SIZE_MAX-%zu", SIZE_MAX - amount);
+    if (amount >= MIB && amount % MIB == 0)
+        return word_format("%zuM", amount / MIB);
+    if (amount >= 8 * KIB && amount % KIB == 0)
+        return word_format("%zuK", amount / KIB);
+    return word_format("%zu", amount);
 }
 
 static struct word name_at(const struct strings *names, unsigned index, char made_up)
 {
-    struct word word;
-
-    if (index < names->count)
-        snprintf(word.text, sizeof word.text, "%s", names->items[index]);
-    else
-        snprintf(word.text, sizeof word.text, "%c%u", made_up, index + 1);
-    return word;
+    return index < names->count ? word_format("%s", names->items[index])
+                                : word_format("%c%u", made_up, index + 1);
 }
 
 struct word allocator_word(const struct scenario *scenario, unsigned slot)
 {
-    struct word word;
-
-    if (slot >= SLOT_FIRST_CREATED)
-        return name_at(&scenario->allocator_names, slot - SLOT_FIRST_CREATED, 'a');
-    snprintf(word.text, sizeof word.text, "%s", constant_word(ALLOCATOR_NULL + slot));
-    return word;
+    if (slot < SLOT_FIRST_CREATED)
+        return word_format("%s", constant_word(ALLOCATOR_NULL + slot));
+    return name_at(&scenario->allocator_names, slot - SLOT_FIRST_CREATED, 'a');
 }
 
 struct word block_word(const struct scenario *scenario, unsigned slot)

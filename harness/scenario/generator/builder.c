@@ -12,11 +12,6 @@ bool builder_propose(struct builder *builder, struct scenario_step step)
     return legality_append(&builder->legality, &builder->scenario, &step);
 }
 
-static bool is_live(const struct builder *builder, unsigned block)
-{
-    return block < builder->legality.block_limit && builder->legality.blocks[block].lifetime.live;
-}
-
 /* BLOCK_NULL if there is none. */
 static unsigned some_live_block(struct builder *builder)
 {
@@ -26,7 +21,7 @@ static unsigned some_live_block(struct builder *builder)
     for (unsigned i = 0; i < used; i++) {
         const unsigned block = 1 + (start + i) % used;
 
-        if (is_live(builder, block) &&
+        if (legality_is_live(&builder->legality, block) &&
             builder->legality.blocks[block].lifetime.repeats == builder->legality.repeats)
             return block;
     }
@@ -39,7 +34,7 @@ static unsigned vacant_block(const struct builder *builder, unsigned thread)
 
     for (unsigned block = 1; block <= BLOCKS_USED; block++)
         if (block >= legality->block_limit ||
-            (!is_live(builder, block) &&
+            (!legality_is_live(&builder->legality, block) &&
              (legality->region == 0 ||
               legality->blocks[block].lifetime.region != legality->region ||
               legality->blocks[block].lifetime.task == legality_task(legality, thread))))
@@ -52,7 +47,7 @@ static size_t live_bytes(const struct builder *builder)
     size_t bytes = 0;
 
     for (unsigned block = 1; block < builder->legality.block_limit; block++)
-        bytes += is_live(builder, block) ? builder->bytes[block] : 0;
+        bytes += legality_is_live(&builder->legality, block) ? builder->bytes[block] : 0;
     return bytes;
 }
 
@@ -104,8 +99,7 @@ static enum routine some_routine(struct builder *builder)
     return usable ? request_routines[feature] : ROUTINE_ALLOC;
 }
 
-/* Just past 32 bits, where a truncated size would fit: safe to ask of a plain, small, final pool.
- */
+/* Just past 32 bits, where a truncated size would fit: safe to ask of a small, final pool. */
 static bool must_refuse_gigabytes(const struct builder *builder, unsigned slot)
 {
     const struct recipe *recipe = &builder->recipes[slot];
@@ -205,7 +199,8 @@ void builder_release(struct builder *builder)
 void builder_release_all(struct builder *builder)
 {
     for (unsigned block = 1; block < builder->legality.block_limit; block++)
-        for (unsigned thread = 0; thread < builder->thread_count && is_live(builder, block);
+        for (unsigned thread = 0;
+             thread < builder->thread_count && legality_is_live(&builder->legality, block);
              thread++)
             release(builder, block, thread);
 }

@@ -8,14 +8,12 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-/* The thread that runs one task. Unless the region is concurrent, it moves only when given a turn.
- */
+/* The thread that runs one task. Outside a concurrent region it moves only when given a turn. */
 struct player_thread {
     struct player *player;
     unsigned task;
     struct pool_scope pool_scope;
     uint64_t calls;
-    uint64_t calls_reported;
     bool running;
     pthread_t id;
     sem_t turn;

@@ -4,27 +4,23 @@
 
 #include <valgrind/valgrind.h>
 
-static void check_releases(const struct player_call *call)
-{
-    char release[VIOLATION_TEXT_MAX];
-
-    if (!backend_bad_release(call->player->shim, release, sizeof release))
-        return;
-    player_lock(call->player);
-    violations_add(&call->player->report->violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND,
-                   call->index, "each block goes back once, to where it came from", "%s", release);
-    player_unlock(call->player);
-}
-
 /* Only errors during a step count: a runtime's threads start and end with errors of their own. */
-static void check_memcheck(const struct player_call *call, unsigned errors)
+static void check_heap(const struct player_call *call, unsigned errors)
 {
-    if (errors == 0)
+    struct violations *violations = &call->player->report->violations;
+    char release[VIOLATION_TEXT_MAX];
+    const bool released_badly = backend_bad_release(call->player->shim, release, sizeof release);
+
+    if (!released_badly && errors == 0)
         return;
     player_lock(call->player);
-    violations_add(&call->player->report->violations, SYMPTOM_MEMCHECK, RULE_ALLOC_USABLE,
-                   call->index, "Valgrind finds nothing", "it found %u error%s", errors,
-                   errors == 1 ? "" : "s");
+    if (released_badly)
+        violations_add(violations, SYMPTOM_BAD_RELEASE, RULE_FREE_SAME_KIND, call->index,
+                       "each block goes back once, to where it came from", "%s", release);
+    else
+        violations_add(violations, SYMPTOM_MEMCHECK, RULE_ALLOC_USABLE, call->index,
+                       "Valgrind finds nothing", "it found %u error%s", errors,
+                       errors == 1 ? "" : "s");
     player_unlock(call->player);
 }
 
@@ -45,8 +41,7 @@ static void perform(void *argument)
         perform_set_default(call);
     else
         perform_get_default(call);
-    check_releases(call);
-    check_memcheck(call, VALGRIND_COUNT_ERRORS - errors_before);
+    check_heap(call, VALGRIND_COUNT_ERRORS - errors_before);
 
     /* Should the process die before the next call, its memory has been written over. */
     thread_note(call->thread, call->index, RULE_ALLOC_USABLE);

@@ -13,7 +13,7 @@ struct task_activity {
     enum rule_id rule; /* The one to blame. */
 };
 
-/* A violation to a scenario that ran to its end. */
+/* A violation in a scenario that ran to its end. */
 struct occurrence {
     uint64_t number;
     struct violation violation;
@@ -23,11 +23,10 @@ enum { OCCURRENCES_MAX = 24 };
 
 /* Lives in the job's area. */
 struct player_report {
-    /* Set by the command. A short look is then enough to suspect another. */
+    /* Whether a leak has been seen before. A short look is then enough to suspect another. */
     bool leak_is_suspected;
 
-    /* About all the scenarios of the job. The first of each symptom and rule is kept.
-     */
+    /* About all the scenarios of the job. The first of each symptom and rule is kept. */
     uint64_t calls;
     bool had_threads;
     size_t occurrence_count;

@@ -195,8 +195,7 @@ void player_play_once(struct player *player)
 {
     model_start(&player->model, &player->report->violations);
     walk(&player->threads[0], 0, player->scenario->count);
-    for (unsigned task = 0; task < TASK_COUNT; task++) {
-        player->report->calls += player->threads[task].calls - player->threads[task].calls_reported;
-        player->threads[task].calls_reported = player->threads[task].calls;
-    }
+    player->report->calls = 0;
+    for (unsigned task = 0; task < TASK_COUNT; task++)
+        player->report->calls += player->threads[task].calls;
 }

@@ -8,9 +8,6 @@
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/shrink.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { RUNS_IF_STEADY = 3, RUNS_IF_RACY = 20, TRIES_IF_RACY = 8 };
 
 /* Most candidates for a hang use up their time, so they get little. */

@@ -4,7 +4,6 @@
 #include "harness/base/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Shrinking one finding may take a share of the time, and always enough to be of use. */

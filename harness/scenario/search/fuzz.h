@@ -5,8 +5,7 @@
 #include "harness/scenario/generator/generate.h"
 #include "harness/scenario/search/triage.h"
 
-/* Scenarios are numbered from 0. They come in runs of this many, which take the settings in turn.
- */
+/* Scenarios are numbered from 0, and come in runs of this many, one setting after another. */
 enum { FUZZ_RUN_LENGTH = 256 };
 
 struct fuzz_tally {

@@ -3,20 +3,24 @@
 #include "harness/base/memory.h"
 #include "harness/scenario/legality.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-struct scenario_area *playback_area(const struct scenario *completed, size_t *size)
+void playback_submit(struct runner *runner, const struct scenario *completed, uint64_t point,
+                     bool leak_is_suspected, struct job job)
 {
-    *size = sizeof(struct scenario_area) + completed->count * sizeof(struct scenario_step);
+    const size_t size = sizeof(struct scenario_area) + completed->count * sizeof *completed->steps;
+    AUTO_FREE struct scenario_area *area = xcalloc(1, size);
 
-    struct scenario_area *area = xcalloc(1, *size);
+    area->next = area->report.number = point;
+    area->report.leak_is_suspected = leak_is_suspected;
     area->limits_hbw = completed->limits_hbw;
     area->hbw_capacity = completed->hbw_capacity;
     area->count = completed->count;
     for (size_t i = 0; i < completed->count; i++)
         area->steps[i] = completed->steps[i];
-    return area;
+    job.input = area;
+    job.input_size = job.area_size = size;
+    runner_submit(runner, &job);
 }
 
 static void take_violations(struct violations *taken, const struct violations *reported,
@@ -164,20 +168,15 @@ struct playback playback_run(struct runner *runner, const struct subject *subjec
                              const struct scenario *scenario, enum setting setting, double timeout)
 {
     struct scenario completed = scenario_completed(scenario);
-    size_t size;
-    AUTO_FREE struct scenario_area *area = playback_area(&completed, &size);
     struct awaited awaited = { .completed = &completed };
 
-    area->report.leak_is_suspected = timeout > 0;
-    runner_submit(runner, &(struct job){ .subject = subject,
-                                         .setting = setting,
-                                         .task = "scenario",
-                                         .input = area,
-                                         .input_size = size,
-                                         .area_size = size,
-                                         .timeout = timeout,
-                                         .finished = playback_finished,
-                                         .context = &awaited });
+    playback_submit(runner, &completed, 0, timeout > 0,
+                    (struct job){ .subject = subject,
+                                  .setting = setting,
+                                  .task = "scenario",
+                                  .timeout = timeout,
+                                  .finished = playback_finished,
+                                  .context = &awaited });
     runner_drain(runner);
     if (!awaited.finished)
         awaited.playback.unjudged = xstrdup("interrupted");

@@ -22,8 +22,9 @@ static inline bool job_began(const struct job_end *end)
     return end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
 }
 
-/* The input of a job that is to play it. The caller frees it. */
-struct scenario_area *playback_area(const struct scenario *completed, size_t *size);
+/* Submits a job that is to play it, from that point of a sweep. This adds the job's input. */
+void playback_submit(struct runner *runner, const struct scenario *completed, uint64_t point,
+                     bool leak_is_suspected, struct job job);
 
 /* For a job that has played `completed` last, and left this report. */
 struct playback playback_from_job(const struct job_end *end, const struct player_report *report,

@@ -39,7 +39,6 @@ static void sweep_finished(const struct job_end *end, void *context)
 
     sweep->points += area->points + (in_mid_point && next > 0);
     sweep->refused |= area->refused;
-    sweep->leak_is_suspected |= area->report.leak_is_suspected;
     sweep->deaths_in_a_row =
         area->points > 0 ? in_mid_point : sweep->deaths_in_a_row + in_mid_point;
     sweep->triage->hangs += end->how == JOB_TIMED_OUT;
@@ -57,20 +56,15 @@ static void submit_from(struct sweep *sweep, uint64_t first)
 {
     const struct target *target = &sweep->triage->target;
     struct scenario scenario = sweep_point(&sweep->workload->scenario, 0);
-    size_t size;
-    AUTO_FREE struct scenario_area *area = playback_area(&scenario, &size);
 
-    sweep->first = area->next = area->report.number = first;
-    area->report.leak_is_suspected = sweep->leak_is_suspected;
-    runner_submit(target->runner, &(struct job){ .subject = target->subject,
-                                                 .setting = sweep->setting,
-                                                 .task = "sweep",
-                                                 .input = area,
-                                                 .input_size = size,
-                                                 .area_size = size,
-                                                 .timeout = target->brief_timeout,
-                                                 .finished = sweep_finished,
-                                                 .context = sweep });
+    sweep->first = first;
+    playback_submit(target->runner, &scenario, first, sweep->triage->leak_is_suspected,
+                    (struct job){ .subject = target->subject,
+                                  .setting = sweep->setting,
+                                  .task = "sweep",
+                                  .timeout = target->brief_timeout,
+                                  .finished = sweep_finished,
+                                  .context = sweep });
     scenario_free(&scenario);
 }
 
@@ -81,6 +75,5 @@ void sweep_submit(struct sweep *sweep)
         sweep->finished = true;
         return;
     }
-    sweep->leak_is_suspected = sweep->triage->leak_is_suspected;
     submit_from(sweep, 0);
 }

@@ -24,7 +24,6 @@ struct sweep {
     /* Private. */
     uint64_t first;
     unsigned deaths_in_a_row;
-    bool leak_is_suspected;
 };
 
 /* Submits the first job. Others follow, until the runner is drained. */

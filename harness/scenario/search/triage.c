@@ -1,10 +1,7 @@
 #include "harness/scenario/search/triage.h"
 
-#include "harness/base/clock.h"
 #include "harness/base/memory.h"
-#include "harness/scenario/legality.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A bucket is examined when it is new, and each time its count has grown by this factor. */
@@ -223,20 +220,13 @@ static char *key_of(const struct finding *finding)
                          (int)family_of(violation), needs_fault, traits);
 }
 
-/* Proven before undecided, steady before racy, then what a plain program can show, then the
- * shorter. */
-static bool is_better(const struct finding *one, const struct finding *other)
+/* Lower is better: proven, then steady, then what a plain program can show, then the shorter. */
+static size_t rank_of(const struct finding *finding)
 {
-    const struct finding *both[] = { one, other };
-    size_t ranks[2];
-
-    for (size_t i = 0; i < 2; i++)
-        ranks[i] = both[i]->scenario.count +
-                   (both[i]->violation.symptom == SYMPTOM_BAD_RELEASE ? 10 : 0) +
-                   (both[i]->recurrences < both[i]->runs ? 20 : 0) +
-                   (both[i]->recurrences == 0 ? SCENARIO_STEPS_MAX : 0) +
-                   (both[i]->violation.undecided ? 2 * SCENARIO_STEPS_MAX : 0);
-    return ranks[0] < ranks[1];
+    return finding->scenario.count + (finding->violation.symptom == SYMPTOM_BAD_RELEASE ? 10 : 0) +
+           (finding->recurrences < finding->runs ? 20 : 0) +
+           (finding->recurrences == 0 ? SCENARIO_STEPS_MAX : 0) +
+           (finding->violation.undecided ? 2 * SCENARIO_STEPS_MAX : 0);
 }
 
 /* A wrong result was seen, whether it recurs or not. But it may be a known defect's doing. */
@@ -249,8 +239,9 @@ static void file_sample(struct triage *triage, struct bucket *bucket)
         index++;
 
     const bool is_new = index == triage->failure_count;
-    const bool is_wanted = is_new ? bucket->sample.is_minimal || bucket->cause == 0
-                                  : is_better(&bucket->sample, &triage->failures[index].finding);
+    const bool is_wanted =
+        is_new ? bucket->sample.is_minimal || bucket->cause == 0
+               : rank_of(&bucket->sample) < rank_of(&triage->failures[index].finding);
     const bool is_taken = is_wanted && finding_prove(&bucket->sample, &triage->target) &&
                           (is_new || !bucket->sample.violation.undecided);
 

@@ -5,7 +5,6 @@
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/format/words.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define USUAL_SIZE (16 * KIB)
