@@ -3,6 +3,7 @@
 #include "harness/scenario/generator/generate.h"
 #include "harness/scenario/legality.h"
 #include "harness/scenario/search/shrink.h"
+#include "harness/scenario/search/triage.h"
 #include "harness/shared/random.h"
 #include "suites/self/unit.h"
 
@@ -141,4 +142,16 @@ UNIT_TEST(shrinking_stops_at_the_deadline)
     CU_ASSERT(!scenario_shrink(&scenario, always, NULL, 0));
     CU_ASSERT_EQUAL(scenario.count, count);
     scenario_free(&scenario);
+}
+
+/* fuzz --first stops at a failure. */
+UNIT_TEST(an_undecided_leak_is_no_failure)
+{
+    struct unique_failure found[] = {
+        { .finding.violation = { .symptom = SYMPTOM_LEAK, .undecided = true } },
+        { .finding.violation = { .symptom = SYMPTOM_LEAK } },
+    };
+
+    CU_ASSERT_FALSE(triage_has_failure(&(struct triage){ .failures = found, .failure_count = 1 }));
+    CU_ASSERT(triage_has_failure(&(struct triage){ .failures = found, .failure_count = 2 }));
 }
