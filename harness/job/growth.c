@@ -28,7 +28,7 @@ struct growth growth_measure(const struct job_context *job, const struct growth_
     struct holdings before = start;
     struct growth growth = { .kind = GROWTH_UNDECIDED };
 
-    for (size_t series = rounds->first_series;; series *= 2) {
+    for (size_t series = rounds->first_series; series > 0; series *= 2) {
         for (size_t index = 0; index < series; index++)
             if (time_limit_left(job->first_half) <= 0 || !rounds->play(index, rounds->context))
                 return growth;
@@ -45,4 +45,5 @@ struct growth growth_measure(const struct job_context *job, const struct growth_
             return (struct growth){ GROWTH_LEAKING, growth.rounds, growth.bytes_per_round };
         before = now;
     }
+    return growth;
 }
