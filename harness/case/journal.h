@@ -126,6 +126,7 @@ struct journal {
     char given[192];
     char fault[128];
     char expectation[320];
+    char why[256];
     char observed[320];
     char reason[256];
     char control[128];   /* While control steps are under way, what it means if they go wrong. */

@@ -6,7 +6,6 @@
 #include "harness/base/path.h"
 
 #include <string.h>
-#include <sys/wait.h>
 
 const struct command_option vm_options[] = {
     { "vm", NULL, read_flag, offsetof(struct vm, wanted),

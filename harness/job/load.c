@@ -1,7 +1,6 @@
 #include "harness/job/load.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
 
 #define AS_ROUTINE_OFFSET(ours, name, ...) offsetof(struct omp_api, name),

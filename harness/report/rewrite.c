@@ -95,7 +95,9 @@ static char *reason_for(const struct result *result, enum alias alias)
     if (alias > ALIAS_RULE_IN_SETTING)
         text_printf(&reason, "%s: ", result->rule);
     if (result->failure == FAILURE_WRONG_RESULT && result->expected != NULL) {
-        AUTO_FREE char *expected = shortened(result->expected, EXPECTED_WIDTH);
+        AUTO_FREE char *expected = result->claim_length > 0
+                                       ? xstrndup(result->expected, result->claim_length)
+                                       : shortened(result->expected, EXPECTED_WIDTH);
 
         text_printf(&reason, "expected %s; observed ", expected);
     }

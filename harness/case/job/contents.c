@@ -144,9 +144,8 @@ void case_watch_pages(const struct block *block)
 
 void case_expect_pages_kept(const char *why)
 {
-    char expected[sizeof(trial.journal->expectation)];
-
-    snprintf(expected, sizeof(expected), "the block keeps its pages, because %s", why);
-    case_expect(trial.job->shim->unwatch_all() == 0, expected,
-                "some were given back to the system, with munmap, mremap, brk or madvise");
+    if (trial.job->shim->unwatch_all() > 0)
+        record_failure("the block keeps its pages", why,
+                       "some were given back to the system, with munmap, mremap, brk or madvise");
+    record_held();
 }

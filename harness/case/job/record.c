@@ -148,7 +148,8 @@ void record_held(void)
 void record_failure(const char *claim, const char *why, const char *observed, ...)
 {
     SET_TEXT_FROM_ARGUMENTS(trial.journal->observed, observed);
-    SET_TEXT(trial.journal->expectation, "%s%s%s", claim, why ? ", because " : "", why ? why : "");
+    SET_TEXT(trial.journal->expectation, "%s", claim);
+    SET_TEXT(trial.journal->why, "%s", why ? why : "");
     trial.journal->outcome = OUTCOME_FAILED;
     cunit_assert(false);
     job_finish();

@@ -47,6 +47,7 @@ struct journal *journal_read(const void *area, const struct case_assignment *ass
     TERMINATE(journal->given);
     TERMINATE(journal->fault);
     TERMINATE(journal->expectation);
+    TERMINATE(journal->why);
     TERMINATE(journal->observed);
     TERMINATE(journal->reason);
     TERMINATE(journal->control);
@@ -93,11 +94,17 @@ static void explain_expectation(const struct journal *journal, const char *call,
                                 struct result *result)
 {
     const enum step_kind kind = journal->check.kind;
+    struct text expected = { 0 };
 
     result->failure = journal->failure == FAILURE_LEAK ? FAILURE_LEAK : FAILURE_WRONG_RESULT;
-    result->expected = kind == STEP_OTHER || kind == EXPECT_STEP_STEADY
-                           ? xstrdup(journal->expectation)
-                           : format_string("%s %s", call, journal->expectation);
+    if (kind != STEP_OTHER && kind != EXPECT_STEP_STEADY)
+        text_printf(&expected, "%s ", call);
+    text_add(&expected, journal->expectation);
+    if (journal->why[0]) {
+        result->claim_length = expected.length;
+        text_printf(&expected, ", because %s", journal->why);
+    }
+    result->expected = text_take(&expected);
     result->observed = xstrdup(journal->observed);
 }
 
