@@ -13,7 +13,7 @@ struct check_arguments {
 
 static const struct command_option options[] = {
     { "filter", "GLOB", read_strings, FIELD(check.selection.filters),
-      "only the cases whose name or rule matches; may be repeated" },
+      "only the cases whose name, rule or topic matches; may be repeated" },
     { "exclude", "GLOB", read_strings, FIELD(check.selection.exclusions),
       "leave such cases out; may be repeated" },
     { "list", NULL, read_flag, FIELD(check.list),

@@ -3,6 +3,8 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 enum { SHARDS_MAX = 10000 };
@@ -28,6 +30,25 @@ static bool read_shard(const char *value, void *field, char **error)
            refuse(error, "'%s' is not K/N, with K from 1 to N and N up to %d", value, SHARDS_MAX);
 }
 
+static bool read_variable(const char *value, void *field, char **error)
+{
+    /* Cases and settings rest on these: another value would make their verdicts false. */
+    static const char *const reserved[] = { "OMP_ALLOCATOR", "MEMKIND_*", "FIU_*", "OMPACT_*" };
+    AUTO_FREE char *name = xstrndup(value, strcspn(value, "="));
+    bool sound = value[strlen(name)] == '=' && *name != '\0';
+
+    for (const char *at = name; *at != '\0'; at++)
+        sound &= isalnum((unsigned char)*at) || *at == '_';
+    if (!sound)
+        return refuse(error, "'%s' is not NAME=VALUE", value);
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (fnmatch(reserved[i], name, 0) == 0)
+            return refuse(error, "%s cannot be given, since ompact controls it for each case",
+                          name);
+    strings_add(field, value);
+    return true;
+}
+
 #define FIELD(member) offsetof(struct judging, member)
 
 const struct command_option judging_options[] = {
@@ -37,6 +58,8 @@ const struct command_option judging_options[] = {
       "take the subject's constants from its omp.h" },
     { "host", "SUBJECT", read_string, FIELD(probe.host),
       "the runtime that gives threads to a subject that has none, as the reference" },
+    { "env", "NAME=VALUE", read_variable, FIELD(runner.variables),
+      "set a variable for the subject; may be repeated" },
     { "valgrind", NULL, read_flag, FIELD(runner.valgrind),
       "run under Valgrind's Memcheck; its findings become verdicts" },
     { "jobs", "N", read_positive, FIELD(runner.jobs),

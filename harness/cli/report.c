@@ -27,6 +27,8 @@ static enum exit_status report(const struct strings *paths, struct report_argume
 {
     struct outputs *outputs = &arguments->outputs;
 
+    for (size_t i = 0; i < paths->count; i++)
+        outputs_protect(outputs, paths->items[i], "the results that it is made from");
     if (arguments->diff)
         return stored_report(paths, COMBINE_BY_COMPARING, outputs);
     if (!run_report_is_in(paths->items[0]))

@@ -1,4 +1,6 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
+#include "harness/base/memory.h"
+#include "harness/base/path.h"
 #include "harness/cli/vm.h"
 #include "harness/launch/fault_text.h"
 #include "harness/program/profile/profile.h"
@@ -130,6 +132,15 @@ static struct run_plan plan_from(const struct run_arguments *arguments, char **p
     return plan;
 }
 
+static void protect_inputs(const struct destinations *to, const char *program,
+                           const struct subject *subject)
+{
+    AUTO_FREE char *path = path_of_program(program);
+
+    output_protect(to, path, "the program");
+    output_protect(to, subject->path, "the subject");
+}
+
 static int run_program(int argc, char **argv)
 {
     struct run_arguments arguments = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
@@ -149,6 +160,7 @@ static int run_program(int argc, char **argv)
 
     struct run_plan plan = plan_from(&arguments, operands.program, &subject);
     run_report_prepare(&arguments.to, rank_from_environment());
+    protect_inputs(&arguments.to, operands.program[0], &subject);
     vm_enter(&arguments.vm, arguments.hbw);
 
     const int status = profile_program(&plan, arguments.measures, &arguments.to);

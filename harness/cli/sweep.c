@@ -50,6 +50,9 @@ static void check_usage_with_program(const struct sweep_arguments *arguments, ch
         judging->probe.host != NULL)
         give_up(EXIT_BAD_INPUT,
                 "--valgrind, --spec, --header and --host do not apply to a program");
+    if (judging->runner.variables.count > 0)
+        give_up(EXIT_BAD_INPUT, "a program inherits the environment, so it needs no --env: "
+                                "write NAME=VALUE ompact sweep -- PROGRAM");
 }
 
 static int run_sweep(int argc, char **argv)

@@ -14,6 +14,17 @@ static void refuse_repeats(const struct strings *names)
             give_up(EXIT_BAD_INPUT, "the subject %s is given twice", names->items[i]);
 }
 
+static struct subject_results *enter_subject(struct results *results, const struct subject *subject,
+                                             const struct strings *variables)
+{
+    struct subject_results *entry = results_add_subject(results, subject);
+
+    entry->release = subject_release(subject);
+    for (size_t i = 0; i < variables->count; i++)
+        strings_add(&entry->env, variables->items[i]);
+    return entry;
+}
+
 /* Each subject gets its entry in the results, which says whether it can be judged. */
 static struct subject *open_subjects(const struct judging *judging, struct runner *runner,
                                      struct results *results)
@@ -40,13 +51,16 @@ static struct subject *open_subjects(const struct judging *judging, struct runne
         /* What the user did not ask for is not the user's mistake. */
         if (status == EXIT_BAD_INPUT && (are_named || subjects[i].path == NULL))
             give_up(status, "%s", error);
-        results_add_subject(results, &subjects[i])->unjudged = error;
+        outputs_protect(&judging->outputs, subjects[i].path, "the subject");
+        outputs_protect(&judging->outputs, subjects[i].host_path, "the subject's host");
+        enter_subject(results, &subjects[i], &judging->runner.variables)->unjudged = error;
     }
     return subjects;
 }
 
 struct results judging_begin(struct judging *judging, const char *command)
 {
+    outputs_protect(&judging->outputs, judging->probe.header, "the header");
     outputs_prepare(&judging->outputs);
     return (struct results){
         .command = xstrdup(command),
@@ -94,6 +108,8 @@ void judging_add_replay(struct text *replay, const struct subject_run *run, cons
     add_option(replay, "spec", judging->probe.spec ? spec_level_name(judging->probe.spec) : NULL);
     add_option(replay, "header", judging->probe.header);
     add_option(replay, "host", judging->probe.host);
+    for (size_t i = 0; i < judging->runner.variables.count; i++)
+        add_option(replay, "env", judging->runner.variables.items[i]);
     if (guest_is_inside())
         text_add(replay, " --vm");
     if (judging->runner.valgrind)
@@ -107,5 +123,6 @@ void judging_add_replay(struct text *replay, const struct subject_run *run, cons
 void judging_free(struct judging *judging)
 {
     strings_free(&judging->subjects);
+    strings_free(&judging->runner.variables);
     outputs_free(&judging->outputs);
 }

@@ -221,6 +221,8 @@ enum exit_status judge_replay(struct judging *judging, const struct replay_optio
         add_text(&replay, options->text);
     else
         add_file_or_folder(&replay, options->path);
+    for (size_t i = 0; i < replay.source_count; i++)
+        outputs_protect(&judging->outputs, replay.sources[i].path, "the scenario");
 
     const enum exit_status status = options->emit_c
                                         ? emit(&replay, &judging->outputs.to.files)

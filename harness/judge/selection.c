@@ -4,12 +4,21 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <strings.h>
+
+static bool is_topic_of(const char *word, const char *name, char separator)
+{
+    const char *end = strchr(name, separator);
+
+    return end == name + strlen(word) && strncasecmp(word, name, strlen(word)) == 0;
+}
 
 bool selection_matches(const char *glob, const char *case_name, const struct rule *rule)
 {
     AUTO_FREE char *stem = xstrndup(case_name, strcspn(case_name, "@"));
 
-    return fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
+    return is_topic_of(glob, case_name, '/') || is_topic_of(glob, rule->id, '.') ||
+           fnmatch(glob, rule->id, FNM_CASEFOLD) == 0 ||
            fnmatch(glob, rule_former_id(rule->id), FNM_CASEFOLD) == 0 ||
            fnmatch(glob, case_name, FNM_CASEFOLD) == 0 || fnmatch(glob, stem, FNM_CASEFOLD) == 0;
 }

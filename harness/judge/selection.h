@@ -10,7 +10,10 @@ struct selection {
     struct strings exclusions;
 };
 
-/* A glob matches a case by its rule, by its name, or by its name without the setting. */
+/*
+ * A glob matches a case by its rule, by its name, or by its name without the setting.
+ * So does a topic: the first part of its name, or of its rule.
+ */
 bool selection_matches(const char *glob, const char *case_name, const struct rule *rule);
 
 bool selection_includes(const struct selection *selection, const char *case_name,

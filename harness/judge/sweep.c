@@ -165,8 +165,10 @@ enum exit_status judge_sweep(struct judging *judging, const struct sweep_options
 
     if (options->workload_files.count == 0)
         sweeping.workloads = workloads_built_in();
-    for (size_t i = 0; i < options->workload_files.count; i++)
+    for (size_t i = 0; i < options->workload_files.count; i++) {
+        outputs_protect(&judging->outputs, options->workload_files.items[i], "the workload");
         add_workload_file(&sweeping.workloads, options->workload_files.items[i]);
+    }
     findings_prepare_folder(options->save);
 
     const enum exit_status status = options->list

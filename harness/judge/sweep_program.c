@@ -29,10 +29,14 @@ enum exit_status judge_program(struct judging *judging, const struct sweep_optio
     sweep.plan.run.finds_leaks = true;
     sweep.plan.run.follows_malloc = options->with_malloc;
 
+    AUTO_FREE char *path = path_of_program(program[0]);
+    outputs_protect(&judging->outputs, path, "the program");
+    outputs_protect(&judging->outputs, runtime.path, "the subject");
+
     struct results results = judging_begin(judging, "sweep");
     struct subject_results *entry = APPEND(results.subjects, results.subject_count);
     entry->name = xstrdup(program[0]);
-    entry->path = path_of_program(program[0]);
+    entry->path = xstrdup(path);
 
     results_interrupt(&results, program_sweep_run(&sweep, entry));
     progress_clear();

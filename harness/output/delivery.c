@@ -8,15 +8,17 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct {
     const char *name;
     const char *extension;
+    const char *short_extension; /* Or NULL. */
 } formats[] = {
-    [FORMAT_TEXT] = { "text", ".txt" },  [FORMAT_JSON] = { "json", ".json" },
-    [FORMAT_TAP] = { "tap", ".tap" },    [FORMAT_JUNIT] = { "junit", ".xml" },
-    [FORMAT_HTML] = { "html", ".html" },
+    [FORMAT_TEXT] = { "text", ".txt", NULL },    [FORMAT_JSON] = { "json", ".json", NULL },
+    [FORMAT_TAP] = { "tap", ".tap", NULL },      [FORMAT_JUNIT] = { "junit", ".xml", NULL },
+    [FORMAT_HTML] = { "html", ".html", ".htm" },
 };
 
 const char *output_format_name(enum format format)
@@ -43,6 +45,14 @@ bool output_is_standard(const char *path)
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
+static bool is_extension_of(enum format format, const char *extension)
+{
+    const char *other = formats[format].short_extension;
+
+    return strcasecmp(formats[format].extension, extension) == 0 ||
+           (other != NULL && strcasecmp(other, extension) == 0);
+}
+
 /* --format overrules the extension of a lone file. Of several files, each extension counts. */
 enum format output_format_of(const struct destinations *to, const char *path)
 {
@@ -50,7 +60,7 @@ enum format output_format_of(const struct destinations *to, const char *path)
 
     if (extension != NULL && (to->format == NULL || to->files.count > 1))
         for (enum format format = 0; format < COUNT_OF(formats); format++)
-            if (strcasecmp(formats[format].extension, extension) == 0)
+            if (is_extension_of(format, extension))
                 return format;
     return format_asked(to);
 }
@@ -74,6 +84,25 @@ void output_require_writable(const char *path)
 
     if (!output_is_standard(path) && !file_can_replace(path, &error))
         give_up(EXIT_BAD_INPUT, "%s", error);
+}
+
+bool output_would_replace(const char *path, const char *input)
+{
+    struct stat one;
+    struct stat two;
+
+    if (path == NULL || input == NULL)
+        return false;
+    if (stat(path, &one) != 0 || stat(input, &two) != 0)
+        return strcmp(path, input) == 0;
+    return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+}
+
+void output_protect(const struct destinations *to, const char *input, const char *role)
+{
+    for (size_t i = 0; i < to->files.count; i++)
+        if (output_would_replace(to->files.items[i], input))
+            give_up(EXIT_BAD_INPUT, "--output %s would overwrite %s", to->files.items[i], role);
 }
 
 void output_prepare(const struct destinations *to)

@@ -32,6 +32,12 @@ bool output_is_standard(const char *path);
 void output_prepare(const struct destinations *to);
 void output_require_writable(const char *path);
 
+/* Under any of its names. Either may be NULL. */
+bool output_would_replace(const char *path, const char *input);
+
+/* Before the work: exits if an output is that file. `role` is for the message: "the scenario". */
+void output_protect(const struct destinations *to, const char *input, const char *role);
+
 /* The path may name standard output. A reader that has gone away is no error. */
 bool output_save(const char *path, const char *content);
 

@@ -16,6 +16,8 @@ static bool is_left_out(const struct shape_member *member, const char *object)
 
     if (member->writing != WRITTEN_IF_SET)
         return member->writing == WRITTEN_BY_HAND;
+    if (member->type == MEMBER_TEXTS)
+        return ((const struct strings *)(const void *)(object + member->offset))->count == 0;
     for (size_t i = 0; i < size; i++)
         if (object[member->offset + i] != 0)
             return false;

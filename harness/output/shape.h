@@ -22,7 +22,7 @@ enum member_type {
 enum member_writing {
     WRITTEN_IN_TURN,
     WRITTEN_FIRST,   /* Before the others, and even if it is NULL: scripts count on it. */
-    WRITTEN_IF_SET,  /* A word or a part that is left out while it is zero. */
+    WRITTEN_IF_SET,  /* A word, a part or texts, left out while zero or empty. */
     WRITTEN_BY_HAND, /* The caller adds it, since it depends on more than the struct. */
 };
 

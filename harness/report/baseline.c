@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -72,6 +73,65 @@ static enum line_kind kind_named(const char *word)
     return LINE_REMARK;
 }
 
+const char *baseline_failure_word(enum failure failure)
+{
+    return failure == FAILURE_WRONG_RESULT ? "wrong-result" : failure_names[failure];
+}
+
+/* Stored results need not say how a case failed. */
+bool baseline_line_expects(const struct baseline_line *line, enum failure failure)
+{
+    return line->failures == 0 || failure == FAILURE_NONE || (line->failures & 1U << failure) != 0;
+}
+
+static bool parse_failures(struct baseline_line *line, const char **rest, char **error)
+{
+    if (strncasecmp(*rest, BASELINE_KIND_MARK, strlen(BASELINE_KIND_MARK)) != 0)
+        return true;
+
+    AUTO_FREE char *list = take_word(rest);
+    for (char *left = list + strlen(BASELINE_KIND_MARK), *word; (word = strsep(&left, ","));) {
+        enum failure failure = FAILURE_WRONG_RESULT;
+
+        while (failure <= FAILURE_LEAK && strcasecmp(word, baseline_failure_word(failure)) != 0)
+            failure++;
+        if (failure > FAILURE_LEAK)
+            return refuse(error,
+                          "'%s' is no kind of failure: write wrong-result, crash, hang or leak, "
+                          "or several with only commas between them",
+                          word);
+        line->failures |= 1U << failure;
+    }
+    return true;
+}
+
+/* Whether it matches two made-up cases that share only their form. */
+static bool matches_anything(const char *pattern)
+{
+    static const char *const names[][3] = {
+        { "qqqq/qqqq@qqq", "qqqq.qqqq", "qqqq.qqqq@qqq" },
+        { "zzzzzz/zzzzzz/zzzzzz@zzzzzz", "zzzzzz.zzzzzz", "zzzzzz.zzzzzz@zzzzzz" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fnmatch(pattern, names[i][0], FNM_CASEFOLD) != 0 &&
+            fnmatch(pattern, names[i][1], FNM_CASEFOLD) != 0 &&
+            fnmatch(pattern, names[i][2], FNM_CASEFOLD) != 0)
+            return false;
+    return true;
+}
+
+/* For a line with no keyword. A star before words is a list's bullet, and several are a ruler. */
+static bool check_width(const char *pattern, const char *rest, char **error)
+{
+    if (!matches_anything(pattern) || (strcmp(pattern, "*") == 0 && strchr("#", *rest) != NULL))
+        return true;
+    return refuse(error,
+                  "'%s' would excuse every failure. Remove it, or make the line a comment with #; "
+                  "if you do mean it, write \"some *\"",
+                  pattern);
+}
+
 static bool parse_entry(struct baseline_line *line, char **error)
 {
     const char *rest = line->text;
@@ -80,6 +140,8 @@ static bool parse_entry(struct baseline_line *line, char **error)
     line->kind = kind_named(line->pattern);
     if (line->kind == LINE_REMARK) {
         line->kind = LINE_SOME;
+        if (!check_width(line->pattern, rest, error))
+            return false;
     } else if (*rest == '\0' || *rest == '#') {
         return refuse(error, "%s has to follow '%s'",
                       line->kind == LINE_VERSION ? "a number" : "a case, a rule or a glob",
@@ -88,6 +150,8 @@ static bool parse_entry(struct baseline_line *line, char **error)
         free(line->pattern);
         line->pattern = take_word(&rest);
     }
+    if (!parse_failures(line, &rest, error))
+        return false;
     rest += strspn(rest, "# \t");
     line->reason = *rest != '\0' ? xstrdup(rest) : NULL;
     return line->kind != LINE_VERSION || check_version(line->pattern, error);
@@ -128,13 +192,19 @@ bool baseline_parse(const char *path, char *content, struct baseline *baseline, 
     return true;
 }
 
-void baseline_read(const char *path, struct baseline *baseline)
+bool baseline_load(const char *path, struct baseline *baseline, char **error)
 {
     AUTO_TEXT struct text content = { 0 };
+
+    return file_read_text(path, BASELINE_SIZE_LIMIT, &content, error) &&
+           baseline_parse(path, content.bytes, baseline, error);
+}
+
+void baseline_read(const char *path, struct baseline *baseline)
+{
     char *error = NULL;
 
-    if (!file_read_text(path, BASELINE_SIZE_LIMIT, &content, &error) ||
-        !baseline_parse(path, content.bytes, baseline, &error))
+    if (!baseline_load(path, baseline, &error))
         give_up(EXIT_BAD_INPUT, "%s", error);
 }
 

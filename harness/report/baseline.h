@@ -6,6 +6,10 @@
 
 enum { BASELINE_VERSION = 1 };
 
+/* Starts the word after a pattern that names kinds of failure. Older readers take it for a reason.
+ */
+#define BASELINE_KIND_MARK "kind="
+
 enum line_kind {
     LINE_REMARK, /* Blank, or a comment. */
     LINE_VERSION,
@@ -19,7 +23,9 @@ struct baseline_line {
     enum line_kind kind;
     char *text;
     char *pattern;
-    char *reason; /* Or NULL. */
+    unsigned failures;      /* A bit for each enum failure that it expects; 0 for any. */
+    char *reason;           /* Or NULL. */
+    bool is_from_other_run; /* It came while this run was under way, and a rewrite keeps it. */
 };
 
 /* A zeroed one is empty. */
@@ -29,7 +35,14 @@ struct baseline {
     size_t line_count;
 };
 
-/* Bad input exits. */
+/* As a baseline spells it: "wrong-result". */
+const char *baseline_failure_word(enum failure failure);
+
+bool baseline_line_expects(const struct baseline_line *line, enum failure failure);
+
+bool baseline_load(const char *path, struct baseline *baseline, char **error);
+
+/* The same, but bad input exits. */
 void baseline_read(const char *path, struct baseline *baseline);
 
 /* Cuts up `content`. The path is for messages. */

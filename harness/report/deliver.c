@@ -1,51 +1,105 @@
 #include "harness/report/deliver.h"
 
 #include "harness/base/memory.h"
+#include "harness/output/string_set.h"
 #include "harness/report/writers.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool has_content(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
 
 static void prepare_baselines(struct outputs *outputs)
 {
     const char *target = outputs->new_baseline_path;
-    struct stat status;
 
     if (outputs->baseline_path != NULL)
         baseline_read(outputs->baseline_path, &outputs->baseline);
     if (target == NULL)
         return;
     output_require_writable(target);
-    if (stat(target, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+    if (has_content(target))
         baseline_read(target, &outputs->rewritten);
     else if (outputs->baseline_path != NULL)
         baseline_read(outputs->baseline_path, &outputs->rewritten);
 }
 
-static bool are_one_file(const char *path, const char *other)
+void outputs_protect(const struct outputs *outputs, const char *input, const char *role)
 {
-    struct stat one;
-    struct stat two;
-
-    if (other == NULL)
-        return false;
-    if (stat(path, &one) != 0 || stat(other, &two) != 0)
-        return strcmp(path, other) == 0;
-    return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+    output_protect(&outputs->to, input, role);
+    if (output_would_replace(outputs->new_baseline_path, input))
+        give_up(EXIT_BAD_INPUT, "--write-baseline %s would overwrite %s",
+                outputs->new_baseline_path, role);
 }
 
 void outputs_prepare(struct outputs *outputs)
 {
-    for (size_t i = 0; i < outputs->to.files.count; i++) {
-        const char *path = outputs->to.files.items[i];
-
-        if (are_one_file(path, outputs->baseline_path) ||
-            are_one_file(path, outputs->new_baseline_path))
-            give_up(EXIT_BAD_INPUT, "--output %s would overwrite the baseline", path);
-    }
+    output_protect(&outputs->to, outputs->baseline_path, "the baseline");
+    output_protect(&outputs->to, outputs->new_baseline_path, "the baseline");
     output_prepare(&outputs->to);
     prepare_baselines(outputs);
+}
+
+/*
+ * A write replaces the file, so the lock is on its folder. Returns a descriptor whose closing
+ * ends the lock, or -1. Some network file systems have no such locks, which must not stop a write.
+ */
+static int lock_folder_of(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    AUTO_FREE char *file = resolved ? resolved : xstrdup(path);
+    const int folder = open(dirname(file), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (folder >= 0)
+        TEMP_FAILURE_RETRY(flock(folder, LOCK_EX));
+    return folder;
+}
+
+/* Another run may have written the file since this one started. */
+static bool catch_up(struct baseline *start, const char *path, char **error)
+{
+    AUTO_NAMES struct names seen = { 0 };
+    struct baseline now;
+
+    if (!has_content(path))
+        return true;
+    if (!baseline_load(path, &now, error))
+        return false;
+    for (size_t i = 0; i < start->line_count; i++)
+        names_add(&seen, start->lines[i].text);
+    for (size_t i = 0, number = 0; i < now.line_count; i++)
+        now.lines[i].is_from_other_run = !names_find(&seen, now.lines[i].text, &number);
+    baseline_free(start);
+    *start = now;
+    return true;
+}
+
+static bool rewrite_file(struct text *content, const char *path, struct baseline *start,
+                         const struct results *results)
+{
+    const int lock = lock_folder_of(path);
+    AUTO_FREE char *error = NULL;
+    bool saved = false;
+
+    if (catch_up(start, path, &error)) {
+        baseline_rewrite(content, start, results);
+        saved = output_save(path, content->bytes);
+    } else {
+        complain("%s was not written, since it has changed: %s", path, error);
+    }
+    if (lock >= 0)
+        close(lock);
+    return saved;
 }
 
 /* Without --baseline, the results are then held against the one that was written. */
@@ -60,9 +114,8 @@ static bool write_baseline(struct outputs *outputs, const struct results *result
                  results->interrupted ? "the run was interrupted" : "nothing was judged");
         return true;
     }
-    baseline_rewrite(&content, &outputs->rewritten, results);
 
-    const bool saved = output_save(path, content.bytes);
+    const bool saved = rewrite_file(&content, path, &outputs->rewritten, results);
     if (saved && outputs->baseline_path == NULL &&
         !baseline_parse(path, content.bytes, &outputs->baseline, &error))
         complain("%s", error);

@@ -21,6 +21,9 @@ static inline bool outputs_have_baseline(const struct outputs *outputs)
     return outputs->baseline_path != NULL || outputs->new_baseline_path != NULL;
 }
 
+/* As output_protect, for --write-baseline too. */
+void outputs_protect(const struct outputs *outputs, const char *input, const char *role);
+
 /* Before the work: exits if a format is unknown, a file unwritable or the baseline unsound. */
 void outputs_prepare(struct outputs *outputs);
 

@@ -25,8 +25,8 @@ static void add_subject(struct text *out, const struct subject_results *subject)
     AUTO_TEXT struct text line = { 0 };
 
     layout_name(&line, subject->name);
-    if (subject->version != NULL)
-        text_printf(&line, " (%s)", subject->version);
+    if (subject->release != NULL || subject->version != NULL)
+        text_printf(&line, " (%s)", subject->release ? subject->release : subject->version);
     if (subject->compiler != NULL)
         text_printf(&line, ", with %s", subject->compiler);
     layout_field(out, "subject", line.bytes);

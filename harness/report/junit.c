@@ -120,9 +120,8 @@ static void add_case(struct suite *suite, const struct result *result)
 
 static void add_counts(struct text *out, const struct counts *counts)
 {
-    text_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
-                counts->tests, counts->with[ELEMENT_FAILURE], counts->with[ELEMENT_ERROR],
-                counts->with[ELEMENT_SKIPPED]);
+    text_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", counts->tests,
+                counts->with[ELEMENT_FAILURE], counts->with[ELEMENT_ERROR]);
 }
 
 static void add_properties(struct text *out, const struct subject_results *subject, uint64_t seed)
@@ -134,6 +133,11 @@ static void add_properties(struct text *out, const struct subject_results *subje
             continue;
         text_printf(out, "      <property name=\"%s\"", member->key);
         add_attribute(out, "value", shape_string(member, subject));
+        text_add(out, "/>\n");
+    }
+    for (size_t i = 0; i < subject->env.count; i++) {
+        text_add(out, "      <property name=\"env\"");
+        add_attribute(out, "value", subject->env.items[i]);
         text_add(out, "/>\n");
     }
     text_add(out, "    </properties>\n");
@@ -157,6 +161,8 @@ static void add_suite(struct text *out, struct suite *suite, const struct result
     text_add(out, "  <testsuite");
     add_attribute(out, "name", suite->name);
     add_counts(out, &suite->counts);
+    /* The schema of Jenkins xUnit allows this count here, but not on the root. */
+    text_printf(out, " skipped=\"%zu\">\n", suite->counts.with[ELEMENT_SKIPPED]);
     add_properties(out, suite->subject, results->seed);
     text_add(out, text_string(&suite->cases));
     text_add(out, "  </testsuite>\n");
@@ -185,6 +191,7 @@ void write_junit(struct text *out, const struct results *results, struct style s
     }
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ompact\"");
     add_counts(out, &total);
+    text_add(out, ">\n");
     text_add(out, text_string(&suites));
     text_add(out, "</testsuites>\n");
 }

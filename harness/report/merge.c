@@ -30,6 +30,14 @@ static bool differ(const char *one, const char *other)
     return strcmp(or_empty(one), or_empty(other)) != 0;
 }
 
+static bool lists_differ(const struct strings *one, const struct strings *other)
+{
+    for (size_t i = 0; i < one->count && i < other->count; i++)
+        if (differ(one->items[i], other->items[i]))
+            return true;
+    return one->count != other->count;
+}
+
 static struct shard shard_of(const struct piece *piece)
 {
     return piece->file->results.shard;
@@ -69,6 +77,8 @@ static const char *mismatch(const struct piece *one, const struct piece *other)
         return "filter";
     if (differ(one->subject->build_id, other->subject->build_id))
         return "build of the subject";
+    if (lists_differ(&one->subject->env, &other->subject->env))
+        return "--env";
     return differ(one->subject->spec, other->subject->spec) ? "level" : NULL;
 }
 
@@ -187,7 +197,7 @@ static bool can_join(const struct subject_results *column, const struct names *c
 {
     if (differ(column->path, subject->path) || differ(column->build_id, subject->build_id) ||
         differ(column->compiler, subject->compiler) || differ(column->spec, subject->spec) ||
-        differ(column->unjudged, subject->unjudged))
+        differ(column->unjudged, subject->unjudged) || lists_differ(&column->env, &subject->env))
         return false;
     for (size_t i = 0, number = 0; i < subject->result_count; i++)
         if (names_find(cases, subject->results[i].case_name, &number))

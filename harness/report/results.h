@@ -47,9 +47,11 @@ struct subject_results {
     char *path;
     char *spec;
     char *version;
+    char *release; /* With where that comes from. */
     char *build_id;
     char *host;
     char *compiler;         /* With --cc, the other half of the pair. */
+    struct strings env;     /* From --env. */
     struct strings missing; /* Routines that it lacks. */
     char *unjudged;         /* Why it could not be judged at all. */
     struct result *results;

@@ -23,6 +23,7 @@ struct matcher {
 struct use {
     bool applies;
     bool failure, pass, other; /* Among the results. */
+    bool other_failure;        /* Of a kind that the line does not name. */
     bool omitted;
     bool names_a_case;
 };
@@ -191,13 +192,14 @@ static void note_uses(struct use *uses, const struct baseline *baseline,
                           (result->verdict == VERDICT_PASS && is_flaky(baseline, covering));
 
     for (size_t i = 0; i < covering.count; i++) {
+        const struct baseline_line *line = &baseline->lines[covering.items[i]];
         struct use *use = &uses[covering.items[i]];
 
-        use->failure |= may_fail;
+        use->failure |= may_fail && baseline_line_expects(line, result->failure);
+        use->other_failure |= !baseline_line_expects(line, result->failure);
         use->pass |= !may_fail && result->verdict == VERDICT_PASS;
         use->other |= !may_fail && result->verdict != VERDICT_PASS;
-        use->names_a_case |=
-            strcasecmp(baseline->lines[covering.items[i]].pattern, result->case_name) == 0;
+        use->names_a_case |= strcasecmp(line->pattern, result->case_name) == 0;
     }
 }
 
@@ -214,7 +216,9 @@ static enum line_state state_of(const struct baseline_line *line, const struct u
 
     if (use->pass && (line->kind == LINE_ALL || (complete && !use->failure)))
         return LINE_STATE_DISPROVED;
-    if (use->pass || use->failure || !complete)
+    if (use->other_failure && complete && !use->failure && line->kind != LINE_FLAKY)
+        return LINE_STATE_DISPROVED;
+    if (use->pass || use->failure || use->other_failure || !complete)
         return LINE_STATE_HOLDS;
     return use->other ? LINE_STATE_UNDECIDED : LINE_STATE_COVERS_NONE;
 }
@@ -300,16 +304,21 @@ static void set_standing(struct result *result, const struct baseline *baseline,
     const struct baseline_line *line = disproved;
 
     result->standing = disproved ? STANDING_FIXED : STANDING_UNLISTED;
-    if (result->verdict == VERDICT_FAIL && covering.count > 0) {
-        result->standing = STANDING_KNOWN;
-        line = &baseline->lines[covering.items[0]];
+    for (size_t i = 0; result->verdict == VERDICT_FAIL && i < covering.count; i++) {
+        line = &baseline->lines[covering.items[i]];
+        if (baseline_line_expects(line, result->failure)) {
+            result->standing = STANDING_KNOWN;
+            break;
+        }
     }
     free(result->baseline_reason);
     result->baseline_reason = NULL;
     if (line != NULL)
-        result->baseline_reason =
-            format_string("%s (%s:%td)", line->reason ? line->reason : "listed", baseline->path,
-                          line - baseline->lines + 1);
+        result->baseline_reason = format_string(
+            "%s%s (%s:%td)",
+            result->standing == STANDING_UNLISTED ? "it is listed with another kind of failure: "
+                                                  : "",
+            line->reason ? line->reason : "listed", baseline->path, line - baseline->lines + 1);
 }
 
 void baseline_apply(const struct baseline *baseline, struct results *results)

@@ -30,7 +30,7 @@ enum line_state {
     LINE_STATE_COVERS_NONE,
     LINE_STATE_UNDECIDED, /* It covers cases, but none passed or failed. */
     LINE_STATE_HOLDS,     /* Or these results cannot tell. */
-    LINE_STATE_DISPROVED, /* What it expects to fail has passed. */
+    LINE_STATE_DISPROVED, /* What it expects to fail has passed, or fails in another way. */
 };
 
 struct subject_review {

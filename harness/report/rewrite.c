@@ -20,8 +20,9 @@ static const char preamble[] =
 /* A name that one line could list for several cases. */
 struct alias_candidate {
     size_t unlisted_failures;
-    bool covers_more; /* Cases that it must not, or failures with different reasons. */
+    bool covers_more; /* Cases that it must not, or failures of different reasons or kinds. */
     const char *reason;
+    enum failure failure;
     bool written;
 };
 
@@ -54,9 +55,12 @@ static void weigh(struct candidates *candidates, const struct result *result, bo
     for (enum alias alias = 0; alias < ALIAS_CASE; alias++) {
         struct alias_candidate *candidate = candidate_for(candidates, result, alias);
 
-        if (unlisted && candidate->unlisted_failures++ == 0)
+        if (unlisted && candidate->unlisted_failures++ == 0) {
             candidate->reason = reason;
-        candidate->covers_more |= !unlisted || !same_reason(candidate->reason, reason);
+            candidate->failure = result->failure;
+        }
+        candidate->covers_more |= !unlisted || !same_reason(candidate->reason, reason) ||
+                                  candidate->failure != result->failure;
     }
 }
 
@@ -124,8 +128,10 @@ static void add_entry(struct text *out, struct candidates *candidates, const str
     AUTO_FREE char *pattern = alias_of(result, alias, add_pattern);
     AUTO_FREE char *described = reason_for(result, alias);
 
-    text_printf(out, "%s%-*s  %s\n", keyword, PATTERN_WIDTH - (int)strlen(keyword), pattern,
-                reason ? reason : described);
+    text_printf(out, "%s%-*s  ", keyword, PATTERN_WIDTH - (int)strlen(keyword), pattern);
+    if (result->failure != FAILURE_NONE)
+        text_printf(out, BASELINE_KIND_MARK "%s  ", baseline_failure_word(result->failure));
+    text_printf(out, "%s\n", reason ? reason : described);
 }
 
 /* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
@@ -133,10 +139,17 @@ static bool is_unlisted(const struct result *result, struct line_numbers coverin
                         const struct baseline *old, const struct review *review,
                         const char **reason)
 {
-    *reason = covering.count > 0 ? old->lines[covering.items[0]].reason : NULL;
-    for (size_t i = 0; i < covering.count; i++)
+    *reason = NULL;
+    for (size_t i = 0; i < covering.count; i++) {
+        const struct baseline_line *line = &old->lines[covering.items[i]];
+
+        if (!baseline_line_expects(line, result->failure))
+            continue;
         if (review->states[covering.items[i]] != LINE_STATE_DISPROVED)
             return false;
+        if (*reason == NULL)
+            *reason = line->reason;
+    }
     return result->verdict == VERDICT_FAIL;
 }
 
@@ -210,6 +223,9 @@ void baseline_rewrite(struct text *out, const struct baseline *old, const struct
     struct review review = review_of(old, results);
     AUTO_FREE struct text *after = xcalloc(old->line_count + 1, sizeof *after);
 
+    for (size_t i = 0; i < old->line_count; i++)
+        if (old->lines[i].is_from_other_run)
+            review.states[i] = LINE_STATE_HOLDS;
     for (size_t s = 0; s < results->subject_count; s++)
         place_entries(after, old, &review, results, s);
 

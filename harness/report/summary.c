@@ -54,10 +54,13 @@ static void add_identity(struct text *out, const struct subject_results *subject
     AUTO_TEXT struct text level = { 0 };
 
     layout_field(out, "path", subject->path);
+    layout_field(out, "release", subject->release);
     layout_field(out, "version", subject->version);
     layout_field(out, "build id", subject->build_id);
     layout_field(out, "host", subject->host);
     layout_field(out, "compiler", subject->compiler);
+    for (size_t i = 0; i < subject->env.count; i++)
+        layout_field(out, i == 0 ? "env" : "", subject->env.items[i]);
 
     if (subject->spec == NULL || subject->unjudged != NULL)
         return;

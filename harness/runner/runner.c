@@ -178,7 +178,8 @@ static void start(struct runner *runner, struct slot *slot)
         pwrite(slot->area, job->input, job->input_size, 0) != (ssize_t)job->input_size)
         give_up(EXIT_HARNESS_BROKE, "cannot fill a job's memory: %s", strerror(errno));
 
-    const struct worker_site site = { runner->scratch, slot->area, runner->options.valgrind };
+    const struct worker_site site = { runner->scratch, slot->area, runner->options.valgrind,
+                                      runner->options.variables };
     AUTO_FREE char *error = NULL;
     slot->link = &slot->links[job->variable || job->first_load ? ODD_JOB_LINK : job->setting];
     if (worker_link_prepare(slot->link, &site, job, &error))

@@ -14,6 +14,7 @@ struct runner_options {
     unsigned jobs;  /* 0: one per processor. */
     double timeout; /* Seconds per job, not counting waits for a processor. 0: the default. */
     bool valgrind;
+    struct strings variables; /* NAME=value, for every job. They have to outlive the runner. */
 };
 
 struct job_end {

@@ -20,7 +20,7 @@
 #define LOG_KEPT (8 * KIB)
 
 /* The caller's environment without what could change a verdict. */
-static struct strings worker_environment(void)
+static struct strings worker_environment(const struct strings *variables)
 {
     static const char *const steering[] = { "OMP_*",      "OMPX_*",       "GOMP_*", "KMP_*",
                                             "LIBOMP*",    "MEMKIND_*",    "FIU_*",  "*MALLOC_*",
@@ -37,6 +37,11 @@ static struct strings worker_environment(void)
     environment_set(&environment, "LC_ALL", "C");
     environment_set(&environment, "LANG", "C");        /* libomp goes by this one. */
     environment_set(&environment, "LD_BIND_NOW", "1"); /* Once in the worker, not in every job. */
+    for (size_t i = 0; i < variables->count; i++) {
+        AUTO_FREE char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
+
+        environment_set(&environment, name, variables->items[i] + strlen(name) + 1);
+    }
     return environment;
 }
 
@@ -112,7 +117,7 @@ static void spawn(struct worker_link *link, int area, char **command, char **env
 static bool start(struct worker_link *link, const struct worker_site *site, const struct job *job,
                   char **error)
 {
-    AUTO_STRINGS struct strings environment = worker_environment();
+    AUTO_STRINGS struct strings environment = worker_environment(&site->variables);
     AUTO_STRINGS struct strings command = { 0 };
 
     if (job->variable != NULL)

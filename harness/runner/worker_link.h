@@ -16,6 +16,7 @@ struct worker_site {
     const char *scratch;
     int area;
     bool valgrind;
+    struct strings variables; /* Borrowed. */
 };
 
 /* Makes sure that the link has a worker fit for the job. Fails if the setting cannot be had. */

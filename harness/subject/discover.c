@@ -8,22 +8,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const runtime_files[] = { "libgomp.so.1", "libomp.so.5", "libomp.so",
-                                             "libiomp5.so", "libnvomp.so" };
+/* Python wheels carry copies under names such as libgomp-a34b3233.so.1.0.0. */
+#define HASHED "-[0-9a-f][0-9a-f][0-9a-f][0-9a-f]*.so*"
+
+static const char *const runtime_files[] = { "libgomp.so.1",  "libomp.so.5",    "libomp.so",
+                                             "libiomp5.so",   "libnvomp.so",    "libgomp" HASHED,
+                                             "libomp" HASHED, "libiomp5" HASHED };
 
 static const char *const system_folders[] = { "/usr/lib/*-linux-gnu*", "/usr/lib64", "/usr/lib",
                                               "/usr/local/lib", "/usr/lib*/llvm*/lib*" };
 
+/* Only `pattern` is a glob: the root is taken as it is. */
+static void add_matches(struct strings *paths, const char *root, const char *pattern)
+{
+    AUTO_TEXT struct text whole = { 0 };
+    glob_t found;
+
+    for (const char *at = root; *at != '\0'; at++)
+        text_printf(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    text_add(&whole, pattern);
+    if (glob(whole.bytes, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strings_add(paths, found.gl_pathv[i]);
+    globfree(&found);
+}
+
 static void add_system_folders(struct strings *folders, const char *root)
 {
-    for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
-        AUTO_FREE char *pattern = format_string("%s%s", root, system_folders[i]);
-        glob_t found;
+    for (size_t i = 0; i < COUNT_OF(system_folders); i++)
+        add_matches(folders, root, system_folders[i]);
+}
 
-        if (glob(pattern, GLOB_ONLYDIR, NULL, &found) == 0)
-            for (size_t j = 0; j < found.gl_pathc; j++)
-                strings_add(folders, found.gl_pathv[j]);
-        globfree(&found);
+/* Those of the active Python environment. */
+static void add_wheel_folders(struct strings *folders)
+{
+    static const char *const variables[] = { "VIRTUAL_ENV", "CONDA_PREFIX" };
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *root = getenv(variables[i]);
+
+        if (root != NULL && *root != '\0') {
+            add_matches(folders, root, "/lib*/python*/site-packages/*.libs");
+            add_matches(folders, root, "/lib*/python*/site-packages/*/lib");
+        }
     }
 }
 
@@ -40,6 +67,7 @@ static struct strings library_folders(void)
 
     AUTO_FREE char *unpacked = path_in_tree("deps/root");
     add_system_folders(&folders, unpacked);
+    add_wheel_folders(&folders);
     return folders;
 }
 
@@ -57,17 +85,21 @@ static bool is_wanted(const char *path, bool hosts_only)
 static void add_runtimes(struct strings *paths, bool hosts_only)
 {
     AUTO_STRINGS struct strings folders = library_folders();
+    AUTO_STRINGS struct strings found = { 0 };
     AUTO_STRINGS struct strings seen = { 0 };
 
     for (size_t i = 0; i < COUNT_OF(runtime_files); i++) {
-        for (size_t j = 0; j < folders.count; j++) {
-            AUTO_FREE char *path = format_string("%s/%s", folders.items[j], runtime_files[i]);
-            AUTO_FREE char *file = realpath(path, NULL);
+        AUTO_FREE char *pattern = format_string("/%s", runtime_files[i]);
 
-            if (file != NULL && !strings_contain(&seen, file) && is_wanted(file, hosts_only)) {
-                strings_add(&seen, file);
-                strings_add(paths, path);
-            }
+        for (size_t j = 0; j < folders.count; j++)
+            add_matches(&found, folders.items[j], pattern);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        AUTO_FREE char *file = realpath(found.items[i], NULL);
+
+        if (file != NULL && !strings_contain(&seen, file) && is_wanted(file, hosts_only)) {
+            strings_add(&seen, file);
+            strings_add(paths, found.items[i]);
         }
     }
 }

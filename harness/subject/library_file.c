@@ -68,7 +68,12 @@ static bool check_loadable(Elf *elf, const char *name, char **error)
     GElf_Ehdr header;
 
     if (elf_kind(elf) == ELF_K_AR)
-        return refuse(error, "%s is a static archive, not a shared library", name);
+        return refuse(error,
+                      "%s is a static archive, not a shared library. If it was compiled with "
+                      "-fPIC, make one of it: "
+                      "cc -shared -o runtime.so -Wl,--whole-archive ARCHIVE -Wl,--no-whole-archive "
+                      "-pthread -ldl",
+                      name);
     if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &header) == NULL)
         return refuse(error, "%s is not a shared library: it is no ELF file", name);
     if (header.e_machine != __ehdr_start.e_machine ||
@@ -111,6 +116,35 @@ static char *read_version_line(Elf *elf)
     return NULL;
 }
 
+/* The newest of the marks "GCC: (vendor) 12.2.0": the C library's start files bring older ones. */
+static char *read_gcc_release(Elf *elf)
+{
+    static const char mark[] = "GCC: (";
+    size_t size = 0;
+    const char *at = elf_rawfile(elf, &size);
+    char *newest = NULL;
+
+    /* Other runtimes are built with GCC too. This is how libgomp starts its messages. */
+    if (memmem(at, size, "\nlibgomp: ", strlen("\nlibgomp: ")) == NULL)
+        return NULL;
+    for (const char *end = at + size; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
+        at += strlen(mark);
+
+        AUTO_FREE char *line =
+            xstrndup(at, end - at < VERSION_MAX ? (size_t)(end - at) : VERSION_MAX);
+        char *number = strstr(line, ") ");
+        if (number == NULL)
+            continue;
+        number += strlen(") ");
+        number[strspn(number, "0123456789.")] = '\0';
+        if (strverscmp(number, newest ? newest : "") > 0) {
+            free(newest);
+            newest = xstrdup(number);
+        }
+    }
+    return newest;
+}
+
 static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
 {
     Elf_Data *data = elf_getdata(section, NULL);
@@ -145,6 +179,7 @@ static void read_contents(Elf *elf, struct library_file *library)
 {
     library->build_id = read_build_id(elf);
     library->version = read_version_line(elf);
+    library->gcc_release = read_gcc_release(elf);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
         GElf_Shdr header;
 
@@ -180,6 +215,7 @@ bool library_file_read(const char *path, const char *name, struct library_file *
 void library_file_free(struct library_file *library)
 {
     free(library->version);
+    free(library->gcc_release);
     free(library->build_id);
     strings_free(&library->imports);
 }

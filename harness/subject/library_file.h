@@ -5,8 +5,9 @@
 #include "harness/base/text.h"
 
 struct library_file {
-    char *version;          /* Or NULL. For display only: no verdict may depend on it. */
-    char *build_id;         /* Or NULL. */
+    char *version;     /* Or NULL. For display only: no verdict may depend on it. */
+    char *gcc_release; /* If it is GCC's own runtime, that of the GCC that built it; or NULL. */
+    char *build_id;    /* Or NULL. */
     struct strings imports; /* The OpenMP routines and entry points that it calls elsewhere. */
     bool can_be_host; /* It makes teams, and keeps a default allocator for each implicit task. */
 };

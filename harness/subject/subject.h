@@ -25,6 +25,12 @@ struct subject {
  */
 bool subject_find(const char *name, struct subject *subject, char **error);
 
+/*
+ * The release and how that is known, or NULL: "12.2.0-14, from the package libgomp1".
+ * For display only. The caller frees it.
+ */
+char *subject_release(const struct subject *subject);
+
 /* Names for the reference and for every other runtime on this machine. */
 struct strings subject_discover(void);
 

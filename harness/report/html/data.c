@@ -53,7 +53,7 @@ static json_t *pack_subject(struct names *pool, const struct subject_results *su
     json_t *list = json_array();
 
     json_put_string(object, "name", subject->name);
-    json_put_string(object, "version", subject->version);
+    json_put_string(object, "version", subject->release ? subject->release : subject->version);
     for (size_t i = 0; i < subject->result_count; i++)
         json_array_append_new(list, pack_result(pool, &subject->results[i]));
     json_object_set_new(object, "results", list);

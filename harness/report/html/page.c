@@ -55,9 +55,11 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     if (subject->unjudged != NULL) {
         add_between(out, "<p>Not judged: ", subject->unjudged, "</p>");
     } else {
-        add_between(out, "<p class=\"quiet\">", subject->version ? subject->version : "", "");
+        const char *version = subject->release ? subject->release : subject->version;
+
+        add_between(out, "<p class=\"quiet\">", version ? version : "", "");
         if (subject->spec != NULL)
-            add_between(out, subject->version ? " · OpenMP " : "OpenMP ", subject->spec, "");
+            add_between(out, version ? " · OpenMP " : "OpenMP ", subject->spec, "");
         text_add(out, "</p>");
         add_scores(out, tally);
         tally_add_case_counts(&cases, tally);
@@ -65,9 +67,11 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     text_add(out, "<details><summary>Identity and limits</summary><dl>");
     add_fact(out, "name", subject->name);
     add_fact(out, "path", subject->path);
+    add_fact(out, "version", subject->version);
     add_fact(out, "build id", subject->build_id);
     add_fact(out, "host", subject->host);
     add_fact(out, "compiler", subject->compiler);
+    add_listed_fact(out, "env", &subject->env);
     add_listed_fact(out, "settings", &tally->settings.list);
     add_fact(out, "cases", cases.bytes);
     add_listed_fact(out, "not run", &not_run);

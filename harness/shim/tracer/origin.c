@@ -65,7 +65,7 @@ bool origin_is_programs_own(const void *code)
 /* One that --subject has put under every process does not count. */
 bool origin_has_runtime(void)
 {
-    static const char *const names[] = { "libomp.", "libgomp", "libiomp", NULL };
+    static const char *const names[] = { "libomp.", "libomp-", "libgomp", "libiomp", NULL };
     const char *preloaded = getenv("LD_PRELOAD");
     struct module module;
 

@@ -16,7 +16,7 @@ test_a_written_baseline_expects_exactly_those_failures() {
     run 0 "$OMPACT" report r.json --write-baseline b
     has b '^version 1$'
     same "$(entries b)" \
-        'all pool/limit@* pool.limit: expected NULL; observed a block|alloc/thread@hbw alloc.lifetime: SIGSEGV'
+        'all pool/limit@* kind=wrong-result pool.limit: expected NULL; observed a block|alloc/thread@hbw kind=crash alloc.lifetime: SIGSEGV'
     run 0 "$OMPACT" report r.json --baseline b
     has stdout '0 new, 3 known, 0 unexpectedly passed'
 
@@ -102,7 +102,7 @@ test_stale_lines_are_named_and_a_skip_is_no_pass() {
 
 test_a_baseline_excuses_no_breakage_of_ours() {
     one r.json 'a pool.limit broken'
-    echo '* anything' >b
+    echo 'some * anything' >b
     run 99 "$OMPACT" report r.json --baseline b
 }
 
@@ -176,6 +176,77 @@ test_a_long_expectation_leaves_room_for_what_was_observed() {
         \"expected\": \"NULL$(printf ' and so on%.0s' {1..30})\""
     run 0 "$OMPACT" report r.json --write-baseline known.txt
     has known.txt 'pool.limit: expected NULL and so on .* \.\.\.; observed a block$'
+}
+
+test_a_pattern_that_excuses_everything_has_to_be_meant() {
+    one r.json 'a/b@hbw pool.limit fail'
+    local line
+    for line in '* init.out-of-memory aborts' '********' '** Known **' '*.*' '*/* why' '?*' '*@*'; do
+        echo "$line" >b
+        run 2 "$OMPACT" report r.json --baseline b
+        has stderr 'b:1: .* would excuse every failure'
+    done
+    for line in '*' '* # for now' 'some * why' 'all *' 'flaky ** why' '*limit* why' '*@hbw why'; do
+        echo "$line" >b
+        run 0 "$OMPACT" report r.json --baseline b
+    done
+}
+
+test_a_failure_that_changes_its_kind_is_new() {
+    one wrong.json 'a pool.limit fail "failure": "wrong result", "observed": "a block"'
+    one crash.json 'a pool.limit fail "failure": "crash", "observed": "SIGSEGV"'
+    run 0 "$OMPACT" report wrong.json --write-baseline b
+    run 1 "$OMPACT" report crash.json --baseline b
+    has stdout 'baseline +it is listed with another kind of failure'
+    has stdout '1 new, 0 known, 0 unexpectedly passed'
+    run 0 "$OMPACT" report crash.json --write-baseline b
+    same "$(entries b)" 'a kind=crash pool.limit: SIGSEGV'
+    run 1 "$OMPACT" report wrong.json --baseline b
+
+    local line
+    for line in 'a why' 'a Kind=Crash,wrong-result why' $'a kind=crash\na kind=wrong-result'; do
+        echo "$line" >b
+        run 0 "$OMPACT" report wrong.json --baseline b
+        run 0 "$OMPACT" report crash.json --baseline b
+    done
+    echo 'a kind=crush why' >b
+    run 2 "$OMPACT" report crash.json --baseline b
+    has stderr "b:1: 'crush' is no kind of failure"
+}
+
+test_one_line_covers_one_kind() {
+    one r.json 'a/x@1 pool.limit fail "failure": "hang"' 'a/x@2 pool.limit fail "failure": "hang"' \
+        'a/y@1 pool.limit fail "failure": "leak"'
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" 'all a/x@* kind=hang pool.limit: fails|a/y@1 kind=leak pool.limit: fails'
+}
+
+# The slow run has read the baseline by the time that it opens its results, which are a pipe.
+test_a_run_keeps_what_another_wrote_meanwhile() {
+    one slow.json 'a pool.limit fail'
+    one quick.json 'b pool.race fail'
+    mkfifo pipe.json
+    results none.json
+    "$OMPACT" report none.json pipe.json --merge --write-baseline b >slow.txt &
+    exec 3>pipe.json
+    run 0 "$OMPACT" report quick.json --write-baseline b
+    cat slow.json >&3
+    exec 3>&-
+    wait $!
+    same "$(patterns b)" 'b|a'
+}
+
+test_writers_take_turns() {
+    local i
+    for i in {1..8}; do
+        results "$i.json" "$(subject "s$i" "t/$i@hbw pool.limit fail")"
+        echo "[s$i]" >>b
+    done
+    for i in {1..8}; do
+        "$OMPACT" report "$i.json" --write-baseline b >"$i.txt" &
+    done
+    wait
+    same "$(grep -c '^t/' b)" 8
 }
 
 run_tests

@@ -46,7 +46,8 @@ test_junit_counts_and_explains() {
     results r.json "$(mixed libx.so)" "$(subject gcc 'x pool.limit broken "reason": "no worker"')"
     echo alloc/thread@hbw >b
     run 99 "$OMPACT" report r.json --baseline b --output o.xml
-    same "$(xpath 'concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)')" 8212
+    same "$(xpath 'concat(/*/@tests, /*/@failures, /*/@errors, sum(/*/*/@skipped))')" 8212
+    same "$(xpath 'count(/*/@skipped)')" 0
     same "$(xpath 'concat(count(//testcase), count(//failure), count(//error), count(//skipped))')" 8212
     xpath 'string(//failure)' >failure
     has failure 'rule +pool.limit'

@@ -100,7 +100,8 @@ test_colour_only_on_a_terminal_and_never_with_no_color() {
 test_extensions_imply_formats_and_text_is_still_shown() {
     one r.json 'a pool.limit pass'
     run 0 "$OMPACT" report r.json --output o.JSON --output o.tap --output o.xml --output o.html \
-        --output o.log
+        --output o.log --output o.htm
+    cmp o.html o.htm
     has o.JSON '"format": 1'
     has o.tap '^TAP version 13'
     has o.xml '<testsuites'
@@ -142,6 +143,26 @@ test_a_closed_pipe_ends_quietly() {
         status=$?
     same "$status $(<stderr)" '1 '
     has o.tap '^1\.\.2000'
+}
+
+test_no_output_overwrites_an_input() {
+    one r.json 'a pool.limit pass'
+    echo 'scenario 1' >s.scenario
+    cp "$BUILD/lib/libompact-ref.so" lib.so
+    cp "$(type -P true)" app
+    echo '/* empty */' >omp.h
+    ln -s s.scenario link
+    cksum r.json s.scenario lib.so app omp.h >before
+    local words
+    for words in 'report r.json -o ./r.json' 'replay s.scenario --emit-c -o s.scenario' \
+        'replay . -o link' 'replay s.scenario --write-baseline s.scenario' \
+        'sweep --workload s.scenario -o s.scenario' 'check lib.so -o lib.so' \
+        'check lib.so --header omp.h -o omp.h' 'sweep -o app -- ./app' 'run -o app -- ./app'; do
+        # shellcheck disable=SC2086 # They are several words.
+        run 2 "$OMPACT" $words
+        has stderr 'would overwrite the'
+    done
+    cksum r.json s.scenario lib.so app omp.h | cmp - before
 }
 
 run_tests

@@ -170,4 +170,56 @@ test_a_header_gives_the_numbers() {
     refused 2 'describes one subject' gcc reference --header omp.h
 }
 
+test_a_topic_chooses_its_cases_and_its_rules() {
+    run 0 "$OMPACT" check --list --filter 'pool/*' --filter 'pool.*'
+    mv stdout expected
+    has expected '^race/'
+    run 0 "$OMPACT" check --list --filter pool
+    cmp expected stdout
+    run 2 "$OMPACT" check --list --filter poo
+}
+
+test_env_reaches_the_subject_and_is_recorded() {
+    need gcc
+    wrapper picky.so '
+        #include <stdlib.h>
+        #include <string.h>
+        __attribute__((constructor)) static void insist(void)
+        {
+            if (strcmp(getenv("KMP_MODE") ?: "", "a b=c") != 0)
+                abort();
+        }' -Wl,--no-as-needed -lgomp
+    KMP_MODE='a b=c' refused 2 'cannot load' picky.so
+    judged picky.so --env KMP_MODE=first --env 'KMP_MODE=a b=c'
+    has stdout 'KMP_MODE=a b=c'
+    holds out.json '.subjects[0].env == ["KMP_MODE=first", "KMP_MODE=a b=c"]'
+    PATH=$BUILD/bin:$PATH run 0 bash -c "$(jq -r '.subjects[0].results[0].replay' out.json)"
+    refused 2 'is not NAME=VALUE' reference --env KMP_MODE
+    refused 2 'is not NAME=VALUE' reference --env '*=1'
+    refused 2 'OMP_ALLOCATOR cannot be given' reference --env OMP_ALLOCATOR=x
+}
+
+test_the_release_is_named_with_its_source() {
+    mkdir -p llvm-19.1/lib gcc-9/lib conda/{lib,conda-meta} marked
+    touch conda/conda-meta/llvm-openmp-21.1.8-h4922eb0_0.json
+    local folder
+    for folder in llvm-19.1 gcc-9 conda; do
+        cp "$REFERENCE" "$folder/lib/libomp.so"
+    done
+    { cat "$REFERENCE" && printf '\nlibgomp: \0GCC: (GNU) 4.8.5 2015\0GCC: (A b) 99.2.0\0'; } >marked/x.so
+    judged {llvm-19.1,gcc-9,conda}/lib/libomp.so marked/x.so
+    same "$(jq -r '.subjects[].release' out.json | paste -sd'|')" \
+        "19.1, from its folder's name|null|21.1.8, from the package llvm-openmp|99.2.0, from the compiler's mark"
+    has stdout 'release +21.1.8'
+}
+
+test_a_wheels_runtime_is_found() {
+    local folder='venv [1]/lib/python3.12/site-packages/scikit_learn.libs'
+    mkdir -p "$folder"
+    cp "$REFERENCE" "$folder/libgomp-a34b3233.so.1.0.0"
+    cp "$REFERENCE" "$folder/libgomp-plugin-nvptx.so.1"
+    VIRTUAL_ENV="$PWD/venv [1]" judged
+    holds out.json '[.subjects[].name | select(test("venv")) | sub(".*/"; "")] == ["libgomp-a34b3233.so.1.0.0"]'
+}
+
 run_tests
