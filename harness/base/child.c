@@ -156,9 +156,21 @@ struct child_ending child_ending_of(int wait_status)
 
 char *describe_signal(int number)
 {
-    const char *name = sigabbrev_np(number);
+    /* glibc knows these names only from 2.32. */
+#define NAMED(signal) [signal] = #signal
+    static const char *const names[NSIG] = {
+        NAMED(SIGHUP),    NAMED(SIGINT),  NAMED(SIGQUIT),  NAMED(SIGILL),  NAMED(SIGTRAP),
+        NAMED(SIGABRT),   NAMED(SIGBUS),  NAMED(SIGFPE),   NAMED(SIGKILL), NAMED(SIGUSR1),
+        NAMED(SIGSEGV),   NAMED(SIGUSR2), NAMED(SIGPIPE),  NAMED(SIGALRM), NAMED(SIGTERM),
+        NAMED(SIGSTKFLT), NAMED(SIGCHLD), NAMED(SIGCONT),  NAMED(SIGSTOP), NAMED(SIGTSTP),
+        NAMED(SIGTTIN),   NAMED(SIGTTOU), NAMED(SIGURG),   NAMED(SIGXCPU), NAMED(SIGXFSZ),
+        NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGWINCH), NAMED(SIGPOLL), NAMED(SIGPWR),
+        NAMED(SIGSYS),
+    };
+#undef NAMED
+    const char *name = number > 0 && number < NSIG ? names[number] : NULL;
 
-    return name != NULL ? format_string("SIG%s", name) : format_string("signal %d", number);
+    return name != NULL ? format_string("%s", name) : format_string("signal %d", number);
 }
 
 char *child_ending_describe(struct child_ending ending)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STRETCH_MAX = 20, THREADS_KEPT = 4096, DEPTH_MAX = 64, PROC_PATH_MAX = 64, READ_MAX = 4096 };
@@ -74,7 +75,7 @@ static void look_at_process(struct time_limit *limit, pid_t process, unsigned de
     const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return;
-    for (ssize_t got; (got = getdents64(folder, entries, sizeof entries)) > 0;) {
+    for (ssize_t got; (got = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (ssize_t at = 0; at < got;) {
             const struct dirent64 *entry = (const void *)(entries + at);
             const pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);

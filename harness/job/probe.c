@@ -4,9 +4,25 @@
 #include "harness/job/job.h"
 #include "harness/job/load.h"
 
+#include <sys/stat.h>
+#if __GLIBC_PREREQ(2, 32)
 #include <sys/single_threaded.h>
+#endif
 
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
+
+/* glibc's answer is the better one, since the kernel also counts an emulator's threads. */
+static bool has_other_threads(void)
+{
+#if __GLIBC_PREREQ(2, 32)
+    return !__libc_single_threaded;
+#else
+    enum { LINKS_OF_EMPTY_FOLDER = 2 };
+    struct stat threads;
+
+    return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > LINKS_OF_EMPTY_FOLDER + 1;
+#endif
+}
 
 JOB_TASK(symbols)
 {
@@ -27,7 +43,7 @@ JOB_TASK(symbols)
     }
     symbols->has_teams = api_has_teams(api);
     symbols->has_kmpc_alloc = api_symbol(api, "__kmpc_alloc") != NULL;
-    symbols->starts_threads = !__libc_single_threaded;
+    symbols->starts_threads = has_other_threads();
 }
 
 /* A small number that none of our predefined handles has is one of another numbering. */

@@ -46,6 +46,7 @@ $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUI
 	$(call link,$(COMMAND_LIBS))
 
 $(BUILD)/tests/shim/ledger_table_test: $(call objects,harness/shim/core/ledger_table.c)
+$(BUILD)/tests/shim/modules_test: $(call objects,harness/shim/core/modules.c)
 $(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
 $(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
 

@@ -4,6 +4,7 @@
  * since it has to outlive a process that the subject may crash.
  */
 #include "harness/case/job/trial.h"
+#include "harness/shared/thread_id.h"
 
 #include <CUnit/CUnit.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ static bool on_main_thread(void)
     static _Thread_local enum { UNKNOWN, MAIN, OTHER } thread;
 
     if (thread == UNKNOWN)
-        thread = gettid() == getpid() ? MAIN : OTHER;
+        thread = kernel_thread_id() == getpid() ? MAIN : OTHER;
     return thread == MAIN;
 }
 

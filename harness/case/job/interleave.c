@@ -36,15 +36,26 @@ static struct {
     sem_t go, done;
 } duel;
 
-static void wait_a_moment_for(sem_t *semaphore)
+static struct timespec in_a_moment(clockid_t clock)
 {
     struct timespec deadline;
 
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    clock_gettime(clock, &deadline);
     deadline.tv_nsec += PATIENCE_NANOSECONDS;
     deadline.tv_sec += deadline.tv_nsec / NANOSECONDS_PER_SECOND;
     deadline.tv_nsec %= NANOSECONDS_PER_SECOND;
+    return deadline;
+}
+
+static void wait_a_moment_for(sem_t *semaphore)
+{
+#if __GLIBC_PREREQ(2, 30)
+    const struct timespec deadline = in_a_moment(CLOCK_MONOTONIC);
     sem_clockwait(semaphore, CLOCK_MONOTONIC, &deadline);
+#else
+    const struct timespec deadline = in_a_moment(CLOCK_REALTIME);
+    sem_timedwait(semaphore, &deadline);
+#endif
 }
 
 static void let_rival_run(void)

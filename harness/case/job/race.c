@@ -3,6 +3,7 @@
  * so a timer keeps putting each to sleep wherever it happens to be.
  */
 #include "harness/case/job/trial.h"
+#include "harness/shared/thread_id.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -49,7 +50,7 @@ static void run_racer(unsigned thread, void *argument)
     const struct race *race = argument;
     struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG };
 
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = kernel_thread_id();
     interrupting = !case_under_valgrind() && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
     if (thread == 0)
         memcheck_begin();

@@ -116,7 +116,7 @@ SHIM_STARTER(get_in_front, START_ATTACH)
         ledger_note_older_blocks();
 
     for (size_t index = !takeover.heap_bypasses_us;
-         module_at(index, &module) && module.start != takeover.self.module.start; index++) {
+         module_at(index, &module) && module.segments != takeover.self.module.segments; index++) {
         const struct dynamic provider = dynamic_of(module);
 
         take_from(&takeover, &provider);

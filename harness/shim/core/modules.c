@@ -6,26 +6,16 @@ struct module_search {
     struct module *module;
 };
 
-static struct module describe(const struct dl_phdr_info *info)
+bool module_contains(const struct module *module, uintptr_t address)
 {
-    struct module module = {
-        .path = info->dlpi_name,
-        .bias = info->dlpi_addr,
-        .start = UINTPTR_MAX,
-        .segments = info->dlpi_phdr,
-        .segment_count = info->dlpi_phnum,
-    };
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
 
-    for (size_t i = 0; i < module.segment_count; i++) {
-        const uintptr_t start = module.bias + module.segments[i].p_vaddr;
-        const uintptr_t end = start + module.segments[i].p_memsz;
-
-        if (module.segments[i].p_type != PT_LOAD)
-            continue;
-        module.start = start < module.start ? start : module.start;
-        module.end = end > module.end ? end : module.end;
+        if (segment->p_type == PT_LOAD &&
+            address - (module->bias + segment->p_vaddr) < segment->p_memsz)
+            return true;
     }
-    return module;
+    return false;
 }
 
 static int consider(struct dl_phdr_info *info, size_t size, void *context)
@@ -38,7 +28,12 @@ static int consider(struct dl_phdr_info *info, size_t size, void *context)
         return 0;
     }
 
-    const struct module module = describe(info);
+    const struct module module = {
+        .path = info->dlpi_name,
+        .bias = info->dlpi_addr,
+        .segments = info->dlpi_phdr,
+        .segment_count = info->dlpi_phnum,
+    };
     if (search->address != 0 && !module_contains(&module, search->address))
         return 0;
     *search->module = module;
@@ -77,8 +72,14 @@ bool loader_contains(const void *address)
         struct module loader;
 
         module_holding(_r_debug.r_ldbase, &loader);
-        start = loader.start;
-        end = loader.end;
+        for (size_t i = 0; i < loader.segment_count; i++) {
+            const ElfW(Phdr) *segment = &loader.segments[i];
+
+            if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) != 0) {
+                start = loader.bias + segment->p_vaddr;
+                end = start + segment->p_memsz;
+            }
+        }
     }
     return (uintptr_t)address >= start && (uintptr_t)address < end;
 }

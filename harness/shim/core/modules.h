@@ -11,8 +11,6 @@
 struct module {
     const char *path; /* Empty for the executable. */
     uintptr_t bias;   /* What was added to the addresses in its file. */
-    uintptr_t start;
-    uintptr_t end;
     const ElfW(Phdr) * segments;
     size_t segment_count;
 };
@@ -25,12 +23,10 @@ bool module_holding(uintptr_t address, struct module *module);
 /* The library that this code is part of. */
 struct module module_of_shim(void);
 
-static inline bool module_contains(const struct module *module, uintptr_t address)
-{
-    return address >= module->start && address < module->end;
-}
+/* A gap between its segments is no part of it: other libraries may lie there. */
+bool module_contains(const struct module *module, uintptr_t address);
 
-/* Whether the address lies in the dynamic loader. Quick after the first call. */
+/* Whether the address lies in the dynamic loader's code. Quick after the first call. */
 bool loader_contains(const void *address);
 
 #endif

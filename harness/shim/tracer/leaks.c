@@ -1,6 +1,7 @@
 #include "harness/shim/tracer/leaks.h"
 
 #include "harness/shared/random.h"
+#include "harness/shared/thread_id.h"
 #include "harness/shim/core/call.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/modules.h"
@@ -73,7 +74,7 @@ void leaks_note_exit(const void *caller, const void *frame)
 {
     exit_stack = stack_from(caller);
     session.process->exit_path = exit_stack.hash;
-    if (session.process->last_injected != 0 && gettid() == getpid())
+    if (session.process->last_injected != 0 && kernel_thread_id() == getpid())
         exit_frame = (uintptr_t)frame;
 }
 
