@@ -84,7 +84,7 @@ static int list_points(void)
 
     for (size_t i = 0; i < names.count; i++)
         text_printf(&lines, "%s\n", names.items[i]);
-    return output_print(&lines);
+    return (int)output_print(&lines);
 }
 
 static void choose_machine(struct run_plan *plan, const struct run_arguments *arguments)
