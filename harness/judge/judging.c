@@ -3,6 +3,7 @@
 #include "harness/base/escape.h"
 #include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
+#include "harness/launch/machine.h"
 #include "harness/output/progress.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ static struct subject_results *enter_subject(struct results *results, const stru
 {
     struct subject_results *entry = results_add_subject(results, subject);
 
+    entry->memkind = xstrdup(machine_memkind_name());
     entry->release = subject_release(subject);
     for (size_t i = 0; i < variables->count; i++)
         strings_add(&entry->env, variables->items[i]);
@@ -61,6 +63,7 @@ static struct subject *open_subjects(const struct judging *judging, struct runne
 struct results judging_begin(struct judging *judging, const char *command)
 {
     outputs_protect(&judging->outputs, judging->probe.header, "the header");
+    machine_survey(); /* It may exit, which is best done before anything is started. */
     outputs_prepare(&judging->outputs);
     return (struct results){
         .command = xstrdup(command),

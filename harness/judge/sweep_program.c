@@ -2,6 +2,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/judge/judge.h"
+#include "harness/launch/machine.h"
 #include "harness/output/progress.h"
 #include "harness/program/sweep.h"
 
@@ -37,6 +38,7 @@ enum exit_status judge_program(struct judging *judging, const struct sweep_optio
     struct subject_results *entry = APPEND(results.subjects, results.subject_count);
     entry->name = xstrdup(program[0]);
     entry->path = xstrdup(path);
+    entry->memkind = xstrdup(machine_memkind_name());
 
     results_interrupt(&results, program_sweep_run(&sweep, entry));
     progress_clear();

@@ -1,6 +1,6 @@
 /*
  * Everything is loaded through links in the scratch folder. That is where the stand-in finds the
- * shim and the real memkind, and it keeps the path of our own tree out of LD_PRELOAD.
+ * shim and the kinds, and it keeps the path of our own tree out of LD_PRELOAD.
  */
 #include "harness/launch/launch.h"
 
@@ -58,11 +58,7 @@ static void offer_carried_libraries(struct strings *environment)
 
 static bool offer_memkind(const struct launch *launch)
 {
-    const struct machine *machine = machine_survey();
-
-    if (machine->memkind[0] == '\0')
-        return refuse(launch->error, "memkind (libmemkind.so.0) is not installed: run `make deps`");
-    return link_file(launch, "ompact-real-memkind.so", machine->memkind) &&
+    return link_file(launch, "ompact-kinds.so", machine_survey()->memkind) &&
            load_first(launch, "LD_PRELOAD", "ompact-memkind.so",
                       "lib/ompact/standin-for-libmemkind.so") &&
            load_first(launch, "LD_PRELOAD", "ompact-memkind.so.0",

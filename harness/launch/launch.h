@@ -7,7 +7,7 @@
 
 /*
  * Adds what loads the shim, in that setting, to an environment. `scratch` is a private folder
- * that outlives the process. Fails if the setting needs a real memkind and there is none.
+ * that outlives the process.
  */
 bool shim_add_to_environment(struct strings *environment, enum setting setting, const char *scratch,
                              char **error);

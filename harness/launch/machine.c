@@ -5,13 +5,18 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
+#include "harness/base/status.h"
+#include "harness/shared/setting.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static const char REAL[] = "real", STANDIN[] = "stand-in";
 
 /* Returns whether there are other nodes besides. */
 static bool read_allowed_nodes(unsigned *first)
@@ -43,6 +48,7 @@ static void ask_memkind(const char *name, bool several_nodes, struct machine *ma
         machine->memkind[0] = '\0';
         return;
     }
+    machine->is_standin = dlsym(library, STANDIN_MARK_SYMBOL) != NULL;
     unsetenv("MEMKIND_HBW_NODES");
     unsetenv("MEMKIND_HBW_THRESHOLD");
     *(void **)&check = dlsym(library, "hbw_check_available");
@@ -65,23 +71,62 @@ static void ask_memkind_apart(const char *name, bool several_nodes, struct machi
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 }
 
-const struct machine *machine_survey(void)
+/* The one that MEMKIND_PREFIX named, else the one that our tree carries, else the system's. */
+static bool find_real_memkind(bool several_nodes, struct machine *machine)
 {
-    static struct machine machine;
-    static bool surveyed;
-
-    if (surveyed)
-        return &machine;
-    surveyed = true;
-
+    AUTO_FREE char *named = path_in_tree("lib/ompact/named-memkind.so");
     AUTO_FREE char *carried = path_in_tree("lib/ompact/vendor/libmemkind.so.0");
     const bool is_carried = access(carried, R_OK) == 0;
 
-    ask_memkind_apart(is_carried ? carried : "libmemkind.so.0",
-                      read_allowed_nodes(&machine.first_node), &machine);
+    if (access(named, R_OK) == 0) {
+        ask_memkind_apart(named, several_nodes, machine);
+        if (machine->memkind[0] == '\0')
+            complain("the memkind that %s leads to cannot be loaded, and is passed over", named);
+    }
+    if (machine->memkind[0] == '\0')
+        ask_memkind_apart(is_carried ? carried : "libmemkind.so.0", several_nodes, machine);
 
     /* Ours may need its neighbours, which only a launched process is shown. */
-    if (is_carried && machine.memkind[0] == '\0' && realpath(carried, machine.memkind) == NULL)
-        machine.memkind[0] = '\0';
+    if (is_carried && machine->memkind[0] == '\0' && realpath(carried, machine->memkind) == NULL)
+        machine->memkind[0] = '\0';
+    return machine->memkind[0] != '\0' && !machine->is_standin;
+}
+
+static void use_standin(bool several_nodes, struct machine *machine)
+{
+    AUTO_FREE char *kinds = path_in_tree("lib/ompact/standin-kinds.so");
+
+    if (several_nodes)
+        ask_memkind_apart(kinds, several_nodes, machine);
+    snprintf(machine->memkind, sizeof machine->memkind, "%s", kinds);
+    machine->is_standin = true;
+}
+
+const struct machine *machine_survey(void)
+{
+    static struct machine machine;
+
+    if (machine.memkind[0] != '\0')
+        return &machine;
+
+    const char *wanted = getenv(MEMKIND_VARIABLE);
+    const bool wants_real = wanted != NULL && strcmp(wanted, REAL) == 0;
+    const bool wants_standin = wanted != NULL && strcmp(wanted, STANDIN) == 0;
+    const bool several_nodes = read_allowed_nodes(&machine.first_node);
+
+    if (wanted != NULL && *wanted != '\0' && !wants_real && !wants_standin)
+        give_up(EXIT_BAD_INPUT, MEMKIND_VARIABLE " is '%s', and not %s or %s", wanted, REAL,
+                STANDIN);
+    if (!wants_standin && find_real_memkind(several_nodes, &machine))
+        return &machine;
+    if (wants_real)
+        give_up(EXIT_BAD_INPUT, MEMKIND_VARIABLE " is %s, but no libmemkind.so.0 can be loaded",
+                REAL);
+    use_standin(several_nodes, &machine);
     return &machine;
+}
+
+const char *machine_memkind_name(void)
+{
+    return machine_survey()->is_standin ? STANDIN : REAL;
 }

@@ -6,12 +6,19 @@
 #include <stdbool.h>
 
 struct machine {
-    char memkind[PATH_MAX]; /* The real library, or empty. */
+    char memkind[PATH_MAX]; /* The library that serves the kinds. */
+    bool is_standin;        /* It is ours, and not the real one. */
     bool has_hbw;
     unsigned first_node; /* The lowest NUMA node that we may use. */
 };
 
-/* Looks once, and remembers. */
+/* As "stand-in", it has the real memkind passed over. As "real", it demands it. */
+#define MEMKIND_VARIABLE "OMPACT_MEMKIND"
+
+/* Looks once, and remembers. Exits if MEMKIND_VARIABLE cannot be obeyed. */
 const struct machine *machine_survey(void);
+
+/* Which memkind is underneath, as reports say it: "real" or "stand-in". */
+const char *machine_memkind_name(void);
 
 #endif

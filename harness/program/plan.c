@@ -20,11 +20,9 @@ const char *const when_full_names[] = {
 
 struct run_plan plan_for(char **program, uint64_t seed)
 {
-    const bool has_memkind = machine_survey()->memkind[0] != '\0';
-
     return (struct run_plan){ .program = program,
-                              .setting = has_memkind ? SETTING_HBW : SETTING_NO_MEMKIND,
-                              .capacity = has_memkind ? CAPACITY_UNLIMITED : 0,
+                              .setting = SETTING_HBW,
+                              .capacity = CAPACITY_UNLIMITED,
                               .seed = seed,
                               .run = { .is_real = machine_survey()->has_hbw } };
 }

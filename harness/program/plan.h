@@ -21,7 +21,7 @@ struct run_plan {
     struct record_run run;
 };
 
-/* With all the HBW that it asks for, if this machine has memkind. */
+/* With all the HBW that it asks for. */
 struct run_plan plan_for(char **program, uint64_t seed);
 
 /* Adds POINT[:WHEN] or site/ID[:WHEN]. Set the seed first. After a failure, do not run the plan. */

@@ -66,6 +66,12 @@ static size_t gather_runs(struct stored *files, size_t file_count, struct run **
     return count;
 }
 
+/* An old file does not say, and goes with either. */
+static bool memkinds_differ(const struct subject_results *one, const struct subject_results *other)
+{
+    return one->memkind != NULL && other->memkind != NULL && differ(one->memkind, other->memkind);
+}
+
 /* What tells that two shards are not of the same run, or NULL. */
 static const char *mismatch(const struct piece *one, const struct piece *other)
 {
@@ -79,6 +85,8 @@ static const char *mismatch(const struct piece *one, const struct piece *other)
         return "build of the subject";
     if (lists_differ(&one->subject->env, &other->subject->env))
         return "--env";
+    if (memkinds_differ(one->subject, other->subject))
+        return "memkind underneath";
     return differ(one->subject->spec, other->subject->spec) ? "level" : NULL;
 }
 
@@ -197,7 +205,8 @@ static bool can_join(const struct subject_results *column, const struct names *c
 {
     if (differ(column->path, subject->path) || differ(column->build_id, subject->build_id) ||
         differ(column->compiler, subject->compiler) || differ(column->spec, subject->spec) ||
-        differ(column->unjudged, subject->unjudged) || lists_differ(&column->env, &subject->env))
+        differ(column->unjudged, subject->unjudged) || lists_differ(&column->env, &subject->env) ||
+        memkinds_differ(column, subject))
         return false;
     for (size_t i = 0, number = 0; i < subject->result_count; i++)
         if (names_find(cases, subject->results[i].case_name, &number))

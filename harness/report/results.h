@@ -52,6 +52,7 @@ struct subject_results {
     char *host;
     char *compiler;         /* With --cc, the other half of the pair. */
     struct strings env;     /* From --env. */
+    char *memkind;          /* What was underneath: "real" or "stand-in". Old files do not say. */
     struct strings missing; /* Routines that it lacks. */
     char *unjudged;         /* Why it could not be judged at all. */
     struct result *results;

@@ -61,6 +61,7 @@ static const struct shape_member subject_members[] = {
     { SUBJECT(build_id, TEXT) },
     { SUBJECT(host, TEXT) },
     { SUBJECT(compiler, TEXT) },
+    { SUBJECT(memkind, TEXT) },
     { SUBJECT(unjudged, TEXT) },
     { SUBJECT(env, TEXTS), .writing = WRITTEN_IF_SET },
     { SUBJECT(missing, TEXTS) },

@@ -61,6 +61,7 @@ static void add_identity(struct text *out, const struct subject_results *subject
     layout_field(out, "compiler", subject->compiler);
     for (size_t i = 0; i < subject->env.count; i++)
         layout_field(out, i == 0 ? "env" : "", subject->env.items[i]);
+    layout_field(out, "memkind", subject->memkind);
 
     if (subject->spec == NULL || subject->unjudged != NULL)
         return;
@@ -157,6 +158,18 @@ static void add_table(struct text *out, const struct results *results, const str
     }
 }
 
+static void add_memkinds(struct text *out, const struct results *results)
+{
+    AUTO_NAMES struct names memkinds = { 0 };
+    AUTO_TEXT struct text list = { 0 };
+
+    for (size_t s = 0; s < results->subject_count; s++)
+        if (results->subjects[s].memkind != NULL)
+            names_add(&memkinds, results->subjects[s].memkind);
+    layout_list(&list, &memkinds.list, NAMES_SHOWN);
+    layout_field(out, "memkind", list.bytes);
+}
+
 static bool has_outcome(const struct tally *tally, const char *id, enum outcome outcome)
 {
     size_t number = 0;
@@ -231,6 +244,7 @@ void summary_add(struct text *out, const struct results *results, const struct t
     }
     if (count > FEW_SUBJECTS) {
         add_table(out, results, tallies);
+        add_memkinds(out, results);
         add_who_fails(out, "broken", tallies, count, OUTCOME_VIOLATED);
         add_who_fails(out, "defects", tallies, count, OUTCOME_DEFECT);
         text_add(out, "\n");

@@ -36,7 +36,7 @@ static void count(struct tally *tally, const struct result *result)
     tally->verdicts[result->verdict]++;
     tally->known += result->standing == STANDING_KNOWN;
     tally->fixed += result->standing == STANDING_FIXED;
-    if (result->setting != NULL)
+    if (result->setting != NULL && result->verdict != VERDICT_SKIP)
         names_add(&tally->settings, result->setting);
 }
 

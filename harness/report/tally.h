@@ -25,8 +25,8 @@ struct rule_tally {
 struct tally {
     struct rule_tally *rules; /* In the order of their first results. */
     size_t rule_count;
-    struct names ids; /* Numbered as `rules` is. */
-    struct names settings;
+    struct names ids;               /* Numbered as `rules` is. */
+    struct names settings;          /* Those in which a case ran. */
     size_t outcomes[OUTCOME_COUNT]; /* Rules. */
     size_t verdicts[VERDICT_COUNT]; /* Cases, as are the next two. */
     size_t known;

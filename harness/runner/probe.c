@@ -4,7 +4,6 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/job/probe.h"
-#include "harness/launch/machine.h"
 #include "harness/subject/profile.h"
 
 #include <stdlib.h>
@@ -72,7 +71,7 @@ static void try_loading(struct probe *probe)
 
     probe->setting = SETTING_NO_MEMKIND;
     run_job(probe, job);
-    if (probe->problem != NULL && !probe->hung && machine_survey()->memkind[0] != '\0') {
+    if (probe->problem != NULL && !probe->hung) {
         probe->setting = SETTING_NO_HBW;
         run_job(probe, job);
     }

@@ -20,7 +20,7 @@ $(SHIM_FOLDER)/hide-memkind.so: harness/shim/standin/hide.c
 	$(LINK_BARE) $<
 
 # Placeholders, for the stand-in to depend on by name. launch/ links those names to real files.
-STANDIN_NEEDS := $(BUILD)/obj/standin/ompact-shim.so $(BUILD)/obj/standin/ompact-real-memkind.so
+STANDIN_NEEDS := $(BUILD)/obj/standin/ompact-shim.so $(BUILD)/obj/standin/ompact-kinds.so
 
 $(STANDIN_NEEDS): harness/shim/standin/empty.c
 	@mkdir -p $(@D)
@@ -34,12 +34,27 @@ $(STANDINS): harness/shim/standin/empty.c $(STANDIN_NEEDS)
 	@mkdir -p $(@D)
 	$(LINK_BARE) -Wl,--no-as-needed $^ -Wl,-soname,$(@F:standin-for-%=%),-rpath,'$$ORIGIN'
 
+# The stand-in's own kinds, for a machine without memkind.
+KINDS_OBJECTS := $(call objects,$(call folders,shim/standin/kinds))
+KINDS_LDFLAGS := $(SHIM_LDFLAGS) -lnuma
+KINDS_FOR_TESTS := $(BUILD)/helpers/memkind/libmemkind.so
+
+$(SHIM_FOLDER)/standin-kinds.so: $(KINDS_OBJECTS) harness/shim/exports.map
+	$(call link,$(KINDS_LDFLAGS))
+
+$(KINDS_FOR_TESTS).0: $(KINDS_OBJECTS) harness/shim/exports.map
+	$(call link,$(KINDS_LDFLAGS) -Xlinker -soname=$(@F))
+
+$(KINDS_FOR_TESTS): $(KINDS_FOR_TESTS).0
+	$(Q)ln -sf $(<F) $@
+
 $(SHIM_FOLDER)/valgrind.supp: fixtures/valgrind.supp
 	$(call say,COPY)
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
 
-PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so valgrind.supp) $(STANDINS)
+PRODUCTS += $(addprefix $(SHIM_FOLDER)/,shim.so hide-memkind.so standin-kinds.so valgrind.supp) \
+            $(STANDINS)
 
 # For tests: runs a program above the shim. It lies as deep as the command, to find the same tree.
 $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUILD)/obj/command.a
@@ -48,6 +63,8 @@ $(BUILD)/helpers/under-shim: $(call objects,suites/self/shim/under_shim.c) $(BUI
 $(BUILD)/tests/shim/ledger_table_test: $(call objects,harness/shim/core/ledger_table.c)
 $(BUILD)/tests/shim/modules_test: $(call objects,harness/shim/core/modules.c)
 $(BUILD)/tests/shim/%_test: TEST_LIBS := -Wl,--as-needed -lmemkind
+$(BUILD)/tests/shim/standin_heap_test: $(KINDS_OBJECTS)
+$(BUILD)/tests/shim/standin_heap_test: TEST_LIBS := -lnuma
 $(BUILD)/obj/suites/self/shim/%.o: OUR_CFLAGS += -fno-builtin -fno-optimize-sibling-calls
 
 # Built with the command's libraries left out, so that what they load is all that is loaded.
@@ -56,4 +73,5 @@ $(BUILD)/helpers/shim-%: $(BUILD)/obj/suites/self/shim/%_helper.o
 
 $(BUILD)/helpers/shim-linked: HELPER_LIBS := -lmemkind
 
-TEST_PRODUCTS += $(addprefix $(BUILD)/helpers/,under-shim shim-forbid shim-linked shim-opened)
+TEST_PRODUCTS += $(addprefix $(BUILD)/helpers/,under-shim shim-forbid shim-kinds shim-linked \
+                                               shim-opened)

@@ -185,6 +185,8 @@ static struct section run_section(const struct run_report *report)
                     plural(report->faults_fired));
         section_add_fact(&section, "faults", text_take(&faults));
     }
+    if (report->memkind != NULL)
+        section_add_fact(&section, "memkind", xstrdup(report->memkind));
     section_add_fact(&section, "seed", format_string("%" PRIu64, report->seed));
     add_code(&section, "replay", xstrdup(or_unknown(report->replay)));
     return section;

@@ -1,6 +1,7 @@
 #include "harness/program/profile/profile.h"
 
 #include "harness/base/memory.h"
+#include "harness/launch/machine.h"
 #include "harness/program/locate.h"
 #include "harness/program/warnings.h"
 #include "harness/shared/record/account.h"
@@ -230,6 +231,8 @@ struct run_report run_report_gather(const struct execution *execution)
                                  .faults_fired = execution->run->faults_fired,
                                  .leaks_sought = plan->run.finds_leaks };
 
+    report.memkind =
+        xstrdup(plan->setting == SETTING_NO_MEMKIND ? "hidden" : machine_memkind_name());
     for (size_t i = 0; i < plan->faults.count; i++)
         strings_add(&report.faults, plan->faults.items[i]);
 

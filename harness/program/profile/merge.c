@@ -105,6 +105,10 @@ bool run_report_absorb(struct run_report *report, struct run_report *other)
         absorb_node(report, &other->nodes[i]);
     other->ending_count = other->process_count = other->site_count = other->node_count = 0;
 
+    if (compare_texts(report->memkind, other->memkind) != 0) {
+        free(report->memkind);
+        report->memkind = xstrdup("mixed");
+    }
     run_report_add_regions(report, other);
     add_new(&report->faults, &other->faults);
     add_new(&report->warnings, &other->warnings);

@@ -108,6 +108,7 @@ struct region_report {
 struct run_report {
     char *program;
     char *replay;
+    char *memkind; /* "real", "stand-in", "hidden" or, of ranks, "mixed". Old files do not say. */
     uint64_t seed;
     struct strings faults;
     uint64_t faults_fired;

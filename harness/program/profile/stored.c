@@ -100,7 +100,7 @@ SHAPE(source, NULL, MEMBER(source, source, TEXT), INNER(source, usage, calls, CO
 SHAPE(region, NULL, MEMBER(region, name, TEXT), MEMBER(region, depth, COUNT),
       MEMBER(region, visits, COUNT), OBJECTS(region, sources, source, source_count));
 
-SHAPE(run, NULL, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT),
+SHAPE(run, NULL, MEMBER(run, program, TEXT), MEMBER(run, replay, TEXT), MEMBER(run, memkind, TEXT),
       { MEMBER_OF(run_report, seed, SEED), .largest_number = INT64_MAX },
       MEMBER(run, faults, TEXTS), MEMBER(run, faults_fired, COUNT), MEMBER(run, leaks_sought, FLAG),
       MEMBER(run, warnings, TEXTS), MEMBER(run, misuses, TEXTS),

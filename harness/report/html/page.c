@@ -72,6 +72,7 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     add_fact(out, "host", subject->host);
     add_fact(out, "compiler", subject->compiler);
     add_listed_fact(out, "env", &subject->env);
+    add_fact(out, "memkind", subject->memkind);
     add_listed_fact(out, "settings", &tally->settings.list);
     add_fact(out, "cases", cases.bytes);
     add_listed_fact(out, "not run", &not_run);

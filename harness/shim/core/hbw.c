@@ -2,12 +2,12 @@
  * The wrappers of hbwmalloc. They choose the kind as memkind does and go on from there, because a
  * memkind linked with -Bsymbolic would not come back through our memkind_malloc.
  */
+#include "harness/shim/core/hbw_policy.h"
 #include "harness/shim/core/heap.h"
 #include "harness/shim/core/kind_heap.h"
 #include "harness/shim/core/shim.h"
 
 #include <errno.h>
-#include <hbwmalloc.h>
 
 EXPORTED int hbw_check_available(void)
 {
@@ -18,28 +18,16 @@ EXPORTED int hbw_check_available(void)
 
 static memkind_t choose_kind(hbw_pagesize_t page_size)
 {
-    enum { SMALL, HUGE, GIGANTIC, PAGE_SIZES, NO_HBW = 0 };
-    static const enum kind by_policy[][PAGE_SIZES] = {
-        [NO_HBW] = { KIND_DEFAULT, KIND_HUGETLB, KIND_GBTLB },
-        [HBW_POLICY_BIND] = { KIND_HBW, KIND_HBW_HUGETLB, KIND_HBW_GBTLB },
-        [HBW_POLICY_BIND_ALL] = { KIND_HBW_ALL, KIND_HBW_ALL_HUGETLB, KIND_HBW_GBTLB },
-        [HBW_POLICY_INTERLEAVE] = { KIND_HBW_INTERLEAVE, KIND_HBW_HUGETLB, KIND_HBW_GBTLB },
-        [HBW_POLICY_PREFERRED] = { KIND_HBW_PREFERRED, KIND_HBW_PREFERRED_HUGETLB,
-                                   KIND_HBW_PREFERRED_GBTLB },
-    };
     static _Atomic bool policy_fixed;
     const hbw_policy_t policy = NEXT(hbw_get_policy)();
-    const bool gigantic = page_size == HBW_PAGESIZE_1GB || page_size == HBW_PAGESIZE_1GB_STRICT;
-    const size_t pages = page_size == HBW_PAGESIZE_2MB ? HUGE : gigantic ? GIGANTIC : SMALL;
 
     /* The first allocation makes the policy final. */
     if (!policy_fixed) {
         NEXT(hbw_set_policy)(policy);
         policy_fixed = true;
     }
-    if (policy == HBW_POLICY_PREFERRED && hbw_check_available() != 0)
-        return kind_handle(by_policy[NO_HBW][pages]);
-    return kind_handle(by_policy[policy][pages]);
+    return kind_handle(hbw_policy_kind(
+        policy, page_size, policy == HBW_POLICY_PREFERRED && hbw_check_available() != 0));
 }
 
 EXPORTED void *hbw_malloc(size_t size)
@@ -66,12 +54,9 @@ EXPORTED int hbw_posix_memalign(void **result, size_t alignment, size_t size)
 EXPORTED int hbw_posix_memalign_psize(void **result, size_t alignment, size_t size,
                                       hbw_pagesize_t page_size)
 {
-    const size_t gibibyte = (size_t)1 << 30;
     struct call call = KIND_CALL(size);
 
-    if (page_size == HBW_PAGESIZE_1GB_STRICT && size % gibibyte != 0)
-        return EINVAL;
-    if (page_size != HBW_PAGESIZE_4KB && NEXT(hbw_get_policy)() == HBW_POLICY_INTERLEAVE)
+    if (!hbw_policy_allows(NEXT(hbw_get_policy)(), page_size, size))
         return EINVAL;
     return kind_memalign(&call, choose_kind(page_size), result, alignment);
 }

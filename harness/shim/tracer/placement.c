@@ -5,12 +5,12 @@
 #include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/shim.h"
+#include "harness/shim/standin/include/hbwmalloc.h"
 #include "harness/shim/tracer/origin.h"
 #include "harness/shim/tracer/requests.h"
 #include "harness/shim/tracer/session.h"
 
 #include <errno.h>
-#include <hbwmalloc.h>
 #include <limits.h>
 #include <numa.h>
 #include <numaif.h>

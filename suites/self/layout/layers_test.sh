@@ -14,14 +14,15 @@ declare -A MAY_INCLUDE=(
     [omp]='shared'
 
     # Under a subject or inside a user's malloc.
-    [shim/core]="$EVERYWHERE"
+    [shim/core]="$EVERYWHERE shim/standin/include"
     [shim/worker]='shim/core'
     [shim/standin]='shim/core'
+    [shim/standin/kinds]='shared shim/core shim/standin/include'
     [shim/attach]="$EVERYWHERE shim/core"
     [shim/capacity]="$EVERYWHERE shared/record"
     [observe/include/ompact]=''
     [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
-    [shim/tracer]="$EVERYWHERE shared/record shim/core shim/capacity observe"
+    [shim/tracer]="$EVERYWHERE shared/record shim/core shim/standin/include shim/capacity observe"
 
     # In the worker, which forks the jobs.
     [runner/worker]="$COMMAND job"
@@ -55,7 +56,7 @@ declare -A MAY_INCLUDE=(
     [scenario/emit]="$COMMAND launch repro scenario scenario/format"
     [scenario/search]="$JUDGING scenario scenario/format scenario/generator scenario/job scenario/emit"
     [program]="$COMMAND shared/record output subject report launch"
-    [program/profile]="$COMMAND shared/record output program"
+    [program/profile]="$COMMAND shared/record output launch program"
     [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program"
     [guest]="$COMMAND guest/protocol"
     [cli]="$COMMAND shared/record report launch runner/worker program/profile judge guest"

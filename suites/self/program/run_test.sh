@@ -15,7 +15,7 @@ test_field_report_killed_on_touch() {
     run 137 "$OMPACT" run --hbw 64M -- "$(memkind_app killed_on_touch)"
     [[ ! -s stdout ]] || fail 'the report is in the output'
     has stderr "ran out at .*$(line_of "$APPS/killed_on_touch.c" 'fields.i. = ')"
-    has stderr "40.0 MiB .*$(line_of "$APPS/killed_on_touch.c" 'mesh = ')"
+    has stderr " 40(\.0)? MiB .*$(line_of "$APPS/killed_on_touch.c" 'mesh = ')"
     has stderr 'seed +1'
     lacks stderr ' $'
     replay 137 "$(sed -n 's/^  replay *//p' stderr)"
@@ -79,6 +79,7 @@ test_the_allocate_clause_of_both_compilers() {
 
 test_cxx_is_told_its_own_line_and_not_the_library_s() {
     need g++
+    g++ -E "$PROGRAMS/vector.cpp" >/dev/null || skip "memkind's C++ headers are not installed"
     run 0 "$OMPACT" run --hbw 8M -- "$(built "$PROGRAMS/vector.cpp" g++ -lmemkind)"
     has stderr "ran out at .*$(line_of "$PROGRAMS/vector.cpp" 'the request')"
 }

@@ -2,6 +2,7 @@
 #include "harness/base/text.h"
 #include "harness/launch/symbols.h"
 #include "harness/shared/random.h"
+#include "harness/shared/setting.h"
 #include "suites/self/shim/above.h"
 
 #include <dlfcn.h>
@@ -109,6 +110,8 @@ UNIT_TEST(a_kind_of_the_programs_own_takes_its_blocks_with_it)
     struct held_block held;
     void *block = NULL;
 
+    if (dlsym(RTLD_DEFAULT, STANDIN_MARK_SYMBOL) != NULL)
+        unit_skip("only the real memkind creates kinds");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         void *region = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
