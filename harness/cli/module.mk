@@ -4,7 +4,8 @@ COMMAND_FOLDERS := shared shared/record omp base output rules subject report rep
                    job runner runner/worker repro case case/* scenario scenario/* program program/* judge \
                    guest guest/protocol cli
 COMMAND_SOURCES := $(call folders,$(COMMAND_FOLDERS)) $(sort $(wildcard suites/conformance/*.c))
-COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm -lrt
+# With its own unwinder, a worker does not load libgcc_s on behalf of a subject.
+COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm -lrt -static-libgcc
 
 # Everything but main, for tests to link.
 COMMAND_OBJECTS := $(call objects,$(filter-out harness/cli/main.c,$(COMMAND_SOURCES)))

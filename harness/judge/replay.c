@@ -113,6 +113,7 @@ static void add_failures(const struct replay *replay, const struct playback *pla
                                          .setting = replay->setting,
                                          .violation = *violation,
                                          .output = playback->output,
+                                         .stack = playback->stack,
                                          .recurrences = recurrences,
                                          .runs = runs };
 

@@ -1,8 +1,9 @@
 #include "harness/report/evidence.h"
 
+#include "harness/base/memory.h"
 #include "harness/output/layout.h"
 
-enum { OUTPUT_LINES_SHOWN = 8 };
+enum { OUTPUT_LINES_SHOWN = 8, FRAMES_SHOWN = 12 };
 
 /* The id with its strength and source, the statement, and the reasoning if there is any. */
 static void add_rule(struct text *out, const char *id, enum strength strength)
@@ -32,9 +33,20 @@ static void add_subject(struct text *out, const struct subject_results *subject)
     layout_field(out, "subject", line.bytes);
 }
 
+char *evidence_stack(const struct result *result)
+{
+    struct text lines = { 0 };
+
+    for (size_t i = 0; i < result->stack.count; i++)
+        text_printf(&lines, "%s%s", i > 0 ? "\n" : "", result->stack.items[i]);
+    return lines.bytes;
+}
+
 void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole)
 {
+    AUTO_FREE char *stack = evidence_stack(result);
+
     add_subject(out, subject);
     add_rule(out, result->rule, result->strength);
     layout_field(out, "given", result->given);
@@ -45,6 +57,7 @@ void evidence_add(struct text *out, const struct subject_results *subject,
     layout_field(out, "was", result->was);
     layout_field(out, "baseline", result->baseline_reason);
     layout_field(out, "at", result->where);
+    layout_verbatim(out, "stack", stack, whole ? SIZE_MAX : FRAMES_SHOWN);
     layout_verbatim(out, "output", result->output, whole ? SIZE_MAX : OUTPUT_LINES_SHOWN);
     layout_verbatim(out, "scenario", result->scenario, SIZE_MAX);
     layout_verbatim(out, "replay", result->replay, SIZE_MAX);

@@ -28,13 +28,14 @@ struct result {
     char *given; /* The set-up. */
     char *fault; /* What was injected. */
     char *expected;
-    size_t claim_length; /* Of `expected` without its reason; or 0. It is not stored. */
-    char *observed;      /* Also what a note records. */
-    char *reason;        /* Of a skip, or of our own breakage. */
-    char *where;         /* File and line of the check. */
-    char *output;        /* The subject's, or Valgrind's. */
-    char *replay;        /* A shell command. */
-    char *program;       /* Plain C that shows the failure without ompact. */
+    size_t claim_length;  /* Of `expected` without its reason; or 0. It is not stored. */
+    char *observed;       /* Also what a note records. */
+    char *reason;         /* Of a skip, or of our own breakage. */
+    char *where;          /* File and line of the check. */
+    char *output;         /* The subject's, or Valgrind's. */
+    struct strings stack; /* Of a crash or a hang, innermost first. */
+    char *replay;         /* A shell command. */
+    char *program;        /* Plain C that shows the failure without ompact. */
     char *scenario;
     size_t order; /* The number of its piece of work, which puts merged shards back in order. */
     enum standing standing;

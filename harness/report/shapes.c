@@ -30,6 +30,7 @@ static const struct shape_member result_members[] = {
     { RESULT(reason, TEXT) },
     { RESULT(where, TEXT) },
     { RESULT(output, TEXT) },
+    { RESULT(stack, TEXTS), .writing = WRITTEN_IF_SET },
     { RESULT(replay, TEXT), .writing = WRITTEN_FIRST },
     { RESULT(program, TEXT) },
     { RESULT(scenario, TEXT) },

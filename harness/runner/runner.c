@@ -211,6 +211,7 @@ static void collect(struct runner *runner, struct slot *slot)
     finish(runner, slot,
            &(struct job_end){ .how = reply.how,
                               .process = reply.ending,
+                              .stack = reply.stack,
                               .output = reply.output,
                               .memcheck_leaked_bytes = reply.memcheck_leaked_bytes,
                               .memcheck_log = log });

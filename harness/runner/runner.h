@@ -21,6 +21,7 @@ struct job_end {
     enum job_ending how;
     struct child_ending process; /* If it exited, was signalled or timed out. */
     const void *area;   /* As the job left it. The subject may have written over any of it. */
+    const char *stack;  /* As job/stack.h describes it; or NULL. */
     const char *output; /* The last few KiB of standard output and error. */
     bool worker_died;   /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 

@@ -3,6 +3,7 @@
 #include "harness/case/compiled/compiled.h"
 #include "harness/case/compiled/program.h"
 #include "harness/case/compiled_job.h"
+#include "harness/launch/stack_text.h"
 
 #include <string.h>
 
@@ -57,6 +58,7 @@ static void describe_failure(struct result *result, const struct compiled_progra
 
         result->failure = end->how == JOB_TIMED_OUT ? FAILURE_HANG : FAILURE_CRASH;
         result->observed = format_string("the program %s", ending);
+        result->stack = stack_describe(end->stack);
         result->output = *end->output ? xstrdup(end->output) : NULL;
     }
 }

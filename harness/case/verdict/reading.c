@@ -3,6 +3,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/case/verdict/describe.h"
+#include "harness/launch/stack_text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -122,6 +123,7 @@ static void explain_death(const struct journal *journal, const struct job_end *e
             "%s %s", call,
             journal->check.kind == EXPECT_STEP_ABORTS ? "ends the program" : "returns");
         result->observed = format_string("the process %s in %s", ending, call);
+        result->stack = stack_describe(end->stack);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Subjects say much the same things, so each string is stored once and referred to by number. */
 #include "harness/base/memory.h"
+#include "harness/report/evidence.h"
 #include "harness/report/html/matrix.h"
 #include "harness/report/json.h"
 
@@ -28,11 +29,13 @@ static json_t *pooled_lines(struct names *pool, const char *string)
 static json_t *pack_result(struct names *pool, const struct result *result)
 {
     const bool routine = result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP;
+    AUTO_FREE char *stack = evidence_stack(result);
     json_t *values = json_array();
     size_t used = 0;
 
     for (const struct shape_member *member = result_shape.members; member->key != NULL; member++) {
-        const char *value = shape_string(member, result);
+        const char *value =
+            member->offset == offsetof(struct result, stack) ? stack : shape_string(member, result);
 
         /* No two replay commands are alike: those of passes would be most of the page. */
         if (routine && value == result->replay)

@@ -74,8 +74,10 @@ static enum watch_result watch(const struct worker *worker, int output, double s
     while (!has_ended(reply->process)) {
         const double left = time_limit_left(&limit);
 
-        if (left <= 0)
+        if (left <= 0) {
+            job_stack_ask(reply->process);
             return TIME_RAN_OUT;
+        }
         poll(sources, COUNT_OF(sources), (int)(left * 1000) + 1);
         if (sources[RUNNER].revents || (sources[SIGNALS].revents && told_to_stop(worker->signals)))
             return RUNNER_GONE;
@@ -100,6 +102,7 @@ static _Noreturn void become_job(const struct worker *worker, const struct job_r
     close(output[1]);
     close(worker->signals);
     close(WORKER_SOCKET);
+    job_stack_watch(worker->setup.path, worker->setup.host_path);
     job_process_run(&worker->setup, request, WORKER_AREA, worker->status);
 }
 
@@ -134,6 +137,7 @@ static bool serve(const struct worker *worker, const struct job_request *request
     int output[2];
 
     memset(reply, 0, sizeof *reply);
+    job_stack_reset();
     *worker->status = (struct job_status){ 0 };
     reply->process = child_fork(output);
     if (reply->process == 0)
@@ -145,6 +149,7 @@ static bool serve(const struct worker *worker, const struct job_request *request
     reply->ending = child_ending_of(clear_up(reply->process, worker->status));
     if (result == TIME_RAN_OUT)
         reply->ending.time_limit = request->timeout;
+    job_stack_take(reply->stack, &reply->ending);
     reply->how = classify(worker->status, reply->ending);
     if (reply->how == JOB_RETURNED)
         reply->memcheck_leaked_bytes = worker->status->memcheck_leaked_bytes;

@@ -8,6 +8,7 @@
 
 #include "harness/base/child.h"
 #include "harness/job/request.h"
+#include "harness/job/stack.h"
 
 enum {
     WORKER_SOCKET = CHILD_FIRST_PASSED, /* Descriptors that a worker starts with. */
@@ -21,6 +22,7 @@ struct job_reply {
     pid_t process;
     size_t memcheck_leaked_bytes;
     char output[OUTPUT_KEPT + 1];
+    char stack[STACK_TEXT_MAX];
 };
 
 /* The hidden subcommand that the runner starts. */

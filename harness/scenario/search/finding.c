@@ -3,6 +3,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/memory.h"
 #include "harness/launch/fault_text.h"
+#include "harness/launch/stack_text.h"
 #include "harness/scenario/emit/emit.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/legality.h"
@@ -65,7 +66,9 @@ static bool shows_once(struct examination *examination, const struct scenario *s
         finding->violation = *found;
         examination->line = line_of(scenario, found->step);
         free(finding->output);
+        free(finding->stack);
         free(examination->outcomes);
+        finding->stack = xstrdup(playback.stack);
         finding->output = playback.output;
         examination->outcomes = playback.outcomes;
         playback.output = NULL;
@@ -319,6 +322,8 @@ struct result finding_result(const struct finding *finding, const char *case_nam
     result.observed = describe_observation(finding);
     result.where = describe_step(finding);
     result.output = xstrdup(finding->output);
+    if (violation->symptom == SYMPTOM_DIED || violation->symptom == SYMPTOM_HUNG)
+        result.stack = stack_describe(finding->stack);
     scenario_print(&scenario, &finding->scenario, rule->id);
     result.scenario = text_take(&scenario);
     if (shows_in_plain_c(violation->symptom))
@@ -332,5 +337,6 @@ void finding_free(struct finding *finding)
 {
     scenario_free(&finding->scenario);
     free(finding->output);
+    free(finding->stack);
     *finding = (struct finding){ 0 };
 }

@@ -10,6 +10,7 @@ struct finding {
     enum setting setting;
     struct violation violation;
     char *output; /* Or NULL. */
+    char *stack;  /* As in a playback. */
 
     /* How often it recurred, of how many fresh processes; both 0 until it has been examined. */
     unsigned recurrences;

@@ -89,6 +89,8 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         return;
     }
 
+    if (last->state == IN_CALL)
+        playback->stack = xstrdup(end->stack);
     violations_add(&playback->violations, hung ? SYMPTOM_HUNG : SYMPTOM_DIED,
                    in_abort ? RULE_FALLBACK_ABORT : last->rule, last->step,
                    in_abort ? "the call returns, or the program ends" : "the program goes on",
@@ -189,6 +191,7 @@ void playback_free(struct playback *playback)
     free(playback->unjudged);
     free(playback->broken);
     free(playback->output);
+    free(playback->stack);
     free(playback->outcomes);
     *playback = (struct playback){ 0 };
 }

@@ -10,6 +10,7 @@ struct playback {
     char *unjudged; /* Why the scenario does not apply, or NULL. */
     char *broken;   /* What went wrong on our side, or NULL. */
     char *output;   /* The subject's, or Valgrind's. */
+    char *stack;    /* As in job_end, if it died or hung in a call. */
     bool aborted;   /* abort_fb ended it, as it may. */
     uint64_t calls;
     uint64_t faults_fired;

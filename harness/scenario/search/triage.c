@@ -270,6 +270,7 @@ static void examine_after_prelude(struct bucket *bucket, const struct target *ta
     struct finding longer = bucket->sample;
 
     longer.output = xstrdup(longer.output);
+    longer.stack = xstrdup(longer.stack);
     longer.scenario = scenario_copy_setup(&bucket->sample.scenario);
     scenario_append(&longer.scenario, &bucket->prelude);
     scenario_append(&longer.scenario, &bucket->sample.scenario);
