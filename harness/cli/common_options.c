@@ -79,6 +79,8 @@ const struct command_option output_options[] = {
       "also write FILE, as its extension implies; may be repeated" },
     { "verbose", NULL, read_flag, offsetof(struct outputs, to.verbose),
       "show every case, and every failure in full with its C program" },
+    { "brief", NULL, read_flag, offsetof(struct outputs, to.brief),
+      "print only each subject's verdict and its list of causes" },
     { "baseline", "FILE", read_string, offsetof(struct outputs, baseline_path),
       "expect the failures that FILE lists, and no others" },
     { "write-baseline", "FILE", read_string, offsetof(struct outputs, new_baseline_path),

@@ -22,7 +22,9 @@ static void add_frames(struct strings *stack, const char *module, size_t offset)
             strings_printf(stack, "%s at %s:%u in %s", function, basename(frames[i].file),
                            frames[i].line, basename(module));
         else
-            strings_printf(stack, "%s in %s+0x%zx", function, basename(module), offset - 1);
+            /* The compiler's copies of a function have endings such as ".cold". */
+            strings_printf(stack, "%.*s in %s+0x%zx", (int)strcspn(function, "."), function,
+                           basename(module), offset - 1);
     }
 }
 

@@ -179,8 +179,9 @@ bool output_deliver(const struct destinations *to, struct document document, int
             written &= save_as(path, document, output_format_of(to, path), to->verbose);
     }
     if (descriptor >= 0) {
-        document.write(&printed, document.content, output_format_printed(to),
-                       (struct style){ to->verbose, colour_suits(descriptor) });
+        document.write(
+            &printed, document.content, output_format_printed(to),
+            (struct style){ to->verbose, colour_suits(descriptor), to->brief && !to->verbose });
         written &= print(descriptor, text_string(&printed));
     }
     if (!written)

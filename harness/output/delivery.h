@@ -6,11 +6,12 @@
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_TAP, FORMAT_JUNIT, FORMAT_HTML };
 
-/* --format, --output and --verbose. Zeroed, it means text on standard output. */
+/* --format, --output, --verbose and --brief. Zeroed, it means text on standard output. */
 struct destinations {
     const char *format;
     struct strings files;
     bool verbose;
+    bool brief; /* For what is printed, and not for files. */
 };
 
 struct document {

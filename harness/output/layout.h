@@ -10,6 +10,7 @@ enum colour { COLOUR_BOLD = 1, COLOUR_RED = 31, COLOUR_GREEN = 32, COLOUR_YELLOW
 struct style {
     bool verbose;
     bool colour;
+    bool brief;
 };
 
 /* A terminal that has colours, and no NO_COLOR. */

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/output/string_set.h"
+#include "harness/report/cause.h"
 #include "harness/report/writers.h"
 
 #include <errno.h>
@@ -136,6 +137,7 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
 {
     const struct document document = { results, write_as };
 
+    results_name_causes(results);
     if (outputs->new_baseline_path != NULL && !write_baseline(outputs, results))
         results->write_failed = true;
     if (outputs->baseline.path != NULL)

@@ -24,6 +24,7 @@ struct result {
     enum strength strength;
     enum verdict verdict;
     enum failure failure;
+    char *cause; /* Of a failure: equal for those that seem to have one cause. */
     char *setting;
     char *given; /* The set-up. */
     char *fault; /* What was injected. */

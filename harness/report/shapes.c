@@ -22,6 +22,7 @@ static const struct shape_member result_members[] = {
     { RESULT(failure, WORD), .writing = WRITTEN_IF_SET, .words = failure_names },
     { "baseline", MEMBER_WORD, WRITTEN_IF_SET, .offset = offsetof(struct result, standing),
       .words = standing_names },
+    { RESULT(cause, TEXT) },
     { RESULT(setting, TEXT) },
     { RESULT(given, TEXT) },
     { RESULT(fault, TEXT) },

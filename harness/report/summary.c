@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/output/layout.h"
+#include "harness/report/cause.h"
 #include "harness/report/evidence.h"
 
 #include <inttypes.h>
@@ -108,11 +109,37 @@ static void add_unjudged_rules(struct text *out, const struct tally *tally, stru
     add_list(out, "", &others, NAMES_SHOWN, "for other reasons");
 }
 
+/* The numbers are the same with a baseline, whose known failures are left out. */
+static void add_causes(struct text *out, const struct subject_results *subject)
+{
+    struct causes causes = causes_of(subject);
+    const char *gap = "\n";
+
+    for (size_t i = 0; i < causes.count; i++) {
+        const struct result *shown = causes.items[i].failures[0];
+        if (!result_is_unexpected(shown))
+            continue;
+
+        AUTO_FREE char *label =
+            format_string("%2zu.%s", i + 1, shown->strength == STRENGTH_MUST ? " must" : "");
+        AUTO_FREE char *description = cause_describe(&causes.items[i]);
+        text_add(out, gap);
+        layout_printf(out, label, "%s: %s", shown->rule, description);
+        gap = "";
+    }
+    causes_free(&causes);
+}
+
 static void add_subject(struct text *out, const struct results *results,
                         const struct subject_results *subject, const struct tally *tally,
                         struct style style)
 {
     add_headline(out, subject, tally, style);
+    if (style.brief && subject->unjudged == NULL) {
+        layout_field(out, "release", subject->release);
+        add_causes(out, subject);
+        return;
+    }
     add_identity(out, subject, tally);
     if (subject->unjudged != NULL) {
         layout_field(out, "reason", subject->unjudged);
@@ -132,6 +159,7 @@ static void add_subject(struct text *out, const struct results *results,
     AUTO_TEXT struct text missing = { 0 };
     layout_list(&missing, &subject->missing, style.verbose ? SIZE_MAX : 2);
     layout_field(out, "lacks", missing.bytes);
+    add_causes(out, subject);
 }
 
 static void add_table(struct text *out, const struct results *results, const struct tally *tallies)
@@ -238,11 +266,11 @@ void summary_add(struct text *out, const struct results *results, const struct t
 {
     const size_t count = results->subject_count;
 
-    for (size_t s = 0; s < count && (count <= FEW_SUBJECTS || style.verbose); s++) {
+    for (size_t s = 0; s < count && (count <= FEW_SUBJECTS || style.verbose || style.brief); s++) {
         add_subject(out, results, &results->subjects[s], &tallies[s], style);
         text_add(out, "\n");
     }
-    if (count > FEW_SUBJECTS) {
+    if (count > FEW_SUBJECTS && !style.brief) {
         add_table(out, results, tallies);
         add_memkinds(out, results);
         add_who_fails(out, "broken", tallies, count, OUTCOME_VIOLATED);

@@ -1,15 +1,18 @@
 /* The report for people: what needs their attention, and then the summary. */
 #include "harness/base/memory.h"
 #include "harness/output/layout.h"
+#include "harness/report/cause.h"
 #include "harness/report/evidence.h"
 #include "harness/report/summary.h"
+
+#include <string.h>
 
 enum { SIMILAR_CASES_NAMED = 2, GROUPS_PER_RULE = 20 };
 
 struct text_report {
     struct text *out;
     struct style style;
-    bool each_signature_once; /* Rather than once for each subject. */
+    bool each_kind_once; /* Rather than once for each subject. */
     struct names shown;
     bool program_withheld;
 };
@@ -87,78 +90,82 @@ static void add_everything(struct text_report *page, const struct subject_result
     }
 }
 
-/* Cases with the same signature: one is shown, and the rest are named. */
-struct failure_group {
-    const struct result *shown;
-    struct strings others;
-};
-
-/* Where the rule does not say what went wrong, only the place and the symptom do. */
-static char *signature_of(const struct result *result)
-{
-    /* A shrunk scenario already stands for all that share its cause. */
-    if (result->scenario != NULL)
-        return format_string("%s", result->case_name);
-
-    const struct rule *rule = rule_find(result->rule);
-    const bool by_symptom = rule == NULL || rule->has_no_case || result->verdict == VERDICT_BROKEN;
-
-    return format_string("%s %d %d %s %s", result->rule, (int)result->verdict, (int)result->failure,
-                         by_symptom && result->where ? result->where : "",
-                         by_symptom ? evidence_gist(result) : "");
-}
-
+/* Shows the first result, and names the others that need attention. The number may be 0. */
 static void add_group(struct text_report *page, const struct subject_results *subject,
-                      struct failure_group *group)
+                      const struct result *const *group, size_t count, size_t number)
 {
+    AUTO_STRINGS struct strings names = { 0 };
     AUTO_TEXT struct text others = { 0 };
 
-    add_heading(page, group->shown);
+    add_heading(page, group[0]);
     text_add(page->out, "\n");
-    if (group->shown->standing == STANDING_FIXED) {
+    if (number > 0)
+        layout_printf(page->out, "cause", "%zu", number);
+    if (group[0]->standing == STANDING_FIXED) {
         layout_field(page->out, "subject", subject->name);
-        layout_field(page->out, "rule", group->shown->rule);
-        layout_field(page->out, "baseline", group->shown->baseline_reason);
+        layout_field(page->out, "rule", group[0]->rule);
+        layout_field(page->out, "baseline", group[0]->baseline_reason);
     } else {
-        evidence_add(page->out, subject, group->shown, false);
+        evidence_add(page->out, subject, group[0], false);
     }
-    layout_list(&others, &group->others, SIMILAR_CASES_NAMED);
+    for (size_t i = 1; i < count; i++)
+        if (needs_attention(group[i]))
+            strings_add(&names, group[i]->case_name);
+    layout_list(&others, &names, SIMILAR_CASES_NAMED);
     layout_field(page->out, "likewise", others.bytes);
     text_add(page->out, "\n");
-    page->program_withheld |= group->shown->program != NULL;
+    page->program_withheld |= group[0]->program != NULL;
 }
 
-static bool is_repetition(struct text_report *page, const char *signature)
+/* Among many subjects, each rule is shown once for each way in which it fails. */
+static bool is_repetition(struct text_report *page, const struct result *result)
 {
+    AUTO_FREE char *kind =
+        format_string("%s %d %d", result->rule, (int)result->verdict, (int)result->failure);
     const size_t seen = page->shown.list.count;
 
-    return page->each_signature_once && names_add(&page->shown, signature) < seen;
+    return page->each_kind_once && names_add(&page->shown, kind) < seen;
 }
 
-static void add_rule(struct text_report *page, const struct subject_results *subject,
-                     const struct rule_tally *rule)
+static void add_causes(struct text_report *page, const struct subject_results *subject)
 {
-    struct failure_group groups[GROUPS_PER_RULE] = { 0 };
-    AUTO_NAMES struct names signatures = { 0 };
+    struct causes causes = causes_of(subject);
 
-    for (size_t i = 0; i < rule->result_count; i++) {
-        const struct result *result = rule->results[i];
-        if (!needs_attention(result))
-            continue;
+    for (size_t i = 0; i < causes.count; i++) {
+        const struct cause *cause = &causes.items[i];
 
-        AUTO_FREE char *signature = signature_of(result);
-        const size_t number = names_add(&signatures, signature);
-        struct failure_group *group =
-            &groups[number < GROUPS_PER_RULE ? number : GROUPS_PER_RULE - 1];
-        if (group->shown == NULL)
-            group->shown = result;
-        else
-            strings_add(&group->others, result->case_name);
+        if (needs_attention(cause->failures[0]) && !is_repetition(page, cause->failures[0]))
+            add_group(page, subject, cause->failures, cause->failure_count,
+                      page->each_kind_once ? 0 : i + 1);
     }
-    for (size_t i = 0; i < GROUPS_PER_RULE && groups[i].shown != NULL; i++) {
-        if (!is_repetition(page, signatures.list.items[i]))
-            add_group(page, subject, &groups[i]);
-        strings_free(&groups[i].others);
+    causes_free(&causes);
+}
+
+static const char *reason_of(const struct result *result)
+{
+    return result->verdict == VERDICT_BROKEN ? evidence_gist(result) : "";
+}
+
+/* Our own breakage, or the passes that a baseline did not expect. */
+static void add_surprises(struct text_report *page, const struct subject_results *subject,
+                          const struct rule_tally *rule, enum verdict verdict)
+{
+    AUTO_FREE const struct result **group =
+        xcalloc(rule->result_count, sizeof(const struct result *));
+    AUTO_NAMES struct names reasons = { 0 };
+
+    for (size_t i = 0; i < rule->result_count; i++)
+        if (rule->results[i]->verdict == verdict && needs_attention(rule->results[i]))
+            names_add(&reasons, reason_of(rule->results[i]));
+    for (size_t r = 0; r < reasons.list.count && r < GROUPS_PER_RULE; r++) {
+        size_t count = 0;
+
+        for (size_t i = 0; i < rule->result_count; i++)
+            if (rule->results[i]->verdict == verdict && needs_attention(rule->results[i]) &&
+                strcmp(reason_of(rule->results[i]), reasons.list.items[r]) == 0)
+                group[count++] = rule->results[i];
+        if (count > 0 && !is_repetition(page, group[0]))
+            add_group(page, subject, group, count, 0);
     }
 }
 
@@ -183,7 +190,7 @@ void write_text(struct text *out, const struct results *results, struct style st
     struct text_report page = {
         .out = out,
         .style = style,
-        .each_signature_once = results->subject_count > FEW_SUBJECTS && !against_earlier,
+        .each_kind_once = results->subject_count > FEW_SUBJECTS && !against_earlier,
     };
 
     for (size_t s = 0; s < results->subject_count; s++) {
@@ -193,8 +200,12 @@ void write_text(struct text *out, const struct results *results, struct style st
             add_everything(&page, subject);
             continue;
         }
-        for (size_t i = 0; i < tallies[s].rule_count; i++)
-            add_rule(&page, subject, &tallies[s].rules[i]);
+        if (!style.brief)
+            add_causes(&page, subject);
+        for (size_t i = 0; i < tallies[s].rule_count; i++) {
+            add_surprises(&page, subject, &tallies[s].rules[i], VERDICT_PASS);
+            add_surprises(&page, subject, &tallies[s].rules[i], VERDICT_BROKEN);
+        }
         if (results->compared_with != NULL)
             add_changes(&page, subject);
         else if (subject->result_count == 1 && !needs_attention(&subject->results[0]))

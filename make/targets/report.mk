@@ -3,6 +3,6 @@
 
 .PHONY: report
 report: all
-	@$(BUILD)/bin/ompact check --output $(BUILD)/report.json --output $(BUILD)/report.html || \
-	    [ $$? = 1 ]
+	@$(BUILD)/bin/ompact check --brief --output $(BUILD)/report.json \
+	    --output $(BUILD)/report.html || [ $$? = 1 ]
 	@echo 'The details are in $(BUILD)/report.html and $(BUILD)/report.json.'

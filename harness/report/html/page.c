@@ -1,6 +1,8 @@
 /* One self-contained page: a card for each subject, and the matrix. */
 #include "harness/base/embed.h"
+#include "harness/base/memory.h"
 #include "harness/output/layout.h"
+#include "harness/report/cause.h"
 #include "harness/report/html/matrix.h"
 #include "harness/report/summary.h"
 
@@ -88,6 +90,31 @@ static void add_cards(struct text *out, const struct matrix *matrix)
     text_add(out, "</div>\n");
 }
 
+static void add_causes(struct text *out, const struct matrix *matrix, size_t s)
+{
+    struct causes causes = causes_of(&matrix->results->subjects[s]);
+
+    if (causes.count == 0)
+        return;
+    add_between(out, "<h2>What is wrong with ", matrix->labels.items[s],
+                "</h2>\n<ol class=\"causes\">\n");
+    for (size_t i = 0; i < causes.count; i++) {
+        const struct cause *cause = &causes.items[i];
+        const struct result *shown = cause->failures[0];
+        AUTO_FREE char *description = cause_describe(cause);
+
+        add_between(out, "<li><b>", shown->rule, "</b>: ");
+        add_between(out, "", description, " ");
+        add_between(out, "<small class=\"quiet\">", strength_names[shown->strength], " · ");
+        add_between(out, "", shown->case_name, "");
+        if (cause->failure_count > 1)
+            text_printf(out, " and %zu more", cause->failure_count - 1);
+        text_printf(out, "%s</small></li>\n", result_is_unexpected(shown) ? "" : " · known");
+    }
+    text_add(out, "</ol>\n");
+    causes_free(&causes);
+}
+
 static void add_header(struct text *out, const struct matrix *matrix)
 {
     const struct results *results = matrix->results;
@@ -121,6 +148,8 @@ void write_html(struct text *out, const struct results *results, struct style st
     text_add(out, "<main>\n");
     if (!many)
         add_cards(out, &matrix);
+    for (size_t s = 0; !many && s < results->subject_count; s++)
+        add_causes(out, &matrix, s);
     text_printf(out, "<h2>Rules</h2>\n%s<div class=\"scroller\">\n", matrix_controls);
     matrix_add(out, &matrix);
     text_add(out, "</div>\n");
