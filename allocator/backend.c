@@ -1,109 +1,48 @@
-/* The one file that knows memkind. */
 #include "allocator/backend.h"
 
-#include <dlfcn.h>
+#include "allocator/backends.h"
+
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const char *const kind_symbols[KIND_COUNT] = {
-    [KIND_DEFAULT] = "MEMKIND_DEFAULT",
-    [KIND_INTERLEAVE] = "MEMKIND_INTERLEAVE",
-    [KIND_HUGETLB] = "MEMKIND_HUGETLB",
-    [KIND_HBW] = "MEMKIND_HBW",
-    [KIND_HBW_PREFERRED] = "MEMKIND_HBW_PREFERRED",
-    [KIND_HBW_INTERLEAVE] = "MEMKIND_HBW_INTERLEAVE",
-    [KIND_HBW_HUGETLB] = "MEMKIND_HBW_HUGETLB",
-    [KIND_HBW_PREFERRED_HUGETLB] = "MEMKIND_HBW_PREFERRED_HUGETLB",
-    [KIND_DAX_KMEM] = "MEMKIND_DAX_KMEM",
-    [KIND_DAX_KMEM_ALL] = "MEMKIND_DAX_KMEM_ALL",
-    [KIND_DAX_KMEM_PREFERRED] = "MEMKIND_DAX_KMEM_PREFERRED",
-    [KIND_DAX_KMEM_INTERLEAVE] = "MEMKIND_DAX_KMEM_INTERLEAVE",
-};
+static const struct backend *_Atomic chosen;
 
-struct memkind;
-
-static struct {
-    _Atomic bool loaded; /* Set last, and then nothing here changes. */
-    int (*check_available)(struct memkind *kind);
-    void *(*malloc)(struct memkind *kind, size_t size);
-    void *(*calloc)(struct memkind *kind, size_t count, size_t size);
-    void (*free)(struct memkind *kind, void *base);
-    struct memkind *kinds[KIND_COUNT]; /* Null for one that this version lacks. */
-} memkind;
-
-static bool bind_routine(void *library, const char *name, void *routine)
+static void choose(void)
 {
-    const void *symbol = dlsym(library, name);
+    const struct backend *memkind = backend_load_memkind();
 
-    memcpy(routine, &symbol, sizeof symbol);
-    return symbol != NULL;
+    chosen = memkind != NULL ? memkind : &backend_on_kernel;
 }
 
-static bool load(void)
-{
-    void *library = dlopen("libmemkind.so.0", RTLD_LAZY | RTLD_LOCAL);
-
-    if (library == NULL ||
-        !bind_routine(library, "memkind_check_available", &memkind.check_available) ||
-        !bind_routine(library, "memkind_malloc", &memkind.malloc) ||
-        !bind_routine(library, "memkind_calloc", &memkind.calloc) ||
-        !bind_routine(library, "memkind_free", &memkind.free))
-        return false;
-
-    for (enum kind kind = KIND_DEFAULT; kind < KIND_COUNT; kind++) {
-        struct memkind *const *variable = dlsym(library, kind_symbols[kind]);
-        memkind.kinds[kind] = variable == NULL ? NULL : *variable;
-    }
-    return memkind.kinds[KIND_DEFAULT] != NULL;
-}
-
-static void try_loading(void)
-{
-    memkind.loaded = load();
-    dlerror(); /* What we failed to find is not for the program to collect. */
-}
-
-static bool has_memkind(void)
+static const struct backend *backend(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, try_loading);
-    return memkind.loaded;
+    if (chosen == NULL)
+        pthread_once(&once, choose);
+    return chosen;
 }
 
 bool backend_offers(enum kind kind)
 {
-    if (kind == KIND_DEFAULT)
-        return true;
-    return has_memkind() && memkind.kinds[kind] != NULL &&
-           memkind.check_available(memkind.kinds[kind]) == 0;
+    return kind == KIND_DEFAULT || backend()->offers(kind);
 }
 
 const char *backend_excuse(void)
 {
-    return has_memkind() ? "memkind finds no such memory here" : "libmemkind.so.0 cannot be loaded";
+    return backend()->excuse;
 }
 
-__attribute__((noinline)) static void *obtain_any(enum kind kind, size_t size, bool zeroed)
+bool backend_always_unmaps(enum kind kind)
 {
-    if (!has_memkind())
-        return zeroed ? calloc(1, size) : malloc(size);
-    return zeroed ? memkind.calloc(memkind.kinds[kind], 1, size)
-                  : memkind.malloc(memkind.kinds[kind], size);
+    return kind != KIND_DEFAULT && backend() == &backend_on_kernel;
 }
 
 void *backend_obtain(enum kind kind, size_t size, bool zeroed)
 {
-    if (memkind.loaded && !zeroed)
-        return memkind.malloc(memkind.kinds[kind], size);
-    return obtain_any(kind, size, zeroed);
+    return backend()->obtain(kind, size, zeroed);
 }
 
 void backend_release(enum kind kind, void *base)
 {
-    if (memkind.loaded)
-        memkind.free(memkind.kinds[kind], base);
-    else
-        free(base);
+    chosen->release(kind, base);
 }

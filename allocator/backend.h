@@ -1,6 +1,6 @@
 /*
- * Where memory comes from: memkind if it can be loaded, and otherwise libc, which offers
- * KIND_DEFAULT alone. Knows nothing of traits or pools. Safe from any thread.
+ * Where memory comes from: memkind if it can be loaded, and otherwise libc and the kernel's NUMA
+ * calls. Knows nothing of traits or pools. Safe from any thread.
  */
 #ifndef ALLOCATOR_BACKEND_H
 #define ALLOCATOR_BACKEND_H
@@ -30,6 +30,9 @@ bool backend_offers(enum kind kind);
 
 /* Why backend_offers might say no, as a clause for a message. */
 const char *backend_excuse(void);
+
+/* Whether even a small block of the kind is unmapped when it is released. */
+bool backend_always_unmaps(enum kind kind);
 
 /* For a kind that is offered, and a size above 0. No alignment is promised. NULL on failure. */
 void *backend_obtain(enum kind kind, size_t size, bool zeroed);

@@ -14,8 +14,8 @@ enum { MALLOC_ALIGNMENT = _Alignof(max_align_t) };
 
 /*
  * The descriptor before a pointer that is a multiple of SMALLEST_PAGE may be unmapped, so we ask
- * the kernel before reading it. Blocks from LARGE_BLOCK up, which malloc unmaps when they are
- * freed, are aligned that way on purpose: a second free is then named rather than a crash.
+ * the kernel before reading it. Blocks that are unmapped when they are freed, as malloc's are from
+ * LARGE_BLOCK up, are aligned that way on purpose: a second free is then named rather than a crash.
  */
 enum { SMALLEST_PAGE = 4096, LARGE_BLOCK = 64 * 1024 };
 
@@ -64,8 +64,8 @@ SPECIALISED struct attempt obtain(const struct allocator *allocator, const struc
                                   struct plan plan, struct account *account)
 {
     const size_t size = request->size;
-    size_t alignment =
-        larger(request->alignment, size >= LARGE_BLOCK ? SMALLEST_PAGE : MALLOC_ALIGNMENT);
+    const bool gets_unmapped = size >= LARGE_BLOCK || backend_always_unmaps(plan.kind);
+    size_t alignment = larger(request->alignment, gets_unmapped ? SMALLEST_PAGE : MALLOC_ALIGNMENT);
     size_t after = plan.treatment & TREAT_DESCRIBE ? RED_ZONE : 0;
     if (plan.treatment & NEEDS_OWN_PAGES) {
         alignment = larger(alignment, page_size());

@@ -68,6 +68,11 @@ bool numa_prefer(void *start, size_t size, node_set node)
     return set_policy(start, size, &(struct policy){ MPOL_PREFERRED, { node } });
 }
 
+bool numa_bind(void *start, size_t size, node_set nodes)
+{
+    return set_policy(start, size, &(struct policy){ MPOL_BIND, { nodes } });
+}
+
 bool numa_interleave(void *start, size_t size, node_set nodes)
 {
     return set_policy(start, size, &(struct policy){ MPOL_INTERLEAVE, { nodes } });

@@ -34,6 +34,7 @@ node_set numa_policy_nodes(const void *address);
 
 /* Each sets the policy of whole pages, and moves those that are already resident. */
 bool numa_prefer(void *start, size_t size, node_set node);
+bool numa_bind(void *start, size_t size, node_set nodes);
 bool numa_interleave(void *start, size_t size, node_set nodes);
 void numa_copy_policy(void *start, size_t size, const void *model);
 

@@ -9,7 +9,7 @@
 enum use { USE_PREFERRED, USE_BOUND, USE_INTERLEAVED, USE_HUGE, USE_HUGE_BOUND, USE_COUNT };
 enum { CHOICES = 2 };
 
-/* The first choice that is offered wins. memkind has no preferred kind if two nodes tie for it. */
+/* The first choice that is offered wins. There is no preferred kind if two nodes tie for it. */
 static const enum kind kinds[MEMORY_COUNT][USE_COUNT][CHOICES] = {
     [MEMORY_ORDINARY] = {
         [USE_PREFERRED] = { KIND_DEFAULT },

@@ -15,4 +15,14 @@ test_it_follows_each_fallback_and_is_never_killed_in_20_runs() {
     same "$(grep -c 'the memory space is full, and the fallback is abort_fb' stderr)" 20
 }
 
+test_it_finds_the_node_and_follows_each_fallback_without_memkind() {
+    need_guest
+    need_openmp gcc
+    link_with_reference gcc -O2 "$PROGRAMS/exhaust.c" -o exhaust
+    touch libmemkind.so.0
+    run 0 in_guest --hbw 16M -- env LD_LIBRARY_PATH="$PWD:$LD_LIBRARY_PATH" ./exhaust
+    has stdout '^NULL after [0-9]+ MiB$'
+    has stderr 'the memory space is full, and the fallback is abort_fb'
+}
+
 run_tests

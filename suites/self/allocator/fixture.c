@@ -54,6 +54,9 @@ void load_reference_without_memkind(void)
 {
     load_reference();
     machine->missing = "libmemkind";
+    unsetenv("MEMKIND_HBW_NODES");
+    unsetenv("MEMKIND_HBW_THRESHOLD");
+    unsetenv("MEMKIND_DAX_KMEM_NODES");
 }
 
 allocator_handle pool_of(size_t size)

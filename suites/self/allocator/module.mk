@@ -1,8 +1,8 @@
 # The allocator's unit tests load it on a simulated machine: see simulated/machine.h.
 
 SIMULATED_OBJECTS := $(call objects,$(addprefix suites/self/allocator/simulated/,\
-                                                heaps.c kernel.c locks.c machine.c))
-SIMULATED_CALLS := malloc calloc free dlopen dlsym syscall madvise mlock munlock sysconf \
+                                                files.c heaps.c kernel.c locks.c machine.c))
+SIMULATED_CALLS := malloc calloc free dlopen dlsym syscall madvise mlock munlock sysconf open \
                    pthread_mutex_lock pthread_mutex_unlock
 SIMULATED_LDFLAGS := -shared -Wl,-Bsymbolic-functions $(SIMULATED_CALLS:%=-Wl,--wrap=%) -ldl
 

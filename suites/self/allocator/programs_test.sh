@@ -79,12 +79,16 @@ test_the_header_as_cxx() {
     run 0 ./extensions
 }
 
-test_it_works_on_libc_and_says_what_it_refuses() {
+test_it_works_without_memkind_and_says_what_it_refuses() {
     need_openmp gcc
     link_with_reference gcc "$PROGRAMS/user.c" -o linked
     touch libmemkind.so.0
-    LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH run 0 ./linked
-    same "$(<stderr)" "ompact-ref: omp_high_bw_mem_space is refused: libmemkind.so.0 cannot be loaded"
+    export LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH
+    MEMKIND_HBW_NODES='' run 0 ./linked
+    same "$(wc -l <stderr)" 1
+    has stderr '^ompact-ref: omp_high_bw_mem_space is refused: libmemkind.so.0 cannot be loaded'
+    MEMKIND_HBW_NODES=0 run 0 ./linked
+    same "$(<stderr)" ''
 }
 
 test_it_follows_each_fallback_when_emulated_hbw_runs_out() {

@@ -122,4 +122,16 @@ test_check_judges_on_the_real_node() {
     holds r.json 'all(.subjects[0].results[]; .replay // " --vm" | contains(" --vm"))'
 }
 
+test_the_stand_in_binds_each_kind_to_the_node_that_memkind_does() {
+    need_guest
+    local real
+    real=$(ldd "$EXHAUST" | awk '/libmemkind/ { print $3 }')
+    ! grep -q ompact_private_standin "$real" || skip 'the tests have no real memkind'
+    # shellcheck disable=SC2016 # The guest's shell expands this.
+    run 0 in_guest --hbw 64M -- sh -ec '"$0" "$1" >real; "$0" "$2" >standin' \
+        "$BUILD/helpers/shim-kinds" "$real" "$BUILD/lib/ompact/standin-kinds.so"
+    has standin '^MEMKIND_HBW: status 0, mode 2 on 0x2,'
+    diff real standin
+}
+
 run_tests

@@ -28,11 +28,16 @@ struct heap_block {
     const char *kind; /* "HBW" for MEMKIND_HBW. */
 };
 
+struct system_file {
+    const char *path, *text;
+};
+
 struct machine {
     /* What tests set. */
     const char *missing;     /* A part of the name of the library or symbol that is not found. */
     const char *unavailable; /* Kinds, each between blanks. */
     size_t skew;             /* Where in a page memkind's blocks start. */
+    const struct system_file *files; /* Of /sys. A null path ends them. */
     uint64_t allowed_nodes, high_bw_nodes, large_cap_nodes;
     size_t room[SIMULATED_NODES]; /* In pages. What does not fit spills to node 0. */
     int callers_node;
