@@ -107,6 +107,7 @@ struct journal {
 
     unsigned trial;
     unsigned next_trial;
+    unsigned calls;    /* Of the subject, by this process. */
     unsigned judged;   /* Trials of this process. */
     unsigned unjudged; /* Those that could not be judged; `reason` is for the first. */
     enum journal_state outcome;

@@ -20,6 +20,8 @@ static const struct command_option options[] = {
       "name the cases instead of running them; with -v, their rules too" },
     { "repeat", "N", read_positive, FIELD(check.repeat),
       "run each case N times and keep its worst verdict" },
+    { "gdb", NULL, read_flag, FIELD(judging.gdb),
+      "run the first failure again in gdb, and stop at the crash or before the wrong call" },
     { "exhaust-hbw", NULL, read_flag, FIELD(check.exhaust_hbw),
       "use up this machine's real high-bandwidth memory, to note what each subject does then" },
     { "cc", "COMPILER", read_strings, FIELD(check.compilers),
@@ -49,6 +51,8 @@ static int run_check(int argc, char **argv)
     arguments.judging.subjects = command_parse_words(&check_command, argc, argv, &arguments);
     if (arguments.hbw != 0 && !arguments.vm.wanted)
         give_up(EXIT_BAD_INPUT, "--hbw needs --vm here; see 'ompact run' to limit a program's HBW");
+    if (arguments.judging.gdb && (arguments.vm.wanted || arguments.check.compilers.count > 0))
+        give_up(EXIT_BAD_INPUT, "--gdb does not go with --vm or --cc");
     vm_enter(&arguments.vm, arguments.hbw ? arguments.hbw : VM_DEFAULT_HBW);
 
     const enum exit_status status = judge_check(&arguments.judging, &arguments.check);

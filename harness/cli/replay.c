@@ -13,6 +13,8 @@ static const struct command_option options[] = {
       "the scenario itself instead of a FILE, with ';' between its lines" },
     { "emit-c", NULL, read_flag, FIELD(replay.emit_c),
       "write it as a plain C program, to standard output or --output, and run nothing" },
+    { "gdb", NULL, read_flag, FIELD(judging.gdb),
+      "run the first failure again in gdb, and stop at the crash or before the wrong call" },
     { "repeat", "N", read_positive, FIELD(replay.repeat),
       "run it N times (default: 1; 20 if it has a concurrent region)" },
     { 0 },

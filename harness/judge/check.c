@@ -124,13 +124,15 @@ static void check_subject(const struct subject_run *run, void *context)
 
     layout_list(&compilers, &options->compilers, SIZE_MAX);
     run->entry->compiler = compilers.bytes;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !(run->judging->gdb && progress.failed > 0); i++) {
         const struct planned_case *planned = cases[i].planned;
 
         cases[i].progress = &progress;
         for (unsigned round = 0; round < options->repeat && !runner_interrupted(); round++)
             planned->submit(run->runner, run->subject, planned, &suite_options, note_result,
                             &cases[i]);
+        if (run->judging->gdb)
+            runner_drain(run->runner);
     }
     runner_drain(run->runner);
 

@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/launch/machine.h"
 #include "harness/output/progress.h"
+#include "harness/runner/debugger.h"
 
 #include <inttypes.h>
 
@@ -72,9 +73,21 @@ struct results judging_begin(struct judging *judging, const char *command)
     };
 }
 
+static void prepare_debugging(const struct judging *judging)
+{
+    if (judging->subjects.count != 1)
+        give_up(EXIT_BAD_INPUT, "--gdb needs exactly one subject");
+    if (judging->runner.valgrind || outputs_have_baseline(&judging->outputs))
+        give_up(EXIT_BAD_INPUT, "--gdb does not go with --valgrind or a baseline");
+    debugger_prepare();
+}
+
 enum exit_status judging_run(struct judging *judging, const char *command, subject_judge *judge,
                              void *context)
 {
+    if (judging->gdb)
+        prepare_debugging(judging);
+
     struct results results = judging_begin(judging, command);
     struct runner *runner = runner_create(&judging->runner);
     AUTO_FREE struct subject *subjects = open_subjects(judging, runner, &results);
@@ -89,9 +102,17 @@ enum exit_status judging_run(struct judging *judging, const char *command, subje
     }
     runner_destroy(runner);
     results_interrupt(&results, runner_interrupted());
-    for (size_t i = 0; i < results.subject_count; i++)
+    results.filtered |= judging->gdb;
+
+    const size_t count = results.subject_count;
+    const enum exit_status status = outputs_deliver(&judging->outputs, &results);
+    if (judging->gdb && status == EXIT_UNEXPECTED)
+        debugger_run(&judging->runner);
+    else if (judging->gdb)
+        complain("--gdb: there is no failure to stop at");
+    for (size_t i = 0; i < count; i++)
         subject_free(&subjects[i]);
-    return outputs_deliver(&judging->outputs, &results);
+    return status;
 }
 
 static void add_option(struct text *replay, const char *name, const char *value)

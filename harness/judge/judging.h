@@ -13,6 +13,7 @@ struct judging {
     uint64_t seed;
     struct shard shard;
     struct outputs outputs;
+    bool gdb; /* Stop judging at the first failure, and show it in the debugger. */
 };
 
 enum { USUAL_SEED = 1 };

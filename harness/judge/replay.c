@@ -144,7 +144,8 @@ static void add_no_failure(const struct replay *replay, const struct playback *p
     add_result(replay, &result);
 }
 
-static void replay_once(const struct replay *replay)
+/* True if it failed. */
+static bool replay_once(const struct replay *replay)
 {
     const struct subject *subject = replay->run->subject;
     const struct scenario *scenario = &replay->source->scenario;
@@ -178,6 +179,7 @@ static void replay_once(const struct replay *replay)
     else if (!runner_interrupted())
         add_no_failure(replay, &worst, seen);
     playback_free(&worst);
+    return verdict_of(seen) == VERDICT_FAIL;
 }
 
 static void replay_all(const struct subject_run *run, void *context)
@@ -192,8 +194,9 @@ static void replay_all(const struct subject_run *run, void *context)
         for (replay.setting = 0; replay.setting < SETTING_COUNT; replay.setting++) {
             if (scenario->has_setting && scenario->setting != replay.setting)
                 continue;
-            if (shard_includes(run->judging->shard, replay.order))
-                replay_once(&replay);
+            if (shard_includes(run->judging->shard, replay.order) && replay_once(&replay) &&
+                run->judging->gdb)
+                return;
             replay.order++;
         }
     }

@@ -15,6 +15,7 @@ struct text_report {
     bool each_kind_once; /* Rather than once for each subject. */
     struct names shown;
     bool program_withheld;
+    bool can_debug;
 };
 
 static void add_heading(struct text_report *page, const struct result *result)
@@ -90,6 +91,12 @@ static void add_everything(struct text_report *page, const struct subject_result
     }
 }
 
+static bool can_be_debugged(const struct subject_results *subject, const struct result *result)
+{
+    return result->verdict == VERDICT_FAIL && subject->compiler == NULL && result->replay != NULL &&
+           !starts_with(result->replay, "ompact sweep");
+}
+
 /* Shows the first result, and names the others that need attention. The number may be 0. */
 static void add_group(struct text_report *page, const struct subject_results *subject,
                       const struct result *const *group, size_t count, size_t number)
@@ -114,6 +121,7 @@ static void add_group(struct text_report *page, const struct subject_results *su
     layout_list(&others, &names, SIMILAR_CASES_NAMED);
     layout_field(page->out, "likewise", others.bytes);
     text_add(page->out, "\n");
+    page->can_debug |= can_be_debugged(subject, group[0]);
     page->program_withheld |= group[0]->program != NULL;
 }
 
@@ -211,6 +219,10 @@ void write_text(struct text *out, const struct results *results, struct style st
         else if (subject->result_count == 1 && !needs_attention(&subject->results[0]))
             add_everything(&page, subject); /* Whoever asks for one case wants to see it. */
     }
+    if (page.can_debug)
+        text_printf(out,
+                    "Add --gdb to a replay command to stop at its failure in the debugger.\n%s",
+                    page.program_withheld ? "" : "\n");
     if (page.program_withheld)
         text_add(out, "--verbose adds plain C programs that show these failures.\n\n");
     summary_add(out, results, tallies, style);

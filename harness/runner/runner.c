@@ -127,6 +127,7 @@ static void finish(struct runner *runner, struct slot *slot, struct job_end *end
 
     if (area == MAP_FAILED)
         give_up(EXIT_HARNESS_BROKE, "cannot map a job's memory: %s", strerror(errno));
+    end->job = job;
     end->area = area;
     if (end->memcheck_log == NULL)
         end->memcheck_log = "";

@@ -18,6 +18,7 @@ struct runner_options {
 };
 
 struct job_end {
+    const struct job *job;
     enum job_ending how;
     struct child_ending process; /* If it exited, was signalled or timed out. */
     const void *area;   /* As the job left it. The subject may have written over any of it. */

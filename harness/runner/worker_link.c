@@ -22,9 +22,10 @@
 /* The caller's environment without what could change a verdict. */
 static struct strings worker_environment(const struct strings *variables)
 {
-    static const char *const steering[] = { "OMP_*",      "OMPX_*",       "GOMP_*", "KMP_*",
-                                            "LIBOMP*",    "MEMKIND_*",    "FIU_*",  "*MALLOC_*",
-                                            "LD_PRELOAD", "VALGRIND_OPTS" };
+    static const char *const steering[] = { "OMP_*",         "OMPX_*",           "GOMP_*",
+                                            "KMP_*",         "LIBOMP*",          "MEMKIND_*",
+                                            "FIU_*",         "*MALLOC_*",        "LD_PRELOAD",
+                                            "VALGRIND_OPTS", "OMPACT_DEBUGGER_*" };
     /* Threads that spin or migrate only waste time, and devices are not judged. */
     static const char *const fixed[] = { "OMP_WAIT_POLICY=passive", "KMP_AFFINITY=disabled",
                                          "OMP_TOOL=disabled", "OMP_TARGET_OFFLOAD=disabled" };

@@ -1,5 +1,6 @@
 /* Steps that the subject answers for: calls into it, and uses of its blocks. */
 #include "harness/case/job/trial.h"
+#include "harness/job/debugger.h"
 
 #include <valgrind/valgrind.h>
 
@@ -23,6 +24,7 @@ static void call_under_shim(void *argument)
 {
     const struct body_call *call = argument;
 
+    job_before_call(++trial.journal->calls);
     trial.job->shim->enter();
     call->body(call->argument);
     trial.job->shim->leave();

@@ -1,6 +1,7 @@
 /* The state of the trial under way, and the journal that records it. */
 #include "harness/case/job/trial.h"
 
+#include "harness/job/debugger.h"
 #include "harness/shared/random.h"
 
 #include <string.h>
@@ -122,6 +123,7 @@ const struct omp_api *case_calling(const char *format, ...)
     journal->call = (struct journal_step){ .kind = STEP_OTHER };
     journal->steps_imply_call = false;
     journal->activity = ACTIVITY_CALLING;
+    job_before_call(++journal->calls);
     return trial.api;
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/case/verdict/program.h"
+#include "harness/runner/debugger.h"
 
 struct result case_run_result(const struct case_run *run, const struct rule *rule)
 {
@@ -36,6 +37,7 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
     const char *variable = test->variable ? run->variable.text : NULL;
     struct result result = case_run_result(run, rule);
 
+    debugger_note(end->job, end->how == JOB_RETURNED ? journal->calls : DEBUGGER_NO_CALL);
     journal_explain(journal, end, variable, &result);
     if (journal->outcome != OUTCOME_DONE)
         result.program = program_for(&result, &run->planned, journal, variable);

@@ -3,6 +3,7 @@
 #include "harness/base/leftovers.h"
 #include "harness/base/status.h"
 #include "harness/base/time_limit.h"
+#include "harness/job/debugger.h"
 #include "harness/job/process.h"
 
 #include <dlfcn.h>
@@ -103,6 +104,7 @@ static _Noreturn void become_job(const struct worker *worker, const struct job_r
     close(worker->signals);
     close(WORKER_SOCKET);
     job_stack_watch(worker->setup.path, worker->setup.host_path);
+    job_await_debugger();
     job_process_run(&worker->setup, request, WORKER_AREA, worker->status);
 }
 

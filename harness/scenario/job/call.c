@@ -1,4 +1,5 @@
 /* What every call has in common: the way into the subject and out of it. */
+#include "harness/job/debugger.h"
 #include "harness/scenario/job/inside.h"
 
 void player_give_up(struct player *player, const char *format, ...)
@@ -40,6 +41,7 @@ void call_enter(struct player_call *call, enum rule_id rule, bool may_abort)
     activity_of(call->thread)->state = IN_CALL;
     call->thread->calls++;
     call->failures_before = player->faults_armed ? player->shim->failures("*") : 0;
+    job_before_call(call->index);
     player->shim->enter();
 }
 

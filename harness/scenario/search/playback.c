@@ -1,6 +1,7 @@
 #include "harness/scenario/search/playback.h"
 
 #include "harness/base/memory.h"
+#include "harness/runner/debugger.h"
 #include "harness/scenario/legality.h"
 
 #include <string.h>
@@ -163,6 +164,10 @@ static void playback_finished(const struct job_end *end, void *context)
     const struct scenario_area *area = end->area;
 
     awaited->playback = playback_from_job(end, area ? &area->report : NULL, awaited->completed);
+    if (awaited->playback.violations.count > 0)
+        debugger_note(end->job, end->how == JOB_RETURNED
+                                    ? awaited->playback.violations.items[0].step
+                                    : DEBUGGER_NO_CALL);
     awaited->finished = true;
 }
 

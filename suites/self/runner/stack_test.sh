@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Where a subject was when it crashed, exited or hung.
+# Where a subject was when it crashed, exited or hung, and stopping there in gdb.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
@@ -71,6 +71,44 @@ test_a_scenario_has_a_stack_too() {
     subject '*(volatile int *)8 = 1;'
     run 1 "$OMPACT" replay bad.so --text 'scenario 1; a = init_allocator default_mem_space; destroy_allocator a' -o out.json
     holds out.json "all(.subjects[0].results[]; .stack == $FRAMES)"
+}
+
+# debug COMMANDS ARGUMENT...: ompact fails, and gdb is given those lines.
+debug() {
+    need gdb
+    HOME=$PWD DEBUGINFOD_URLS='' run 1 "$OMPACT" "${@:2}" --gdb <<<"$1"
+    ! grep -q 'ptrace: ' stderr || skip 'this machine does not let gdb attach'
+}
+
+test_gdb_stops_at_the_crash_or_the_exit() {
+    subject '*(volatile int *)8 = 1;'
+    debug bt check bad.so --filter destroy.null
+    has stdout '^1 case, 1 failed'
+    has stdout '#0 .*go_wrong .*bad.c:7'
+    subject 'exit(3);'
+    debug bt replay bad.so --text 'scenario 1; a = init_allocator default_mem_space; destroy_allocator a'
+    has stdout '#1 .*go_wrong .*bad.c:7'
+}
+
+test_gdb_stops_before_the_call_that_was_wrong() {
+    subject ''
+    local commands=$'break omp_alloc\ncontinue' size
+    debug "$commands" check bad.so --filter pool/oversize/omp_alloc -o out.json
+    size=$(jq -r '.subjects[0].results[-1].expected | capture("\\((?<n>[0-9]+)").n' out.json)
+    has stdout "Breakpoint 2, omp_alloc \(size=$size,"
+    debug "$commands" replay bad.so --text 'scenario 1; a = init_allocator default_mem_space pool_size=4096 fallback=null_fb
+        p = alloc 8 a; q = alloc 7777 a; r = alloc 9 a'
+    has stdout 'Breakpoint 2, omp_alloc \(size=7777,'
+}
+
+test_gdb_needs_one_subject_and_a_failure() {
+    need gdb
+    run 2 "$OMPACT" check --gdb
+    has stderr 'exactly one subject'
+    run 0 "$OMPACT" check reference --filter destroy.null --gdb
+    has stderr 'no failure to stop at'
+    PATH=/nonexistent run 2 "$OMPACT" check reference --gdb
+    has stderr 'needs gdb'
 }
 
 run_tests
