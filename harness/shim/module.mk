@@ -37,7 +37,9 @@ $(STANDINS): harness/shim/standin/empty.c $(STANDIN_NEEDS)
 # The stand-in's own kinds, for a machine without memkind.
 KINDS_OBJECTS := $(call objects,$(call folders,shim/standin/kinds))
 KINDS_LDFLAGS := $(SHIM_LDFLAGS) -lnuma
-KINDS_FOR_TESTS := $(BUILD)/helpers/memkind/libmemkind.so
+
+# gcc searches a folder of LIBRARY_PATH before the system's only if its name is lib.
+KINDS_FOR_TESTS := $(BUILD)/helpers/memkind/lib/libmemkind.so
 
 $(SHIM_FOLDER)/standin-kinds.so: $(KINDS_OBJECTS) harness/shim/exports.map
 	$(call link,$(KINDS_LDFLAGS))

@@ -43,7 +43,7 @@ test_our_declarations_agree_with_memkinds() {
         printf '#include <%s.h>\n' hbwmalloc memkind stdio
         echo 'int main(void) {'
         grep -hoP '^    \K(MEMKIND_(SUCCESS|ERROR)|HBW_)\w*|^enum { \K\w+' "$ours"/*.h | while read -r name; do
-            echo "printf(\"$name %d\\n\", $name);"
+            printf 'printf("%s %%d\\n", %s);\n' "$name" "$name"
         done
         echo '}'
     } >constants.c
