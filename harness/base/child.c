@@ -6,24 +6,40 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
+#include "harness/base/resources.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 
+pid_t child_try_fork(int pipe_ends[2])
+{
+    if (pipe2(pipe_ends, O_CLOEXEC) != 0)
+        return -1;
+
+    const pid_t pid = fork();
+    if (pid < 0) {
+        close(pipe_ends[0]);
+        close(pipe_ends[1]);
+    }
+    return pid;
+}
+
 pid_t child_fork(int pipe_ends[2])
 {
-    const pid_t pid = pipe2(pipe_ends, O_CLOEXEC) == 0 ? fork() : -1;
+    const pid_t pid = child_try_fork(pipe_ends);
 
     if (pid < 0)
-        give_up(EXIT_HARNESS_BROKE, "cannot start a process: %s", strerror(errno));
+        give_up(EXIT_HARNESS_BROKE, "cannot start a process: %s",
+                resource_describe(resource_behind_error(errno)));
     return pid;
 }
 
@@ -73,8 +89,10 @@ pid_t child_spawn(const struct child_options *options)
     const pid_t parent = getpid();
     int error_pipe[2];
     int cause = 0;
-    const pid_t pid = child_fork(error_pipe);
+    const pid_t pid = options->may_be_refused ? child_try_fork(error_pipe) : child_fork(error_pipe);
 
+    if (pid < 0)
+        return CHILD_REFUSED;
     if (pid == 0)
         become(options, parent, safe_copy(error_pipe[1]));
     close(error_pipe[1]);
@@ -88,17 +106,22 @@ pid_t child_spawn(const struct child_options *options)
     return -1;
 }
 
-/* False if time ran out before the end. */
-static bool read_to_end(int descriptor, double deadline, struct text *output)
+/* False if time ran out before the end. A wait that took too long was one in which we were stopped.
+ */
+static bool read_to_end(int descriptor, double left, struct text *output)
 {
     for (;;) {
-        const double left = deadline - clock_seconds();
+        const double began = clock_seconds();
+        const double wait = MIN(left, 1);
         struct pollfd readable = { .fd = descriptor, .events = POLLIN };
         char chunk[4 * KIB];
 
         if (left <= 0)
             return false;
-        if (poll(&readable, 1, (int)(left * 1000) + 1) <= 0)
+
+        const int ready = poll(&readable, 1, (int)(wait * 1000) + 1);
+        left -= MIN(clock_seconds() - began, wait);
+        if (ready <= 0)
             continue;
 
         const ssize_t got = read(descriptor, chunk, sizeof chunk);
@@ -125,7 +148,7 @@ int child_capture(char *const argv[], double seconds, struct text *output)
 
     int status = -1;
     if (child > 0) {
-        const bool ended = read_to_end(ends[0], clock_seconds() + seconds, output);
+        const bool ended = read_to_end(ends[0], seconds, output);
 
         if (!ended)
             kill(child, SIGKILL);

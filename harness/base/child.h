@@ -21,10 +21,16 @@ struct child_options {
     int passed_count;
     enum child_group group;
     bool dies_with_us;
+    bool may_be_refused;
     void (*prepare)(void); /* Runs in the child, before its streams are set. May be NULL. */
 };
 
-/* Returns -1 and sets errno if the program cannot be run. */
+enum { CHILD_REFUSED = -2 };
+
+/*
+ * Returns -1 and sets errno if the program cannot be run. If the machine grants no process, it
+ * gives up, or with may_be_refused returns CHILD_REFUSED and sets errno.
+ */
 pid_t child_spawn(const struct child_options *options);
 
 /*
@@ -35,6 +41,9 @@ int child_capture(char *const argv[], double seconds, struct text *output);
 
 /* Makes a pipe that closes on exec, then forks. Gives up if it cannot. */
 pid_t child_fork(int pipe_ends[2]);
+
+/* The same, but returns -1 and sets errno. */
+pid_t child_try_fork(int pipe_ends[2]);
 
 /* How many processors this process and its children may run on, but at most so many. */
 unsigned usable_processors(unsigned most);

@@ -103,7 +103,7 @@ struct time_limit time_limit_start(pid_t child, double seconds)
 double time_limit_left(struct time_limit *limit)
 {
     const double now = clock_seconds();
-    const double elapsed = now - limit->started;
+    const double elapsed = now - limit->started - limit->stopped;
 
     if (now < limit->next_look)
         return limit->next_look - now;
@@ -115,4 +115,13 @@ double time_limit_left(struct time_limit *limit)
         return 0;
     limit->next_look = clock_seconds() + SECONDS_PER_LOOK;
     return SECONDS_PER_LOOK;
+}
+
+double time_limit_after_sleep(struct time_limit *limit)
+{
+    const double overslept = clock_seconds() - limit->next_look;
+
+    if (overslept > SECONDS_PER_LOOK)
+        limit->stopped += overslept;
+    return time_limit_left(limit);
 }

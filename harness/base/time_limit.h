@@ -18,11 +18,19 @@ struct time_limit {
     double next_look;
     double longest_run; /* Of any one thread. */
     double total_wait;
+    double stopped;
 };
 
 struct time_limit time_limit_start(pid_t child, double seconds);
 
 /* How long the caller may sleep before it has to ask again; 0 once the time has run out. */
 double time_limit_left(struct time_limit *limit);
+
+/*
+ * The same for a caller that does nothing else but sleep as it is told. If it comes back much too
+ * late, then it was stopped along with the child, as by a batch system, and that time is not
+ * counted.
+ */
+double time_limit_after_sleep(struct time_limit *limit);
 
 #endif

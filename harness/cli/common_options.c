@@ -49,6 +49,12 @@ static bool read_variable(const char *value, void *field, char **error)
     return true;
 }
 
+static bool read_job_memory(const char *value, void *field, char **error)
+{
+    return (parse_size(value, field) && *(size_t *)field > 0) ||
+           refuse(error, "'%s' is not a size above 0, such as 512M or 4G", value);
+}
+
 #define FIELD(member) offsetof(struct judging, member)
 
 const struct command_option judging_options[] = {
@@ -66,6 +72,8 @@ const struct command_option judging_options[] = {
       "processes at a time (default: one per processor)" },
     { "timeout", "SECONDS", read_seconds, FIELD(runner.timeout),
       "when a process counts as hung (default: 10; 100 under Valgrind)" },
+    { "job-memory", "SIZE", read_job_memory, FIELD(runner.job_memory),
+      "end a process that takes more memory, and skip its work (default: 2G)" },
     { "seed", "N", read_number, FIELD(seed), "for all that is random (default: 1)" },
     { "shard", "K/N", read_shard, FIELD(shard),
       "do part K of N; 'ompact report' merges the parts" },

@@ -72,6 +72,7 @@ int main(int argc, char **argv)
     }
     if (strcmp(argv[1], "worker") == 0)
         return worker_main(argc - 1, argv + 1);
+    signal(SIGXFSZ, SIG_IGN); /* Past `ulimit -f`, a write then fails, and we can say so. */
     if (is_one_of(argv[1], "--version", "version")) {
         puts("ompact " OMPACT_VERSION);
         help_exit();

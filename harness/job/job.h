@@ -48,6 +48,9 @@ void job_task_register(const char *name, job_task *task);
 /* Call it once the subject has started up: Valgrind's earlier findings are then not the job's. */
 void job_start_memcheck(void);
 
+/* Whether the machine has refused this process something. What it does from then on is void. */
+bool job_was_refused(void);
+
 /* Ends the job from any depth or thread, as if the task had returned. */
 _Noreturn void job_finish(void);
 

@@ -59,6 +59,11 @@ void job_start_memcheck(void)
     VALGRIND_PRINTF(MEMCHECK_START_MARK);
 }
 
+bool job_was_refused(void)
+{
+    return shared_status->refusals != 0;
+}
+
 void job_finish(void)
 {
     if (RUNNING_ON_VALGRIND) {
@@ -90,6 +95,7 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     struct time_limit first_half = time_limit_start(getpid(), request->timeout / 2);
 
     shared_status = status;
+    setup->shim->report_refusals_in(&status->refusals);
     pthread_atfork(NULL, NULL, note_fork);
 
     job_task *task = task_named(request->task);

@@ -22,6 +22,7 @@ struct job_status {
     bool concluded;
     enum job_ending how;
     size_t memcheck_leaked_bytes;
+    _Atomic unsigned refusals; /* A bit for each enum resource. */
 
     /* The job may reap these itself, but what they leave is for the worker to clear up. */
     _Atomic unsigned fork_count;

@@ -11,6 +11,7 @@ struct job_request {
     struct omp_api api; /* The numbers, the level and the routines to bind. */
     size_t area_size;
     double timeout;
+    size_t memory; /* How much it may keep resident. */
 };
 
 enum job_ending {

@@ -8,6 +8,7 @@
 #include "harness/runner/debugger.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void refuse_repeats(const struct strings *names)
 {
@@ -61,6 +62,24 @@ static struct subject *open_subjects(const struct judging *judging, struct runne
     return subjects;
 }
 
+static bool gives_as_reason(const struct subject_results *entry, const char *reason)
+{
+    for (size_t i = 0; i < entry->result_count; i++)
+        if (entry->results[i].reason != NULL && strstr(entry->results[i].reason, reason) != NULL)
+            return true;
+    return entry->unjudged != NULL && strcmp(entry->unjudged, reason) == 0;
+}
+
+static void list_limits(const struct subject_run *run)
+{
+    for (enum resource resource = RESOURCE_NONE + 1; resource < RESOURCE_COUNT; resource++) {
+        const char *limit = runner_describe_limit(run->runner, resource);
+
+        if (gives_as_reason(run->entry, limit) && !strings_contain(&run->entry->limits, limit))
+            strings_add(&run->entry->limits, limit);
+    }
+}
+
 struct results judging_begin(struct judging *judging, const char *command)
 {
     outputs_protect(&judging->outputs, judging->probe.header, "the header");
@@ -98,6 +117,7 @@ enum exit_status judging_run(struct judging *judging, const char *command, subje
 
         if (run.entry->unjudged == NULL)
             judge(&run, context);
+        list_limits(&run);
         progress_clear();
     }
     runner_destroy(runner);
@@ -140,6 +160,8 @@ void judging_add_replay(struct text *replay, const struct subject_run *run, cons
         text_add(replay, " --valgrind");
     if (judging->runner.timeout > 0)
         text_printf(replay, " --timeout %g", judging->runner.timeout);
+    if (judging->runner.job_memory > 0)
+        text_printf(replay, " --job-memory %zu", judging->runner.job_memory);
     if (judging->seed != USUAL_SEED)
         text_printf(replay, " --seed %" PRIu64, judging->seed);
 }

@@ -58,7 +58,7 @@ static struct program_end wait_for(pid_t pid, double timeout, bool passes_signal
 
     while (waitpid(pid, &status, WNOHANG) == 0) {
         const bool is_timed = timeout > 0 && !is_late && end.interrupted_by == 0;
-        const double left = is_timed ? time_limit_left(&limit) : INFINITY;
+        const double left = is_timed ? time_limit_after_sleep(&limit) : INFINITY;
         siginfo_t cause;
 
         if (left <= 0) {

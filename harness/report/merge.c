@@ -140,6 +140,13 @@ static void check_shards(struct run *run)
         refuse_missing(run);
 }
 
+static void join_limits(struct subject_results *whole, const struct subject_results *part)
+{
+    for (size_t i = 0; i < part->limits.count; i++)
+        if (!strings_contain(&whole->limits, part->limits.items[i]))
+            strings_add(&whole->limits, part->limits.items[i]);
+}
+
 struct placed {
     struct result result;
     size_t position; /* In its shard. */
@@ -181,6 +188,7 @@ static void join_shards(const struct run *run)
         for (size_t i = 0; i < subject->result_count; i++)
             *APPEND(all, count) = (struct placed){ subject->results[i], i, p };
         subject->result_count = 0;
+        join_limits(run->pieces->subject, subject);
     }
     if (count > 0)
         qsort(all, count, sizeof *all, by_unsharded_order);
@@ -239,6 +247,7 @@ static void add_column(struct columns *columns, const struct piece *piece)
     for (size_t i = 0; i < subject->result_count; i++)
         results_add(&columns->merged->subjects[number], &subject->results[i]);
     subject->result_count = 0;
+    join_limits(&columns->merged->subjects[number], subject);
 }
 
 /* A label that the files agree on, or `mixed`. */

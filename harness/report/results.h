@@ -56,6 +56,7 @@ struct subject_results {
     struct strings env;     /* From --env. */
     char *memkind;          /* What was underneath: "real" or "stand-in". Old files do not say. */
     struct strings missing; /* Routines that it lacks. */
+    struct strings limits;  /* Those of the machine that left something unjudged. */
     char *unjudged;         /* Why it could not be judged at all. */
     struct result *results;
     size_t result_count;

@@ -67,6 +67,7 @@ static const struct shape_member subject_members[] = {
     { SUBJECT(unjudged, TEXT) },
     { SUBJECT(env, TEXTS), .writing = WRITTEN_IF_SET },
     { SUBJECT(missing, TEXTS) },
+    { SUBJECT(limits, TEXTS) },
     { SUBJECT(results, OBJECTS), .writing = WRITTEN_BY_HAND, .is_required = true,
       .shape = &result_shape, .count_offset = offsetof(struct subject_results, result_count) },
     { 0 },

@@ -152,6 +152,8 @@ static void add_subject(struct text *out, const struct results *results,
     add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
     add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
     add_unjudged_rules(out, tally, style);
+    for (size_t i = 0; i < subject->limits.count; i++)
+        layout_field(out, i == 0 ? "limits" : "", subject->limits.items[i]);
 
     struct strings not_run = tally_rules_not_run(tally, subject, results);
     add_list(out, "not run", &not_run, names_shown(style), "");

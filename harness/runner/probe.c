@@ -3,6 +3,7 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/base/resources.h"
 #include "harness/job/probe.h"
 #include "harness/subject/profile.h"
 
@@ -16,6 +17,7 @@ struct probe {
     const struct probe_options *options;
     struct subject *subject;
     char **error;
+    const char *limit; /* One that a job met, which voids all that was learnt. */
 
     /* Of the latest attempt to load the subject. */
     enum setting setting;
@@ -24,8 +26,27 @@ struct probe {
     bool hung;
 };
 
-static void run_job(const struct probe *probe, struct job job)
+/* A job's own handler, behind one that looks for limits. */
+struct probe_job {
+    struct probe *probe;
+    struct job job;
+};
+
+static void note_end(const struct job_end *end, void *context)
 {
+    const struct probe_job *run = context;
+
+    if (end->limit != NULL)
+        run->probe->limit = end->limit;
+    run->job.finished(end, run->job.context);
+}
+
+static void run_job(struct probe *probe, struct job job)
+{
+    struct probe_job run = { probe, job };
+
+    job.finished = note_end;
+    job.context = &run;
     job.subject = probe->subject;
     job.setting = probe->setting;
     runner_submit(probe->runner, &job);
@@ -94,7 +115,8 @@ static bool choose_host(const struct probe *probe)
 static bool load(struct probe *probe)
 {
     try_loading(probe);
-    if (probe->subject->file.imports.count > 0 && !probe->symbols.has_teams) {
+    if (probe->limit == NULL && probe->subject->file.imports.count > 0 &&
+        !probe->symbols.has_teams) {
         if (!choose_host(probe))
             return false;
         try_loading(probe);
@@ -110,7 +132,7 @@ static void note_control(const struct job_end *end, void *held)
     *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
 }
 
-static bool holds(const struct probe *probe, enum control control)
+static bool holds(struct probe *probe, enum control control)
 {
     const struct control_area input = { .control = control };
     bool held = false;
@@ -124,7 +146,7 @@ static bool holds(const struct probe *probe, enum control control)
 }
 
 /* A wrapper that forwards to the next library in the search order names no runtime in its file. */
-static bool host_if_it_forwards(const struct probe *probe)
+static bool host_if_it_forwards(struct probe *probe)
 {
     if (probe->subject->host_path != NULL || holds(probe, GETTER_RETURNS))
         return true;
@@ -141,7 +163,7 @@ static bool host_if_it_forwards(const struct probe *probe)
  * What speaks against the inferred numbers, or NULL. One defect must not pass for a wrong number,
  * or it would go unreported: each kind of number needs only one of several calls to work.
  */
-static const char *doubt_about_numbers(const struct probe *probe)
+static const char *doubt_about_numbers(struct probe *probe)
 {
     if (holds(probe, INITIAL_DEFAULT_IS_FOREIGN))
         return "its default allocator has an unknown number";
@@ -153,7 +175,7 @@ static const char *doubt_about_numbers(const struct probe *probe)
 }
 
 /* A library with only the 5.0 routines may have been built with a header of either age. */
-static void settle_default_value(const struct probe *probe)
+static void settle_default_value(struct probe *probe)
 {
     uintptr_t *value = &probe->subject->profile.value[VALUE_DEFAULT];
     const uintptr_t inferred = *value;
@@ -165,7 +187,7 @@ static void settle_default_value(const struct probe *probe)
         *value = inferred;
 }
 
-static bool infer_profile(const struct probe *probe)
+static bool infer_profile(struct probe *probe)
 {
     const struct loaded_symbols *symbols = &probe->symbols;
 
@@ -237,29 +259,46 @@ static void settle_level(struct subject *subject, enum spec_level asked)
         subject->level = has_all_of(subject->has, SPEC_5_1) ? SPEC_5_1 : SPEC_5_0;
 }
 
+static enum exit_status examine(struct probe *probe)
+{
+    const struct probe_options *options = probe->options;
+    struct subject *subject = probe->subject;
+
+    if (!load(probe))
+        return EXIT_BAD_INPUT;
+    memcpy(subject->has, probe->symbols.has, sizeof subject->has);
+    subject->starts_threads = probe->symbols.starts_threads;
+    subject->needs_memkind = probe->setting != SETTING_NO_MEMKIND;
+    if (!has_5_0_routines(subject, probe->error))
+        return EXIT_NOTHING_JUDGED;
+    if (!host_if_it_forwards(probe))
+        return EXIT_BAD_INPUT;
+    if (options->header != NULL && !read_header(probe, options->header))
+        return EXIT_BAD_INPUT;
+    if (options->header == NULL && !infer_profile(probe))
+        return EXIT_NOTHING_JUDGED;
+    settle_level(subject, options->spec);
+    return EXIT_AS_EXPECTED;
+}
+
 enum exit_status probe_subject(struct runner *runner, const char *name,
                                const struct probe_options *options, struct subject *subject,
                                char **error)
 {
-    struct probe probe = {
-        .runner = runner, .options = options, .subject = subject, .error = error
-    };
-    const bool loaded = subject_find(name, subject, error) && load(&probe);
+    AUTO_FREE char *complaint = NULL;
+    struct probe probe = { .runner = runner,
+                           .options = options,
+                           .subject = subject,
+                           .error = &complaint,
+                           .limit = runner_describe_limit(runner, resources_too_low()) };
 
+    if (!subject_find(name, subject, error))
+        return EXIT_BAD_INPUT;
+
+    const enum exit_status status = probe.limit == NULL ? examine(&probe) : EXIT_NOTHING_JUDGED;
     free(probe.problem);
-    if (!loaded)
-        return EXIT_BAD_INPUT;
-    memcpy(subject->has, probe.symbols.has, sizeof subject->has);
-    subject->starts_threads = probe.symbols.starts_threads;
-    subject->needs_memkind = probe.setting != SETTING_NO_MEMKIND;
-    if (!has_5_0_routines(subject, error))
-        return EXIT_NOTHING_JUDGED;
-    if (!host_if_it_forwards(&probe))
-        return EXIT_BAD_INPUT;
-    if (options->header != NULL && !read_header(&probe, options->header))
-        return EXIT_BAD_INPUT;
-    if (options->header == NULL && !infer_profile(&probe))
-        return EXIT_NOTHING_JUDGED;
-    settle_level(subject, options->spec);
-    return EXIT_AS_EXPECTED;
+    if (probe.limit == NULL && status == EXIT_AS_EXPECTED)
+        return status;
+    refuse(error, "%s", probe.limit ? probe.limit : complaint);
+    return probe.limit ? EXIT_NOTHING_JUDGED : status;
 }

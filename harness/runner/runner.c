@@ -3,7 +3,10 @@
 
 #include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
+#include "harness/base/number.h"
 #include "harness/base/path.h"
+#include "harness/base/resources.h"
+#include "harness/launch/machine.h"
 #include "harness/runner/worker_link.h"
 
 #include <errno.h>
@@ -12,17 +15,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum {
     DEFAULT_WIDTH_MAX = 32,
-    WIDTH_MAX = 96, /* Each slot takes nine of the usual 1024 descriptors. */
+    WIDTH_MAX = 96,
+    FILES_PER_SLOT = 9,
+    OTHER_FILES = 20,
     ODD_JOB_LINK = SETTING_COUNT,
 };
 
 enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, GUEST_SLOWDOWN = 10 };
+
+#define DEFAULT_JOB_MEMORY (2 * GIB)
 
 struct pending {
     struct job job;
@@ -40,6 +48,7 @@ struct slot {
 struct runner {
     struct runner_options options;
     char *scratch;
+    char *limits[RESOURCE_COUNT];
     STAILQ_HEAD(, pending) waiting;
     size_t running;
     bool in_callback;
@@ -72,15 +81,39 @@ static void catch_stop_signals(void)
     }
 }
 
+static unsigned width_for(unsigned wanted)
+{
+    const uint64_t files = MAX(resource_limit(RESOURCE_FILES), OTHER_FILES + FILES_PER_SLOT);
+    const unsigned most = (unsigned)MIN((files - OTHER_FILES) / FILES_PER_SLOT, WIDTH_MAX);
+
+    return MIN(wanted > 0 ? wanted : usable_processors(DEFAULT_WIDTH_MAX), most);
+}
+
+static void describe_limits(struct runner *runner)
+{
+    runner->limits[RESOURCE_JOB_MEMORY] =
+        format_string("a job took more than %s of memory: raise --job-memory",
+                      size_text(runner->options.job_memory).text);
+    for (enum resource resource = RESOURCE_JOB_MEMORY + 1; resource < RESOURCE_COUNT; resource++)
+        runner->limits[resource] = resource_describe(resource);
+}
+
+const char *runner_describe_limit(const struct runner *runner, enum resource resource)
+{
+    return runner->limits[resource];
+}
+
 struct runner *runner_create(const struct runner_options *options)
 {
     struct runner *runner = xcalloc(1, sizeof *runner);
 
     runner->options = *options;
-    if (options->jobs == 0)
-        runner->options.jobs = usable_processors(DEFAULT_WIDTH_MAX);
-    if (options->jobs > WIDTH_MAX)
-        runner->options.jobs = WIDTH_MAX;
+    runner->options.jobs = width_for(options->jobs);
+    if (options->job_memory == 0)
+        runner->options.job_memory = DEFAULT_JOB_MEMORY;
+    resources_raise_limits();
+    describe_limits(runner);
+    machine_survey(); /* It takes a process, and the workers may leave none. */
     STAILQ_INIT(&runner->waiting);
     catch_stop_signals();
     runner->scratch = path_make_scratch();
@@ -115,6 +148,8 @@ void runner_destroy(struct runner *runner)
     }
     path_remove_tree(runner->scratch);
     free(runner->scratch);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        free(runner->limits[i]);
     free(runner);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         sigaction(stop_signals[i], &earlier_actions[i], NULL);
@@ -131,6 +166,10 @@ static void finish(struct runner *runner, struct slot *slot, struct job_end *end
     end->area = area;
     if (end->memcheck_log == NULL)
         end->memcheck_log = "";
+    if (end->limit != NULL && (!job->handles_limits || end->how == JOB_UNAVAILABLE)) {
+        end->how = JOB_UNAVAILABLE;
+        end->output = end->limit;
+    }
 
     runner->in_callback = true;
     job->finished(end, job->context);
@@ -164,6 +203,7 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     memcpy(request.api.has, job->subject->has, sizeof request.api.has);
     request.area_size = job->area_size;
     request.timeout = job_limit_seconds(&runner->options, job);
+    request.memory = job->fills_memory ? SIZE_MAX : runner->options.job_memory;
 
     /* If the worker is gone, waiting for its reply finds that out. */
     send(slot->link->socket, &request, sizeof request, MSG_NOSIGNAL);
@@ -186,7 +226,10 @@ static void start(struct runner *runner, struct slot *slot)
     if (worker_link_prepare(slot->link, &site, job, &error))
         send_request(runner, slot);
     else
-        finish(runner, slot, &(struct job_end){ .how = JOB_UNAVAILABLE, .output = error });
+        finish(runner, slot,
+               &(struct job_end){ .how = JOB_UNAVAILABLE,
+                                  .output = error,
+                                  .limit = runner->limits[slot->link->refused] });
 }
 
 static void finish_without_worker(struct runner *runner, struct slot *slot)
@@ -214,6 +257,7 @@ static void collect(struct runner *runner, struct slot *slot)
                               .process = reply.ending,
                               .stack = reply.stack,
                               .output = reply.output,
+                              .limit = runner->limits[reply.refused],
                               .memcheck_leaked_bytes = reply.memcheck_leaked_bytes,
                               .memcheck_log = log });
 }

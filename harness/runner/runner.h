@@ -7,12 +7,14 @@
 
 #include "harness/base/child.h"
 #include "harness/job/request.h"
+#include "harness/shared/resource.h"
 #include "harness/shared/setting.h"
 #include "harness/subject/subject.h"
 
 struct runner_options {
-    unsigned jobs;  /* 0: one per processor. */
-    double timeout; /* Seconds per job, not counting waits for a processor. 0: the default. */
+    unsigned jobs;     /* 0: one per processor. */
+    double timeout;    /* Seconds per job, not counting waits for a processor. 0: the default. */
+    size_t job_memory; /* What a job may keep resident. 0: the default. */
     bool valgrind;
     struct strings variables; /* NAME=value, for every job. They have to outlive the runner. */
 };
@@ -25,6 +27,9 @@ struct job_end {
     const char *stack;  /* As job/stack.h describes it; or NULL. */
     const char *output; /* The last few KiB of standard output and error. */
     bool worker_died;   /* With JOB_BROKEN. A subject that is preloaded can cause that. */
+
+    /* What the machine refused the job, as runner_describe_limit words it; or NULL. */
+    const char *limit;
 
     /* Under Valgrind, what it found after job_start_memcheck. */
     size_t memcheck_leaked_bytes;
@@ -47,6 +52,10 @@ struct job {
     /* The subject may not even load: keep it, and Valgrind, out of the long-lived worker. */
     bool first_load;
 
+    /* Any other job that met a limit ends as JOB_UNAVAILABLE, with the limit as its output. */
+    bool handles_limits;
+    bool fills_memory; /* On purpose, so its memory is not capped. */
+
     /* Called once, in no particular order, unless interrupted. It may submit more jobs. */
     void (*finished)(const struct job_end *end, void *context);
     void *context;
@@ -54,7 +63,10 @@ struct job {
 
 struct runner;
 
-/* One at a time. Until runner_destroy, SIGINT, SIGTERM and SIGHUP interrupt the runner. */
+/*
+ * One at a time. Until runner_destroy, SIGINT, SIGTERM and SIGHUP interrupt the runner.
+ * It raises the soft limits of this process for good.
+ */
 struct runner *runner_create(const struct runner_options *options);
 void runner_destroy(struct runner *runner);
 
@@ -66,6 +78,10 @@ void runner_drain(struct runner *runner);
 
 /* The user's limit is taken as it is. Any other is scaled for Valgrind and a guest, only here. */
 double job_limit_seconds(const struct runner_options *options, const struct job *job);
+
+/* The reason for a skip, which names the limit and how to lift it. It lasts as long as the runner.
+ */
+const char *runner_describe_limit(const struct runner *runner, enum resource resource);
 
 unsigned runner_width(const struct runner *runner);
 

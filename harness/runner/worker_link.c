@@ -5,6 +5,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
+#include "harness/base/resources.h"
 #include "harness/launch/launch.h"
 
 #include <errno.h>
@@ -87,13 +88,15 @@ static void add_valgrind(struct strings *command, const char *scratch)
     strings_printf(command, "--log-file=%s/memcheck.%%p", scratch);
 }
 
-static void restore_all_signals(void)
+static void prepare_worker(void)
 {
+    resources_fix_stack();
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
 }
 
-static void spawn(struct worker_link *link, int area, char **command, char **environment)
+/* False if the machine grants no further process. */
+static bool spawn(struct worker_link *link, int area, char **command, char **environment)
 {
     int ends[2];
 
@@ -109,10 +112,21 @@ static void spawn(struct worker_link *link, int area, char **command, char **env
                                                          .passed = { ends[1], area },
                                                          .passed_count = 2,
                                                          .group = CHILD_IN_OWN_GROUP,
-                                                         .prepare = restore_all_signals });
+                                                         .may_be_refused = true,
+                                                         .prepare = prepare_worker });
+    if (link->process == CHILD_REFUSED) {
+        const enum resource refused = resource_behind_error(errno);
+
+        close(ends[0]);
+        close(ends[1]);
+        close(link->complaints);
+        *link = (struct worker_link){ .refused = refused };
+        return false;
+    }
     if (link->process < 0)
         give_up(EXIT_HARNESS_BROKE, "cannot start %s: %s", command[0], strerror(errno));
     close(ends[1]);
+    return true;
 }
 
 static bool start(struct worker_link *link, const struct worker_site *site, const struct job *job,
@@ -137,8 +151,7 @@ static bool start(struct worker_link *link, const struct worker_site *site, cons
     strings_add(&command, job->subject->path);
     if (job->subject->host_path != NULL)
         strings_add(&command, job->subject->host_path);
-    spawn(link, site->area, command.items, environment.items);
-    return true;
+    return spawn(link, site->area, command.items, environment.items);
 }
 
 static const char *or_empty(const char *string)
@@ -156,6 +169,7 @@ bool worker_link_prepare(struct worker_link *link, const struct worker_site *sit
     if (link->process != 0 && strcmp(link->purpose, purpose) == 0)
         return true;
     free(worker_link_close(link));
+    link->refused = RESOURCE_NONE;
     if (!start(link, site, job, error))
         return false;
     link->purpose = xstrdup(purpose);

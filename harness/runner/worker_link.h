@@ -8,8 +8,9 @@
 struct worker_link {
     pid_t process; /* 0 while there is no worker. */
     int socket;
-    int complaints; /* A file with the worker's own output. */
-    char *purpose;  /* Jobs with the same one can share the worker. */
+    int complaints;        /* A file with the worker's own output. */
+    char *purpose;         /* Jobs with the same one can share the worker. */
+    enum resource refused; /* If that is why there is no worker. */
 };
 
 struct worker_site {
@@ -19,7 +20,8 @@ struct worker_site {
     struct strings variables; /* Borrowed. */
 };
 
-/* Makes sure that the link has a worker fit for the job. Fails if the setting cannot be had. */
+/* Makes sure that the link has a worker fit for the job. Fails if the setting cannot be had, or
+ * with no error if the link was refused something. */
 bool worker_link_prepare(struct worker_link *link, const struct worker_site *site,
                          const struct job *job, char **error);
 

@@ -100,6 +100,9 @@ struct shim_control {
     /* Ends the watching, and tells how many of the ranges lost a page. */
     size_t (*unwatch_all)(void);
 
+    /* From now on, what the machine refuses any thread sets bit 1 << enum resource there. */
+    void (*report_refusals_in)(_Atomic unsigned *mask);
+
     /* Does memkind's one-time set-up, which is slow and must not meet a fault. */
     void (*warm_up)(void);
 };

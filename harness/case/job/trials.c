@@ -75,8 +75,12 @@ static void run_trials(void)
         return;
     }
     journal->next_trial = variation_next_trial(journal->assignment.first_trial);
-    while (journal->next_trial != NO_TRIAL && journal->next_trial <= journal->assignment.last_trial)
+    while (journal->next_trial != NO_TRIAL &&
+           journal->next_trial <= journal->assignment.last_trial) {
         run_trial(journal->next_trial);
+        if (job_was_refused())
+            return; /* Another process takes the remaining trials. */
+    }
 }
 
 JOB_TASK(conformance)

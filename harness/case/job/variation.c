@@ -3,12 +3,7 @@
 
 #include "harness/base/number.h"
 
-#include <sys/resource.h>
-
 enum { VALGRIND_THINNING = 13 };
-
-/* Below this, a pinned request may fail for the blocks that are live beside it. */
-#define ENOUGH_LOCKED_MEMORY (4 * MIB)
 
 static const struct variation variations[] = {
     { 0, SPACE_DEFAULT, { { NO_TRAIT } } },
@@ -60,25 +55,14 @@ static const struct variation variations[] = {
     { VARY_POSIX, SPACE_DEFAULT, { { NO_TRAIT } } },
 };
 
-static bool may_pin(void)
-{
-    struct rlimit limit;
-
-    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur >= ENOUGH_LOCKED_MEMORY;
-}
-
 static bool is_possible(const struct variation *variation)
 {
-    const struct omp_trait *pinned = traits_find(&variation->traits, KEY_PINNED);
-
     if (variation->needs & ~trial.test->vary)
         return false;
     if (trial.job->setting == SETTING_NO_HBW && variation->needs != 0 &&
         variation->space != SPACE_HIGH_BW && variation->space != SPACE_LARGE_CAP)
         return false;
-    if (traits_find(&variation->traits, KEY_TARGET_ACCESS) && case_level() < SPEC_6_0)
-        return false;
-    return !pinned || pinned->value == VALUE_FALSE || may_pin();
+    return !traits_find(&variation->traits, KEY_TARGET_ACCESS) || case_level() >= SPEC_6_0;
 }
 
 static bool survives_thinning(unsigned variation, unsigned row)

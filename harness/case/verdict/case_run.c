@@ -62,6 +62,8 @@ void case_run_submit(struct case_run *run, job_handler *finished)
                                    .area_size = sizeof(struct journal),
                                    .variable = variable,
                                    .timeout = test->seconds,
+                                   .handles_limits = true,
+                                   .fills_memory = test->exhausts_hbw,
                                    .finished = finished,
                                    .context = run,
                                });

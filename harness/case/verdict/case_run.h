@@ -19,6 +19,7 @@ struct case_run {
     size_t lost_bytes; /* By Valgrind's count, while that is being weighed. */
     char *reason;      /* Why the first unjudged trial was. */
     char *undecided;   /* As in the journal. */
+    const char *limit; /* The first that voided a trial, so that the case cannot pass. */
     struct strings notes;
     struct result other_rule; /* The first failure that was put down to another rule. */
 

@@ -34,7 +34,7 @@ static bool failed_again(const struct journal *journal, const struct job_end *en
 static void attempt_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
-    const bool ran = end->how != JOB_BROKEN && end->how != JOB_UNAVAILABLE;
+    const bool ran = end->how != JOB_BROKEN && end->how != JOB_UNAVAILABLE && !end->limit;
     AUTO_FREE struct journal *journal = ran ? journal_read(end->area, &run->assignment) : NULL;
 
     if (failed_again(journal, end)) {

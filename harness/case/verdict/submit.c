@@ -3,6 +3,7 @@
  * reason that says nothing against the case's rule, the next goes on with the remaining trials.
  */
 #include "harness/base/memory.h"
+#include "harness/base/resources.h"
 #include "harness/case/verdict/case_run.h"
 
 #include <signal.h>
@@ -33,6 +34,8 @@ static void conclude_held(struct case_run *run)
         if (run->trials_unjudged > 0)
             text_printf(&observed, "; %u more could not be judged (%s)", run->trials_unjudged,
                         run->reason);
+        if (run->assignment.first_trial != NO_TRIAL)
+            text_add(&observed, "; after that many, the remaining trials were left out");
     }
     for (size_t i = 0; i < run->notes.count; i++)
         text_printf(&observed, "%s%s", observed.length ? "; " : "", run->notes.items[i]);
@@ -47,6 +50,8 @@ static void conclude_all_trials(struct case_run *run)
     run->other_rule = (struct result){ 0 };
     if (other_rule.case_name)
         case_run_conclude(run, other_rule);
+    else if (run->limit)
+        conclude_unjudged(run, VERDICT_SKIP, run->limit);
     else if (run->undecided)
         conclude_unjudged(run, VERDICT_SKIP, run->undecided);
     else if (run->trials_judged > 0)
@@ -112,6 +117,39 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
             run, run->planned.test->also_expects & WATCH_GROWTH ? run->planned.rule : rule_of(rule),
             journal, end);
     return run->lost_bytes > 0;
+}
+
+/* A subject can lock memory, or read the limit, in ways that the shim does not see. */
+static bool may_have_failed_to_pin(const struct journal *journal, const struct job_end *end)
+{
+    if (journal->outcome != OUTCOME_FAILED &&
+        (!journal_blames_subject(journal, end) || journal_died_as_expected(journal, end)))
+        return false;
+    for (size_t i = 0; i < journal->step_count && i < STEPS_MAX; i++) {
+        const struct journal_step *step = &journal->steps[i];
+
+        if (step->kind == STEP_TRAIT && step->trait.key == KEY_PINNED &&
+            step->trait.value != VALUE_FALSE)
+            return !resources_allow_pinning();
+    }
+    return false;
+}
+
+/* True if a limit voids the job's last trial, however that went. The others can still fail. */
+static bool take_in_limit(struct case_run *run, const struct journal *journal,
+                          const struct job_end *end)
+{
+    const char *limit = end->limit;
+
+    if (!limit && may_have_failed_to_pin(journal, end))
+        limit = runner_describe_limit(run->runner, RESOURCE_LOCKED_MEMORY);
+    if (!limit)
+        return false;
+    if (!run->limit)
+        run->limit = limit;
+    run->assignment.first_trial = journal->next_trial;
+    run->restarts += end->how != JOB_RETURNED;
+    return true;
 }
 
 /* False once the case is concluded. */
@@ -186,23 +224,34 @@ static bool died_of_the_variable(const struct case_run *run, const struct job_en
     return end->how == JOB_BROKEN ? end->worker_died : area->magic == 0;
 }
 
+/* For a job that does not tell which trial would be next. */
+static void conclude_at_limit(struct case_run *run, const struct job_end *end)
+{
+    run->limit = end->limit;
+    conclude_all_trials(run);
+}
+
 static void job_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
     const bool failed_start = died_of_the_variable(run, end);
     AUTO_FREE struct journal *journal = NULL;
 
+    if (end->limit && (failed_start || end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
+        conclude_at_limit(run, end);
+        return;
+    }
     if (!failed_start && (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
         conclude_unjudged(run, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP, end->output);
         return;
     }
     journal = failed_start ? journal_of_failed_start(run->planned.test, run->assignment.first_trial)
                            : journal_read(end->area, &run->assignment);
-    if (!journal) {
+    if (!journal && end->limit) {
+        conclude_at_limit(run, end);
+    } else if (!journal) {
         conclude_without_journal(run, end);
-        return;
-    }
-    if (take_in(run, journal, end)) {
+    } else if (take_in_limit(run, journal, end) || take_in(run, journal, end)) {
         if (run->assignment.first_trial == NO_TRIAL || run->restarts > RESTARTS_MAX)
             conclude_all_trials(run);
         else

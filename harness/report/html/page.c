@@ -78,6 +78,7 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     add_listed_fact(out, "settings", &tally->settings.list);
     add_fact(out, "cases", cases.bytes);
     add_listed_fact(out, "not run", &not_run);
+    add_listed_fact(out, "limits", &subject->limits);
     add_listed_fact(out, "lacks", &subject->missing);
     text_add(out, "</dl></details></article>\n");
 }

@@ -1,6 +1,7 @@
 #include "harness/runner/worker/worker.h"
 
 #include "harness/base/leftovers.h"
+#include "harness/base/resources.h"
 #include "harness/base/status.h"
 #include "harness/base/time_limit.h"
 #include "harness/job/debugger.h"
@@ -11,6 +12,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -19,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READS_AFTER_END = 32 };
+enum { READS_AFTER_END = 32, STATM_MAX = 128 };
 
 struct worker {
     struct job_setup setup;
@@ -61,19 +64,36 @@ static bool told_to_stop(int signals)
     return read(signals, &info, sizeof info) == sizeof info && info.ssi_signo != SIGCHLD;
 }
 
-enum watch_result { PROCESS_ENDED, TIME_RAN_OUT, RUNNER_GONE };
+/* A limit on addresses would not do as a cap: cases ask for gigabytes that they never touch. */
+static size_t resident_bytes(pid_t process)
+{
+    char text[STATM_MAX];
 
-static enum watch_result watch(const struct worker *worker, int output, double seconds,
-                               struct job_reply *reply)
+    snprintf(text, sizeof text, "/proc/%d/statm", process);
+
+    const int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+
+    const ssize_t got = read(file, text, sizeof text - 1);
+    close(file);
+    text[got > 0 ? got : 0] = '\0';
+    return strtoul(text + strcspn(text, " "), NULL, 10) * (size_t)getpagesize();
+}
+
+enum watch_result { PROCESS_ENDED, TIME_RAN_OUT, MEMORY_RAN_OUT, RUNNER_GONE };
+
+static enum watch_result watch(const struct worker *worker, int output,
+                               const struct job_request *request, struct job_reply *reply)
 {
     enum { OUTPUT, SIGNALS, RUNNER };
     struct pollfd sources[] = { [OUTPUT] = { .fd = output, .events = POLLIN },
                                 [SIGNALS] = { .fd = worker->signals, .events = POLLIN },
                                 [RUNNER] = { .fd = WORKER_SOCKET, .events = POLLIN } };
-    struct time_limit limit = time_limit_start(reply->process, seconds);
+    struct time_limit limit = time_limit_start(reply->process, request->timeout);
 
     while (!has_ended(reply->process)) {
-        const double left = time_limit_left(&limit);
+        const double left = time_limit_after_sleep(&limit);
 
         if (left <= 0) {
             job_stack_ask(reply->process);
@@ -84,6 +104,8 @@ static enum watch_result watch(const struct worker *worker, int output, double s
             return RUNNER_GONE;
         if (sources[OUTPUT].revents && !read_output(output, reply))
             sources[OUTPUT].fd = -1;
+        if (resident_bytes(reply->process) > request->memory)
+            return MEMORY_RAN_OUT;
     }
     return PROCESS_ENDED;
 }
@@ -132,6 +154,17 @@ static enum job_ending classify(const struct job_status *shared, struct child_en
     return shared->concluded ? shared->how : JOB_EXITED;
 }
 
+static enum resource refused_resource(const struct job_status *shared, enum watch_result result,
+                                      struct child_ending ending)
+{
+    if (result == MEMORY_RAN_OUT)
+        return RESOURCE_JOB_MEMORY;
+    for (enum resource resource = RESOURCE_NONE + 1; resource < RESOURCE_COUNT; resource++)
+        if (shared->refusals >> resource & 1)
+            return resource;
+    return result == PROCESS_ENDED ? resource_behind_signal(ending.signal) : RESOURCE_NONE;
+}
+
 /* False if there is no one left to reply to. */
 static bool serve(const struct worker *worker, const struct job_request *request,
                   struct job_reply *reply)
@@ -141,18 +174,24 @@ static bool serve(const struct worker *worker, const struct job_request *request
     memset(reply, 0, sizeof *reply);
     job_stack_reset();
     *worker->status = (struct job_status){ 0 };
-    reply->process = child_fork(output);
+    reply->process = child_try_fork(output);
+    if (reply->process < 0) {
+        reply->how = JOB_UNAVAILABLE;
+        reply->refused = resource_behind_error(errno);
+        return true;
+    }
     if (reply->process == 0)
         become_job(worker, request, output);
     close(output[1]);
     fcntl(output[0], F_SETFL, O_NONBLOCK);
 
-    const enum watch_result result = watch(worker, output[0], request->timeout, reply);
+    const enum watch_result result = watch(worker, output[0], request, reply);
     reply->ending = child_ending_of(clear_up(reply->process, worker->status));
     if (result == TIME_RAN_OUT)
         reply->ending.time_limit = request->timeout;
     job_stack_take(reply->stack, &reply->ending);
     reply->how = classify(worker->status, reply->ending);
+    reply->refused = refused_resource(worker->status, result, reply->ending);
     if (reply->how == JOB_RETURNED)
         reply->memcheck_leaked_bytes = worker->status->memcheck_leaked_bytes;
     for (int reads = 0; reads < READS_AFTER_END && read_output(output[0], reply);)

@@ -9,6 +9,7 @@
 #include "harness/base/child.h"
 #include "harness/job/request.h"
 #include "harness/job/stack.h"
+#include "harness/shared/resource.h"
 
 enum {
     WORKER_SOCKET = CHILD_FIRST_PASSED, /* Descriptors that a worker starts with. */
@@ -19,6 +20,7 @@ enum {
 struct job_reply {
     enum job_ending how;
     struct child_ending ending;
+    enum resource refused;
     pid_t process;
     size_t memcheck_leaked_bytes;
     char output[OUTPUT_KEPT + 1];

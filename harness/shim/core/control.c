@@ -6,6 +6,7 @@
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/libfiu.h"
+#include "harness/shim/core/refusals.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 
@@ -202,5 +203,6 @@ const struct shim_control ompact_private_shim_control = {
     .limit_hbw = limit_hbw,
     .watch = watch,
     .unwatch_all = unwatch_all,
+    .report_refusals_in = refusals_report_in,
     .warm_up = warm_up,
 };

@@ -4,6 +4,7 @@
 
 #include "harness/shim/core/callback_heap.h"
 #include "harness/shim/core/ledger.h"
+#include "harness/shim/core/refusals.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 
@@ -11,6 +12,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define HEAP_CALL(size) CALL(SOURCE_MALLOC, POINT_MALLOC, size)
@@ -48,6 +50,14 @@ bool heap_was_reached(void)
     return next.free != NULL;
 }
 
+/* Passes on what the real heap has answered. */
+static void *from_heap(void *block, size_t size, size_t alignment)
+{
+    if (block == NULL && errno == ENOMEM)
+        refusal_note_bytes(RESOURCE_ADDRESS_SPACE, size == 0 ? 0 : MAX(size, alignment));
+    return block;
+}
+
 static void *obtain_for_callback(struct call *call, size_t alignment)
 {
     return obtain_end(call,
@@ -56,30 +66,38 @@ static void *obtain_for_callback(struct call *call, size_t alignment)
 
 void *heap_malloc(struct call *call)
 {
+    const size_t size = call->block.size;
+
     if (!heap_is_ready())
         return NULL;
     if (shim_thread.in_callback)
         return obtain_for_callback(call, 0);
-    return obtain_end(call, obtain_begin(call) ? next.malloc(call->block.size) : NULL);
+    return obtain_end(call, obtain_begin(call) ? from_heap(next.malloc(size), size, 0) : NULL);
 }
 
 void *heap_calloc(struct call *call)
 {
+    const size_t size = call->block.size;
+
     if (!heap_is_ready())
         return NULL;
     if (!shim_thread.in_callback)
-        return obtain_end(call, obtain_begin(call) ? next.calloc(1, call->block.size) : NULL);
+        return obtain_end(call,
+                          obtain_begin(call) ? from_heap(next.calloc(1, size), size, 0) : NULL);
 
     void *block = obtain_for_callback(call, 0);
-    return block ? memset(block, 0, call->block.size) : NULL;
+    return block ? memset(block, 0, size) : NULL;
 }
 
 void *heap_memalign(struct call *call, size_t alignment)
 {
+    const size_t size = call->block.size;
+
     if (shim_thread.in_callback)
         return obtain_for_callback(call, alignment);
-    return obtain_end(call,
-                      obtain_begin(call) ? NEXT(memalign)(alignment, call->block.size) : NULL);
+    return obtain_end(call, obtain_begin(call)
+                                ? from_heap(NEXT(memalign)(alignment, size), size, alignment)
+                                : NULL);
 }
 
 static inline void give_back(const struct allocation *old)
@@ -121,7 +139,8 @@ void *heap_realloc(struct call *call, void *pointer)
         return resize_end(call, NULL);
     if (shim_thread.in_callback || (call->old.flags & BLOCK_CALLBACK))
         return resize_end(call, move_across(call, pointer));
-    return resize_end(call, next.realloc(pointer, call->block.size));
+    return resize_end(call,
+                      from_heap(next.realloc(pointer, call->block.size), call->block.size, 0));
 }
 
 void heap_free(struct call *call, void *pointer)
@@ -196,7 +215,9 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 
     if (shim_thread.in_callback)
         return obtain_for_callback(&call, alignment);
-    return obtain_end(&call, obtain_begin(&call) ? NEXT(aligned_alloc)(alignment, size) : NULL);
+    return obtain_end(&call, obtain_begin(&call)
+                                 ? from_heap(NEXT(aligned_alloc)(alignment, size), size, alignment)
+                                 : NULL);
 }
 
 EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
@@ -210,6 +231,8 @@ EXPORTED int posix_memalign(void **result, size_t alignment, size_t size)
             error = NEXT(posix_memalign)(&block, alignment, size);
         else if ((block = callback_heap_obtain(&call.block, alignment)) != NULL)
             error = 0;
+        if (error == ENOMEM)
+            refusal_note_bytes(RESOURCE_ADDRESS_SPACE, MAX(size, alignment));
     }
     obtain_end(&call, error == 0 ? block : NULL);
     if (error == 0)

@@ -8,6 +8,7 @@
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/modules.h"
+#include "harness/shim/core/refusals.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 
@@ -158,15 +159,29 @@ EXPORTED int madvise(void *address, size_t length, int advice)
     return system_madvise(address, length, advice);
 }
 
+/* A range that is not mapped gives the same error as the limit, and is the caller's mistake. */
+static int after_locking(int result, const void *address, size_t length)
+{
+    const int cause = errno;
+    const size_t into_page = (uintptr_t)address % system_round_to_pages(1);
+
+    if (result != 0 && cause != EINVAL &&
+        msync((void *)((uintptr_t)address - into_page), length + into_page, MS_ASYNC) == 0)
+        refusal_note_bytes(RESOURCE_LOCKED_MEMORY, length);
+    errno = cause;
+    return result;
+}
+
 EXPORTED int mlock(const void *address, size_t length)
 {
-    return fault_fires(POINT_MLOCK, __builtin_return_address(0)) ? fail_with(ENOMEM)
-                                                                 : NEXT(mlock)(address, length);
+    return fault_fires(POINT_MLOCK, __builtin_return_address(0))
+               ? fail_with(ENOMEM)
+               : after_locking(NEXT(mlock)(address, length), address, length);
 }
 
 EXPORTED int mlock2(const void *address, size_t length, unsigned flags)
 {
     return fault_fires(POINT_MLOCK, __builtin_return_address(0))
                ? fail_with(ENOMEM)
-               : NEXT(mlock2)(address, length, flags);
+               : after_locking(NEXT(mlock2)(address, length, flags), address, length);
 }

@@ -1,6 +1,7 @@
 #include "harness/shim/core/system.h"
 
 #include "harness/shim/core/divert.h"
+#include "harness/shim/core/refusals.h"
 #include "harness/shim/core/shim.h"
 
 #include <dlfcn.h>
@@ -77,6 +78,13 @@ static void tell_of_pages(enum system_event event, const void *address, size_t l
         tell(event, address, system_round_to_pages(length));
 }
 
+static void note_failed_mapping(size_t length)
+{
+    if (errno == ENOMEM || errno == EAGAIN)
+        refusal_note_bytes(errno == ENOMEM ? RESOURCE_ADDRESS_SPACE : RESOURCE_LOCKED_MEMORY,
+                           length);
+}
+
 void *system_mmap(void *address, size_t length, int protection, int flags, int file, long offset)
 {
     if (flags & MAP_FIXED)
@@ -87,6 +95,8 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
                             : NEXT(mmap)(address, length, protection, flags, file, offset);
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped, length);
+    else if (!(flags & MAP_HUGETLB)) /* Most machines have no huge pages, so callers expect that. */
+        note_failed_mapping(length);
     return mapped;
 }
 
@@ -113,6 +123,8 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     char *mapped =
         diverted ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
                  : NEXT(mremap)(address, old_length, length, flags, target);
+    if (mapped == MAP_FAILED && (flags & MREMAP_MAYMOVE))
+        note_failed_mapping(length);
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped + kept, after - kept);
     else
@@ -189,6 +201,8 @@ static void *take_pages(uintptr_t hint, size_t length)
         kernel(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
                (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
 
+    if (pages == -1)
+        note_failed_mapping(length);
     errno = saved_errno;
     return pages == -1 ? NULL : (void *)pages;
 }

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +82,30 @@ static void start_and_reap_child(void)
     wait(NULL);
 }
 
+static void wait_for_word(void)
+{
+    while (access("go-on", F_OK) != 0)
+        usleep(1000);
+}
+
+/* It stops at a size that does the machine no harm, should nothing else stop it. */
+static void hoard(void)
+{
+    if (mmap(NULL, (size_t)128 << 20, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED)
+        hang();
+}
+
+/* As libomp does. */
+static void register_in_shared_memory(void)
+{
+    const int file = open("/dev/shm", O_RDWR | O_TMPFILE, 0600);
+
+    if (ftruncate(file, 1) == 0)
+        *(volatile char *)mmap(NULL, 1, PROT_WRITE, MAP_SHARED, file, 0) = 1;
+    close(file);
+}
+
 static void misbehave(const char *behaviour)
 {
     if (behaviour != NULL)
@@ -103,6 +128,12 @@ static void misbehave(const char *behaviour)
         start_daemon();
     if (is(behaviour, "environment") && (getenv("OMP_ALLOCATOR") || getenv("KMP_SETTINGS")))
         abort();
+    if (is(behaviour, "wait"))
+        wait_for_word();
+    if (is(behaviour, "hoard"))
+        hoard();
+    if (is(behaviour, "register"))
+        register_in_shared_memory();
     while (is(behaviour, "flood"))
         puts("flood \033[31m\xff");
 }
