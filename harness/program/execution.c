@@ -137,6 +137,15 @@ static void take_over(struct execution *execution)
                                            .interrupted_by = SIGKILL };
 }
 
+static void require_room(struct execution *execution)
+{
+    if (execution->node.record->lacked_room)
+        abandon(execution, EXIT_HARNESS_BROKE,
+                format_string("there was no room left for %s, so the program's memory went "
+                              "uncounted: make room there%s",
+                              execution->node.path, execution->rank < 0 ? ", or set TMPDIR" : ""));
+}
+
 static void note_end(struct execution *execution, struct program_end end)
 {
     execution->end = end;
@@ -144,6 +153,11 @@ static void note_end(struct execution *execution, struct program_end end)
         abandon(execution, EXIT_BAD_INPUT,
                 format_string("cannot run %s: %s", execution->plan->program[0],
                               strerror(end.start_error)));
+    require_room(execution);
+    if (execution->run->lacked_libfiu)
+        abandon(execution, EXIT_HARNESS_BROKE,
+                xstrdup("the program ran without its faults, since libfiu.so.0 was not loaded: add "
+                        "its folder to LD_LIBRARY_PATH, and leave it in LD_PRELOAD"));
 }
 
 static void run_in_foreground(struct execution *execution)
@@ -163,6 +177,7 @@ static struct execution open_execution(const struct run_plan *plan, int rank)
     record_lock(execution.node.record);
     execution.run = record_allocate(execution.node.record, sizeof(*execution.run));
     record_unlock(execution.node.record);
+    require_room(&execution);
     if (execution.run == NULL)
         abandon(&execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
     memcpy(execution.run, &plan->run, sizeof(*execution.run));

@@ -2,7 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/shared/random.h"
+#include "harness/program/job_key.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,41 +28,33 @@ static bool is_alone(int descriptor)
     return lock_byte(descriptor, F_SETLK, F_WRLCK, BYTE_IN_USE);
 }
 
-/* Returns with the guard locked. The file is in a folder that others can write to. */
+static bool is_ours(const struct stat *file)
+{
+    return file->st_uid == geteuid() && S_ISREG(file->st_mode) && file->st_nlink <= 1;
+}
+
+/* Returns with the guard locked, or -1 if someone else has put something there. */
 static int open_guarded(const char *path)
 {
     for (;;) {
         struct stat file;
         int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+        const int cause = errno;
 
-        if (descriptor < 0 || fstat(descriptor, &file) != 0)
-            give_up(EXIT_HARNESS_BROKE, "cannot open %s: %s", path, strerror(errno));
-        if (file.st_uid != geteuid() || !S_ISREG(file.st_mode) || file.st_nlink > 1)
-            give_up(EXIT_HARNESS_BROKE, "%s is not a file of ours: remove it", path);
+        if (descriptor < 0 && lstat(path, &file) == 0 && !is_ours(&file))
+            return -1;
+        if (descriptor < 0)
+            give_up(EXIT_HARNESS_BROKE, "cannot open %s: %s", path, strerror(cause));
+        if (fstat(descriptor, &file) != 0 || !is_ours(&file)) {
+            close(descriptor);
+            return -1;
+        }
         if (!lock_byte(descriptor, F_SETLKW, F_WRLCK, BYTE_GUARD) || fstat(descriptor, &file) != 0)
             give_up(EXIT_HARNESS_BROKE, "cannot lock %s: %s", path, strerror(errno));
         if (file.st_nlink > 0)
             return descriptor;
         close(descriptor); /* The last user removed it while we waited. */
     }
-}
-
-/* The same for every rank of one launch on this machine, and different for any other launch. */
-static uint64_t job_key(void)
-{
-    static const char *const variables[] = { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
-                                             "PMIX_SERVER_TMPDIR", "SLURM_STEP_ID", "PMI_JOBID" };
-    const char *slurm_job = getenv("SLURM_JOB_ID");
-    uint64_t key = 0;
-
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        if (getenv(variables[i]) != NULL)
-            key = hash_text(key + i + 1, getenv(variables[i]));
-    }
-    /* A launcher that names no job at least starts all of a node's ranks from one process. */
-    if (key == 0)
-        key = random_mix((uint64_t)getppid());
-    return hash_text(key, slurm_job != NULL ? slurm_job : "");
 }
 
 /* If a whole job is killed at once, nobody is the last to leave. */
@@ -96,10 +88,32 @@ static char *path_for_job(void)
     return format_string("%s%016" PRIx64, prefix, job_key());
 }
 
+/* Others can write to the folder. Every rank passes over the same names that they have taken. */
+static struct node open_first_free(const char *stem)
+{
+    for (unsigned taken = 0;; taken++) {
+        char *path = taken == 0 ? xstrdup(stem) : format_string("%s.%u", stem, taken);
+        const int descriptor = open_guarded(path);
+
+        if (descriptor >= 0)
+            return (struct node){ .path = path, .descriptor = descriptor };
+        free(path);
+    }
+}
+
+static const char *remedy_for(int error)
+{
+    if (error == EFBIG)
+        return "; raise `ulimit -f`";
+    if (error == ENOMEM)
+        return "; raise `ulimit -v`";
+    return error == ENOSPC ? "; make room there" : "";
+}
+
 struct node node_open(const struct run_plan *plan, const char *folder)
 {
-    char *path = folder != NULL ? format_string("%s/record", folder) : path_for_job();
-    struct node node = { .path = path, .descriptor = open_guarded(path) };
+    AUTO_FREE char *stem = folder != NULL ? format_string("%s/record", folder) : path_for_job();
+    struct node node = open_first_free(stem);
 
     node.record = is_alone(node.descriptor)
                       ? record_create(node.descriptor, plan->capacity, plan->when_full)
@@ -107,9 +121,9 @@ struct node node_open(const struct run_plan *plan, const char *folder)
     if (node.record == NULL) {
         int cause = errno;
 
-        unlink(path);
-        give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s", size_text(RECORD_BYTES).text,
-                path, strerror(cause));
+        unlink(node.path);
+        give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s%s", size_text(RECORD_BYTES).text,
+                node.path, strerror(cause), remedy_for(cause));
     }
     if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
         give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "

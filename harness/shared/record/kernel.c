@@ -1,6 +1,7 @@
 #include "harness/shared/record/kernel.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <numaif.h>
 #include <stdio.h>
@@ -84,6 +85,18 @@ uint64_t kernel_own_faults(void)
 
     getrusage(RUSAGE_SELF, &usage);
     return (uint64_t)usage.ru_minflt;
+}
+
+/* Any call that stores a result would do. MADV_POPULATE_WRITE needs Linux 5.14. */
+bool kernel_claim_page(void *page)
+{
+    const int saved_errno = errno;
+    const bool claimed = kernel_call(SYS_getcpu, (long)page, 0, 0, 0, 0, 0) == 0 || errno != EFAULT;
+
+    if (claimed)
+        *(unsigned *)page = 0;
+    errno = saved_errno;
+    return claimed;
 }
 
 struct residency residency_open(pid_t pid)

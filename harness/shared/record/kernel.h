@@ -19,6 +19,9 @@ struct process_stats {
 bool kernel_process_stats(pid_t pid, struct process_stats *stats);
 uint64_t kernel_own_faults(void);
 
+/* Has the kernel write to a page of zeros. False where a write of ours would raise SIGBUS. */
+bool kernel_claim_page(void *page);
+
 /* Reads which pages of a process are resident. */
 struct residency {
     int pagemap; /* -1 where there is none to read; then only our own pages can be seen. */

@@ -1,4 +1,5 @@
 #include "harness/shared/record/record.h"
+#include "harness/shared/record/kernel.h"
 
 #include <errno.h>
 #include <string.h>
@@ -32,6 +33,17 @@ static struct record *map_whole(int descriptor)
     return start;
 }
 
+/* The file is sparse, and touching a page for which its file system has no room would kill. */
+static bool claim_pages(struct record *record, uint64_t from, uint64_t to)
+{
+    const size_t page = kernel_page_size();
+
+    for (uint64_t at = (from + page - 1) / page * page; at < to; at += page)
+        if (!kernel_claim_page((char *)record + at))
+            return false;
+    return true;
+}
+
 struct record *record_create(int descriptor, uint64_t capacity, enum when_full when_full)
 {
     if (ftruncate(descriptor, 0) != 0 || ftruncate(descriptor, RECORD_BYTES) != 0)
@@ -40,6 +52,11 @@ struct record *record_create(int descriptor, uint64_t capacity, enum when_full w
     struct record *record = map_whole(descriptor);
     if (record == NULL)
         return NULL;
+    if (!claim_pages(record, 0, sizeof(*record))) {
+        record_unmap(record);
+        errno = ENOSPC;
+        return NULL;
+    }
 
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
@@ -112,6 +129,10 @@ void *record_allocate(struct record *record, size_t size)
 
     if (start + size > RECORD_BYTES) {
         record->overflowed = true;
+        return NULL;
+    }
+    if (!claim_pages(record, record->used, start + size)) {
+        record->lacked_room = true;
         return NULL;
     }
     record->used = start + size;

@@ -151,6 +151,7 @@ struct record_run {
     uint32_t fault_count;
     struct fault faults[RUN_FAULTS_MAX];
     _Atomic uint64_t faults_fired;
+    _Atomic bool lacked_libfiu; /* So a process ran without its faults. */
     struct site_fault site_fault;
 };
 
@@ -181,7 +182,8 @@ struct record {
     pthread_mutex_t lock;
     uint64_t used;
     bool overflowed;
-    uint64_t began; /* On the monotonic clock. */
+    bool lacked_room; /* In the file system, so something went unrecorded. */
+    uint64_t began;   /* On the monotonic clock. */
     record_ref strings;
     record_ref sites;
     record_ref processes;

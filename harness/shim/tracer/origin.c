@@ -55,6 +55,45 @@ bool origin_is_system(const char *path)
            starts_with_any(basename(path), names);
 }
 
+bool origin_is_launcher(const char *path)
+{
+    static const char *const names[] = { "mpiexec",
+                                         "mpirun",
+                                         "mpirun_rsh",
+                                         "mpispawn",
+                                         "hydra_pmi_proxy",
+                                         "hydra_bstrap_proxy",
+                                         "pmi_proxy",
+                                         "orterun",
+                                         "orted",
+                                         "prterun",
+                                         "prte",
+                                         "prted",
+                                         "prun",
+                                         "srun",
+                                         "flux",
+                                         "flux-broker",
+                                         "flux-job",
+                                         "flux-shell",
+                                         "aprun",
+                                         "jsrun",
+                                         "ssh",
+                                         "env",
+                                         "sh",
+                                         "bash",
+                                         "dash",
+                                         "ksh",
+                                         "zsh",
+                                         "tcsh",
+                                         NULL };
+    static const char *const variants[] = { "mpiexec.", "mpirun.", NULL };
+    const char *const *name = names;
+
+    while (*name != NULL && strcmp(basename(path), *name) != 0)
+        name++;
+    return *name != NULL || starts_with_any(basename(path), variants);
+}
+
 bool origin_is_programs_own(const void *code)
 {
     const char *module = origin_of((uintptr_t)code).module;

@@ -23,4 +23,7 @@ bool origin_is_programs_own(const void *code);
 /* Whether an OpenMP runtime is loaded. */
 bool origin_has_runtime(void);
 
+/* Whether the program only starts others, going by its name: an MPI launcher, or a shell. */
+bool origin_is_launcher(const char *path);
+
 #endif

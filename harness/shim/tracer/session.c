@@ -186,7 +186,8 @@ static void arm_faults(void)
     if (session.process->is_tool)
         return;
     for (uint32_t i = 0; i < session.run->fault_count; i++)
-        fault_arm(&session.run->faults[i]);
+        if (!fault_arm(&session.run->faults[i]))
+            session.run->lacked_libfiu = true;
 }
 
 static bool attach(void)
@@ -229,7 +230,8 @@ SHIM_STARTER(join_run, START_OBSERVE)
     pthread_atfork(before_fork, NULL, in_child);
     on_exit(at_exit, NULL);
     at_quick_exit(at_hasty_exit);
-    process->is_tool = origin_is_system(program) && !origin_has_runtime();
+    process->is_tool =
+        origin_is_launcher(program) || (origin_is_system(program) && !origin_has_runtime());
     count_regions(process);
     requests_start();
     arm_faults();

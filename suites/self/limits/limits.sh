@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Judging a subject under a limit of the machine, and holding that against a run without it.
-
-# shellcheck source=suites/self/lib.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+# Source lib.sh first.
 
 # Root ignores the limits on locked memory and processes, so it hands over to an unused user id.
 # That user may not be able to read the build, and gets a copy.

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # Every case under every limit. The two runtimes are judged if `make runtimes` has fetched them.
+# shellcheck source=suites/self/lib.sh
+source "$(dirname "$0")/../lib.sh"
 # shellcheck source=limits.sh
 source "$(dirname "$0")/limits.sh"
 

@@ -1,0 +1,85 @@
+#include "harness/program/job_key.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/shared/random.h"
+#include "harness/shared/record/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_about(pid_t process, const char *file, struct text *content)
+{
+    AUTO_FREE char *path = format_string("/proc/%d/%s", process, file);
+
+    return file_read(path, 16 * MIB, content, NULL);
+}
+
+static bool has_our_value(const struct text *environment, const char *name)
+{
+    if (getenv(name) == NULL)
+        return true;
+
+    AUTO_FREE char *ours = format_string("%s=%s", name, getenv(name));
+    for (size_t at = 0; at < environment->length; at += strlen(environment->bytes + at) + 1)
+        if (strcmp(environment->bytes + at, ours) == 0)
+            return true;
+    return false;
+}
+
+/* Whether it was started as the same rank as we were, as a wrapper script is. */
+static bool is_of_our_rank(pid_t process)
+{
+    static const char *const variables[] = { "PMI_RANK",        "PMI_ID",
+                                             "PMI_SIZE",        "PMI_FD",
+                                             "PMI_PORT",        "PMIX_RANK",
+                                             "MPI_LOCALRANKID", "OMPI_COMM_WORLD_RANK" };
+    AUTO_TEXT struct text environment = { 0 };
+    bool same = read_about(process, "environ", &environment);
+
+    for (size_t i = 0; same && i < COUNT_OF(variables); i++)
+        same = has_our_value(&environment, variables[i]);
+    return same;
+}
+
+/* 0 if it has none that we can see. */
+static pid_t parent_of(pid_t process)
+{
+    static const char key[] = "\nPPid:";
+    AUTO_TEXT struct text status = { 0 };
+    const char *line = read_about(process, "status", &status) ? strstr(status.bytes, key) : NULL;
+
+    return line != NULL ? (pid_t)strtol(line + strlen(key), NULL, 10) : 0;
+}
+
+/* A launcher that names no job at least starts all of a node's ranks from one process. */
+static uint64_t key_of_starter(void)
+{
+    struct process_stats stats = { 0 };
+    pid_t starter = getppid();
+
+    for (pid_t above; is_of_our_rank(starter) && (above = parent_of(starter)) > 0;)
+        starter = above;
+    kernel_process_stats(starter, &stats);
+    return random_mix(random_mix((uint64_t)starter) + stats.started);
+}
+
+uint64_t job_key(void)
+{
+    static const char *const names[] = { "PMIX_NAMESPACE",     "OMPI_MCA_ess_base_jobid",
+                                         "PMIX_SERVER_TMPDIR", "SLURM_STEP_ID",
+                                         "PMI_JOBID",          "FLUX_JOB_ID",
+                                         "PALS_APID" };
+    const char *slurm_job = getenv("SLURM_JOB_ID");
+    uint64_t key = 0;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (getenv(names[i]) != NULL)
+            key = hash_text(key + i + 1, getenv(names[i]));
+    }
+    /* MPICH's launcher names none, so any name is that of a job around it. */
+    if (key == 0 || getenv("MPI_LOCALRANKID") != NULL)
+        key += key_of_starter();
+    return hash_text(key, slurm_job != NULL ? slurm_job : "");
+}
