@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The machine decides no verdict. This is a sample of table_slow.sh, and what that cannot show.
+# The machine decides no verdict. This is a sample of table.sh, and what that cannot show.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=limits.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Every case under every limit. The two runtimes are judged if `make runtimes` has fetched them.
+# Every case under every limit, which takes minutes: make check-slow TESTS=suites/self/limits/table.sh
+# The two runtimes are judged if `make runtimes` has fetched them.
 # shellcheck source=suites/self/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=limits.sh
