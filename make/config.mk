@@ -32,6 +32,13 @@ export LIBRARY_PATH := $(UNPACKED_LIBRARIES)$(if $(LIBRARY_PATH),:$(LIBRARY_PATH
 export LD_RUN_PATH := $(DEPS)/vendor:$(UNPACKED_LIBRARIES)
 endif
 
+# GLIBC_SYSROOT=FOLDER builds against that glibc, and takes every other library from this machine.
+ifneq ($(GLIBC_SYSROOT),)
+override CC += --sysroot=$(GLIBC_SYSROOT) -B$(GLIBC_SYSROOT)/usr/lib64 -B/lib/$(MULTIARCH) \
+               -idirafter /usr/include -idirafter /usr/include/$(MULTIARCH)
+OUR_LDFLAGS += -Wl,--allow-shlib-undefined
+endif
+
 # What `make` builds, and what the tests need besides. Modules append to both.
 PRODUCTS :=
 TEST_PRODUCTS :=

@@ -11,7 +11,7 @@ $(LATER_GOALS): later
 	@:
 
 fetch:
-	@CC='$(CC)' make/scripts/deps get build check extra \
+	@CC='$(CC)' make/scripts/deps get build wanted check extra \
 	    $(if $(filter deps-dev,$(FETCH_GOALS)),dev)
 
 # This make assumed unpacked packages before there were any; the next one looks for itself.

@@ -47,16 +47,66 @@ apt_closure() {
     apt_private apt-get --simulate install "$@" | awk '$1 == "Inst" && $3 !~ /^\[/ { print $2 }'
 }
 
+# apt_add_release CODENAME: from the mirror that the machine has for Debian, under the keys that it
+# trusts. Newer versions win, so only what the machine's own release lacks comes from there.
+apt_add_release() {
+    local mirror own_list
+    mirror=$(debian_mirror)
+    [[ -n $mirror ]] || return 1
+    eval "$(apt-config shell own_list Dir::Etc::sourcelist/f)"
+    { cat "$own_list" 2>/dev/null || true; printf '\ndeb %s %s main\n' "$mirror" "$1"; } \
+        >"$APT_STATE/sources.list"
+    echo "Dir::Etc::sourcelist \"$APT_STATE/sources.list\";" >>"$APT_STATE/apt.conf"
+    apt_private apt-get -qq update || true
+}
+
+# Prints nothing on another distribution.
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands it.
+    apt_private apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Component: main' |
+        sed -n 1p
+}
+
+# Reads what `apt-cache policy` says, and prints the packages that apt has a version of.
+apt_offered() {
+    awk '/^[^ ]/ { sub(/:$/, ""); name = $0 } $1 == "Candidate:" && $2 != "(none)" { print name }'
+}
+
+apt_download() {
+    mkdir -p "$APT_STATE/downloads"
+    (($# == 0)) || (cd "$APT_STATE/downloads" && apt_private apt-get -qq download "$@" >&2)
+}
+
+apt_download_closure() {
+    local packages
+    packages=$(apt_closure "$@" 2>/dev/null) || return
+    # shellcheck disable=SC2086 # Names of packages are single words.
+    apt_download $packages && echo "$packages"
+}
+
+# apt_download_each PACKAGE...: those that can be had whole. Prints them and what they depend on.
+apt_download_each() {
+    local package offered
+    mapfile -t offered < <(apt_private apt-cache policy "$@" | apt_offered)
+    ((${#offered[@]} > 0)) || return 0
+    apt_download_closure "${offered[@]}" || for package in "${offered[@]}"; do
+        apt_download_closure "$package" || true
+    done
+}
+
+# apt_unpack FOLDER PACKAGE...: they have been downloaded.
+apt_unpack() {
+    local folder=$1 package
+    mkdir -p "$folder"/usr/{bin,sbin,lib}
+    ln -sfn usr/bin "$folder/bin" && ln -sfn usr/sbin "$folder/sbin" && ln -sfn usr/lib "$folder/lib"
+    for package in "${@:2}"; do
+        dpkg-deb --fsys-tarfile "$APT_STATE/downloads/${package%%[=:]*}"_*.deb |
+            tar -x -C "$folder" --keep-directory-symlink --no-same-owner || return
+    done
+}
+
 # apt_extract FOLDER PACKAGE...
 apt_extract() {
-    local folder=$1 downloads=$APT_STATE/downloads file
-    rm -rf "$downloads"
-    mkdir -p "$downloads" "$folder"/usr/{bin,sbin,lib}
-    ln -sfn usr/bin "$folder/bin" && ln -sfn usr/sbin "$folder/sbin" && ln -sfn usr/lib "$folder/lib"
-    (cd "$downloads" && apt_private apt-get -qq download "${@:2}")
-    for file in "$downloads"/*.deb; do
-        dpkg-deb --fsys-tarfile "$file" |
-            tar -x -C "$folder" --keep-directory-symlink --no-same-owner
-    done
-    rm -rf "$downloads"
+    rm -rf "$APT_STATE/downloads"
+    apt_download "${@:2}" && apt_unpack "$@" && rm -rf "$APT_STATE/downloads"
 }

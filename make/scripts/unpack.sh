@@ -57,6 +57,7 @@ wrap_program() {
         options="-B\"$libraries\" -idirafter \"\$root/usr/include\""
         options+=" -idirafter \"\$root/usr/include/$MULTIARCH\""
         [[ $name != clang* ]] || options+=' -Qunused-arguments'
+        [[ $name != clang* || ! -e $UNPACKED/usr/bin/gcc ]] || options+=' --gcc-toolchain="$root/usr"'
         ;;
     esac
     wrap "$name" "${setup[@]}" "exec \"\$root/usr/bin/$name\" $options \"\$@\""
@@ -90,7 +91,7 @@ wrap_clang() {
 # shellcheck disable=SC2016
 wrap_valgrind() {
     [[ -x $UNPACKED/usr/bin/valgrind.bin ]] || return 0
-    local symbols=$DEPS/symbols version
+    local symbols=$DEPS/symbols version tools
     if ! is_installed libc6-dbg; then
         version=$(dpkg-query -W -f '${Version}' "libc6:$(dpkg --print-architecture)")
         apt_extract "$symbols" "libc6-dbg=$version" ||
@@ -99,20 +100,20 @@ wrap_valgrind() {
         find "$symbols/usr/lib" -path '*/.build-id/*.debug' \
             -exec ln -sft "$symbols/usr/lib/$MULTIARCH" {} +
     fi
-    wrap valgrind 'export VALGRIND_LIB=$root/usr/libexec/valgrind' \
+    tools=$(dirname "$(find "$UNPACKED/usr" -name default.supp -print -quit)")
+    wrap valgrind "export VALGRIND_LIB=\$root${tools#"$UNPACKED"}" \
         'exec "$root/usr/bin/valgrind.bin" --extra-debuginfo-path="$root/../symbols" "$@"'
 }
 
+# unpack_for_use PACKAGE...: they have been downloaded.
 unpack_for_use() {
-    local known packages
-    apt_prepare
-    mapfile -t known < <(apt_private apt-cache show "$@" | sed -n 's/^Package: //p')
-    mapfile -t packages < <(apt_closure "${known[@]}" | grep -vx libc6-dbg)
+    local packages
+    mapfile -t packages < <(printf '%s\n' "$@" | sort -u | grep -vxE 'libc6-dbg|')
     ((${#packages[@]} > 0)) || return 0
 
     # Half a tree would pass for a whole one next time.
     trap 'rm -rf "$UNPACKED" "${DEPS:?}/bin" "$DEPS/vendor"' EXIT
-    apt_extract "$UNPACKED" "${packages[@]}"
+    apt_unpack "$UNPACKED" "${packages[@]}"
     mend_links "$UNPACKED"
     mend_compilers
     mkdir -p "$DEPS/bin"

@@ -27,6 +27,14 @@ need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# need_openmp COMPILER: clang may be installed without libomp.
+need_openmp() {
+    need "${1%% *}"
+    echo 'int main(void) { return omp_in_parallel(); }' |
+        $1 -fopenmp -include omp.h -x c -o /dev/null - 2>/dev/null ||
+        skip "$1 cannot build OpenMP programs"
+}
+
 # run STATUS COMMAND...: runs it into the files stdout and stderr, and expects that exit status.
 run() {
     local expected=$1 status=0

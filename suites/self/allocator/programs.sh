@@ -9,11 +9,6 @@ export REFERENCE=$BUILD/lib/libompact-ref.so
 unset "${!OMP_@}" "${!KMP_@}" "${!GOMP_@}" "${!MEMKIND_@}"
 export OMP_WAIT_POLICY=passive
 
-need_openmp() {
-    need "$1"
-    "$1" -fopenmp -x c -include omp.h -E - </dev/null &>/dev/null || skip "$1 has no OpenMP"
-}
-
 # link_with_reference COMPILER ARGUMENT...
 link_with_reference() {
     "$@" -fopenmp -I"$ROOT/allocator/include" -L"$BUILD/lib" -lompact-ref

@@ -75,7 +75,7 @@ test_the_header_as_c() {
 
 test_the_header_as_cxx() {
     need_openmp clang
-    link_with_reference clang -Wall -Werror -x c++ "$PROGRAMS/extensions.c" -x none -o extensions
+    link_with_reference clang -Wall -Werror -x c++ "$PROGRAMS/extensions.c" -o extensions
     run 0 ./extensions
 }
 

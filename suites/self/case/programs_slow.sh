@@ -33,7 +33,7 @@ test_programs_of_broken_fixtures() {
 
 test_programs_of_a_real_runtime() {
     need gcc
-    need clang
+    need_openmp clang
     run 1 "$OMPACT" check clang --exclude 'race/*' --output all.json
     confirm all.json 1 ''
 }

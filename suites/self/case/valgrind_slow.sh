@@ -24,7 +24,7 @@ test_an_overrun_fails_the_case_that_caused_it() {
 
 test_a_runtimes_threads_are_not_the_rules_business() {
     need valgrind
-    need clang
+    need_openmp clang
     judge 0 clang --valgrind --filter 'icv/regions_inherit@*' --filter 'sharing/one_pool_for_all/omp_alloc@hbw'
     holds results.json 'all(.verdict == "pass")'
 }

@@ -61,7 +61,7 @@ test_the_three_kinds_agree() {
 
 test_libomp_agrees() {
     need_guest
-    need clang
+    need_openmp clang
     echo "null_fb $(clang -print-file-name=libomp.so.5)" | measure
     agrees spill
 }

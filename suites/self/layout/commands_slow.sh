@@ -28,7 +28,7 @@ lay_out_stand_ins() {
 
 test_each_command_is_understood_and_runs() {
     local page command status count=0
-    need gcc && need clang && need mpirun
+    need gcc && need_openmp clang && need mpirun
     MAKEFLAGS='' make -s -C "$ROOT" BUILD="$BUILD" apps >/dev/null
     export PATH=$BUILD/bin:$PATH OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
         OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 \

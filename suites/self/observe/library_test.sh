@@ -88,6 +88,7 @@ test_an_openmp_block_counts_once_in_each_runtime() {
     COMPILER=gcc build layers.c -fopenmp "${LIBRARY[@]}"
     passes ./program
     passes "$OMPACT" run --subject reference -- ./program
+    need_openmp clang
     COMPILER=clang build layers.c -fopenmp "${LIBRARY[@]}"
     passes ./program
 }

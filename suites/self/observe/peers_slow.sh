@@ -109,7 +109,7 @@ test_it_works_with_jemalloc() {
 }
 
 test_it_works_with_mimalloc() {
-    works_with_heap libmimalloc.so.2
+    works_with_heap libmimalloc.so
 }
 
 test_support_tells_what_valgrind_leaves_working() {

@@ -24,11 +24,6 @@ built() {
     echo "$program"
 }
 
-need_openmp() {
-    echo 'int main(void) { return 0; }' | $1 -fopenmp -include omp.h -x c -o /dev/null - ||
-        skip "$1 cannot build OpenMP programs"
-}
-
 # line_of FILE MARK: NAME:LINE of the line with that comment.
 line_of() {
     echo "$(basename "$1"):$(grep -n -- "$2" "$1" | cut -d: -f1)"

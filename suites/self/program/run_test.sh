@@ -7,7 +7,6 @@ memkind_app() { built "$APPS/$1.c" "${CC:-cc}" -lmemkind; }
 openmp_app() { built "$APPS/$1.c" "${2:-${CC:-cc}}" -fopenmp; }
 
 need_libomp() {
-    need clang
     need_openmp clang
 }
 

@@ -40,7 +40,7 @@ test_planted_bugs_in_the_reference() {
 }
 
 test_planted_bugs_in_libomp() {
-    need clang
+    need_openmp clang
     planted_bugs_are_reported "$(clang -print-file-name=libomp.so.5)"
 }
 

@@ -87,7 +87,7 @@ test_with_no_subject_the_machines_runtimes_are_found() {
 }
 
 test_the_host_can_be_chosen() {
-    need clang
+    need_openmp clang
     judged reference --host clang
     holds out.json '.subjects[0].host | test("libomp")'
     refused 2 'reference cannot be a host' reference --host reference
