@@ -12,7 +12,7 @@ enum growth_kind {
 };
 
 #define GROWTH_UNDECIDED_TEXT \
-    "memory was still growing after %zu rounds, which are too few to tell a leak from a cache"
+    "the steps could be repeated %zu times, which are too few to tell a leak from a cache"
 
 struct growth {
     enum growth_kind kind;

@@ -119,21 +119,21 @@ static _Noreturn void report_leak(size_t bytes_per_round)
 struct repetition {
     unsigned first_step;
     uint64_t last_step;
+    bool was_skipped;
 };
 
 /* A leak may be in any step, so the journal keeps all of one round. */
 static bool repeat_round(size_t index, void *context)
 {
-    const struct repetition *repetition = context;
+    struct repetition *repetition = context;
 
     if (index == 0 && trial.steps_taken >= repetition->last_step)
         return false;
     case_end_unlogged(repetition->first_step);
     trial.logs_every_step = true;
-
-    const bool completed = run_round();
+    repetition->was_skipped = !run_round();
     trial.logs_every_step = false;
-    return completed;
+    return !repetition->was_skipped;
 }
 
 static void check_growth(unsigned first_step)
@@ -142,20 +142,24 @@ static void check_growth(unsigned first_step)
     const uint64_t allowance = is_about_leaks          ? LEAK_CASE_STEPS
                                : case_under_valgrind() ? VALGRIND_STEPS
                                                        : USUAL_STEPS;
-    struct repetition repetition = { first_step, trial.steps_taken + allowance };
+    struct repetition repetition = { first_step, trial.steps_taken + allowance, false };
     const struct growth growth =
         growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
                                                            trial.balance_rounds, CACHE_IN_A_CASE });
 
     if (growth.kind == GROWTH_LEAKING)
         report_leak(growth.bytes_per_round);
-    if (growth.kind == GROWTH_UNDECIDED && is_about_leaks)
+    if (growth.kind != GROWTH_UNDECIDED || !is_about_leaks)
+        return;
+    if (repetition.was_skipped)
+        SET_TEXT(trial.journal->undecided, "%s", trial_skip_reason());
+    else
         SET_TEXT(trial.journal->undecided, GROWTH_UNDECIDED_TEXT, growth.rounds);
 }
 
 bool balance_run_trial(void)
 {
-    struct repetition extra = { trial.journal->step_count, UINT64_MAX };
+    struct repetition extra = { trial.journal->step_count, UINT64_MAX, false };
     const size_t held_before = backend_holdings(trial.job->shim).bytes;
 
     trial.balance_rounds = 1;

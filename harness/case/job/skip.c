@@ -14,6 +14,11 @@ bool trial_attempt(void (*steps)(void))
     return true;
 }
 
+const char *trial_skip_reason(void)
+{
+    return skip_reason;
+}
+
 void trial_count_unjudged(void)
 {
     if (trial.journal->unjudged++ == 0)

@@ -103,6 +103,7 @@ void faults_suspend(bool suspend);
 
 /* False if the steps ended in case_skip. */
 bool trial_attempt(void (*steps)(void));
+const char *trial_skip_reason(void);
 void trial_count_unjudged(void);
 
 /* threads.c */

@@ -44,6 +44,12 @@ test_check_does() {
     holds out.json "$RESULTS | length == 1 and all($UNDECIDED)"
 }
 
+test_a_refusal_in_a_later_round_is_given_as_the_reason() {
+    run 77 "$OMPACT" check "$BUILD/fixtures/broken/handles_run_out.so" --output out.json \
+        --filter 'destroy/gives_back_in_the_long_run@no-memkind'
+    holds out.json "$RESULTS | length > 0 and all(.reason | test(\"refuse\"))"
+}
+
 test_sweep_does() {
     leaky 5000
     tr ';' '\n' <<<"$SCENARIO" >one.scenario
