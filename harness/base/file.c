@@ -79,6 +79,18 @@ bool file_read_text(const char *path, size_t limit, struct text *content, char *
     return refuse(error, "%s is not a text file: it holds a NUL byte", path);
 }
 
+void file_read_start(const char *path, char *into, size_t size)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    size_t length = 0;
+
+    for (ssize_t got; file >= 0 && (got = read(file, into + length, size - 1 - length)) > 0;)
+        length += (size_t)got;
+    into[length] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
 char *file_tail(int descriptor, size_t limit)
 {
     char *tail = xcalloc(limit + 1, 1);

@@ -16,6 +16,10 @@ bool file_replace(const char *path, const char *bytes, size_t length, char **err
 /* Tells before a long run whether file_replace is going to work. */
 bool file_can_replace(const char *path, char **error);
 
+/* The start of a file of /proc, as a string, without the heap. It is empty if there is no such
+ * file. */
+void file_read_start(const char *path, char *into, size_t size);
+
 /* The last `limit` bytes of an open file, up to a NUL among them. The caller frees them. */
 char *file_tail(int descriptor, size_t limit);
 

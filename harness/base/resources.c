@@ -1,5 +1,6 @@
 #include "harness/base/resources.h"
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/text.h"
@@ -7,10 +8,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #define USUAL_STACK (8 * MIB)
 #define ENOUGH_LOCKED_MEMORY (4 * MIB)
@@ -105,6 +110,27 @@ bool resources_allow_pinning(void)
     return sample != MAP_FAILED && munmap(sample, ENOUGH_LOCKED_MEMORY) == 0;
 }
 
+size_t resources_resident_bytes(pid_t process)
+{
+    char path[sizeof "/proc/-2147483648/statm"];
+    char pages[128];
+
+    snprintf(path, sizeof path, "/proc/%d/statm", process);
+    file_read_start(path, pages, sizeof pages);
+    return strtoul(pages + strcspn(pages, " "), NULL, 10) * (size_t)getpagesize();
+}
+
+uint64_t resources_memory_kills(void)
+{
+    static const char name[] = "\noom_kill ";
+    char counters[16 * KIB];
+
+    file_read_start("/proc/vmstat", counters, sizeof counters);
+
+    const char *line = strstr(counters, name);
+    return line ? strtoull(line + strlen(name), NULL, 10) : 0;
+}
+
 /* libomp registers itself there. It dies on touching a file with no room, and aborts with none. */
 static bool shared_memory_explains(int signal_number)
 {
@@ -143,6 +169,9 @@ char *resource_describe(enum resource resource)
 
     if (resource == RESOURCE_SHARED_MEMORY)
         return xstrdup("/dev/shm is full: make room in it");
+    if (resource == RESOURCE_MEMORY)
+        return xstrdup("the kernel killed a job for lack of memory: ask the batch system for more, "
+                       "or use fewer --jobs");
     if (limit == NULL && resource == RESOURCE_ADDRESS_SPACE)
         return xstrdup("the kernel refused memory: use a larger machine, or set "
                        "vm.overcommit_memory to 1");

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Raises the soft limits to the hard ones. */
 void resources_raise_limits(void);
@@ -21,6 +22,11 @@ enum resource resources_too_low(void);
 
 /* Whether the blocks of a trial can all be pinned. Privileges may override the limit. */
 bool resources_allow_pinning(void);
+
+/* These two keep off the heap. The second counts the kernel's kills for lack of memory since boot.
+ */
+size_t resources_resident_bytes(pid_t process);
+uint64_t resources_memory_kills(void);
 
 /* One that is scarce, and whose lack ends a process with that signal. It keeps off the heap. */
 enum resource resource_behind_signal(int number);

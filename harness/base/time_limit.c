@@ -1,6 +1,7 @@
 #include "harness/base/time_limit.h"
 
 #include "harness/base/clock.h"
+#include "harness/base/file.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -27,12 +28,7 @@ static void read_about(pid_t thread, const char *file, char content[READ_MAX])
     char path[PROC_PATH_MAX];
 
     snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread, thread, file);
-
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t got = descriptor < 0 ? 0 : read(descriptor, content, READ_MAX - 1);
-    content[got > 0 ? got : 0] = '\0';
-    if (descriptor >= 0)
-        close(descriptor);
+    file_read_start(path, content, READ_MAX);
 }
 
 static void look_at_thread(struct time_limit *limit, pid_t thread)

@@ -1,5 +1,7 @@
 #include "harness/job/debugger.h"
 
+#include "harness/base/file.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -16,13 +18,10 @@ static size_t stop_at = SIZE_MAX;
 
 static bool is_traced(void)
 {
-    char status[STATUS_MAX] = "";
-    const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    const bool was_read = file >= 0 && read(file, status, sizeof status - 1) > 0;
+    char status[STATUS_MAX];
 
-    if (file >= 0)
-        close(file);
-    return was_read && strstr(status, "TracerPid:\t0\n") == NULL;
+    file_read_start("/proc/self/status", status, sizeof status);
+    return status[0] != '\0' && strstr(status, "TracerPid:\t0\n") == NULL;
 }
 
 void job_await_debugger(void)

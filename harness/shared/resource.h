@@ -6,6 +6,7 @@
 enum resource {
     RESOURCE_NONE,
     RESOURCE_JOB_MEMORY, /* Our own cap on what a job keeps resident. */
+    RESOURCE_MEMORY,     /* The machine's or a cgroup's, for lack of which the kernel kills. */
     RESOURCE_ADDRESS_SPACE,
     RESOURCE_LOCKED_MEMORY,
     RESOURCE_PROCESSES,

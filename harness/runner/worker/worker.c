@@ -12,8 +12,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -22,12 +20,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READS_AFTER_END = 32, STATM_MAX = 128 };
+enum { READS_AFTER_END = 32 };
 
 struct worker {
     struct job_setup setup;
     struct job_status *status;
     int signals; /* Readable when a child ends, or when we are told to. */
+    uint64_t memory_kills_at_start;
 };
 
 /* Keeps the end of what the job prints. False once nothing is left to read for now. */
@@ -64,23 +63,6 @@ static bool told_to_stop(int signals)
     return read(signals, &info, sizeof info) == sizeof info && info.ssi_signo != SIGCHLD;
 }
 
-/* A limit on addresses would not do as a cap: cases ask for gigabytes that they never touch. */
-static size_t resident_bytes(pid_t process)
-{
-    char text[STATM_MAX];
-
-    snprintf(text, sizeof text, "/proc/%d/statm", process);
-
-    const int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-
-    const ssize_t got = read(file, text, sizeof text - 1);
-    close(file);
-    text[got > 0 ? got : 0] = '\0';
-    return strtoul(text + strcspn(text, " "), NULL, 10) * (size_t)getpagesize();
-}
-
 enum watch_result { PROCESS_ENDED, TIME_RAN_OUT, MEMORY_RAN_OUT, RUNNER_GONE };
 
 static enum watch_result watch(const struct worker *worker, int output,
@@ -104,7 +86,8 @@ static enum watch_result watch(const struct worker *worker, int output,
             return RUNNER_GONE;
         if (sources[OUTPUT].revents && !read_output(output, reply))
             sources[OUTPUT].fd = -1;
-        if (resident_bytes(reply->process) > request->memory)
+        /* A limit on addresses would not do: cases ask for gigabytes that they never touch. */
+        if (resources_resident_bytes(reply->process) > request->memory)
             return MEMORY_RAN_OUT;
     }
     return PROCESS_ENDED;
@@ -154,15 +137,19 @@ static enum job_ending classify(const struct job_status *shared, struct child_en
     return shared->concluded ? shared->how : JOB_EXITED;
 }
 
-static enum resource refused_resource(const struct job_status *shared, enum watch_result result,
+static enum resource refused_resource(const struct worker *worker, enum watch_result result,
                                       struct child_ending ending)
 {
     if (result == MEMORY_RAN_OUT)
         return RESOURCE_JOB_MEMORY;
     for (enum resource resource = RESOURCE_NONE + 1; resource < RESOURCE_COUNT; resource++)
-        if (shared->refusals >> resource & 1)
+        if (worker->status->refusals >> resource & 1)
             return resource;
-    return result == PROCESS_ENDED ? resource_behind_signal(ending.signal) : RESOURCE_NONE;
+    if (result != PROCESS_ENDED)
+        return RESOURCE_NONE;
+    if (ending.signal == SIGKILL && resources_memory_kills() != worker->memory_kills_at_start)
+        return RESOURCE_MEMORY;
+    return resource_behind_signal(ending.signal);
 }
 
 /* False if there is no one left to reply to. */
@@ -191,7 +178,7 @@ static bool serve(const struct worker *worker, const struct job_request *request
         reply->ending.time_limit = request->timeout;
     job_stack_take(reply->stack, &reply->ending);
     reply->how = classify(worker->status, reply->ending);
-    reply->refused = refused_resource(worker->status, result, reply->ending);
+    reply->refused = refused_resource(worker, result, reply->ending);
     if (reply->how == JOB_RETURNED)
         reply->memcheck_leaked_bytes = worker->status->memcheck_leaked_bytes;
     for (int reads = 0; reads < READS_AFTER_END && read_output(output[0], reply);)
@@ -219,6 +206,7 @@ int worker_main(int argc, char **argv)
         .status = mmap(NULL, sizeof *worker.status, PROT_READ | PROT_WRITE,
                        MAP_SHARED | MAP_ANONYMOUS, -1, 0),
         .signals = signalfd(-1, &held, SFD_NONBLOCK),
+        .memory_kills_at_start = resources_memory_kills(),
     };
     if (worker.status == MAP_FAILED || worker.signals < 0)
         give_up(EXIT_HARNESS_BROKE, "cannot set a worker up: %s", strerror(errno));

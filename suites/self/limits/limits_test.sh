@@ -90,13 +90,36 @@ test_a_subject_that_hoards_memory_is_ended() {
     run 2 "$OMPACT" check reference --job-memory 0
 }
 
+# kill_job STATUS KILLS: while the job waits, the kernel's count of its kills goes from 7 to KILLS.
+kill_job() {
+    local job status=0
+    printf 'pgfault 1\noom_kill 7\n' >vmstat
+    touch once
+    UNRULY=wait UNRULY_ONCE=once UNRULY_LOG=started unshare --map-root-user --mount \
+        bash -c 'mount --bind vmstat /proc/vmstat && exec "$@"' - \
+        "$OMPACT" check "$UNRULY_SUBJECT" --filter "$ONE_CASE" >stdout &
+    read -r -t 120 -u 3 job
+    printf 'pgfault 1\noom_kill %s\n' "$2" >vmstat
+    kill -KILL "$job"
+    wait $! || status=$?
+    same "$status" "$1"
+}
+
+test_a_kill_for_lack_of_memory_is_a_skip() {
+    need_mounts
+    mkfifo started
+    exec 3<>started
+    kill_job 1 7
+    kill_job 77 8
+    has stdout 'limits +the kernel killed a job for lack of memory'
+}
+
 test_merged_shards_keep_the_limits_of_each() {
-    run 0 "$OMPACT" check reference --filter "$TEAMS" --shard 1/2 --output 1.json
-    run 77 "$OMPACT" check reference --filter "$TEAMS" --shard 2/2 --output 2.json --job-memory 1K
-    run 0 "$OMPACT" check reference --filter "$TEAMS" --shard 2/2 --output whole.json
-    jq --slurpfile cut 2.json '.subjects[0].limits = $cut[0].subjects[0].limits' whole.json >second.json
-    run 0 "$OMPACT" report 1.json second.json
-    has stdout 'limits +a job took more than 1 KiB'
+    local shard=("$OMPACT" check "$UNRULY_SUBJECT" --filter "${ONE_CASE%@*}@*" --shard)
+    run 0 "${shard[@]}" 1/2 --output 1.json
+    UNRULY=hoard run 77 "${shard[@]}" 2/2 --output 2.json --job-memory 64M
+    run 0 "$OMPACT" report 1.json 2.json
+    has stdout 'limits +a job took more than 64 MiB'
 }
 
 test_time_spent_stopped_is_no_hang() {
