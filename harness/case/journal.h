@@ -57,6 +57,13 @@ enum step_kind {
     STEP_KIND_COUNT
 };
 
+/* What was injected during one call. */
+struct step_fault {
+    char pattern[24]; /* Empty if nothing was. */
+    unsigned first;   /* The first and the last use of its points that fail, from 1. */
+    unsigned last;
+};
+
 /* It has no padding, so that steps can be compared as bytes. */
 struct journal_step {
     enum step_kind kind;
@@ -72,6 +79,7 @@ struct journal_step {
     size_t alignment;
     size_t limit;
     struct omp_trait trait;
+    struct step_fault fault;
 };
 
 /* Of a STEP_REQUEST. The step cannot hold the struct itself, which has padding. */

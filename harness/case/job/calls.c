@@ -41,8 +41,9 @@ static void answer_for(enum activity activity, case_body *action, void *argument
 
 void call_subject(const struct journal_step *step, case_body *action, void *argument)
 {
-    record_step(step);
     trial.journal->call = *step;
+    faults_describe(&trial.journal->call.fault);
+    record_step(&trial.journal->call);
     answer_for(ACTIVITY_CALLING, call_under_shim, &(struct body_call){ action, argument });
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static struct fault fault;
-static bool active, suspended;
+static bool active, suspended, armed;
 static uint64_t failures_before;
 
 void case_fail_at(const char *pattern, enum fault_when when, uint64_t call)
@@ -47,12 +47,23 @@ void faults_suspend(bool suspend)
 
 void faults_arm(void)
 {
-    if (faults_active() && !trial.job->shim->arm(&fault))
+    armed = faults_active();
+    if (armed && !trial.job->shim->arm(&fault))
         record_our_mistake("the case names a fault point that does not exist");
 }
 
 void faults_disarm(void)
 {
-    if (faults_active())
+    if (armed)
         trial.job->shim->disarm_all();
+    armed = false;
+}
+
+void faults_describe(struct step_fault *into)
+{
+    if (!armed)
+        return;
+    memcpy(into->pattern, fault.pattern, strnlen(fault.pattern, sizeof into->pattern - 1));
+    into->first = (unsigned)fault.call;
+    into->last = fault.when == FAULT_AT_CALL ? into->first : UINT_MAX;
 }

@@ -96,6 +96,7 @@ _Noreturn void record_our_mistake(const char *mistake);
 /* Around a call into the subject that an armed fault is meant for. */
 void faults_arm(void);
 void faults_disarm(void);
+void faults_describe(struct step_fault *into); /* It stays as it is unless one is armed. */
 bool faults_active(void);
 void faults_suspend(bool suspend);
 

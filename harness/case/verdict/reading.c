@@ -21,6 +21,7 @@ static bool is_sound(const struct journal_step *step)
            step->other_block <= NO_BLOCK && step->allocator < ALLOCATOR_IDS &&
            step->other_allocator < ALLOCATOR_IDS && (unsigned)trait->form < TRAIT_FORM_COUNT &&
            (unsigned)trait->key < CONSTANT_COUNT &&
+           step->fault.pattern[sizeof step->fault.pattern - 1] == '\0' &&
            (trait->form == TRAIT_NUMBER || trait->value < ALLOCATOR_IDS);
 }
 
