@@ -53,7 +53,7 @@ _ompact_candidates() {
 
 _ompact() {
     local candidates
-    candidates=$(_ompact_candidates "${1/#\~\//$HOME/}" "$2" "$3" 2>/dev/null)
+    candidates=$(_ompact_candidates "${1/#\~\//${HOME:-}/}" "$2" "$3" 2>/dev/null)
     mapfile -t COMPREPLY < <(compgen -W "$candidates" -- "$2" || true)
 }
 

@@ -27,7 +27,7 @@ has() {
     compiler) command -v "${cc[0]}" ;;
     program:*) command -v "$name" ;;
     file:*) compgen -G "$name" ;;
-    header:*) echo "#include <$name>" | "${cc[@]}" "${cppflags[@]}" -E -x c - ;;
+    header:*) "${cc[@]}" "${cppflags[@]}" -include "$name" -E -x c /dev/null ;;
     openmp:*)
         printf '#include <omp.h>\nint main(void) { return omp_in_parallel(); }\n' |
             "$name" -fopenmp -x c -o /dev/null -

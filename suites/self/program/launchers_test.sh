@@ -63,7 +63,7 @@ test_a_name_that_is_taken_is_passed_over() {
     mkdir "$name"
     ln -s "$PWD/bait" "$name.1"
     touch "$name.2"
-    chown 65534 "$name.2" || { rm "$name.2" && mkfifo "$name.2"; }
+    chown $((EUID + 1)) "$name.2" || { rm "$name.2" && mkfifo "$name.2"; }
     same "$(record_under PALS_APID=taken-$$ PALS_RANKID=0)" "$name.3"
     [[ ! -e bait && ! -s $name.2 ]] || fail "it wrote to another's file"
 }

@@ -7,7 +7,7 @@ readonly BROKEN=$BUILD/fixtures/broken REFERENCE=$BUILD/lib/libompact-ref.so
 
 build() {
     need gcc
-    run 0 gcc -std=c11 -O1 -Wall -Wextra -Werror -Wno-alloc-size-larger-than -fopenmp repro.c -o repro
+    run 0 gcc -std=c11 -O1 -Wall -Wextra -Werror -Wno-alloc-size-larger-than -Wno-alloc-size -fopenmp repro.c -o repro
 }
 
 # from_case FIXTURE FILTER [OPTION...]: builds the program of the first failure.
