@@ -26,7 +26,7 @@ enum { ENOUGH_SHARED_FILES = 128 };
 
 static const struct limit {
     enum resource resource;
-    int number;
+    __rlimit_resource_t number;
     const char *name;
     char option; /* Of the shell's ulimit. */
     bool in_bytes;
@@ -52,7 +52,7 @@ static uint64_t hard_limit(const struct limit *limit)
 }
 
 /* Neither call can fail, since the hard limit stays as it is. */
-static void set_soft_limit(int number, rlim_t wanted)
+static void set_soft_limit(__rlimit_resource_t number, rlim_t wanted)
 {
     struct rlimit values = { 0 };
 

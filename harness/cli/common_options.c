@@ -55,6 +55,14 @@ static bool read_job_memory(const char *value, void *field, char **error)
            refuse(error, "'%s' is not a size above 0, such as 512M or 4G", value);
 }
 
+static bool read_export(const char *value, void *field, char **error)
+{
+    struct export_options *options = field;
+
+    options->program_of = judge_standalone_program;
+    return read_string(value, &options->folder, error);
+}
+
 #define FIELD(member) offsetof(struct judging, member)
 
 const struct command_option judging_options[] = {
@@ -93,5 +101,7 @@ const struct command_option output_options[] = {
       "expect the failures that FILE lists, and no others" },
     { "write-baseline", "FILE", read_string, offsetof(struct outputs, new_baseline_path),
       "list this run's failures in FILE, keeping the reasons already there" },
+    { "export", "DIR", read_export, offsetof(struct outputs, tests),
+      "write a standalone C test for each cause, for lit and DejaGnu" },
     { 0 },
 };

@@ -36,6 +36,8 @@ static enum exit_status report(const struct strings *paths, struct report_argume
                              outputs);
     if (outputs_have_baseline(outputs))
         give_up(EXIT_BAD_INPUT, "the report of a run has no verdicts, and so no baseline");
+    if (outputs->tests.folder != NULL)
+        give_up(EXIT_BAD_INPUT, "the report of a run has no failures, and so no tests to export");
     return run_report_merge(paths, &outputs->to);
 }
 

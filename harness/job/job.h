@@ -15,6 +15,7 @@ struct job_context {
     const struct shim_control *shim;
     enum setting setting;
     bool under_valgrind;
+    bool has_shadow;               /* As in the request. */
     double time_limit;             /* In seconds. */
     struct time_limit *first_half; /* Of that limit. */
     void *area;

@@ -101,7 +101,9 @@ JOB_TASK(control)
 {
     struct control_area *area = job->area;
 
+    area->is_starting = true;
     if (job->api->omp_get_max_threads != NULL)
-        job->api->omp_get_max_threads(); /* Starts the runtime up. */
+        job->api->omp_get_max_threads();
+    area->is_starting = false;
     area->held = holds(job->api, area->control);
 }

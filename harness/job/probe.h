@@ -26,6 +26,7 @@ enum control {
 
 struct control_area {
     enum control control;
+    bool is_starting;
     bool held;
 };
 

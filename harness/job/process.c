@@ -1,6 +1,7 @@
 #include "harness/job/process.h"
 
 #include "harness/base/memory.h"
+#include "harness/job/counters.h"
 #include "harness/job/load.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ void job_task_register(const char *name, job_task *task)
 
 static _Noreturn void conclude(enum job_ending how)
 {
+    job_counters_write();
     fflush(stdout);
     shared_status->how = how;
     shared_status->concluded = true;
@@ -89,6 +91,17 @@ static job_task *task_named(const char *name)
     cannot_run(JOB_BROKEN, "the worker knows no such task");
 }
 
+/* Behind a closed page: a subject that overruns a block must crash, not erase the evidence. */
+static void *map_area(int file, size_t size)
+{
+    const size_t page = (size_t)getpagesize();
+    char *fence = mmap(NULL, page + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (fence == MAP_FAILED)
+        return MAP_FAILED;
+    return mmap(fence + page, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+}
+
 void job_process_run(const struct job_setup *setup, const struct job_request *request,
                      int area_file, struct job_status *status)
 {
@@ -99,7 +112,7 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     pthread_atfork(NULL, NULL, note_fork);
 
     job_task *task = task_named(request->task);
-    void *area = mmap(NULL, request->area_size, PROT_READ | PROT_WRITE, MAP_SHARED, area_file, 0);
+    void *area = map_area(area_file, request->area_size);
     if (area == MAP_FAILED)
         cannot_run(JOB_BROKEN, strerror(errno));
     close(area_file);
@@ -110,11 +123,13 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     const char *complaint = api_load(&api, setup->path, setup->host_path);
     if (complaint != NULL)
         cannot_run(JOB_UNAVAILABLE, complaint);
+    job_counters_watch(api.library, request->counter_writer, setup->shim);
 
     task(&(struct job_context){ .api = &api,
                                 .shim = setup->shim,
                                 .setting = setup->setting,
                                 .under_valgrind = RUNNING_ON_VALGRIND != 0,
+                                .has_shadow = request->has_shadow,
                                 .time_limit = request->timeout,
                                 .first_half = &first_half,
                                 .area = area });

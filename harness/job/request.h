@@ -11,7 +11,9 @@ struct job_request {
     struct omp_api api; /* The numbers, the level and the routines to bind. */
     size_t area_size;
     double timeout;
-    size_t memory; /* How much it may keep resident. */
+    size_t memory;            /* How much it may keep resident. */
+    bool has_shadow;          /* A sanitizer keeps memory of its own for each byte of a block. */
+    uintptr_t counter_writer; /* As for job_counters_watch. */
 };
 
 enum job_ending {

@@ -2,6 +2,7 @@
 #include "harness/job/stack.h"
 
 #include "harness/base/time_limit.h"
+#include "harness/job/counters.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -161,6 +162,7 @@ static void on_crash(int number)
         if (!atomic_compare_exchange_strong(&shared->crash_signal, &none, number))
             wait_for_the_end();
         record_this_thread(true);
+        job_counters_write();
     }
     signal(number, SIG_DFL);
     raise(number);
@@ -176,8 +178,10 @@ static void on_asking(int number)
 
 static void on_exit_called(void)
 {
-    if (is_the_job())
+    if (is_the_job()) {
         record_this_thread(false);
+        job_counters_write();
+    }
 }
 
 void job_stack_reset(void)

@@ -5,7 +5,6 @@
 #include "harness/base/memory.h"
 #include "harness/scenario/format/format.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,19 +36,8 @@ char *findings_replay_command(const struct subject_run *run, const struct scenar
 
 void findings_prepare_folder(const char *folder)
 {
-    if (folder == NULL)
-        return;
-
-    AUTO_FREE char *path = format_string("%s/finding" SCENARIO_SUFFIX, folder);
-    char *error = NULL;
-
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, ACCESSPERMS) != 0 && errno != EEXIST && strlen(path) >= strlen(folder))
-            give_up(EXIT_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
-    }
-    if (*folder == '\0' || !file_can_replace(path, &error))
-        give_up(EXIT_BAD_INPUT, "%s", error ? error : "--save needs the name of a folder");
+    if (folder != NULL)
+        output_require_folder(folder, "--save");
 }
 
 /* Whether the file is absent or holds just that. An earlier finding is never overwritten. */
@@ -112,7 +100,7 @@ void findings_report(const struct subject_run *run, const struct triage *triage,
         struct text given = { 0 };
 
         text_printf(&given, "seen in %" PRIu64 " process%s", times, times == 1 ? "" : "es");
-        if (folder != NULL && !save(folder, &result, &given))
+        if (folder != NULL && result.verdict == VERDICT_FAIL && !save(folder, &result, &given))
             run->results->write_failed = true;
         result.given = text_take(&given);
         result.replay = findings_replay_command(run, &cause->finding.scenario);

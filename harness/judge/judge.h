@@ -55,4 +55,7 @@ enum exit_status judge_fuzz(struct judging *judging, const struct fuzz_options *
 /* Prints the rules that the words ask for, with their cases. With no word, all of them. */
 enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose);
 
+/* For --export. */
+standalone_program judge_standalone_program;
+
 #endif

@@ -75,7 +75,7 @@ struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_c
 bool verdict_is_worse(enum verdict one, enum verdict other)
 {
     static const int ranks[VERDICT_COUNT] = {
-        [VERDICT_SKIP] = 0, [VERDICT_NOTE] = 1,   [VERDICT_PASS] = 2,
+        [VERDICT_PASS] = 0, [VERDICT_NOTE] = 1,   [VERDICT_SKIP] = 2,
         [VERDICT_FAIL] = 3, [VERDICT_BROKEN] = 4,
     };
 

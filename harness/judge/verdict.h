@@ -24,10 +24,10 @@ struct observation observe_playback(const struct scenario *scenario,
 struct observation observe_sweep(const struct sweep *sweep, size_t finding_count);
 struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_count);
 
-/* Of the repeats of one case, which is to be reported. */
+/* Of the repeats of one case, which is to be reported. One skip keeps the rest from passing. */
 bool verdict_is_worse(enum verdict one, enum verdict other);
 
-/* The same for a scenario. One run that broke or was not judged keeps the rest from passing. */
+/* The same for a scenario. A violation there stands even if another run broke. */
 bool observation_is_worse(struct observation one, struct observation other);
 
 #endif

@@ -22,3 +22,8 @@ EXPORTED void ompact_heal(void)
 {
     fault_disarm_all();
 }
+
+EXPORTED unsigned long ompact_faults_fired(void)
+{
+    return fault_failures("*");
+}

@@ -86,6 +86,21 @@ void output_require_writable(const char *path)
         give_up(EXIT_BAD_INPUT, "%s", error);
 }
 
+void output_require_folder(const char *folder, const char *option)
+{
+    AUTO_FREE char *path = format_string("%s/", folder);
+
+    if (*folder == '\0')
+        give_up(EXIT_BAD_INPUT, "%s needs the name of a folder", option);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = '\0';
+        if (mkdir(path, ACCESSPERMS) != 0 && errno != EEXIST && strlen(path) >= strlen(folder))
+            give_up(EXIT_BAD_INPUT, "cannot create %s: %s", folder, strerror(errno));
+    }
+    if (access(path, W_OK | X_OK) != 0)
+        give_up(EXIT_BAD_INPUT, "cannot write into %s: %s", folder, strerror(errno));
+}
+
 bool output_would_replace(const char *path, const char *input)
 {
     struct stat one;

@@ -33,6 +33,9 @@ bool output_is_standard(const char *path);
 void output_prepare(const struct destinations *to);
 void output_require_writable(const char *path);
 
+/* The same for a folder, which it makes with its parents. The option is for the message. */
+void output_require_folder(const char *folder, const char *option);
+
 /* Under any of its names. Either may be NULL. */
 bool output_would_replace(const char *path, const char *input);
 

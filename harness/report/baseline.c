@@ -86,9 +86,6 @@ bool baseline_line_expects(const struct baseline_line *line, enum failure failur
 
 static bool parse_failures(struct baseline_line *line, const char **rest, char **error)
 {
-    if (strncasecmp(*rest, BASELINE_KIND_MARK, strlen(BASELINE_KIND_MARK)) != 0)
-        return true;
-
     AUTO_FREE char *list = take_word(rest);
     for (char *left = list + strlen(BASELINE_KIND_MARK), *word; (word = strsep(&left, ","));) {
         enum failure failure = FAILURE_WRONG_RESULT;
@@ -132,6 +129,31 @@ static bool check_width(const char *pattern, const char *rest, char **error)
                   pattern);
 }
 
+static bool parse_also(struct baseline_line *line, const char **rest, char **error)
+{
+    AUTO_FREE char *list = take_word(rest);
+
+    for (char *start = list + strlen(BASELINE_ALSO_MARK), *end; start != NULL; start = end) {
+        for (end = start; *end != '\0' && *end != ',';)
+            end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
+        if (end == start || end - start > PATTERN_LENGTH_LIMIT)
+            return refuse(error,
+                          "patterns of up to %d bytes have to follow '" BASELINE_ALSO_MARK
+                          "', with only commas between them",
+                          PATTERN_LENGTH_LIMIT);
+        end = *end == ',' ? (*end = '\0', end + 1) : NULL;
+        if (!check_width(start, "among others", error))
+            return false;
+        strings_add(&line->also, start);
+    }
+    return true;
+}
+
+static bool has_mark(const char *rest, const char *mark)
+{
+    return strncasecmp(rest, mark, strlen(mark)) == 0;
+}
+
 static bool parse_entry(struct baseline_line *line, char **error)
 {
     const char *rest = line->text;
@@ -150,8 +172,9 @@ static bool parse_entry(struct baseline_line *line, char **error)
         free(line->pattern);
         line->pattern = take_word(&rest);
     }
-    if (!parse_failures(line, &rest, error))
-        return false;
+    while (has_mark(rest, BASELINE_KIND_MARK) || has_mark(rest, BASELINE_ALSO_MARK))
+        if (!(has_mark(rest, BASELINE_KIND_MARK) ? parse_failures : parse_also)(line, &rest, error))
+            return false;
     rest += strspn(rest, "# \t");
     line->reason = *rest != '\0' ? xstrdup(rest) : NULL;
     return line->kind != LINE_VERSION || check_version(line->pattern, error);
@@ -213,6 +236,7 @@ void baseline_free(struct baseline *baseline)
     for (size_t i = 0; i < baseline->line_count; i++) {
         free(baseline->lines[i].text);
         free(baseline->lines[i].pattern);
+        strings_free(&baseline->lines[i].also);
         free(baseline->lines[i].reason);
     }
     free(baseline->lines);

@@ -6,9 +6,9 @@
 
 enum { BASELINE_VERSION = 1 };
 
-/* Starts the word after a pattern that names kinds of failure. Older readers take it for a reason.
- */
+/* These start the words that may follow a pattern. Older readers take them for a reason. */
 #define BASELINE_KIND_MARK "kind="
+#define BASELINE_ALSO_MARK "also="
 
 enum line_kind {
     LINE_REMARK, /* Blank, or a comment. */
@@ -23,6 +23,7 @@ struct baseline_line {
     enum line_kind kind;
     char *text;
     char *pattern;
+    struct strings also;    /* More patterns, which count as part of the first. */
     unsigned failures;      /* A bit for each enum failure that it expects; 0 for any. */
     char *reason;           /* Or NULL. */
     bool is_from_other_run; /* It came while this run was under way, and a rewrite keeps it. */

@@ -2,6 +2,7 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/base/sanitizer_report.h"
 #include "harness/output/layout.h"
 #include "harness/output/string_set.h"
 #include "harness/report/evidence.h"
@@ -113,13 +114,14 @@ static void add_crash(struct text *out, const struct subject_results *subject,
 {
     AUTO_FREE char *ending = before(observed, " in ");
     const bool ended_itself = strstr(ending, "SIGABRT") != NULL || strstr(ending, "exited") != NULL;
+    const bool is_reported = result->output != NULL && sanitizer_report_in(result->output) != NULL;
 
     /* The same message from the same place is one cause, whichever rule's case met it. */
-    if (ended_itself && result->output != NULL && result->stack.count > 0)
+    if ((ended_itself || is_reported) && result->output != NULL && result->stack.count > 0)
         text_free(out);
     text_add(out, ending);
     add_place(out, &result->stack, subject->path);
-    if (ended_itself)
+    if (ended_itself && !is_reported)
         add_last_words(out, result->output);
 }
 
@@ -150,6 +152,64 @@ static char *name_of_cause(const struct subject_results *subject, const struct r
     return text_take(&name);
 }
 
+static bool is_same_case(const struct result *one, const struct result *other)
+{
+    return strncmp(one->case_name, other->case_name, strcspn(one->case_name, "@") + 1) == 0;
+}
+
+/* A crash that ruined its own stack goes with one that is the same in all but having a place. */
+static const char *cause_with_place(const struct subject_results *subject,
+                                    const struct result *result)
+{
+    AUTO_FREE char *start = format_string("%s in ", result->cause);
+
+    for (size_t i = 0; i < subject->result_count; i++) {
+        const struct result *other = &subject->results[i];
+
+        if (other->cause != NULL && other->stack.count > 0 && starts_with(other->cause, start))
+            return other->cause;
+    }
+    return NULL;
+}
+
+/* A wrong result that is like no other goes with that of the same case in an earlier setting. */
+static const char *cause_in_other_setting(const struct subject_results *subject,
+                                          const struct result *result)
+{
+    const char *cause = NULL;
+
+    for (const struct result *other = subject->results;
+         other < subject->results + subject->result_count; other++) {
+        if (other == result || other->cause == NULL)
+            continue;
+        if (strcmp(other->cause, result->cause) == 0)
+            return NULL;
+        if (other < result && other->failure == result->failure &&
+            strcmp(other->rule, result->rule) == 0 && is_same_case(other, result))
+            cause = other->cause;
+    }
+    return cause;
+}
+
+static void join_strays(struct subject_results *subject)
+{
+    for (size_t i = 0; i < subject->result_count; i++) {
+        struct result *result = &subject->results[i];
+        const char *cause = NULL;
+
+        if (result->cause == NULL || result->scenario != NULL)
+            continue;
+        if (result->failure == FAILURE_CRASH && result->stack.count == 0)
+            cause = cause_with_place(subject, result);
+        else if (result->failure == FAILURE_WRONG_RESULT)
+            cause = cause_in_other_setting(subject, result);
+        if (cause != NULL) {
+            free(result->cause);
+            result->cause = xstrdup(cause);
+        }
+    }
+}
+
 void results_name_causes(struct results *results)
 {
     for (size_t s = 0; s < results->subject_count; s++) {
@@ -159,6 +219,9 @@ void results_name_causes(struct results *results)
             if (result->verdict == VERDICT_FAIL && result->cause == NULL)
                 result->cause = name_of_cause(&results->subjects[s], result);
         }
+        /* One shard of several leaves this to their merging, which sees all failures. */
+        if (results->shard.count <= 1)
+            join_strays(&results->subjects[s]);
     }
 }
 
@@ -171,6 +234,13 @@ static size_t count_lines(const char *string)
     return count;
 }
 
+/* Another runtime may refuse such an allocator, and then its program shows nothing there. */
+static bool needs_special_memory(const struct result *result)
+{
+    return result->given != NULL && (strstr(result->given, constant_name(SPACE_HIGH_BW)) != NULL ||
+                                     strstr(result->given, constant_name(SPACE_LARGE_CAP)) != NULL);
+}
+
 /* One that a plain program shows is simpler than one that needs ompact. */
 static bool is_simpler(const struct result *one, const struct result *other)
 {
@@ -178,8 +248,12 @@ static bool is_simpler(const struct result *one, const struct result *other)
         return result_is_unexpected(one);
     if (one->strength != other->strength)
         return one->strength < other->strength;
+    if (one->failure == FAILURE_CRASH && (one->stack.count == 0) != (other->stack.count == 0))
+        return one->stack.count > 0;
     if ((one->program == NULL) != (other->program == NULL))
         return one->program != NULL;
+    if (needs_special_memory(one) != needs_special_memory(other))
+        return needs_special_memory(other);
     return count_lines(one->program) < count_lines(other->program);
 }
 

@@ -1,5 +1,4 @@
-/* Failures grouped by their cause, as far as what was observed tells it. No defect is known here.
- */
+/* Failures grouped by their cause, as far as what was observed tells. No defect is known here. */
 #ifndef HARNESS_REPORT_CAUSE_H
 #define HARNESS_REPORT_CAUSE_H
 
@@ -7,8 +6,8 @@
 
 /* It points into the subject's results. */
 struct cause {
-    const struct result *
-        *failures; /* The simplest is first, and an unexpected one before any other. */
+    /* The simplest is first, and an unexpected one before any other. */
+    const struct result **failures;
     size_t failure_count;
 };
 

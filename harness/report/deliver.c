@@ -49,6 +49,7 @@ void outputs_prepare(struct outputs *outputs)
     output_protect(&outputs->to, outputs->new_baseline_path, "the baseline");
     output_prepare(&outputs->to);
     prepare_baselines(outputs);
+    export_prepare(&outputs->tests);
 }
 
 /*
@@ -142,6 +143,8 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
         results->write_failed = true;
     if (outputs->baseline.path != NULL)
         baseline_apply(&outputs->baseline, results);
+    if (!export_tests(&outputs->tests, results))
+        results->write_failed = true;
     if (!output_deliver(&outputs->to, document, STDOUT_FILENO))
         results->write_failed = true;
     else if (results->write_failed)

@@ -4,12 +4,14 @@
 
 #include "harness/output/delivery.h"
 #include "harness/report/baseline.h"
+#include "harness/report/export.h"
 
 /* Zeroed, it means text on standard output. */
 struct outputs {
     struct destinations to;
     const char *baseline_path;
     const char *new_baseline_path;
+    struct export_options tests;
 
     /* Filled by outputs_prepare. */
     struct baseline baseline;

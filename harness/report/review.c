@@ -16,7 +16,11 @@ struct matcher {
     struct names keys;
     struct line_numbers *lines_of_key;
     size_t key_count;
-    struct line_numbers globs;
+    struct glob_line {
+        const char *glob;
+        size_t line;
+    } * globs;
+    size_t glob_count;
 };
 
 /* What one line covers of one subject. */
@@ -94,18 +98,20 @@ static bool glob_matches(const char *glob, const char *name)
     return fnmatch(glob, clean, FNM_CASEFOLD) == 0;
 }
 
-static void matcher_add(struct matcher *matcher, size_t line)
+static void matcher_add(struct matcher *matcher, size_t line, const char *pattern)
 {
-    AUTO_FREE char *key = to_lower_case(xstrdup(matcher->baseline->lines[line].pattern));
-    struct line_numbers *list = &matcher->globs;
+    AUTO_FREE char *key = to_lower_case(xstrdup(pattern));
 
-    if (is_an_alias(key)) {
-        const size_t number = names_add(&matcher->keys, key);
-
-        if (number == matcher->key_count)
-            (void)APPEND(matcher->lines_of_key, matcher->key_count);
-        list = &matcher->lines_of_key[number];
+    if (!is_an_alias(key)) {
+        *APPEND(matcher->globs, matcher->glob_count) = (struct glob_line){ pattern, line };
+        return;
     }
+
+    const size_t number = names_add(&matcher->keys, key);
+    if (number == matcher->key_count)
+        (void)APPEND(matcher->lines_of_key, matcher->key_count);
+
+    struct line_numbers *list = &matcher->lines_of_key[number];
     *APPEND(list->items, list->count) = line;
 }
 
@@ -114,7 +120,7 @@ static void matcher_free(struct matcher *matcher)
     for (size_t i = 0; i < matcher->key_count; i++)
         free(matcher->lines_of_key[i].items);
     free(matcher->lines_of_key);
-    free(matcher->globs.items);
+    free(matcher->globs);
     names_free(&matcher->keys);
 }
 
@@ -140,14 +146,13 @@ static struct line_numbers lines_covering(const struct matcher *matcher,
         aliases[i] = to_lower_case(alias_of(result, (enum alias)i, layout_name));
         add_lines_of_key(&found, matcher, aliases[i]);
     }
-    for (size_t g = 0; g < matcher->globs.count; g++) {
-        const size_t line = matcher->globs.items[g];
-        const char *glob = matcher->baseline->lines[line].pattern;
+    for (size_t g = 0; g < matcher->glob_count; g++) {
+        const char *glob = matcher->globs[g].glob;
 
         if (fnmatch(glob, aliases[ALIAS_CASE], FNM_CASEFOLD) == 0 ||
             fnmatch(glob, aliases[ALIAS_RULE], FNM_CASEFOLD) == 0 ||
             fnmatch(glob, aliases[ALIAS_RULE_IN_SETTING], FNM_CASEFOLD) == 0)
-            *APPEND(found.items, found.count) = line;
+            *APPEND(found.items, found.count) = matcher->globs[g].line;
     }
     for (size_t i = 0; i < ALIAS_COUNT; i++)
         free(aliases[i]);
@@ -170,7 +175,9 @@ static size_t choose_lines(struct matcher *matcher, const struct subject_results
             section = applies ? i + 1 : section;
         } else if (line->kind > LINE_SECTION && applies) {
             uses[i].applies = true;
-            matcher_add(matcher, i);
+            matcher_add(matcher, i, line->pattern);
+            for (size_t more = 0; more < line->also.count; more++)
+                matcher_add(matcher, i, line->also.items[more]);
         }
     }
     return section;
@@ -199,7 +206,8 @@ static void note_uses(struct use *uses, const struct baseline *baseline,
         use->other_failure |= !baseline_line_expects(line, result->failure);
         use->pass |= !may_fail && result->verdict == VERDICT_PASS;
         use->other |= !may_fail && result->verdict != VERDICT_PASS;
-        use->names_a_case |= strcasecmp(line->pattern, result->case_name) == 0;
+        use->names_a_case |=
+            line->also.count == 0 && strcasecmp(line->pattern, result->case_name) == 0;
     }
 }
 

@@ -15,14 +15,22 @@ static const char preamble[] =
     "#   PATTERN        at least one of its cases fails\n"
     "#   all PATTERN    every one fails\n"
     "#   flaky PATTERN  each may pass or fail\n"
+    "#   also=A,B       after a pattern: more patterns, for failures with the same cause\n"
     "#   [SUBJECT]      the lines below are for this subject only\n";
 
-/* A name that one line could list for several cases. */
+/* The line for the failures that have one cause, one kind and one reason. */
+struct entry {
+    const struct result *first;
+    const char *reason; /* Or NULL. */
+    struct strings patterns;
+    enum alias alias; /* Of the first pattern. */
+};
+
+/* A name that could list several cases. */
 struct alias_candidate {
     size_t unlisted_failures;
-    bool covers_more; /* Cases that it must not, or failures of different reasons or kinds. */
-    const char *reason;
-    enum failure failure;
+    bool covers_more; /* Cases that it must not, or failures of different entries. */
+    size_t entry;
     bool written;
 };
 
@@ -31,6 +39,8 @@ struct candidates {
     struct alias_candidate *items;
     size_t count;
 };
+
+#define NO_ENTRY SIZE_MAX
 
 static struct alias_candidate *candidate_for(struct candidates *candidates,
                                              const struct result *result, enum alias alias)
@@ -44,23 +54,14 @@ static struct alias_candidate *candidate_for(struct candidates *candidates,
     return &candidates->items[number];
 }
 
-static bool same_reason(const char *one, const char *other)
-{
-    return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
-}
-
-static void weigh(struct candidates *candidates, const struct result *result, bool unlisted,
-                  const char *reason)
+static void weigh(struct candidates *candidates, const struct result *result, size_t entry)
 {
     for (enum alias alias = 0; alias < ALIAS_CASE; alias++) {
         struct alias_candidate *candidate = candidate_for(candidates, result, alias);
 
-        if (unlisted && candidate->unlisted_failures++ == 0) {
-            candidate->reason = reason;
-            candidate->failure = result->failure;
-        }
-        candidate->covers_more |= !unlisted || !same_reason(candidate->reason, reason) ||
-                                  candidate->failure != result->failure;
+        if (entry != NO_ENTRY && candidate->unlisted_failures++ == 0)
+            candidate->entry = entry;
+        candidate->covers_more |= entry == NO_ENTRY || candidate->entry != entry;
     }
 }
 
@@ -70,7 +71,7 @@ static void add_pattern(struct text *out, const char *raw_name)
     AUTO_FREE char *name = printable_name(raw_name);
 
     for (const char *at = name; *at != '\0'; at++) {
-        const bool special = strchr("*?[]\\ ", *at) != NULL ||
+        const bool special = strchr("*?[]\\ ,", *at) != NULL ||
                              (at == name && strchr("#{<=", *at) != NULL) || strcmp(at, ":") == 0;
 
         text_printf(out, "%s%c", special ? "\\" : "", *at);
@@ -109,8 +110,9 @@ static char *reason_for(const struct result *result, enum alias alias)
     return shortened(reason.bytes, REASON_WIDTH);
 }
 
-static void add_entry(struct text *out, struct candidates *candidates, const struct result *result,
-                      const char *reason)
+/* Adds the widest pattern that is exact, unless an earlier one covers the failure. */
+static void add_to_entry(struct entry *entry, struct candidates *candidates,
+                         const struct result *result)
 {
     enum alias alias = 0;
 
@@ -124,14 +126,25 @@ static void add_entry(struct text *out, struct candidates *candidates, const str
             break;
     }
 
-    const char *keyword = alias < ALIAS_CASE ? "all " : "";
     AUTO_FREE char *pattern = alias_of(result, alias, add_pattern);
-    AUTO_FREE char *described = reason_for(result, alias);
+    if (entry->patterns.count == 0)
+        entry->alias = alias;
+    strings_add(&entry->patterns, pattern);
+}
 
-    text_printf(out, "%s%-*s  ", keyword, PATTERN_WIDTH - (int)strlen(keyword), pattern);
-    if (result->failure != FAILURE_NONE)
-        text_printf(out, BASELINE_KIND_MARK "%s  ", baseline_failure_word(result->failure));
-    text_printf(out, "%s\n", reason ? reason : described);
+static void write_entry(struct text *out, const struct entry *entry)
+{
+    const struct strings *patterns = &entry->patterns;
+    const char *keyword = entry->alias < ALIAS_CASE || patterns->count > 1 ? "all " : "";
+    AUTO_FREE char *described = reason_for(entry->first, entry->alias);
+
+    text_printf(out, "%s%-*s  ", keyword, PATTERN_WIDTH - (int)strlen(keyword), patterns->items[0]);
+    if (entry->first->failure != FAILURE_NONE)
+        text_printf(out, BASELINE_KIND_MARK "%s  ", baseline_failure_word(entry->first->failure));
+    for (size_t i = 1; i < patterns->count; i++)
+        text_printf(out, "%s%s%s", i == 1 ? BASELINE_ALSO_MARK : ",", patterns->items[i],
+                    i + 1 == patterns->count ? "  " : "");
+    text_printf(out, "%s\n", entry->reason ? entry->reason : described);
 }
 
 /* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
@@ -157,25 +170,40 @@ static struct text new_entries(const struct baseline *old, const struct review *
                                const struct results *results, size_t s)
 {
     const struct subject_results *subject = &results->subjects[s];
-    const struct line_numbers *covering = review->subjects[s].covering;
-    const bool may_generalise = review_sees_all(results, subject);
+    AUTO_FREE size_t *entry_of = xcalloc(subject->result_count, sizeof *entry_of);
+    AUTO_FREE struct entry *entries = xcalloc(subject->result_count, sizeof *entries);
+    AUTO_NAMES struct names keys = { 0 };
     struct candidates candidates = { 0 };
-    struct text entries = { 0 };
-    const char *reason = NULL;
+    struct text lines = { 0 };
 
-    for (size_t r = 0; r < subject->result_count && may_generalise; r++) {
-        const bool unlisted = is_unlisted(&subject->results[r], covering[r], old, review, &reason);
+    for (size_t r = 0; r < subject->result_count; r++) {
+        const struct result *result = &subject->results[r];
+        const char *reason = NULL;
 
-        weigh(&candidates, &subject->results[r], unlisted, reason);
+        entry_of[r] = NO_ENTRY;
+        if (is_unlisted(result, review->subjects[s].covering[r], old, review, &reason)) {
+            AUTO_FREE char *key = format_string("%d\n%s\n%s", (int)result->failure,
+                                                reason ? reason : "", result->cause);
+
+            entry_of[r] = names_add(&keys, key);
+            if (entries[entry_of[r]].first == NULL)
+                entries[entry_of[r]] = (struct entry){ .first = result, .reason = reason };
+        }
+        if (review_sees_all(results, subject))
+            weigh(&candidates, result, entry_of[r]);
     }
     for (size_t r = 0; r < subject->omitted_count; r++)
-        weigh(&candidates, &subject->omitted[r], false, NULL);
+        weigh(&candidates, &subject->omitted[r], NO_ENTRY);
     for (size_t r = 0; r < subject->result_count; r++)
-        if (is_unlisted(&subject->results[r], covering[r], old, review, &reason))
-            add_entry(&entries, &candidates, &subject->results[r], reason);
+        if (entry_of[r] != NO_ENTRY)
+            add_to_entry(&entries[entry_of[r]], &candidates, &subject->results[r]);
+    for (size_t i = 0; i < keys.list.count; i++) {
+        write_entry(&lines, &entries[i]);
+        strings_free(&entries[i].patterns);
+    }
     names_free(&candidates.names);
     free(candidates.items);
-    return entries;
+    return lines;
 }
 
 static bool has_line(const struct baseline *baseline, enum line_kind kind)

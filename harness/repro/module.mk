@@ -1,3 +1,3 @@
 # The parts of generated programs are embedded in the command.
 
-$(call objects,harness/repro/program.c): harness/repro/embedded/helpers.c
+$(call objects,harness/repro/program.c): $(wildcard harness/repro/embedded/*.c)

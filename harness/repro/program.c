@@ -9,11 +9,23 @@
 #define PART_MARK "// part: "
 
 EMBED_TEXT(helper_source, "harness/repro/embedded/helpers.c");
+EMBED_TEXT(plain_source, "harness/repro/embedded/plain.c");
+EMBED_TEXT(fault_source, "harness/repro/embedded/faults.c");
+EMBED_TEXT(memkind_source, "harness/repro/embedded/memkind.c");
 
 static const struct {
     const char *part;
     enum c_helper needs;
 } helpers[HELPER_COUNT] = {
+    [HELPER_FAIL] = { "fail", HELPER_NONE },
+    [HELPER_FAIL_MALLOC] = { "fail_malloc", HELPER_NONE },
+    [HELPER_FAIL_MMAP] = { "fail_mmap", HELPER_NONE },
+    [HELPER_FAIL_MLOCK] = { "fail_mlock", HELPER_NONE },
+    [HELPER_NEVER_FAILS] = { "never_fails", HELPER_NONE },
+    [HELPER_HAS_HBW] = { "has_hbw", HELPER_NONE },
+    [HELPER_HAS_NO_HBW] = { "has_no_hbw", HELPER_NONE },
+    [HELPER_FAKE_MEMKIND] = { "fake_memkind", HELPER_NONE },
+    [HELPER_HIDE_MEMKIND] = { "hide_memkind", HELPER_NONE },
     [HELPER_RESTART_WITH] = { "restart_with", HELPER_NONE },
     [HELPER_CREATED] = { "created", HELPER_NONE },
     [HELPER_DECLINED] = { "declined", HELPER_NONE },
@@ -35,10 +47,31 @@ static const struct {
 static void add_part(struct text *text, const char *name)
 {
     AUTO_FREE char *mark = format_string("\n" PART_MARK "%s\n", name);
-    const char *start = strstr(helper_source, mark) + strlen(mark);
-    const char *end = strstr(start, PART_MARK);
+    const char *const sources[] = { helper_source, plain_source, fault_source, memkind_source };
+    const char *at = NULL;
 
-    text_add_bytes(text, start, end ? (size_t)(end - start) : strlen(start));
+    for (size_t i = 0; at == NULL; i++)
+        at = strstr(sources[i], mark);
+    at += strlen(mark);
+    for (size_t length; *at != '\0' && !starts_with(at, PART_MARK); at += length) {
+        length = strcspn(at, "\n") + 1;
+        if (!starts_with(at, "// clang-format") && !starts_with(at, "// NOLINT"))
+            text_add_bytes(text, at, length);
+    }
+    if (!ends_with(text->bytes, "\n\n") && !ends_with(name, "main"))
+        text_add(text, "\n");
+}
+
+/* Under `ompact run` that is the shim's business. */
+static void choose_memkind(bool uses[HELPER_COUNT], const struct c_heading *heading)
+{
+    if (heading->setting == NULL || heading->run_options != NULL)
+        return;
+    uses[HELPER_HIDE_MEMKIND] = *heading->setting == SETTING_NO_MEMKIND;
+    uses[HELPER_HAS_NO_HBW] = *heading->setting == SETTING_NO_HBW;
+    uses[HELPER_HAS_HBW] = *heading->setting == SETTING_HBW;
+    uses[HELPER_FAKE_MEMKIND] = !uses[HELPER_HIDE_MEMKIND];
+    uses[HELPER_NEVER_FAILS] = uses[HELPER_FAKE_MEMKIND] && !uses[HELPER_FAIL];
 }
 
 static void add_helpers(struct text *text, bool uses[HELPER_COUNT])
@@ -59,43 +92,45 @@ static void add_fact(struct text *text, const char *label, const char *fact)
 
 static void add_heading(struct text *text, const struct c_heading *heading)
 {
-    static const char *const ways_to_run[SETTING_COUNT] = {
-        [SETTING_NO_MEMKIND] =
-            " * Run it where the runtime finds no memkind library. Empty files hide one:\n"
-            " *     mkdir hide && touch hide/libmemkind.so hide/libmemkind.so.0\n"
-            " *     LD_LIBRARY_PATH=hide ./repro\n",
-        [SETTING_NO_HBW] = " * Run it where the memkind library is installed, and finds no HBW:\n"
-                           " *     ./repro\n",
-        [SETTING_HBW] = " * Run it where the memkind library is installed. Any node can play HBW:\n"
-                        " *     MEMKIND_HBW_NODES=0 MEMKIND_DAX_KMEM_NODES=0 ./repro\n",
-    };
-
     text_add(text, "/*\n");
     if (heading->failure) {
         add_fact(text, "Rule:", heading->failure->rule);
         add_fact(text, "Expected:", heading->failure->expected);
         add_fact(text, "Observed:", heading->failure->observed);
-        text_add(text, " *\n");
     }
-    text_add(text, " *     cc -fopenmp repro.c -o repro\n");
+    text_add(text, " * Build:    cc -fopenmp repro.c -o repro -ldl -pthread\n");
     if (heading->run_options)
         text_printf(text,
                     " * It needs memory to fail, and so has to run under ompact:\n"
                     " *     ompact run%s -- ./repro\n",
                     heading->run_options);
-    else
-        text_add(text, heading->setting ? ways_to_run[*heading->setting] : " *     ./repro\n");
-    text_add(text, " *\n * The calls are in steps(). The program exits with 0 if the rule held,\n"
-                   " * 1 if it was broken, and 77 if it cannot tell.\n */\n");
+    text_add(
+        text,
+        " * Exits with 0 if the rule held in steps(), 1 if not, and 77 if it cannot tell.\n */\n");
+}
+
+static void add_expectation(struct text *text, const struct c_failure *failure)
+{
+    const char *expected = failure ? failure->expected : "that the rules hold";
+    const char *reason = strstr(expected, ", because ");
+    AUTO_FREE char *claim =
+        xstrndup(expected, reason ? (size_t)(reason - expected) : strlen(expected));
+
+    text_add(text, "#define EXPECTED ");
+    text_add_c_literal(text, claim);
+    text_add(text, "\n");
 }
 
 char *c_program(struct c_writer *writer, const struct c_heading *heading, unsigned time_limit)
 {
+    const bool forks = !writer->may_do_without_child || writer->uses[HELPER_RESTART_WITH];
     struct text text = { 0 };
 
     c_close_to(writer, 0);
+    choose_memkind(writer->uses, heading);
     add_heading(&text, heading);
-    add_part(&text, "opening");
+    add_expectation(&text, heading->failure);
+    add_part(&text, forks ? "opening" : "plain_opening");
     text_printf(&text, "enum { TIME_LIMIT = %u }; /* Seconds. */\n", time_limit);
     if (writer->allocators > 0)
         text_printf(&text, "static omp_allocator_handle_t a[%u];\n", writer->allocators);
@@ -106,7 +141,7 @@ char *c_program(struct c_writer *writer, const struct c_heading *heading, unsign
     add_helpers(&text, writer->uses);
     text_add(&text, text_string(&writer->threads.code));
     text_add(&text, text_string(&writer->steps.code));
-    add_part(&text, "main");
+    add_part(&text, forks ? "main" : "plain_main");
     text_free(&writer->threads.code);
     text_free(&writer->steps.code);
     return text_take(&text);

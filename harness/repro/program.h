@@ -18,7 +18,7 @@ struct c_failure {
 
 struct c_heading {
     const struct c_failure *failure; /* Or NULL. */
-    const enum setting *setting;     /* NULL if any will do. */
+    const enum setting *setting;     /* The program brings it about. NULL if any will do. */
     const char *run_options;         /* NULL unless it needs `ompact run`. */
 };
 

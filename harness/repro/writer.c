@@ -30,6 +30,17 @@ void c_call_with_text(struct c_writer *writer, const char *function, const char 
     c_line(writer, "%s(%s);", function, literal.bytes);
 }
 
+void c_set_variable(struct c_writer *writer, const char *name, const char *value)
+{
+    AUTO_TEXT struct text arguments = { 0 };
+
+    text_add_c_literal(&arguments, name);
+    text_add(&arguments, ", ");
+    text_add_c_literal(&arguments, value);
+    writer->uses[HELPER_RESTART_WITH] = true;
+    c_line(writer, "restart_with(%s);", arguments.bytes);
+}
+
 void c_open_steps(struct c_writer *writer)
 {
     c_line(writer, "static void steps(void)\n{");

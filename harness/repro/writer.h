@@ -4,9 +4,18 @@
 
 #include "harness/base/text.h"
 
-/* The parts of embedded/helpers.c. Each needs only earlier ones, besides check and assume. */
+/* The parts of the files in embedded/. Each needs only earlier ones, besides check and assume. */
 enum c_helper {
     HELPER_NONE,
+    HELPER_FAIL,
+    HELPER_FAIL_MALLOC,
+    HELPER_FAIL_MMAP,
+    HELPER_FAIL_MLOCK,
+    HELPER_NEVER_FAILS,
+    HELPER_HAS_HBW,
+    HELPER_HAS_NO_HBW,
+    HELPER_FAKE_MEMKIND,
+    HELPER_HIDE_MEMKIND,
     HELPER_RESTART_WITH,
     HELPER_CREATED,
     HELPER_DECLINED,
@@ -37,7 +46,8 @@ struct c_writer {
     struct c_function threads; /* Lines go here while one of these functions is open. */
     unsigned thread_functions;
     bool uses[HELPER_COUNT];
-    unsigned allocators; /* How long the arrays a and b have to be. */
+    bool may_do_without_child; /* Any end is a failure, and the process itself can tell so. */
+    unsigned allocators;       /* How long the arrays a and b have to be. */
     unsigned blocks;
 };
 
@@ -46,6 +56,9 @@ PRINTF_LIKE(2, 3) void c_line(struct c_writer *writer, const char *format, ...);
 
 /* Calls a function with a string literal. */
 void c_call_with_text(struct c_writer *writer, const char *function, const char *string);
+
+/* The program starts again, unless the variable already has that value. */
+void c_set_variable(struct c_writer *writer, const char *name, const char *value);
 
 /* c_close ends what each of these begins. */
 void c_open_steps(struct c_writer *writer);

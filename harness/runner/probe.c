@@ -72,7 +72,14 @@ static char *describe_load_failure(const struct job_end *end)
 static void note_load(const struct job_end *end, void *context)
 {
     struct probe *probe = context;
+    const char *sanitizer = probe->subject->file.sanitizer;
 
+    if (sanitizer != NULL && (end->worker_died || (end->how == JOB_UNAVAILABLE &&
+                                                   probe->subject->sanitizer_path == NULL)))
+        give_up(EXIT_BAD_INPUT,
+                "cannot load %s, which needs a shared %s library that can be preloaded (%s). "
+                "Name one with --env LD_PRELOAD=PATH; GCC's lib%s.so serves for clang's builds too",
+                probe->subject->name, sanitizer, end->output, sanitizer);
     if (end->how == JOB_BROKEN)
         give_up(EXIT_HARNESS_BROKE, "%s", end->output);
     free(probe->problem);
@@ -129,6 +136,11 @@ static void note_control(const struct job_end *end, void *held)
 {
     if (end->how == JOB_BROKEN)
         give_up(EXIT_HARNESS_BROKE, "%s", end->output);
+    if (job_met_sanitizer(end) && ((const struct control_area *)end->area)->is_starting)
+        give_up(EXIT_NOTHING_JUDGED,
+                "the sanitizer ends %s as it starts up, so nothing can be judged. Mend that, or "
+                "pass it over, as with --env UBSAN_OPTIONS=suppressions=FILE\n%s",
+                end->job->subject->name, end->output);
     *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
 }
 
@@ -148,7 +160,8 @@ static bool holds(struct probe *probe, enum control control)
 /* A wrapper that forwards to the next library in the search order names no runtime in its file. */
 static bool host_if_it_forwards(struct probe *probe)
 {
-    if (probe->subject->host_path != NULL || holds(probe, GETTER_RETURNS))
+    if (probe->subject->host_path != NULL || holds(probe, GETTER_RETURNS) ||
+        probe->symbols.has_teams)
         return true;
     if (!choose_host(probe))
         return false;

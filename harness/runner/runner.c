@@ -6,6 +6,7 @@
 #include "harness/base/number.h"
 #include "harness/base/path.h"
 #include "harness/base/resources.h"
+#include "harness/base/sanitizer_report.h"
 #include "harness/launch/machine.h"
 #include "harness/runner/worker_link.h"
 
@@ -28,7 +29,7 @@ enum {
     ODD_JOB_LINK = SETTING_COUNT,
 };
 
-enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, GUEST_SLOWDOWN = 10 };
+enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, SANITIZER_SLOWDOWN = 5, GUEST_SLOWDOWN = 10 };
 
 #define DEFAULT_JOB_MEMORY (2 * GIB)
 
@@ -128,6 +129,11 @@ unsigned runner_width(const struct runner *runner)
     return runner->options.jobs;
 }
 
+const struct strings *runner_variables(const struct runner *runner)
+{
+    return &runner->options.variables;
+}
+
 static struct pending *take_waiting(struct runner *runner)
 {
     struct pending *first = STAILQ_FIRST(&runner->waiting);
@@ -181,10 +187,18 @@ static void finish(struct runner *runner, struct slot *slot, struct job_end *end
     runner->running--;
 }
 
+static bool has_shadow(const struct job *job)
+{
+    const char *sanitizer = job->subject ? job->subject->file.sanitizer : NULL;
+
+    return sanitizer != NULL && strcmp(sanitizer, "ubsan") != 0;
+}
+
 double job_limit_seconds(const struct runner_options *options, const struct job *job)
 {
     const double slowdown = (options->valgrind && !job->first_load ? VALGRIND_SLOWDOWN : 1) *
-                            (guest_is_inside() ? GUEST_SLOWDOWN : 1);
+                            (guest_is_inside() ? GUEST_SLOWDOWN : 1) *
+                            (has_shadow(job) ? SANITIZER_SLOWDOWN : 1);
 
     if (job->timeout > 0)
         return job->timeout * slowdown;
@@ -201,6 +215,8 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
     memcpy(request.api.has, job->subject->has, sizeof request.api.has);
+    request.has_shadow = has_shadow(job);
+    request.counter_writer = job->subject->file.counter_writer;
     request.area_size = job->area_size;
     request.timeout = job_limit_seconds(&runner->options, job);
     request.memory = job->fills_memory ? SIZE_MAX : runner->options.job_memory;
@@ -328,9 +344,20 @@ void runner_drain(struct runner *runner)
     work(runner, true);
 }
 
+bool job_met_sanitizer(const struct job_end *end)
+{
+    return (end->how == JOB_SIGNALLED || end->how == JOB_EXITED) && end->job != NULL &&
+           end->job->subject->file.sanitizer != NULL && sanitizer_report_in(end->output) != NULL;
+}
+
 char *job_end_describe(const struct job_end *end)
 {
     if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)
         return format_string("could not be run: %s", end->output);
+    if (job_met_sanitizer(end)) {
+        AUTO_FREE char *title = sanitizer_report_title(end->output);
+
+        return format_string("was ended by %s", title);
+    }
     return end->how == JOB_RETURNED ? xstrdup("returned") : child_ending_describe(end->process);
 }

@@ -76,7 +76,7 @@ void runner_submit(struct runner *runner, const struct job *job);
 /* Waits until every job has finished. */
 void runner_drain(struct runner *runner);
 
-/* The user's limit is taken as it is. Any other is scaled for Valgrind and a guest, only here. */
+/* The user's limit is taken as it is. Any other is scaled for Valgrind, a guest or a sanitizer. */
 double job_limit_seconds(const struct runner_options *options, const struct job *job);
 
 /* The reason for a skip, which names the limit and how to lift it. It lasts as long as the runner.
@@ -84,9 +84,13 @@ double job_limit_seconds(const struct runner_options *options, const struct job 
 const char *runner_describe_limit(const struct runner *runner, enum resource resource);
 
 unsigned runner_width(const struct runner *runner);
+const struct strings *runner_variables(const struct runner *runner);
 
 /* The signal that interrupted, or 0. Jobs are dropped from then on: report what there is. */
 int runner_interrupted(void);
+
+/* Whether the subject's sanitizer ended it, which no rule allows. The output has the report. */
+bool job_met_sanitizer(const struct job_end *end);
 
 /* "was killed by SIGSEGV", "exited with status 1", "did not end within 10 s". Free it. */
 char *job_end_describe(const struct job_end *end);

@@ -7,6 +7,7 @@
 #include "harness/base/path.h"
 #include "harness/base/resources.h"
 #include "harness/launch/launch.h"
+#include "harness/subject/sanitizer.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -23,10 +24,10 @@
 /* The caller's environment without what could change a verdict. */
 static struct strings worker_environment(const struct strings *variables)
 {
-    static const char *const steering[] = { "OMP_*",         "OMPX_*",           "GOMP_*",
-                                            "KMP_*",         "LIBOMP*",          "MEMKIND_*",
-                                            "FIU_*",         "*MALLOC_*",        "LD_PRELOAD",
-                                            "VALGRIND_OPTS", "OMPACT_DEBUGGER_*" };
+    static const char *const steering[] = {
+        "OMP_*", "OMPX_*",    "GOMP_*",     "KMP_*",         "LIBOMP*",           "MEMKIND_*",
+        "FIU_*", "*MALLOC_*", "LD_PRELOAD", "VALGRIND_OPTS", "OMPACT_DEBUGGER_*", "*SAN_OPTIONS"
+    };
     /* Threads that spin or migrate only waste time, and devices are not judged. */
     static const char *const fixed[] = { "OMP_WAIT_POLICY=passive", "KMP_AFFINITY=disabled",
                                          "OMP_TOOL=disabled", "OMP_TARGET_OFFLOAD=disabled" };
@@ -137,6 +138,7 @@ static bool start(struct worker_link *link, const struct worker_site *site, cons
 
     if (job->variable != NULL)
         strings_add(&environment, job->variable);
+    sanitizer_add_to_environment(&environment, job->subject);
     if (!job->first_load)
         preload_if_useful(&environment, job->subject, site->valgrind);
     if (!shim_add_to_environment(&environment, job->setting, site->scratch, error))

@@ -10,6 +10,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -175,6 +176,42 @@ static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct librar
         library->version = format_string("interface %s", newest_interface);
 }
 
+static unsigned read_clang_release(Elf *elf)
+{
+    static const char mark[] = "clang version ";
+    size_t size = 0;
+    const char *file = elf_rawfile(elf, &size);
+    const char *at = memmem(file, size, mark, strlen(mark));
+    AUTO_FREE char *line = at ? xstrndup(at, MIN(size - (size_t)(at - file), VERSION_MAX)) : NULL;
+
+    return line ? (unsigned)strtoul(line + strlen(mark), NULL, 10) : 0;
+}
+
+/* What a compiler's instrumentation leaves among the symbols. */
+static void read_instruments(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
+{
+    static const char *const writers[] = { "__gcov_exit", "llvm_writeout_files",
+                                           "__llvm_profile_write_file" };
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+
+    for (int i = 0; data != NULL && gelf_getsym(data, i, &symbol) != NULL; i++) {
+        const char *name = elf_strptr(elf, names, symbol.st_name);
+
+        if (name == NULL)
+            continue;
+        if (strcmp(name, "__asan_init") == 0)
+            library->sanitizer = "asan";
+        else if (strcmp(name, "__tsan_init") == 0)
+            library->sanitizer = "tsan";
+        else if (starts_with(name, "__ubsan_handle_") && library->sanitizer == NULL)
+            library->sanitizer = "ubsan"; /* The libraries of the other two include it. */
+        for (size_t w = 0; w < COUNT_OF(writers); w++)
+            if (symbol.st_shndx != SHN_UNDEF && strcmp(name, writers[w]) == 0)
+                library->counter_writer = symbol.st_value;
+    }
+}
+
 static void read_contents(Elf *elf, struct library_file *library)
 {
     library->build_id = read_build_id(elf);
@@ -183,9 +220,15 @@ static void read_contents(Elf *elf, struct library_file *library)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
         GElf_Shdr header;
 
-        if (gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_DYNSYM)
+        if (gelf_getshdr(section, &header) == NULL)
+            continue;
+        if (header.sh_type == SHT_DYNSYM)
             read_symbols(elf, section, header.sh_link, library);
+        if (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)
+            read_instruments(elf, section, header.sh_link, library);
     }
+    if (library->sanitizer != NULL)
+        library->clang_release = read_clang_release(elf);
 }
 
 bool library_file_read(const char *path, const char *name, struct library_file *library,

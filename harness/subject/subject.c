@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/subject/compiler.h"
+#include "harness/subject/sanitizer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,6 +34,8 @@ bool subject_find(const char *name, struct subject *subject, char **error)
     subject->path = realpath(location, NULL);
     if (subject->path == NULL)
         give_up(EXIT_BAD_INPUT, "cannot resolve %s: %s", location, strerror(errno));
+    if (subject->file.sanitizer != NULL)
+        subject->sanitizer_path = sanitizer_find_library(subject);
     return true;
 }
 
@@ -43,5 +46,6 @@ void subject_free(struct subject *subject)
     library_file_free(&subject->file);
     free(subject->host_path);
     free(subject->header);
+    free(subject->sanitizer_path);
     *subject = (struct subject){ 0 };
 }

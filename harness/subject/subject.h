@@ -6,10 +6,11 @@
 #include "harness/subject/library_file.h"
 
 struct subject {
-    char *name;      /* As the user gave it, and as replay commands spell it. */
-    char *path;      /* Absolute. */
-    char *host_path; /* The runtime loaded beside a subject that has no threads, or NULL. */
-    char *header;    /* The omp.h that the numbers came from, or NULL. */
+    char *name;           /* As the user gave it, and as replay commands spell it. */
+    char *path;           /* Absolute. */
+    char *host_path;      /* The runtime loaded beside a subject that has no threads, or NULL. */
+    char *header;         /* The omp.h that the numbers came from, or NULL. */
+    char *sanitizer_path; /* The library of the sanitizer that it was built with, or NULL. */
     struct library_file file;
     bool needs_memkind;  /* It cannot be loaded without. */
     bool starts_threads; /* On being loaded. */

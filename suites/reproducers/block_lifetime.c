@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
 #endif

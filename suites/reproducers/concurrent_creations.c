@@ -1,3 +1,4 @@
+/* This test is racy: with few processors, a broken runtime may pass it now and then. */
 enum { COUNT = 2000, ROUNDS = 100 };
 
 static void steps(void)

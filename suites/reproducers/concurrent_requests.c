@@ -1,3 +1,4 @@
+/* This test is racy: with few processors, a broken runtime may pass it now and then. */
 #ifndef REQUEST
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
 #endif

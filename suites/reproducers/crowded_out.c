@@ -1,3 +1,4 @@
+/* This test is racy: with few processors, a broken runtime may pass it now and then. */
 enum { POOL = 1 << 20, ROUNDS = 5000000 };
 
 static void steps(void)

@@ -1,8 +1,10 @@
-/* For an omp.h that predates OpenMP 6.0. */
-omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *);
+/* For an omp.h or a runtime that predates OpenMP 6.0. */
+omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *) __attribute__((weak));
 
 static void steps(void)
 {
+    assume(omp_get_submemspace != NULL, "this runtime lacks the routine");
+
     int resources[] = { 0 };
 
     check(omp_get_submemspace(omp_default_mem_space, 0, resources) == 0,

@@ -1,6 +1,6 @@
 static void steps(void)
 {
-    restart_with("omp_high_bw_mem_alloc");
+    restart_with("OMP_ALLOCATOR", "omp_high_bw_mem_alloc");
 
     const omp_allocator_handle_t first = omp_get_default_allocator();
     int changed = 0;

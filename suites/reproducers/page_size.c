@@ -1,8 +1,10 @@
-/* For an omp.h that predates OpenMP 6.0. */
-size_t omp_get_memspace_pagesize(omp_memspace_handle_t);
+/* For an omp.h or a runtime that predates OpenMP 6.0. */
+size_t omp_get_memspace_pagesize(omp_memspace_handle_t) __attribute__((weak));
 
 static void steps(void)
 {
+    assume(omp_get_memspace_pagesize != NULL, "this runtime lacks the routine");
+
     check((intptr_t)omp_get_memspace_pagesize(omp_default_mem_space) > 0,
           "the page size is not positive");
 }

@@ -1,3 +1,4 @@
+/* This test is racy: with few processors, a broken runtime may pass it now and then. */
 #include <stdatomic.h>
 
 #ifndef REQUEST

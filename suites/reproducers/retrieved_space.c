@@ -1,9 +1,12 @@
-/* For an omp.h that predates OpenMP 6.0. */
-omp_memspace_handle_t omp_get_device_memspace(int, omp_memspace_handle_t);
-omp_memspace_handle_t omp_get_device_and_host_memspace(int, omp_memspace_handle_t);
-omp_memspace_handle_t omp_get_devices_memspace(int, const int *, omp_memspace_handle_t);
-omp_memspace_handle_t omp_get_devices_and_host_memspace(int, const int *, omp_memspace_handle_t);
-omp_memspace_handle_t omp_get_devices_all_memspace(omp_memspace_handle_t);
+/* For an omp.h or a runtime that predates OpenMP 6.0. */
+omp_memspace_handle_t omp_get_device_memspace(int, omp_memspace_handle_t) __attribute__((weak));
+omp_memspace_handle_t omp_get_device_and_host_memspace(int, omp_memspace_handle_t)
+    __attribute__((weak));
+omp_memspace_handle_t omp_get_devices_memspace(int, const int *, omp_memspace_handle_t)
+    __attribute__((weak));
+omp_memspace_handle_t omp_get_devices_and_host_memspace(int, const int *, omp_memspace_handle_t)
+    __attribute__((weak));
+omp_memspace_handle_t omp_get_devices_all_memspace(omp_memspace_handle_t) __attribute__((weak));
 
 static void use(omp_memspace_handle_t space)
 {
@@ -17,6 +20,11 @@ static void use(omp_memspace_handle_t space)
 
 static void steps(void)
 {
+    assume(omp_get_device_memspace != NULL && omp_get_device_and_host_memspace != NULL &&
+               omp_get_devices_memspace != NULL && omp_get_devices_and_host_memspace != NULL &&
+               omp_get_devices_all_memspace != NULL,
+           "this runtime lacks the routine");
+
     const int host = omp_get_initial_device();
 
     use(omp_get_device_memspace(host, omp_default_mem_space));

@@ -1,9 +1,12 @@
-/* For an omp.h that predates OpenMP 6.0. */
-omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *);
-int omp_get_memspace_num_resources(omp_memspace_handle_t);
+/* For an omp.h or a runtime that predates OpenMP 6.0. */
+omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *) __attribute__((weak));
+int omp_get_memspace_num_resources(omp_memspace_handle_t) __attribute__((weak));
 
 static void steps(void)
 {
+    assume(omp_get_submemspace != NULL && omp_get_memspace_num_resources != NULL,
+           "this runtime lacks the routine");
+
     const int all = omp_get_memspace_num_resources(omp_default_mem_space);
     int resources[64], made = 0;
 

@@ -41,6 +41,8 @@ void gigabytes_require_harmless(const struct allocator *allocator, size_t size, 
 
     if (!is_huge || has_to_refuse(allocator, size) || case_under_valgrind())
         return;
+    if (trial.job->has_shadow)
+        case_skip("under a sanitizer, gigabytes would take real memory");
     if (habit == UNKNOWN)
         habit = touches_its_blocks() ? TOUCHES : LEAVES_ALONE;
     if (habit == TOUCHES)

@@ -30,6 +30,20 @@ void case_run_conclude(struct case_run *run, struct result result)
     free(run);
 }
 
+static char *program_of(const struct case_run *run, const struct result *result,
+                        const struct journal *journal)
+{
+    const struct test_case *test = run->planned.test;
+    const struct strings *given = runner_variables(run->runner);
+    AUTO_STRINGS struct strings variables = { 0 };
+
+    for (size_t i = 0; i < given->count; i++)
+        strings_add(&variables, given->items[i]);
+    if (test->variable && !test->reproducer)
+        strings_printf(&variables, "OMP_ALLOCATOR=%s", run->variable.text);
+    return program_for(result, &run->planned, journal, &variables);
+}
+
 struct result case_run_failure(const struct case_run *run, const struct rule *rule,
                                const struct journal *journal, const struct job_end *end)
 {
@@ -40,7 +54,7 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
     debugger_note(end->job, end->how == JOB_RETURNED ? journal->calls : DEBUGGER_NO_CALL);
     journal_explain(journal, end, variable, &result);
     if (journal->outcome != OUTCOME_DONE)
-        result.program = program_for(&result, &run->planned, journal, variable);
+        result.program = program_of(run, &result, journal);
     return result;
 }
 

@@ -8,7 +8,9 @@
 #include "harness/case/verdict/statements.h"
 #include "harness/repro/program.h"
 
-enum { ATTEMPTS = 16, LEAK_ROUNDS_MAX = 50000 };
+#include <string.h>
+
+enum { ATTEMPTS = 16, DEEP_STACK = 24, LEAK_ROUNDS_MAX = 50000 };
 #define LEAK_TO_SHOW (64 * MIB)
 
 /* A reproducer takes a few seconds. Its limit is far off, unless a hang is what it has to show. */
@@ -41,15 +43,29 @@ static bool depends_on_addresses(enum step_kind check)
            check == EXPECT_STEP_APART;
 }
 
+/* The loader's variables speak of one machine's folders. */
+static void add_variables(struct c_writer *out, const struct strings *variables)
+{
+    for (size_t i = 0; i < variables->count; i++) {
+        const char *variable = variables->items[i];
+        AUTO_FREE char *name = xstrndup(variable, strcspn(variable, "="));
+        bool is_overruled = false;
+
+        for (size_t later = i + 1; later < variables->count; later++)
+            is_overruled |= strncmp(variables->items[later], variable, strlen(name) + 1) == 0;
+        if (!is_overruled && !starts_with(name, "LD_"))
+            c_set_variable(out, name, variable + strlen(name) + 1);
+    }
+}
+
 /* Returns how often the program takes them. */
 static size_t add_recorded(struct c_writer *out, const struct journal *journal,
-                           const char *variable)
+                           const struct strings *variables)
 {
     const bool repeats = depends_on_addresses(journal->check.kind);
 
     c_open_steps(out);
-    if (variable)
-        c_call_with_text(out, "restart_with", variable);
+    add_variables(out, variables);
     if (journal->check.kind == EXPECT_STEP_STEADY)
         return add_leak_loop(out, journal);
     if (repeats)
@@ -64,7 +80,8 @@ static size_t add_recorded(struct c_writer *out, const struct journal *journal,
     return repeats ? ATTEMPTS : 1;
 }
 
-static bool add_reproducer(struct c_writer *out, const char *name, enum routine routine)
+static bool add_reproducer(struct c_writer *out, const char *name, enum routine routine,
+                           const struct strings *variables)
 {
     static const char *const requests[ROUTINE_COUNT] = {
         [ROUTINE_ALIGNED_ALLOC] = "omp_aligned_alloc(8, size, allocator)",
@@ -81,29 +98,44 @@ static bool add_reproducer(struct c_writer *out, const char *name, enum routine 
         return false;
     if (requests[routine])
         c_line(out, "#define REQUEST(size, allocator) %s", requests[routine]);
+    if (variables->count > 0)
+        c_line(out, "#define steps later_steps");
     c_line(out, "%s", text_string(&code));
+    if (variables->count > 0) {
+        c_line(out, "#undef steps\n");
+        c_open_steps(out);
+        add_variables(out, variables);
+        c_line(out, "later_steps();");
+    }
     return true;
 }
 
+/* Without a stack no handler ran in the job either, and a deep one may have overflowed. */
+static bool can_see_own_end(const struct result *result)
+{
+    return result->failure == FAILURE_WRONG_RESULT || result->failure == FAILURE_LEAK ||
+           (result->stack.count > 0 && result->stack.count < DEEP_STACK);
+}
+
 char *program_for(const struct result *result, const struct planned_case *planned,
-                  const struct journal *journal, const char *variable)
+                  const struct journal *journal, const struct strings *variables)
 {
     const struct test_case *test = planned->test;
     const struct c_heading heading = {
         .failure = &(struct c_failure){ result->rule, result->expected, result->observed },
         .setting = &planned->setting,
     };
-    struct c_writer out = { .uses[HELPER_RESTART_WITH] = variable != NULL };
+    struct c_writer out = { .uses[HELPER_RESTART_WITH] = test->variable != NULL,
+                            .may_do_without_child = can_see_own_end(result) };
 
-    if (journal->fault[0])
-        return NULL;
     if (!test->reproducer) {
         if (!statements_show_failure(journal))
             return NULL;
-        const size_t rounds = add_recorded(&out, journal, variable);
+        const size_t rounds = add_recorded(&out, journal, variables);
         return c_program(&out, &heading, c_time_limit(rounds * journal->step_count));
     }
-    if (journal->watch || !add_reproducer(&out, test->reproducer, planned->variant))
+    if (journal->watch || journal->fault[0] ||
+        !add_reproducer(&out, test->reproducer, planned->variant, variables))
         return NULL;
     return c_program(&out, &heading,
                      result->failure == FAILURE_HANG ? HANGING_REPRODUCER_SECONDS

@@ -5,8 +5,8 @@
 #include "harness/case/definition.h"
 #include "harness/case/journal.h"
 
-/* NULL if it would take an injected fault or the ledger. The caller frees it. */
+/* It sets the variables, each NAME=value. NULL if it would take the shim. The caller frees it. */
 char *program_for(const struct result *result, const struct planned_case *planned,
-                  const struct journal *journal, const char *variable);
+                  const struct journal *journal, const struct strings *variables);
 
 #endif

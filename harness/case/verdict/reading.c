@@ -83,7 +83,7 @@ bool journal_blames_subject(const struct journal *journal, const struct job_end 
 bool journal_died_as_expected(const struct journal *journal, const struct job_end *end)
 {
     return journal_blames_subject(journal, end) && end->how != JOB_TIMED_OUT &&
-           journal->check.kind == EXPECT_STEP_ABORTS;
+           !job_met_sanitizer(end) && journal->check.kind == EXPECT_STEP_ABORTS;
 }
 
 static char *call_of(const struct journal *journal)

@@ -6,6 +6,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/case/verdict/describe.h"
+#include "harness/repro/faults.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ static void add_fill(struct c_writer *out, const struct journal_step *step, unsi
                c_size(step->size).text);
 }
 
-static void add_step(struct trial_writer *writer, size_t index, unsigned stride)
+static void add_action(struct trial_writer *writer, size_t index, unsigned stride)
 {
     const struct journal_step *step = &writer->steps[index];
     struct c_writer *out = writer->out;
@@ -112,6 +113,46 @@ static void add_step(struct trial_writer *writer, size_t index, unsigned stride)
         break;
     default:
         add_call(out, step, stride, index != writer->unguarded);
+    }
+}
+
+static void add_step(struct trial_writer *writer, size_t index, unsigned stride)
+{
+    const struct step_fault *fault = &writer->steps[index].fault;
+
+    if (fault->pattern[0])
+        c_fail(writer->out, fault->pattern, fault->first, fault->last);
+    add_action(writer, index, stride);
+    if (fault->pattern[0])
+        c_heal(writer->out);
+}
+
+/* A runtime may serve from what it already holds, which says nothing of how it meets a refusal. */
+static void add_fault_guard(struct c_writer *out, const struct journal_step *step, bool must_end)
+{
+    if (step->fault.pattern[0] && must_end)
+        c_line(out, "assume(b[%u] == NULL, \"the request was served in spite of the fault\");",
+               step->block);
+    else if (step->fault.pattern[0] && step->fault.first == 1)
+        c_line(out, "assume(fault.uses > 0, \"the call never met the fault\");");
+}
+
+/* The runtime's start-up is not to meet a fault. */
+static void add_fault_preparation(struct c_writer *out, const struct journal *journal)
+{
+    bool any = false, counted = false;
+
+    for (size_t i = 0; i < journal->step_count; i++) {
+        any |= journal->steps[i].fault.pattern[0] != '\0';
+        counted |= journal->steps[i].fault.first > 1;
+    }
+    if (counted)
+        c_line(out,
+               "setenv(\"LANG\", \"C\", 1); /* Translating a message would take memory too. */");
+    if (any) {
+        c_line(out,
+               "void *volatile first = omp_alloc(64, omp_default_mem_alloc); /* It starts up. */");
+        c_line(out, "omp_free(first, omp_default_mem_alloc);");
     }
 }
 
@@ -257,6 +298,9 @@ bool statements_show_failure(const struct journal *journal)
 {
     const enum step_kind check = journal->check.kind;
 
+    for (size_t i = 0; i < journal->step_count && i < STEPS_MAX; i++)
+        if (journal->steps[i].fault.pattern[0] && !c_can_fail(journal->steps[i].fault.pattern))
+            return false;
     return journal->step_count <= STEPS_MAX && check != EXPECT_STEP_BACKED &&
            check != EXPECT_STEP_CLEAN &&
            (!died_in_other_call(journal) || journal->steps_imply_call) &&
@@ -284,6 +328,8 @@ void statements_write(struct c_writer *out, const struct journal *journal)
     if (writer.count > 0 && last_step_fails(journal, &writer.steps[writer.count - 1]))
         writer.unguarded--;
 
+    out->may_do_without_child &= !may_abort;
+    add_fault_preparation(out, journal);
     /* Under abort_fb, a request that served() would stop at ends the program instead. */
     if (may_abort)
         c_line(out, "child->unsure = 1;");
@@ -291,8 +337,10 @@ void statements_write(struct c_writer *out, const struct journal *journal)
         index += add_step_or_loop(&writer, index);
     if (may_abort)
         c_line(out, must_end ? "child->may_end = 1;" : "child->unsure = 0;");
-    if (index < writer.count)
+    if (index < writer.count) {
         add_step(&writer, index, 0);
+        add_fault_guard(out, &writer.steps[index], must_end);
+    }
     add_check(out, &journal->check, &journal->call);
 
     /* The subject may have died as the thread exited. */

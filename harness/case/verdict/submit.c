@@ -172,6 +172,9 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
         run->trials_judged++;
         if (end->how == JOB_SIGNALLED && end->process.signal == SIGSEGV)
             add_note(run, "the program was ended by SIGSEGV, which looks like an accident");
+    } else if (job_met_sanitizer(end) && !failed && (!died || journal->steps_imply_call) &&
+               journal->call.kind == STEP_OTHER) {
+        add_restart(run, "the sanitizer objects to the runtime's teams, outside its allocator");
     } else if (died && journal->call.kind == STEP_CREATE &&
                !(run->planned.test->also_expects & WATCH_CREATION)) {
         add_restart(run, "omp_init_allocator does not return: see init.refuse-cleanly");

@@ -3,6 +3,8 @@
  * A part runs from its "// part:" line to the next one; ../program.c says what each needs.
  */
 
+#define EXPECTED "that the rules hold" /* Each program has its own. */
+
 // part: opening
 #define _GNU_SOURCE 1
 #include <omp.h>
@@ -29,7 +31,8 @@ static void stop_unless(int holds, int status, const char *message)
 {
     if (holds)
         return;
-    fprintf(stderr, "%s: %s\n", status == BROKEN ? "FAIL" : "cannot tell", message);
+    fprintf(stderr, "%s: %s\n",
+            status == BROKEN ? "FAIL: expected: " EXPECTED "; got" : "cannot tell", message);
     child->has_verdict = 1;
     _exit(status);
 }
@@ -42,15 +45,26 @@ enum { TIME_LIMIT = 10 };
 static unsigned char *volatile b[1];
 static void steps(void);
 
+// part: hide_memkind
+#include <dlfcn.h>
+
+/* The runtime finds no memkind, whatever the machine has. */
+void *dlopen(const char *file, int mode)
+{
+    void *(*next)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen");
+
+    return file && strstr(file, "libmemkind") ? NULL : next(file, mode);
+}
+
 // part: restart_with
 /* A runtime may read the variable while it is being loaded. */
-static void restart_with(const char *omp_allocator)
+static void restart_with(const char *name, const char *value)
 {
-    const char *now = getenv("OMP_ALLOCATOR");
+    const char *now = getenv(name);
 
-    if (now && strcmp(now, omp_allocator) == 0)
+    if (now && strcmp(now, value) == 0)
         return;
-    setenv("OMP_ALLOCATOR", omp_allocator, 1);
+    setenv(name, value, 1);
     child->has_verdict = 1;
     execl("/proc/self/exe", "repro", (char *)NULL);
     assume(0, "the program cannot restart itself");
@@ -198,6 +212,7 @@ static long mapped_bytes(void)
 /* 'ompact run' supplies these. */
 int ompact_fail(const char *fault) __attribute__((weak));
 void ompact_heal(void) __attribute__((weak));
+unsigned long ompact_faults_fired(void) __attribute__((weak));
 
 // part: prepare_for_faults
 /* The runtime's own start-up is not to meet a fault. */
@@ -216,6 +231,7 @@ static void prepare_for_faults(void)
 
 // part: on_thread
 #include <malloc.h>
+#include <pthread.h>
 #include <semaphore.h>
 
 static struct thread {
@@ -274,13 +290,14 @@ static void fork_and_judge(void)
     if (child->has_verdict && (status == HELD || status == BROKEN || status == CANNOT_TELL))
         _exit(status);
     check(killer != SIGALRM, "the steps hang");
+    char how[96];
     if (killer)
-        fprintf(stderr, "the steps were ended by a signal: %s\n", strsignal(killer));
+        snprintf(how, sizeof how, "the steps were ended by a signal: %s", strsignal(killer));
     else
-        fprintf(stderr, "the steps were ended by an exit with status %d\n", status);
+        snprintf(how, sizeof how, "the steps were ended by an exit with status %d", status);
     assume(child->may_end || !child->unsure, "abort_fb may have been set off too early");
     assume(child->may_end || killer != SIGKILL, "the system may have run out of memory");
-    check(child->may_end, "nothing allows the program to end there");
+    check(child->may_end, how);
     _exit(HELD);
 }
 

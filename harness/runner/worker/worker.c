@@ -2,6 +2,7 @@
 
 #include "harness/base/leftovers.h"
 #include "harness/base/resources.h"
+#include "harness/base/sanitizer_report.h"
 #include "harness/base/status.h"
 #include "harness/base/time_limit.h"
 #include "harness/job/debugger.h"
@@ -29,22 +30,28 @@ struct worker {
     uint64_t memory_kills_at_start;
 };
 
-/* Keeps the end of what the job prints. False once nothing is left to read for now. */
+/*
+ * Keeps the end of what the job prints, or the start of a sanitizer's report. False once nothing
+ * is left to read for now.
+ */
 static bool read_output(int descriptor, struct job_reply *reply)
 {
-    char chunk[OUTPUT_KEPT];
-    const ssize_t got = read(descriptor, chunk, sizeof chunk);
+    char all[2 * OUTPUT_KEPT + 1];
+    size_t length = strlen(reply->output);
+    const ssize_t got = read(descriptor, all + length, OUTPUT_KEPT);
     if (got <= 0)
         return false;
 
-    const size_t added = (size_t)got;
-    const size_t length = strlen(reply->output);
-    const size_t kept = length + added > OUTPUT_KEPT ? OUTPUT_KEPT - added : length;
+    memcpy(all, reply->output, length);
+    for (const size_t end = length + (size_t)got; length < end; length++)
+        if (all[length] == '\0')
+            all[length] = '?';
+    all[length] = '\0';
 
-    memmove(reply->output, reply->output + length - kept, kept);
-    for (size_t i = 0; i < added; i++)
-        reply->output[kept + i] = (char)(chunk[i] == '\0' ? '?' : chunk[i]);
-    reply->output[kept + added] = '\0';
+    const char *kept = sanitizer_report_in(all);
+    if (kept == NULL)
+        kept = all + (length > OUTPUT_KEPT ? length - OUTPUT_KEPT : 0);
+    snprintf(reply->output, sizeof reply->output, "%.*s", OUTPUT_KEPT, kept);
     return true;
 }
 

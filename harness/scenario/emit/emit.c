@@ -4,14 +4,18 @@
 #include "harness/base/memory.h"
 #include "harness/launch/fault_text.h"
 #include "harness/repro/calls.h"
+#include "harness/repro/faults.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/legality.h"
+
+#include <limits.h>
 
 struct scenario_writer {
     struct c_writer *out;
     const struct scenario *scenario;
     struct legality legality; /* As it is before the step that is being written. */
     const struct recipe *recipes[ALLOCATOR_SLOTS];
+    bool injects; /* Its faults itself. */
 };
 
 static unsigned allocator_id(unsigned slot)
@@ -229,6 +233,24 @@ static void write_structure(const struct scenario_writer *writer, const struct s
     }
 }
 
+static void write_fault(const struct scenario_writer *writer, const struct scenario_step *step)
+{
+    const unsigned first = (unsigned)step->fault.call;
+
+    if (step->action == ACTION_HEAL && writer->injects) {
+        c_heal(writer->out);
+    } else if (step->action == ACTION_HEAL) {
+        c_line(writer->out, "ompact_heal();");
+    } else if (writer->injects) {
+        c_fail(writer->out, step->fault.pattern, first,
+               step->fault.when == FAULT_AT_CALL ? first : UINT_MAX);
+    } else {
+        AUTO_FREE char *fault = fault_format(&step->fault);
+
+        c_call_with_text(writer->out, "ompact_fail", fault);
+    }
+}
+
 static void write_step(struct scenario_writer *writer, const struct scenario_step *step)
 {
     const bool in_team = writer->legality.team > 0;
@@ -247,12 +269,8 @@ static void write_step(struct scenario_writer *writer, const struct scenario_ste
 
     if (step->action == ACTION_EXIT) {
         c_exit_thread(out, step->thread);
-    } else if (step->action == ACTION_HEAL) {
-        c_line(out, "ompact_heal();");
-    } else if (step->action == ACTION_FAIL) {
-        AUTO_FREE char *fault = fault_format(&step->fault);
-
-        c_call_with_text(out, "ompact_fail", fault);
+    } else if (step->action == ACTION_HEAL || step->action == ACTION_FAIL) {
+        write_fault(writer, step);
     } else {
         write_routine(writer, step);
     }
@@ -263,7 +281,7 @@ static void write_step(struct scenario_writer *writer, const struct scenario_ste
         c_barrier(out);
 }
 
-static void write_preparation(struct c_writer *out, const struct scenario *scenario)
+static void write_preparation(struct c_writer *out, const struct scenario *scenario, bool injects)
 {
     const bool has_faults =
         scenario_uses(scenario, ACTION_FAIL) || scenario_uses(scenario, ACTION_HEAL);
@@ -275,7 +293,7 @@ static void write_preparation(struct c_writer *out, const struct scenario *scena
             "mallopt(M_PERTURB, 0xa5);    /* Storage that is freed too early loses its bytes. */");
         c_line(out, "omp_get_default_allocator(); /* The runtime starts on this thread. */");
     }
-    if (has_faults || scenario->limits_hbw) {
+    if (!injects && (has_faults || scenario->limits_hbw)) {
         out->uses[HELPER_UNDER_OMPACT] = true;
         c_line(out, "assume(ompact_fail != NULL, \"the faults need 'ompact run'\");");
     }
@@ -286,15 +304,16 @@ static void write_preparation(struct c_writer *out, const struct scenario *scena
 }
 
 /* Returns how many calls they make. */
-static uint64_t write_steps(struct c_writer *out, const struct scenario *completed)
+static uint64_t write_steps(struct c_writer *out, const struct scenario *completed, bool injects)
 {
     AUTO_FREE struct scenario_writer *writer = xcalloc(1, sizeof *writer);
 
     writer->out = out;
     writer->scenario = completed;
+    writer->injects = injects;
     legality_start(&writer->legality);
     c_open_steps(out);
-    write_preparation(out, completed);
+    write_preparation(out, completed, injects);
     for (size_t i = 0; i < completed->count; i++) {
         const struct scenario_step *step = &completed->steps[i];
 
@@ -304,6 +323,9 @@ static uint64_t write_steps(struct c_writer *out, const struct scenario *complet
             write_step(writer, step);
         legality_apply(&writer->legality, step);
     }
+    if (scenario_uses(completed, ACTION_FAIL))
+        c_line(out, "assume(%s > 0, \"no call met the fault\");",
+               injects ? "fault.uses" : "ompact_faults_fired()");
     if (out->uses[HELPER_LEFT_OUT])
         c_line(out, "assume(!left_out, \"a block to be resized was refused\");");
     out->blocks = block(writer->legality.block_limit);
@@ -321,15 +343,47 @@ static char *run_options(const struct scenario *scenario)
                                  : xstrdup("");
 }
 
-char *scenario_emit_c(const struct scenario *scenario, const struct c_failure *failure)
+/* A program has one fault at a time, for one thread, and draws no chances. */
+static bool can_inject(const struct scenario *scenario)
+{
+    bool armed = false;
+
+    for (size_t i = 0; i < scenario->count; i++) {
+        const struct scenario_step *step = &scenario->steps[i];
+
+        if (step->action == ACTION_FAIL &&
+            (armed || step->fault.when == FAULT_BY_CHANCE || step->fault.call >= UINT_MAX ||
+             !c_can_fail(step->fault.pattern)))
+            return false;
+        armed = step->action == ACTION_FAIL || (armed && step->action != ACTION_HEAL);
+        if (step->thread != 0)
+            return false;
+    }
+    return !scenario->limits_hbw;
+}
+
+static char *emit(const struct scenario *scenario, const struct c_failure *failure, bool standalone)
 {
     struct scenario completed = scenario_completed(scenario);
     AUTO_FREE char *options = run_options(&completed);
+    const bool injects = standalone && options != NULL;
     const struct c_heading heading = { failure, scenario->has_setting ? &scenario->setting : NULL,
-                                       options };
+                                       injects ? NULL : options };
     struct c_writer out = { 0 };
-    const uint64_t calls = write_steps(&out, &completed);
+    char *program = NULL;
 
+    if (!injects || can_inject(&completed))
+        program = c_program(&out, &heading, c_time_limit(write_steps(&out, &completed, injects)));
     scenario_free(&completed);
-    return c_program(&out, &heading, c_time_limit(calls));
+    return program;
+}
+
+char *scenario_emit_c(const struct scenario *scenario, const struct c_failure *failure)
+{
+    return emit(scenario, failure, false);
+}
+
+char *scenario_emit_standalone_c(const struct scenario *scenario, const struct c_failure *failure)
+{
+    return emit(scenario, failure, true);
 }

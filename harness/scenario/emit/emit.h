@@ -11,4 +11,7 @@
  */
 char *scenario_emit_c(const struct scenario *scenario, const struct c_failure *failure);
 
+/* The same, but it injects its faults itself. NULL if they need `ompact run`. */
+char *scenario_emit_standalone_c(const struct scenario *scenario, const struct c_failure *failure);
+
 #endif

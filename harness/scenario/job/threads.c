@@ -124,17 +124,9 @@ static void walk(struct player_thread *walker, size_t first, size_t end)
     }
 }
 
-/* A race detector cannot see the runtime's own barriers, but it does see this. */
-static void order_threads(void)
+static void play_member(void *argument)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-    pthread_mutex_lock(&lock);
-    pthread_mutex_unlock(&lock);
-}
-
-static void play_member(struct region *region)
-{
+    struct region *region = argument;
     struct player *player = region->player;
     const unsigned number = (unsigned)player->api->omp_get_thread_num();
     const unsigned size = (unsigned)player->api->omp_get_num_threads();
@@ -160,13 +152,6 @@ static void play_member(struct region *region)
         give_turn(&members[other], NO_MORE_TURNS);
 }
 
-static void run_member(void *region)
-{
-    order_threads();
-    play_member(region);
-    order_threads();
-}
-
 static void play_region(struct player_thread *opener, size_t opening, size_t end)
 {
     struct player *player = opener->player;
@@ -185,9 +170,7 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
     thread_note(opener, opening, region.concurrent ? RULE_SYNC_CONCURRENT : RULE_ALLOC_USABLE);
     model_open_region(&player->model, region.concurrent);
     player->report->had_threads = true;
-    order_threads();
-    api_parallel(player->api, region.size, run_member, &region);
-    order_threads();
+    api_parallel(player->api, region.size, play_member, &region);
     model_close_region(&player->model);
 }
 

@@ -83,8 +83,8 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         return;
     }
 
-    const bool in_abort =
-        last->state == IN_CALL && last->may_abort && last->step < completed->count;
+    const bool in_abort = last->state == IN_CALL && last->may_abort &&
+                          last->step < completed->count && !job_met_sanitizer(end);
     if (in_abort && !hung) {
         judge_abort(playback, &completed->steps[last->step], last->step);
         return;

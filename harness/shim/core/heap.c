@@ -32,6 +32,7 @@ static bool look_up_heap(void)
     if (looking)
         return false; /* Before glibc 2.34 dlsym calls calloc, and makes do if that fails. */
     looking = true;
+    system_prepare(); /* The ledger takes pages under its lock, where dlsym must not allocate. */
     next.malloc = NEXT(malloc);
     next.calloc = NEXT(calloc);
     next.realloc = NEXT(realloc);

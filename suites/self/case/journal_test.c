@@ -47,11 +47,14 @@ static struct journal *journal_of_requests(unsigned count)
 
 static struct result result_of(const struct journal *journal, const char *variable)
 {
+    AUTO_STRINGS struct strings variables = { 0 };
     struct result result = result_for("some@hbw", rule_of(some_case.rule));
 
+    if (variable)
+        strings_printf(&variables, "OMP_ALLOCATOR=%s", variable);
     journal_explain(journal, &crash, variable, &result);
     result.program =
-        program_for(&result, &(struct planned_case){ .test = &some_case }, journal, variable);
+        program_for(&result, &(struct planned_case){ .test = &some_case }, journal, &variables);
     return result;
 }
 
@@ -77,7 +80,7 @@ UNIT_TEST(text_stays_text_in_a_program)
     strcpy(journal->calling, "*/ evil(); /*");
     const struct result result = result_of(journal, "\"); evil(); (\"");
 
-    CU_ASSERT_PTR_NULL(strstr(result.program, "*/ evil"));
+    CU_ASSERT(starts_with(strstr(result.program, "*/"), "*/\n#define EXPECTED \"*/ evil"));
     CU_ASSERT_PTR_NOT_NULL(strstr(result.program, "\"\\\"); evil(); (\\\"\""));
 }
 

@@ -32,9 +32,9 @@ test_any_ending_satisfies_abort_fb() {
     done
 }
 
-test_an_injected_fault_is_named_and_gets_no_program() {
+test_an_injected_fault_is_named() {
     judge 1 "$(broken hbw_refusal_is_final)" --filter 'starvation/predefined_source_dry/omp_alloc@hbw'
-    holds results.json '.[0] | (.fault | test("memkind/hbw")) and .program == null'
+    holds results.json '.[0].fault | test("memkind/hbw")'
 }
 
 test_a_fault_that_never_fires_cannot_pass() {

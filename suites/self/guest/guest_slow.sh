@@ -8,12 +8,10 @@ source "$(dirname "$0")/guest.sh"
 start() {
     mkfifo output
     mkdir temporary
-    # Job control, or a background command would ignore SIGINT.
-    set -m
-    TMPDIR=$PWD/temporary "$BUILD/tests/in-guest" --vm-cpus 1 -- bash -c "$1" \
+    # A background command would ignore SIGINT.
+    TMPDIR=$PWD/temporary env --default-signal=INT "$BUILD/tests/in-guest" --vm-cpus 1 -- bash -c "$1" \
         >output 2>stderr </dev/null &
     runner=$!
-    set +m
     exec 3<output
     await_line 3 ready
     qemu=$(ps -o pid= --ppid "$runner")

@@ -107,9 +107,9 @@ UNIT_TEST(a_search_passes_only_if_it_played_and_found_nothing)
             earns(observe_fuzz(&rows[i].tally, rows[i].findings), rows[i].verdict, rows[i].reason));
 }
 
-UNIT_TEST(a_repeat_that_fails_outweighs_those_that_pass)
+UNIT_TEST(a_repeat_that_fails_or_is_skipped_outweighs_those_that_pass)
 {
-    static const enum verdict rising[] = { VERDICT_SKIP, VERDICT_NOTE, VERDICT_PASS, VERDICT_FAIL,
+    static const enum verdict rising[] = { VERDICT_PASS, VERDICT_NOTE, VERDICT_SKIP, VERDICT_FAIL,
                                            VERDICT_BROKEN };
 
     for (size_t i = 0; i < COUNT_OF(rising); i++)

@@ -62,8 +62,10 @@ test_a_name_that_is_taken_is_passed_over() {
     trap "rm -rf '$name' '$name'.[12]" EXIT
     mkdir "$name"
     ln -s "$PWD/bait" "$name.1"
-    touch "$name.2"
-    chown $((EUID + 1)) "$name.2" || { rm "$name.2" && mkfifo "$name.2"; }
+    # Made elsewhere, since any other run would clear away an unused file of ours.
+    touch other
+    chown $((EUID + 1)) other || { rm other && mkfifo other; }
+    mv other "${name%/*}/other-$$" && mv "${name%/*}/other-$$" "$name.2"
     same "$(record_under PALS_APID=taken-$$ PALS_RANKID=0)" "$name.3"
     [[ ! -e bait && ! -s $name.2 ]] || fail "it wrote to another's file"
 }

@@ -29,7 +29,7 @@ test_a_written_baseline_expects_exactly_those_failures() {
     sed 's/"verdict": "fail"/"verdict": "pass"/2' r.json >better.json
     run 1 "$OMPACT" report better.json --baseline b
     has stdout '^UNEXPECTED PASS pool/limit@no-hbw'
-    has stdout 'baseline +pool.limit.*a block \(b:7\)'
+    has stdout 'baseline +pool.limit.*a block \(b:8\)'
 }
 
 test_lines_are_as_wide_as_is_exact() {
@@ -39,11 +39,13 @@ test_lines_are_as_wide_as_is_exact() {
         'd/x/f@1 free.null fail' 'd/x/g@2 free.null fail' 'd/y/f@1 free.null fail' \
         'd/y/g@1 free.null fail' 'd/y/f@2 free.null pass' 'd/z@1 free.null pass'
     run 0 "$OMPACT" report r.json --write-baseline b
-    same "$(patterns b)" 'all pool.limit|all pool.race@1|c/x@1|all d/x/*|all d/y/*@1'
+    same "$(patterns b)" 'all pool.limit|all pool.race@1|c/x@1|all d/x/*'
+    has b '^all d/x/\* +also=d/y/\*@1 '
     run 0 "$OMPACT" report r.json --baseline b
     HEADER='"filtered": true' one r.json 'a/x@1 pool.limit fail' 'a/y@2 pool.limit fail'
     run 0 "$OMPACT" report r.json --write-baseline partial
-    same "$(patterns partial)" 'a/x@1|a/y@2'
+    same "$(patterns partial)" 'all a/x@1'
+    has partial ' also=a/y@2 '
 }
 
 test_a_glob_or_rule_expects_at_least_one_failure() {
@@ -219,6 +221,28 @@ test_one_line_covers_one_kind() {
         'a/y@1 pool.limit fail "failure": "leak"'
     run 0 "$OMPACT" report r.json --write-baseline b
     same "$(entries b)" 'all a/x@* kind=hang pool.limit: fails|a/y@1 kind=leak pool.limit: fails'
+}
+
+test_each_cause_has_one_line() {
+    local null='pool.limit fail "observed": "NULL"' block='pool.limit fail "observed": "a block"'
+    one r.json "a/x@1 $null" "a/y@1 $block" "b/x,y@1 $null" "c/x@1 $null" 'd/x@1 pool.limit pass'
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" 'all a/x@1 also=b/x\,y@1,c/x@1 pool.limit: NULL|a/y@1 pool.limit: a block'
+    run 0 "$OMPACT" report r.json --baseline b
+
+    sed -i 's/pool.limit: NULL/bug 12/' b
+    one r.json "a/x@1 $null" "a/y@1 $block" 'b/x,y@1 pool.limit pass' "c/x@1 $null" "d/x@1 $null"
+    run 1 "$OMPACT" report r.json --baseline b
+    has stdout '1 new, 3 known, 1 unexpectedly passed'
+    run 0 "$OMPACT" report r.json --write-baseline b
+    same "$(entries b)" 'a/y@1 pool.limit: a block|all a/x@1 also=c/x@1 bug 12|d/x@1 pool.limit: NULL'
+
+    local line
+    for line in 'a also=|have to follow' 'a also=b,,c|have to follow' 'a also=b,*|would excuse'; do
+        echo "${line%|*}" >b
+        run 2 "$OMPACT" report r.json --baseline b
+        has stderr "b:1: .*${line#*|}"
+    done
 }
 
 # The slow run has read the baseline by the time that it opens its results, which are a pipe.

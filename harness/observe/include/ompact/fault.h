@@ -16,6 +16,9 @@ int ompact_fail(const char *fault);
 /* Disarms every fault. */
 void ompact_heal(void);
 
+/* How many calls of this process have been made to fail. */
+unsigned long ompact_faults_fired(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Subjects as developers build them: with a sanitizer, or for coverage.
+# shellcheck source=suites/self/lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+# subject COMPILER FLAG STATEMENTS: omp_destroy_allocator runs them, on line 5.
+subject() {
+    need "$1"
+    cat >dev.c <<END
+#include <stdlib.h>
+static long current = 1, requests;
+volatile int one = 1;
+void omp_destroy_allocator(long allocator)
+{ $3 }
+long omp_init_allocator(long space, int count, void *traits) { return (long)&current; }
+void omp_set_default_allocator(long allocator) { current = allocator; }
+long omp_get_default_allocator(void) { return current; }
+void *omp_alloc(size_t size, long allocator) { requests++; return malloc(size); }
+void omp_free(void *block, long allocator) { free(block); }
+END
+    { echo 'int main(void) { return 0; }' | "$1" "$2" -x c - -o probe && ./probe; } ||
+        skip "$1 $2 does not work here"
+    rm -f ./*.gc??
+    "$1" -shared -fPIC -w -g "$2" -o dev.so dev.c
+}
+
+# judged STATUS FILTER CONDITION
+judged() {
+    run "$1" "$OMPACT" check dev.so --filter "$2" --exclude '*hbw' -o out.json
+    holds out.json ".subjects[0].results | any(.verdict != \"skip\" and ($3))"
+}
+
+finds_overrun() {
+    subject "$1" -fsanitize=address 'char *block = malloc(8); block[7 + one] = 1;'
+    judged 1 destroy.null '(.observed | test("AddressSanitizer \\(heap-buffer-overflow\\)")) and
+        (.output | test("^==[0-9]+==ERROR")) and any(.stack[]; test("dev.c:5"))'
+}
+
+test_asan_of_gcc() { finds_overrun gcc; }
+test_asan_of_clang() { finds_overrun clang; }
+
+test_ubsan() {
+    subject gcc -fsanitize=undefined 'one += 0x7fffffff;'
+    judged 1 destroy.null '(.observed | test("signed integer overflow")) and (.output | test("dev.c:5"))'
+    subject gcc -fsanitize=undefined 'one += 1;'
+    judged 0 'sharing/all_threads_use_a_block@*' '.verdict == "pass"'
+}
+
+test_tsan_objects_only_to_calls_that_overlap() {
+    subject gcc -fsanitize=thread ''
+    judged 0 'sharing/all_threads_use_a_block@*' '.verdict == "pass"'
+    judged 1 sync.concurrent '(.observed | test("ThreadSanitizer \\(data race\\)")) and
+        (.output | test("dev.c:9"))'
+}
+
+test_a_report_does_not_pass_for_the_end_that_abort_fb_asks_for() {
+    subject gcc -fsanitize=address ''
+    sed -i 's/requests++;/if (size > 1e15) ((char *)malloc(1))[one] = 1;/' dev.c
+    gcc -shared -fPIC -w -g -fsanitize=address -o dev.so dev.c
+    printf '%s\n' 'scenario 1' 'a = init_allocator default_mem_space fallback=abort_fb' \
+        'p = alloc 1152921504606846976 a' >s.scenario
+    run 1 "$OMPACT" replay s.scenario dev.so
+    has stdout 'ended by AddressSanitizer'
+}
+
+test_counters_are_written_however_a_job_ends() {
+    local ending
+    need gcov
+    for ending in '' 'abort();' 'exit(3);' '*(volatile int *)8 = 1;'; do
+        subject gcc --coverage "if (one) one++; $ending"
+        "$OMPACT" check dev.so --filter destroy.null --exclude '*hbw' >stdout || true
+        gcov -t ./*.gcda >counts
+        has counts '^ +[0-9]+\*?: +5:'
+    done
+}
+
+run_tests
