@@ -195,6 +195,15 @@ bool file_replace(const char *path, const char *bytes, size_t length, char **err
            refuse(error, "cannot write %s: %s", path, strerror(errno));
 }
 
+bool file_holds_other_than(const char *path, const char *content)
+{
+    struct stat status;
+    AUTO_TEXT struct text old = { 0 };
+
+    return lstat(path, &status) == 0 && !(file_read(path, strlen(content), &old, NULL) &&
+                                          strcmp(text_string(&old), content) == 0);
+}
+
 bool file_can_replace(const char *path, char **error)
 {
     return is_stream(path) || replace(path, "", 0, false, error);

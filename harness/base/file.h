@@ -13,6 +13,9 @@ bool file_read_text(const char *path, size_t limit, struct text *content, char *
 /* Writes to a temporary name, then renames. Devices and pipes are written in place. */
 bool file_replace(const char *path, const char *bytes, size_t length, char **error);
 
+/* Whether to write that content there would lose what is there now. */
+bool file_holds_other_than(const char *path, const char *content);
+
 /* Tells before a long run whether file_replace is going to work. */
 bool file_can_replace(const char *path, char **error);
 

@@ -109,6 +109,8 @@ struct test_case {
 
     /* A file of suites/reproducers, for a case that its recorded steps cannot show. */
     const char *reproducer;
+    bool is_plain;    /* That file is also the body: see plain.h. */
+    bool starts_cold; /* The subject gets no call before the body's first. */
 };
 
 void case_register(const struct test_case *test);

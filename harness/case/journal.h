@@ -125,6 +125,9 @@ struct journal {
     unsigned has_history;      /* Whether a round has ended in this process. */
     unsigned steps_imply_call; /* Whether taking them makes the call that `calling` names. */
     unsigned watch;            /* What was found, if the case did not ask for it. */
+    unsigned watched;          /* What was found, whether it asked or not. */
+    unsigned involved;         /* From enum involvement, in this trial. */
+    unsigned variation;
 
     struct journal_step call;  /* The one under way, or the one that `expectation` is about. */
     struct journal_step check; /* The expectation under way, or STEP_OTHER. */
@@ -141,7 +144,9 @@ struct journal {
     char control[128];   /* While control steps are under way, what it means if they go wrong. */
     char undecided[128]; /* Why the case cannot pass, whatever its other trials show. */
     char notes[1024];
-    enum rule_id rule; /* The one to blame for `watch`. */
+    enum rule_id rule;         /* The usual one for `watched`, or the one that a program names. */
+    enum rule_id blocked_by;   /* The rule behind `reason`, if any. */
+    enum rule_id control_rule; /* And that behind `control`. */
 
     unsigned step_count; /* Past STEPS_MAX, the later ones are missing. */
     struct journal_step steps[STEPS_MAX];

@@ -10,6 +10,7 @@
 
 #include "harness/omp/request.h"
 #include "harness/omp/traits.h"
+#include "harness/rules/rules.h"
 #include "harness/shared/control.h"
 #include "harness/shared/macros.h"
 
@@ -32,6 +33,11 @@ PRINTF_LIKE(1, 2) void case_given(const char *format, ...);
 PRINTF_LIKE(1, 2) void case_note(const char *format, ...);
 PRINTF_LIKE(1, 2) _Noreturn void case_skip(const char *format, ...);
 _Noreturn void case_skip_all(const char *reason); /* This trial and all later ones. */
+
+/* The same two, where it is a defect under that other rule that is in the way. */
+_Noreturn void case_blocked(enum rule_id rule, const char *reason);
+_Noreturn void case_blocked_all(enum rule_id rule, const char *reason);
+
 PRINTF_LIKE(3, 4) void case_expect(bool holds, const char *expected, const char *observed, ...);
 
 /* Steps between the two, which must leave nothing behind, stay out of the report. */
@@ -42,7 +48,7 @@ void case_end_unlogged(unsigned mark);
  * The same for steps that only show whether the trial can be judged. A failure or a death among
  * them is another rule's business, and leaves the trial unjudged for that reason.
  */
-unsigned case_begin_control(const char *reason);
+unsigned case_begin_control(enum rule_id rule, const char *reason);
 void case_end_control(unsigned mark);
 
 /* Makes the closing balance check repeat the trial at least that often. */

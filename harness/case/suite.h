@@ -11,7 +11,9 @@ struct test_case;
 
 struct suite_options {
     uint64_t seed;
-    bool exhaust_hbw; /* Whether a case may use up the machine's real high-bandwidth memory. */
+    bool exhaust_hbw;   /* Whether a case may use up the machine's real high-bandwidth memory. */
+    bool thorough;      /* No trial is left out for speed. */
+    bool leak_is_known; /* Many cases have proved one, so a few rounds of growth now suffice. */
 };
 
 /* Takes over the result's strings. Its replay command is the caller's to add. */

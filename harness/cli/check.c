@@ -20,6 +20,8 @@ static const struct command_option options[] = {
       "name the cases instead of running them; with -v, their rules too" },
     { "repeat", "N", read_positive, FIELD(check.repeat),
       "run each case N times and keep its worst verdict" },
+    { "thorough", NULL, read_flag, FIELD(check.thorough),
+      "leave no trial out for speed; without --filter, add the sweep and a fixed fuzz" },
     { "gdb", NULL, read_flag, FIELD(judging.gdb),
       "run the first failure again in gdb, and stop at the crash or before the wrong call" },
     { "exhaust-hbw", NULL, read_flag, FIELD(check.exhaust_hbw),

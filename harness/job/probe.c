@@ -3,7 +3,10 @@
 #include "harness/base/number.h"
 #include "harness/job/job.h"
 #include "harness/job/load.h"
+#include "harness/shared/thread_id.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #if __GLIBC_PREREQ(2, 32)
 #include <sys/single_threaded.h>
@@ -73,6 +76,44 @@ static bool acts_as_default_fallback(const struct omp_api *api, uintptr_t fallba
     return allocator != 0 && api->omp_alloc(16 * KIB, allocator) != NULL;
 }
 
+struct census {
+    const struct omp_api *api;
+    pid_t leader;
+    atomic_bool found_user_thread;
+};
+
+static bool is_on_its_kernel_threads_stack(void)
+{
+    pthread_attr_t attributes;
+    void *start = NULL;
+    size_t size = 0;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return true;
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+    return (uintptr_t)__builtin_frame_address(0) - (uintptr_t)start < size;
+}
+
+/* A user-level thread may have a kernel thread to itself for now, but never that thread's stack. */
+static void inspect_member(void *argument)
+{
+    struct census *census = argument;
+
+    if (census->api->omp_get_thread_num() != 0 &&
+        (kernel_thread_id() == census->leader || !is_on_its_kernel_threads_stack()))
+        census->found_user_thread = true;
+}
+
+static bool members_are_user_threads(const struct omp_api *api)
+{
+    struct census census = { .api = api, .leader = kernel_thread_id() };
+
+    if (api_has_teams(api))
+        api_parallel(api, 2, inspect_member, &census);
+    return census.found_user_thread;
+}
+
 static bool holds(const struct omp_api *api, enum control control)
 {
     const uintptr_t *value = api->profile.value;
@@ -93,6 +134,10 @@ static bool holds(const struct omp_api *api, enum control control)
         return create(api, 1, value[VALUE_NULL_FB]) != 0;
     case DEFAULT_VALUE_WORKS:
         return acts_as_default_fallback(api, value[VALUE_DEFAULT]);
+    case INITIAL_DEFAULT_IS_USUAL:
+        return api->omp_get_default_allocator() == value[ALLOCATOR_DEFAULT];
+    case MEMBERS_ARE_USER_THREADS:
+        return members_are_user_threads(api);
     }
     return false;
 }

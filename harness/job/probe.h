@@ -13,7 +13,7 @@ struct loaded_symbols {
     struct profile exported; /* The handles that it exports as variables, as libomp does. */
 };
 
-/* For the task "control": one call that shows whether a number is the subject's own. */
+/* For the task "control": one small experiment on the subject. */
 enum control {
     GETTER_RETURNS,
     INITIAL_DEFAULT_IS_FOREIGN,
@@ -22,6 +22,8 @@ enum control {
     PLAIN_CREATION_WORKS,
     CREATION_WITH_TRAIT_WORKS,
     DEFAULT_VALUE_WORKS,
+    INITIAL_DEFAULT_IS_USUAL,
+    MEMBERS_ARE_USER_THREADS,
 };
 
 struct control_area {

@@ -11,6 +11,7 @@ struct job_request {
     struct omp_api api; /* The numbers, the level and the routines to bind. */
     size_t area_size;
     double timeout;
+    size_t progress_offset;   /* If not 0, the job is stopped once the count there stands still. */
     size_t memory;            /* How much it may keep resident. */
     bool has_shadow;          /* A sanitizer keeps memory of its own for each byte of a block. */
     uintptr_t counter_writer; /* As for job_counters_watch. */

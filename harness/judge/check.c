@@ -8,6 +8,8 @@
 #include "harness/judge/verdict.h"
 #include "harness/output/progress.h"
 
+enum { LEAKS_TO_PROVE = 24, THOROUGH_SCENARIOS = 20000, ORDERS_OF_A_PART = 1 << 24 };
+
 struct check_run {
     const struct check_options *options;
     const struct compiled_suite *compiled;
@@ -19,6 +21,7 @@ struct progress {
     size_t total;
     size_t done;
     size_t failed;
+    size_t leaks;
 };
 
 /* One case, over its repeats. */
@@ -38,6 +41,7 @@ static void note_result(struct result *result, void *context)
 
     chosen->failures += result->verdict == VERDICT_FAIL;
     progress->failed += result->verdict == VERDICT_FAIL;
+    progress->leaks += result->failure == FAILURE_LEAK;
     progress_show("%zu of %zu cases, %zu failed: %s", ++progress->done, progress->total,
                   progress->failed, progress->subject);
 
@@ -49,7 +53,8 @@ static void note_result(struct result *result, void *context)
     }
 }
 
-static char *replay_command(const struct subject_run *run, const struct chosen_case *chosen)
+static char *replay_command(const struct subject_run *run, const struct chosen_case *chosen,
+                            bool thorough)
 {
     const char *compiler = chosen->planned->compiler;
     struct text replay = { 0 };
@@ -61,17 +66,17 @@ static char *replay_command(const struct subject_run *run, const struct chosen_c
     }
     if (chosen->failures > 0 && chosen->failures < chosen->runs)
         text_printf(&replay, " --repeat %u", chosen->runs);
-    text_add(&replay, " --filter ");
+    text_add(&replay, thorough ? " --thorough --filter " : " --filter ");
     text_add_shell_word(&replay, chosen->planned->name);
     return text_take(&replay);
 }
 
-static void add_result(const struct subject_run *run, struct chosen_case *chosen)
+static void add_result(const struct subject_run *run, struct chosen_case *chosen, bool thorough)
 {
     struct result *result = &chosen->worst;
 
     result->order = chosen->order;
-    result->replay = replay_command(run, chosen);
+    result->replay = replay_command(run, chosen, thorough);
     if (result->verdict == VERDICT_FAIL && chosen->runs > 1) {
         AUTO_FREE char *once = result->observed;
 
@@ -109,13 +114,36 @@ static size_t choose(const struct subject_run *run, struct check_run *check,
     return count;
 }
 
+/* Each part numbers its results from 0, and sorts all that it finds in the entry. */
+static void add_searches(const struct subject_run *run)
+{
+    struct subject_results found[2] = { *run->entry, *run->entry };
+    struct subject_run part = *run;
+
+    for (size_t i = 0; i < COUNT_OF(found); i++) {
+        found[i].results = NULL;
+        found[i].result_count = 0;
+        part.entry = &found[i];
+        if (i == 0)
+            judge_add_sweep(&part);
+        else
+            judge_add_fuzz(&part, THOROUGH_SCENARIOS);
+        for (size_t r = 0; r < found[i].result_count; r++) {
+            found[i].results[r].order += (i + 1) * ORDERS_OF_A_PART;
+            results_add(run->entry, &found[i].results[r]);
+        }
+        free(found[i].results);
+    }
+}
+
 /* Adds the results in the order of the plan, however the jobs end. */
 static void check_subject(const struct subject_run *run, void *context)
 {
     struct check_run *check = context;
     const struct check_options *options = check->options;
-    const struct suite_options suite_options = { run->judging->seed,
-                                                 options->exhaust_hbw || guest_is_inside() };
+    struct suite_options suite_options = { .seed = run->judging->seed,
+                                           .exhaust_hbw = options->exhaust_hbw || guest_is_inside(),
+                                           .thorough = options->thorough };
     struct case_plan plan = plan_all_cases(check->compiled, run->subject);
     AUTO_FREE struct chosen_case *cases = xcalloc(plan.count, sizeof *cases);
     const size_t count = choose(run, check, &plan, cases);
@@ -128,6 +156,8 @@ static void check_subject(const struct subject_run *run, void *context)
         const struct planned_case *planned = cases[i].planned;
 
         cases[i].progress = &progress;
+        suite_options.leak_is_known =
+            progress.leaks >= LEAKS_TO_PROVE && planned->rule != rule_of(RULE_DESTROY_RELEASES);
         for (unsigned round = 0; round < options->repeat && !runner_interrupted(); round++)
             planned->submit(run->runner, run->subject, planned, &suite_options, note_result,
                             &cases[i]);
@@ -138,8 +168,10 @@ static void check_subject(const struct subject_run *run, void *context)
 
     for (size_t i = 0; i < count; i++)
         if (cases[i].runs > 0)
-            add_result(run, &cases[i]);
+            add_result(run, &cases[i], options->thorough);
     case_plan_free(&plan);
+    if (options->thorough && options->selection.filters.count == 0)
+        add_searches(run);
 }
 
 static bool matches_any_case(const struct case_plan *all, const char *glob)

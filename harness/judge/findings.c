@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define BRIEF_SECONDS 2.0
 
@@ -40,16 +39,6 @@ void findings_prepare_folder(const char *folder)
         output_require_folder(folder, "--save");
 }
 
-/* Whether the file is absent or holds just that. An earlier finding is never overwritten. */
-static bool may_write(const char *path, const char *content)
-{
-    struct stat status;
-    AUTO_TEXT struct text old = { 0 };
-
-    return lstat(path, &status) != 0 || (file_read(path, SCENARIO_BYTES_MAX, &old, NULL) &&
-                                         strcmp(text_string(&old), content) == 0);
-}
-
 /* Adds where the scenario is to `given`. */
 static bool save(const char *folder, const struct result *result, struct text *given)
 {
@@ -60,7 +49,7 @@ static bool save(const char *folder, const struct result *result, struct text *g
         AUTO_FREE char *path = format_string("%s" SCENARIO_SUFFIX, stem);
         AUTO_FREE char *program_path = format_string("%s.c", stem);
 
-        if (!may_write(path, result->scenario))
+        if (file_holds_other_than(path, result->scenario))
             continue;
         if (!output_save(path, result->scenario))
             return false;

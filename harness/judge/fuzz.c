@@ -74,6 +74,15 @@ static void fuzz_subject(const struct subject_run *run, void *context)
     triage_free(&triage);
 }
 
+void judge_add_fuzz(const struct subject_run *run, unsigned scenarios)
+{
+    const bool was_filtered = run->results->filtered;
+
+    /* A fixed number of scenarios is the same work each time. */
+    fuzz_subject(run, &(struct fuzz_options){ .scenarios = scenarios });
+    run->results->filtered = was_filtered;
+}
+
 enum exit_status judge_fuzz(struct judging *judging, const struct fuzz_options *options)
 {
     struct fuzz_options context = *options;

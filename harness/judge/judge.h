@@ -13,6 +13,7 @@ struct check_options {
     unsigned repeat;
     bool list;
     bool exhaust_hbw;
+    bool thorough;
 };
 
 enum exit_status judge_check(struct judging *judging, const struct check_options *options);
@@ -51,6 +52,10 @@ struct fuzz_options {
 };
 
 enum exit_status judge_fuzz(struct judging *judging, const struct fuzz_options *options);
+
+/* For check --thorough: these add the whole sweep, and that many scenarios, to a run. */
+void judge_add_sweep(const struct subject_run *run);
+void judge_add_fuzz(const struct subject_run *run, unsigned scenarios);
 
 /* Prints the rules that the words ask for, with their cases. With no word, all of them. */
 enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose);

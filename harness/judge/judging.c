@@ -65,7 +65,7 @@ static struct subject *open_subjects(const struct judging *judging, struct runne
 static bool gives_as_reason(const struct subject_results *entry, const char *reason)
 {
     for (size_t i = 0; i < entry->result_count; i++)
-        if (entry->results[i].reason != NULL && strstr(entry->results[i].reason, reason) != NULL)
+        if (result_met_limit(&entry->results[i], reason))
             return true;
     return entry->unjudged != NULL && strcmp(entry->unjudged, reason) == 0;
 }
@@ -77,6 +77,18 @@ static void list_limits(const struct subject_run *run)
 
         if (gives_as_reason(run->entry, limit) && !strings_contain(&run->entry->limits, limit))
             strings_add(&run->entry->limits, limit);
+    }
+}
+
+/* To break a rule of a later version than the one judged is no non-conformance. */
+static void excuse_later_rules(const struct subject_run *run)
+{
+    for (size_t i = 0; i < run->entry->result_count; i++) {
+        struct result *result = &run->entry->results[i];
+        const struct rule *rule = rule_find(result->rule);
+
+        if (result->strength == STRENGTH_MUST && rule->since > run->subject->level)
+            result->strength = STRENGTH_ROBUST;
     }
 }
 
@@ -118,6 +130,7 @@ enum exit_status judging_run(struct judging *judging, const char *command, subje
         if (run.entry->unjudged == NULL)
             judge(&run, context);
         list_limits(&run);
+        excuse_later_rules(&run);
         progress_clear();
     }
     runner_destroy(runner);

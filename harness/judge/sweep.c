@@ -159,6 +159,15 @@ static void sweep_subject(const struct subject_run *run, void *context)
     sweep_plan_free(&plan);
 }
 
+void judge_add_sweep(const struct subject_run *run)
+{
+    struct sweep_run sweeping = { .options = &(struct sweep_options){ .save = NULL },
+                                  .workloads = workloads_built_in() };
+
+    sweep_subject(run, &sweeping);
+    workloads_free(&sweeping.workloads);
+}
+
 enum exit_status judge_sweep(struct judging *judging, const struct sweep_options *options)
 {
     struct sweep_run sweeping = { .options = options };

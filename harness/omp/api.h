@@ -171,6 +171,9 @@ struct omp_api {
     struct profile profile;
     enum spec_level level;
     bool has[ROUTINE_COUNT];
+    /* Team members may share a kernel thread, so they can wait for each other only in api_barrier.
+     */
+    bool has_user_threads;
     const char *path;
     void *library; /* From dlopen. */
 #define AS_ROUTINE_FIELD(ours, name, since, result, parameters) result(*name) parameters;

@@ -2,6 +2,7 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
+#include "harness/base/path.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -101,6 +102,16 @@ void output_require_folder(const char *folder, const char *option)
         give_up(EXIT_BAD_INPUT, "cannot write into %s: %s", folder, strerror(errno));
 }
 
+static bool name_one_new_file(const char *path, const char *other)
+{
+    const char *name = basename(path);
+    const char *other_name = basename(other);
+    AUTO_FREE char *folder = format_string("%.*s.", (int)(name - path), path);
+    AUTO_FREE char *other_folder = format_string("%.*s.", (int)(other_name - other), other);
+
+    return strcmp(name, other_name) == 0 && is_same_file(folder, other_folder);
+}
+
 bool output_would_replace(const char *path, const char *input)
 {
     struct stat one;
@@ -109,7 +120,7 @@ bool output_would_replace(const char *path, const char *input)
     if (path == NULL || input == NULL)
         return false;
     if (stat(path, &one) != 0 || stat(input, &two) != 0)
-        return strcmp(path, input) == 0;
+        return name_one_new_file(path, input);
     return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 

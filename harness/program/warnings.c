@@ -18,6 +18,7 @@ struct survey {
     bool any_end_unseen; /* Of a process that made requests. */
     uint64_t faults_fired;
     uint64_t uncounted_pages;
+    const char *spared;              /* A program that faults passed by. */
     const char *other_runtime;       /* One that served requests although there was a subject. */
     const char *runtime_without_hbw; /* One that was asked for HBW and never asked memkind. */
 };
@@ -53,6 +54,8 @@ static struct survey survey_of(const struct execution *execution)
         if (!execution_includes(execution, process))
             continue;
         survey.any_process = true;
+        if (process->is_tool && survey.spared == NULL)
+            survey.spared = record_text(record, process->program);
         survey.any_hbw_block |= process->reached_hbw;
         survey.uncounted_pages += process->uncounted_pages;
     }
@@ -143,8 +146,10 @@ struct strings warnings_about(const struct execution *execution)
                        "so it may have used up to %s more HBW than this report shows.",
                        size_text(survey.uncounted_pages * kernel_page_size()).text);
     if (plan->faults.count > 0 && survey.faults_fired == 0)
-        strings_add(&warnings, "No fault fired: the program never made the call that --fail names. "
-                               "The system's own tools, such as shells, are spared.");
+        strings_printf(
+            &warnings, "No fault fired: the program never made the call that --fail names%s%s%s.",
+            survey.spared ? ", or it is " : "", survey.spared ? survey.spared : "",
+            survey.spared ? ", which was spared as a launcher or a tool of the system" : "");
     if (plan->run.finds_leaks && survey.any_end_unseen)
         strings_add(&warnings, "Leaks are counted at exit, and a process ended in another way.");
     if (execution->node.record->overflowed)

@@ -106,8 +106,8 @@ static bool parse_failures(struct baseline_line *line, const char **rest, char *
 static bool matches_anything(const char *pattern)
 {
     static const char *const names[][3] = {
-        { "qqqq/qqqq@qqq", "qqqq.qqqq", "qqqq.qqqq@qqq" },
-        { "zzzzzz/zzzzzz/zzzzzz@zzzzzz", "zzzzzz.zzzzzz", "zzzzzz.zzzzzz@zzzzzz" },
+        { "qqqq/q_q-q@qqq", "qqqq.q-qq", "qqqq.q-qq@qqq" },
+        { "zzzzzz/zzz_zz/zzzzzz@zzz-zz", "zzzzzz.zzz-zz", "zzzzzz.zzz-zz@zzzzzz" },
     };
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -199,6 +199,7 @@ static bool parse_line(struct baseline_line *line, char **error)
 bool baseline_parse(const char *path, char *content, struct baseline *baseline, char **error)
 {
     struct lines lines = { .rest = content };
+    bool is_in_c_comment = false;
 
     *baseline = (struct baseline){ .path = xstrdup(path) };
     for (const char *text; (text = lines_next(&lines)) != NULL;) {
@@ -206,7 +207,10 @@ bool baseline_parse(const char *path, char *content, struct baseline *baseline, 
         AUTO_FREE char *cause = NULL;
 
         line->text = xstrdup(text);
-        if (!parse_line(line, &cause)) {
+        is_in_c_comment = (is_in_c_comment || starts_with(text, "/*")) && !ends_with(text, "*/");
+        if (is_in_c_comment && strcmp(text, "*") == 0)
+            refuse(&cause, "'*' would excuse every failure. A comment starts with #");
+        if (cause != NULL || !parse_line(line, &cause)) {
             refuse(error, "%s:%zu: %s", path, lines.number, cause);
             baseline_free(baseline);
             return false;

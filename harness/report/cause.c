@@ -93,6 +93,16 @@ static void add_place(struct text *out, const struct strings *stack, const char 
     }
 }
 
+/* The function in the first frame of a sanitizer's own stack. */
+static void add_reported_place(struct text *out, const char *report)
+{
+    const char *frame = strstr(report, "#0 ");
+
+    if (frame != NULL)
+        text_printf(out, " in %.*s", (int)strcspn(frame + strlen("#0 "), " \n"),
+                    frame + strlen("#0 "));
+}
+
 static void add_last_words(struct text *out, const char *output)
 {
     AUTO_FREE char *copy = xstrdup(output ? output : "");
@@ -117,12 +127,24 @@ static void add_crash(struct text *out, const struct subject_results *subject,
     const bool is_reported = result->output != NULL && sanitizer_report_in(result->output) != NULL;
 
     /* The same message from the same place is one cause, whichever rule's case met it. */
-    if ((ended_itself || is_reported) && result->output != NULL && result->stack.count > 0)
+    if (is_reported || (ended_itself && result->output != NULL && result->stack.count > 0))
         text_free(out);
     text_add(out, ending);
     add_place(out, &result->stack, subject->path);
+    if (is_reported && result->stack.count == 0)
+        add_reported_place(out, result->output);
     if (ended_itself && !is_reported)
         add_last_words(out, result->output);
+}
+
+char *cause_place(const struct subject_results *subject, const struct result *result)
+{
+    struct text place = { 0 };
+
+    if (result->stack.count == 0 && !(result->output && sanitizer_report_in(result->output)))
+        return NULL;
+    add_crash(&place, subject, result, evidence_gist(result));
+    return text_take(&place);
 }
 
 static char *name_of_cause(const struct subject_results *subject, const struct result *result)

@@ -20,6 +20,9 @@ struct causes {
 /* Gives each failure a `cause`, unless it was stored with one. */
 void results_name_causes(struct results *results);
 
+/* How and where a crash happened, whatever its rule; or NULL if that is unknown. Free it. */
+char *cause_place(const struct subject_results *subject, const struct result *result);
+
 struct causes causes_of(const struct subject_results *subject);
 void causes_free(struct causes *causes);
 

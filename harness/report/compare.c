@@ -46,8 +46,7 @@ static void compare_result(struct result *result, const struct result *old)
 {
     const bool changed = old == NULL || old->verdict != result->verdict ||
                          (old->verdict == VERDICT_FAIL && old->failure != result->failure);
-    const bool known =
-        old != NULL && old->verdict == VERDICT_FAIL && result->verdict == old->verdict;
+    const bool known = !changed && result->verdict == VERDICT_FAIL;
 
     free(result->was);
     free(result->baseline_reason);

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/output/string_set.h"
+#include "harness/report/blocking.h"
 #include "harness/report/cause.h"
 #include "harness/report/writers.h"
 
@@ -138,6 +139,7 @@ enum exit_status outputs_deliver(struct outputs *outputs, struct results *result
 {
     const struct document document = { results, write_as };
 
+    results_block(results);
     results_name_causes(results);
     if (outputs->new_baseline_path != NULL && !write_baseline(outputs, results))
         results->write_failed = true;

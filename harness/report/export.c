@@ -1,5 +1,6 @@
 #include "harness/report/export.h"
 
+#include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/output/delivery.h"
 #include "harness/output/string_set.h"
@@ -57,7 +58,8 @@ static void add_file_name(struct text *path, const char *name, size_t length)
 }
 
 /* "pool_limit" for the case pool/limit/omp_alloc@hbw, with a number if that is taken. */
-static char *path_for(struct exporter *exporter, const char *folder, const struct result *result)
+static char *path_for(struct exporter *exporter, const char *folder, const struct result *result,
+                      const char *test)
 {
     const char *name = result->case_name;
     const char *routine = strstr(name, "/omp_");
@@ -71,7 +73,7 @@ static char *path_for(struct exporter *exporter, const char *folder, const struc
                                  : format_string("%s_%u%s", stem.bytes, number, extension);
         const size_t taken = exporter->paths.list.count;
 
-        if (names_add(&exporter->paths, path) == taken)
+        if (names_add(&exporter->paths, path) == taken && !file_holds_other_than(path, test))
             return path;
         free(path);
     }
@@ -86,8 +88,8 @@ static bool export_cause(struct exporter *exporter, const char *folder, const st
         if (program == NULL)
             continue;
 
-        AUTO_FREE char *path = path_for(exporter, folder, result);
         AUTO_FREE char *test = format_string("%s\n%s", language_of(result)->directives, program);
+        AUTO_FREE char *path = path_for(exporter, folder, result, test);
         mkdir(folder, ACCESSPERMS); /* If that fails, so does the write, which says why. */
         exporter->failed |= !output_save(path, test);
         return true;

@@ -25,6 +25,14 @@ static json_t *json_of_result(const struct result *result, bool sharded)
         json_put_rule(object, rule);
     if (sharded)
         json_put_count(object, "order", result->order);
+    if (sharded && result->trial.sign != SIGN_NONE) {
+        json_put_string(object, "case_rule", result->case_rule);
+        json_put_count(object, "trial_sign", result->trial.sign);
+        json_put_count(object, "trial_involved", result->trial.involved);
+        json_put_count(object, "trial_variation", result->trial.variation);
+        json_put_count(object, "trial_filing", result->trial.filing);
+        json_put_count(object, "trial_steps", result->trial.steps);
+    }
     return object;
 }
 

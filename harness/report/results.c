@@ -4,6 +4,23 @@
 #include "harness/report/json.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static char *describe_claim(unsigned date)
+{
+    static const struct {
+        unsigned date;
+        const char *version;
+    } versions[] = {
+        { 201307, "4.0" }, { 201511, "4.5" }, { 201611, "5.0 preview" }, { 201811, "5.0" },
+        { 202011, "5.1" }, { 202111, "5.2" }, { 202411, "6.0" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (versions[i].date == date)
+            return format_string("%s (%u)", versions[i].version, date);
+    return date != 0 ? format_string("%u", date) : NULL;
+}
 
 struct subject_results *results_add_subject(struct results *results, const struct subject *subject)
 {
@@ -18,6 +35,7 @@ struct subject_results *results_add_subject(struct results *results, const struc
         return added; /* It was never probed, so nothing is known of its routines. */
 
     added->spec = xstrdup(spec_level_name(subject->level));
+    added->claims = describe_claim(subject->claim);
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
         const bool asked = subject->max_level == 0 || routine_since(routine) <= subject->max_level;
 
@@ -71,6 +89,11 @@ bool result_is_unexpected(const struct result *result)
 {
     return result->standing == STANDING_FIXED ||
            (result->verdict == VERDICT_FAIL && result->standing != STANDING_KNOWN);
+}
+
+bool result_met_limit(const struct result *result, const char *limit)
+{
+    return result->reason != NULL && strstr(result->reason, limit) != NULL;
 }
 
 bool results_are_whole(const struct results *results)

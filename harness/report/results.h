@@ -2,6 +2,7 @@
 #ifndef HARNESS_REPORT_RESULTS_H
 #define HARNESS_REPORT_RESULTS_H
 
+#include "harness/report/trial_facts.h"
 #include "harness/rules/rules.h"
 #include "harness/subject/subject.h"
 
@@ -32,6 +33,7 @@ struct result {
     size_t claim_length;  /* Of `expected` without its reason; or 0. It is not stored. */
     char *observed;       /* Also what a note records. */
     char *reason;         /* Of a skip, or of our own breakage. */
+    char *blocked_by;     /* Of a skip: the rule whose defect kept it from being judged. */
     char *where;          /* File and line of the check. */
     char *output;         /* The subject's, or Valgrind's. */
     struct strings stack; /* Of a crash or a hang, innermost first. */
@@ -39,6 +41,8 @@ struct result {
     char *program;        /* Plain C that shows the failure without ompact. */
     char *scenario;
     size_t order; /* The number of its piece of work, which puts merged shards back in order. */
+    struct trial_facts trial; /* Like `order`, these two are stored only in a shard. */
+    char *case_rule;          /* If the failure is filed under another rule. */
     enum standing standing;
     char *baseline_reason;
     char *was; /* In a comparison: the earlier verdict or "absent", if this one differs. */
@@ -48,6 +52,7 @@ struct subject_results {
     char *name;
     char *path;
     char *spec;
+    char *claims; /* The version that it reports of itself. */
     char *version;
     char *release; /* With where that comes from. */
     char *build_id;
@@ -118,6 +123,9 @@ enum strength strength_of(const struct rule *rule);
 
 /* A failure that no baseline expects, or an expected one that did not happen. */
 bool result_is_unexpected(const struct result *result);
+
+/* Whether it was skipped for that limit of the machine, as a subject's `limits` words it. */
+bool result_met_limit(const struct result *result, const char *limit);
 
 /* Neither filtered, nor one shard of several, nor interrupted. */
 bool results_are_whole(const struct results *results);

@@ -21,7 +21,7 @@ static const char preamble[] =
 /* The line for the failures that have one cause, one kind and one reason. */
 struct entry {
     const struct result *first;
-    const char *reason; /* Or NULL. */
+    const struct baseline_line *dropped; /* The line that hands its reason on, or NULL. */
     struct strings patterns;
     enum alias alias; /* Of the first pattern. */
 };
@@ -144,26 +144,41 @@ static void write_entry(struct text *out, const struct entry *entry)
     for (size_t i = 1; i < patterns->count; i++)
         text_printf(out, "%s%s%s", i == 1 ? BASELINE_ALSO_MARK : ",", patterns->items[i],
                     i + 1 == patterns->count ? "  " : "");
-    text_printf(out, "%s\n", entry->reason ? entry->reason : described);
+    if (entry->dropped == NULL)
+        text_printf(out, "%s\n", described);
+    else if (baseline_line_expects(entry->dropped, entry->first->failure))
+        text_printf(out, "%s\n", entry->dropped->reason);
+    else
+        text_printf(out, "%s (was: %s)\n", described, entry->dropped->reason);
 }
 
-/* Whether this is a failure that no remaining line covers; if so, a dropped line's reason. */
+/* Whether this is a failure that no remaining line covers; if so, a dropped line with a reason. */
 static bool is_unlisted(const struct result *result, struct line_numbers covering,
                         const struct baseline *old, const struct review *review,
-                        const char **reason)
+                        const struct baseline_line **dropped)
 {
-    *reason = NULL;
+    *dropped = NULL;
     for (size_t i = 0; i < covering.count; i++) {
         const struct baseline_line *line = &old->lines[covering.items[i]];
+        const bool stays = review->states[covering.items[i]] != LINE_STATE_DISPROVED;
 
-        if (!baseline_line_expects(line, result->failure))
-            continue;
-        if (review->states[covering.items[i]] != LINE_STATE_DISPROVED)
+        if (stays && baseline_line_expects(line, result->failure))
             return false;
-        if (*reason == NULL)
-            *reason = line->reason;
+        if (!stays && *dropped == NULL && line->reason != NULL)
+            *dropped = line;
     }
     return result->verdict == VERDICT_FAIL;
+}
+
+/* Run without the cases that block it, such a case would fail. */
+static size_t entry_that_blocks(const struct result *skip, const struct entry *entries,
+                                size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (skip->failure != FAILURE_NONE && entries[i].first->failure == skip->failure &&
+            strcmp(entries[i].first->rule, skip->blocked_by) == 0)
+            return i;
+    return NO_ENTRY;
 }
 
 static struct text new_entries(const struct baseline *old, const struct review *review,
@@ -178,19 +193,24 @@ static struct text new_entries(const struct baseline *old, const struct review *
 
     for (size_t r = 0; r < subject->result_count; r++) {
         const struct result *result = &subject->results[r];
-        const char *reason = NULL;
+        const struct baseline_line *dropped = NULL;
 
         entry_of[r] = NO_ENTRY;
-        if (is_unlisted(result, review->subjects[s].covering[r], old, review, &reason)) {
+        if (is_unlisted(result, review->subjects[s].covering[r], old, review, &dropped)) {
             AUTO_FREE char *key = format_string("%d\n%s\n%s", (int)result->failure,
-                                                reason ? reason : "", result->cause);
+                                                dropped ? dropped->reason : "", result->cause);
 
             entry_of[r] = names_add(&keys, key);
             if (entries[entry_of[r]].first == NULL)
-                entries[entry_of[r]] = (struct entry){ .first = result, .reason = reason };
+                entries[entry_of[r]] = (struct entry){ .first = result, .dropped = dropped };
         }
+    }
+    for (size_t r = 0; r < subject->result_count; r++) {
+        if (subject->results[r].verdict == VERDICT_SKIP && subject->results[r].blocked_by != NULL &&
+            review->subjects[s].covering[r].count == 0)
+            entry_of[r] = entry_that_blocks(&subject->results[r], entries, keys.list.count);
         if (review_sees_all(results, subject))
-            weigh(&candidates, result, entry_of[r]);
+            weigh(&candidates, &subject->results[r], entry_of[r]);
     }
     for (size_t r = 0; r < subject->omitted_count; r++)
         weigh(&candidates, &subject->omitted[r], NO_ENTRY);

@@ -14,6 +14,9 @@ const char *const failure_names[] = { "none", "wrong result", "crash", "hang", "
 const char *const strength_names[] = { "must", "robust", "info", NULL };
 const char *const standing_names[] = { "unlisted", "known", "fixed", NULL };
 
+#define TRIAL(fact) \
+    "trial_" #fact, MEMBER_COUNT, WRITTEN_BY_HAND, .offset = offsetof(struct result, trial.fact)
+
 static const struct shape_member result_members[] = {
     { "case", MEMBER_TEXT, REQUIRED, .offset = offsetof(struct result, case_name) },
     { RESULT(rule, TEXT), REQUIRED },
@@ -29,6 +32,7 @@ static const struct shape_member result_members[] = {
     { RESULT(expected, TEXT), .writing = WRITTEN_FIRST },
     { RESULT(observed, TEXT), .writing = WRITTEN_FIRST },
     { RESULT(reason, TEXT) },
+    { RESULT(blocked_by, TEXT) },
     { RESULT(where, TEXT) },
     { RESULT(output, TEXT) },
     { RESULT(stack, TEXTS), .writing = WRITTEN_IF_SET },
@@ -38,6 +42,12 @@ static const struct shape_member result_members[] = {
     { RESULT(baseline_reason, TEXT) },
     { RESULT(was, TEXT) },
     { RESULT(order, COUNT), .writing = WRITTEN_BY_HAND },
+    { RESULT(case_rule, TEXT), .writing = WRITTEN_BY_HAND },
+    { TRIAL(sign) },
+    { TRIAL(involved) },
+    { TRIAL(variation) },
+    { TRIAL(filing) },
+    { TRIAL(steps) },
     { 0 },
 };
 
@@ -58,6 +68,7 @@ static const struct shape_member subject_members[] = {
     { SUBJECT(name, TEXT), REQUIRED },
     { SUBJECT(path, TEXT), .writing = WRITTEN_FIRST },
     { SUBJECT(spec, TEXT), .writing = WRITTEN_FIRST },
+    { SUBJECT(claims, TEXT) },
     { SUBJECT(version, TEXT) },
     { SUBJECT(release, TEXT) },
     { SUBJECT(build_id, TEXT) },

@@ -71,6 +71,7 @@ static void add_identity(struct text *out, const struct subject_results *subject
         text_printf(&level, ", in setting%s ", plural(tally->settings.list.count));
     layout_list(&level, &tally->settings.list, NAMES_SHOWN);
     layout_field(out, "level", level.bytes);
+    layout_field(out, "claims", subject->claims);
 }
 
 static void add_failed_rules(struct text *out, const char *label, const struct tally *tally,
@@ -88,7 +89,7 @@ static void add_failed_rules(struct text *out, const char *label, const struct t
     add_list(out, label, &ids, style.verbose ? SIZE_MAX : BROKEN_RULES_SHOWN, "");
 }
 
-/* Rules with no verdict at all, under the reason that the first case of each gave. */
+/* Each stands under the limit that it met, or else the reason that its first case gave. */
 static void add_unjudged_rules(struct text *out, const struct tally *tally, struct style style)
 {
     AUTO_NAMES struct names reasons = { 0 };
@@ -100,7 +101,8 @@ static void add_unjudged_rules(struct text *out, const struct tally *tally, stru
         if (rule->outcome != OUTCOME_UNJUDGED)
             continue;
 
-        const size_t number = names_add(&reasons, evidence_gist(rule->results[0]));
+        const struct result *skip = rule->limited ? rule->limited : rule->results[0];
+        const size_t number = names_add(&reasons, evidence_gist(skip));
         strings_add(style.verbose || number < REASONS_SHOWN ? &ids[number] : &others, rule->id);
     }
     for (size_t i = 0; i < reasons.list.count; i++) {
@@ -130,6 +132,12 @@ static void add_causes(struct text *out, const struct subject_results *subject)
     causes_free(&causes);
 }
 
+static void add_limits(struct text *out, const struct subject_results *subject)
+{
+    for (size_t i = 0; i < subject->limits.count; i++)
+        layout_field(out, i == 0 ? "limits" : "", subject->limits.items[i]);
+}
+
 static void add_subject(struct text *out, const struct results *results,
                         const struct subject_results *subject, const struct tally *tally,
                         struct style style)
@@ -137,6 +145,8 @@ static void add_subject(struct text *out, const struct results *results,
     add_headline(out, subject, tally, style);
     if (style.brief && subject->unjudged == NULL) {
         layout_field(out, "release", subject->release);
+        layout_field(out, "memkind", subject->memkind);
+        add_limits(out, subject);
         add_causes(out, subject);
         return;
     }
@@ -152,8 +162,7 @@ static void add_subject(struct text *out, const struct results *results,
     add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
     add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
     add_unjudged_rules(out, tally, style);
-    for (size_t i = 0; i < subject->limits.count; i++)
-        layout_field(out, i == 0 ? "limits" : "", subject->limits.items[i]);
+    add_limits(out, subject);
 
     struct strings not_run = tally_rules_not_run(tally, subject, results);
     add_list(out, "not run", &not_run, names_shown(style), "");

@@ -40,14 +40,27 @@ static void count(struct tally *tally, const struct result *result)
         names_add(&tally->settings, result->setting);
 }
 
+/* The case that a limit stopped may be the one that would have failed. */
+static void mind_limits(struct rule_tally *rule, const struct strings *limits)
+{
+    for (size_t i = 0; i < rule->result_count; i++)
+        for (size_t l = 0; l < limits->count; l++)
+            if (rule->limited == NULL && result_met_limit(rule->results[i], limits->items[l]))
+                rule->limited = rule->results[i];
+    if (rule->limited != NULL && rule->outcome == OUTCOME_HELD)
+        rule->outcome = OUTCOME_UNJUDGED;
+}
+
 struct tally tally_of(const struct subject_results *subject)
 {
     struct tally tally = { 0 };
 
     for (size_t i = 0; i < subject->result_count; i++)
         count(&tally, &subject->results[i]);
-    for (size_t i = 0; i < tally.rule_count; i++)
+    for (size_t i = 0; i < tally.rule_count; i++) {
+        mind_limits(&tally.rules[i], &subject->limits);
         tally.outcomes[tally.rules[i].outcome]++;
+    }
     return tally;
 }
 

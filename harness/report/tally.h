@@ -10,7 +10,7 @@ enum outcome {
     OUTCOME_DEFECT,   /* Any other rule failed. */
     OUTCOME_HELD,
     OUTCOME_NOTED,
-    OUTCOME_UNJUDGED, /* Its cases were all skipped, or broke. */
+    OUTCOME_UNJUDGED, /* Its cases were all skipped or broke, or a limit stopped one. */
     OUTCOME_COUNT,
 };
 
@@ -18,6 +18,7 @@ struct rule_tally {
     const char *id;
     enum outcome outcome;
     size_t unexpected_failures;
+    const struct result *limited; /* A skip that a limit of the machine caused, or NULL. */
     const struct result **results;
     size_t result_count;
 };

@@ -84,6 +84,16 @@ static void add_point(struct text *out, size_t number, const char *subject,
         add_details(out, result);
 }
 
+static void add_comment(struct text *out, const char *subject, const char *label, const char *fact)
+{
+    if (fact == NULL)
+        return;
+
+    AUTO_FREE char *line = format_string("%s: %s: %s", subject, label, fact);
+    AUTO_FREE char *clean = printable_name(line);
+    text_printf(out, "# %s\n", clean);
+}
+
 void write_tap(struct text *out, const struct results *results, struct style style)
 {
     AUTO_TEXT struct text points = { 0 };
@@ -93,6 +103,9 @@ void write_tap(struct text *out, const struct results *results, struct style sty
     for (size_t s = 0; s < results->subject_count; s++) {
         const struct subject_results *subject = &results->subjects[s];
 
+        add_comment(&points, subject->name, "memkind", subject->memkind);
+        for (size_t i = 0; i < subject->limits.count; i++)
+            add_comment(&points, subject->name, "limit", subject->limits.items[i]);
         if (subject->unjudged != NULL) {
             const struct result stand_in = evidence_of_unjudged(subject);
 

@@ -26,6 +26,7 @@ static const struct {
     [HELPER_HAS_NO_HBW] = { "has_no_hbw", HELPER_NONE },
     [HELPER_FAKE_MEMKIND] = { "fake_memkind", HELPER_NONE },
     [HELPER_HIDE_MEMKIND] = { "hide_memkind", HELPER_NONE },
+    [HELPER_BULK] = { "bulk", HELPER_NONE },
     [HELPER_RESTART_WITH] = { "restart_with", HELPER_NONE },
     [HELPER_CREATED] = { "created", HELPER_NONE },
     [HELPER_DECLINED] = { "declined", HELPER_NONE },
@@ -98,7 +99,9 @@ static void add_heading(struct text *text, const struct c_heading *heading)
         add_fact(text, "Expected:", heading->failure->expected);
         add_fact(text, "Observed:", heading->failure->observed);
     }
-    text_add(text, " * Build:    cc -fopenmp repro.c -o repro -ldl -pthread\n");
+    text_add(text,
+             " * Build:    cc -fopenmp repro.c -o repro -ldl -pthread\n"
+             " *           For a runtime other than cc's own, add -I INCLUDE and LIBRARY.so.\n");
     if (heading->run_options)
         text_printf(text,
                     " * It needs memory to fail, and so has to run under ompact:\n"

@@ -27,8 +27,9 @@ struct rule {
     const char *section; /* In the version `since`; NULL if the specification is silent. */
     enum rule_class class;
     const char *statement;
-    const char *reasoning; /* Why it follows, for a rule that no one sentence states; or NULL. */
-    bool has_no_case;      /* Only replay, sweep or fuzz judges it. */
+    const char *reasoning;   /* Why it follows, for a rule that no one sentence states; or NULL. */
+    bool has_no_case;        /* Only replay, sweep or fuzz judges it. */
+    bool is_about_releasing; /* A leak breaks it. Any other rule leaves a leak to these. */
     enum rule_id formerly; /* What its results were filed under when baseline version 1 was set. */
 };
 

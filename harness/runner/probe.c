@@ -12,6 +12,8 @@
 
 #define HEADER_SIZE_MAX MIB
 
+enum { CLAIM_OF_5_1 = 202011, CLAIM_DIGITS = 6 };
+
 struct probe {
     struct runner *runner;
     const struct probe_options *options;
@@ -144,17 +146,28 @@ static void note_control(const struct job_end *end, void *held)
     *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
 }
 
-static bool holds(struct probe *probe, enum control control)
+static void run_control(struct probe *probe, enum control control, struct job job)
 {
     const struct control_area input = { .control = control };
+
+    job.task = "control";
+    job.input = &input;
+    job.input_size = sizeof input;
+    run_job(probe, job);
+}
+
+static bool holds_with(struct probe *probe, enum control control, const char *variable)
+{
     bool held = false;
 
-    run_job(probe, (struct job){ .task = "control",
-                                 .input = &input,
-                                 .input_size = sizeof input,
-                                 .finished = note_control,
-                                 .context = &held });
+    run_control(probe, control,
+                (struct job){ .variable = variable, .finished = note_control, .context = &held });
     return held;
+}
+
+static bool holds(struct probe *probe, enum control control)
+{
+    return holds_with(probe, control, NULL);
 }
 
 /* A wrapper that forwards to the next library in the search order names no runtime in its file. */
@@ -272,6 +285,46 @@ static void settle_level(struct subject *subject, enum spec_level asked)
         subject->level = has_all_of(subject->has, SPEC_5_1) ? SPEC_5_1 : SPEC_5_0;
 }
 
+/* The specification lays down this line: _OPENMP = '201811'. */
+static void note_claim(const struct job_end *end, void *claim)
+{
+    const char *at = strstr(end->output, "_OPENMP");
+
+    if (at == NULL)
+        return;
+    at += strlen("_OPENMP");
+    at += strspn(at, " ='");
+    if (strspn(at, "0123456789") == CLAIM_DIGITS)
+        *(unsigned *)claim = (unsigned)strtoul(at, NULL, 10);
+}
+
+static bool ignores_variable_forms(struct probe *probe)
+{
+    return holds_with(probe, INITIAL_DEFAULT_IS_USUAL,
+                      "OMP_ALLOCATOR=omp_default_mem_space:alignment=4096") &&
+           holds_with(probe, INITIAL_DEFAULT_IS_USUAL,
+                      "OMP_ALLOCATOR=omp_default_mem_space:pool_size=65536,fallback=null_fb");
+}
+
+/* A limit that these experiments meet is left for the cases that need the same thing to report. */
+static void learn_habits(struct probe *probe)
+{
+    struct subject *subject = probe->subject;
+    const char *limit = probe->limit;
+
+    subject->has_user_threads = holds(probe, MEMBERS_ARE_USER_THREADS);
+    /* Beside a host, it is the host that would answer. */
+    if (subject->host_path == NULL)
+        run_control(probe, GETTER_RETURNS,
+                    (struct job){ .variable = "OMP_DISPLAY_ENV=true",
+                                  .finished = note_claim,
+                                  .context = &subject->claim });
+    subject->lacks_variable_forms = probe->options->spec == 0 && subject->level >= SPEC_5_1 &&
+                                    subject->claim != 0 && subject->claim < CLAIM_OF_5_1 &&
+                                    ignores_variable_forms(probe);
+    probe->limit = limit;
+}
+
 static enum exit_status examine(struct probe *probe)
 {
     const struct probe_options *options = probe->options;
@@ -291,6 +344,7 @@ static enum exit_status examine(struct probe *probe)
     if (options->header == NULL && !infer_profile(probe))
         return EXIT_NOTHING_JUDGED;
     settle_level(subject, options->spec);
+    learn_habits(probe);
     return EXIT_AS_EXPECTED;
 }
 

@@ -8,6 +8,7 @@
 #include "harness/base/resources.h"
 #include "harness/base/sanitizer_report.h"
 #include "harness/launch/machine.h"
+#include "harness/runner/hangs.h"
 #include "harness/runner/worker_link.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ enum { DEFAULT_TIMEOUT = 10, VALGRIND_SLOWDOWN = 10, SANITIZER_SLOWDOWN = 5, GUE
 #define DEFAULT_JOB_MEMORY (2 * GIB)
 
 struct pending {
+    bool gets_full_time;
     struct job job;
     STAILQ_ENTRY(pending) queue;
     char copies[]; /* The job's input, then its variable. */
@@ -47,6 +49,7 @@ struct slot {
 };
 
 struct runner {
+    struct hangs hangs;
     struct runner_options options;
     char *scratch;
     char *limits[RESOURCE_COUNT];
@@ -214,7 +217,10 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     snprintf(request.task, sizeof request.task, "%s", job->task);
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
+    request.api.has_user_threads = job->subject->has_user_threads;
     memcpy(request.api.has, job->subject->has, sizeof request.api.has);
+    if (!slot->running->gets_full_time && hangs_are_usual(&runner->hangs, job->subject))
+        request.progress_offset = job->progress_offset;
     request.has_shadow = has_shadow(job);
     request.counter_writer = job->subject->file.counter_writer;
     request.area_size = job->area_size;
@@ -257,6 +263,14 @@ static void finish_without_worker(struct runner *runner, struct slot *slot)
            &(struct job_end){ .how = JOB_BROKEN, .output = why, .worker_died = true });
 }
 
+static void try_again_in_full(struct runner *runner, struct slot *slot)
+{
+    slot->running->gets_full_time = true;
+    STAILQ_INSERT_HEAD(&runner->waiting, slot->running, queue);
+    slot->running = NULL;
+    runner->running--;
+}
+
 static void collect(struct runner *runner, struct slot *slot)
 {
     struct job_reply reply;
@@ -268,9 +282,16 @@ static void collect(struct runner *runner, struct slot *slot)
 
     AUTO_FREE char *log =
         runner->options.valgrind ? worker_link_take_log(runner->scratch, reply.process) : NULL;
+    if (reply.stood_still && !hangs_include(&runner->hangs, reply.stack)) {
+        try_again_in_full(runner, slot);
+        return;
+    }
+    if (reply.how == JOB_TIMED_OUT && !reply.stood_still && slot->running->job.progress_offset)
+        hangs_add(&runner->hangs, slot->running->job.subject, reply.stack);
     finish(runner, slot,
            &(struct job_end){ .how = reply.how,
                               .process = reply.ending,
+                              .stood_still = reply.stood_still,
                               .stack = reply.stack,
                               .output = reply.output,
                               .limit = runner->limits[reply.refused],
@@ -354,6 +375,8 @@ char *job_end_describe(const struct job_end *end)
 {
     if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)
         return format_string("could not be run: %s", end->output);
+    if (end->how == JOB_TIMED_OUT && end->stood_still)
+        return xstrdup("stood still where earlier cases have hung,");
     if (job_met_sanitizer(end)) {
         AUTO_FREE char *title = sanitizer_report_title(end->output);
 

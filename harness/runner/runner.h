@@ -26,7 +26,9 @@ struct job_end {
     const void *area;   /* As the job left it. The subject may have written over any of it. */
     const char *stack;  /* As job/stack.h describes it; or NULL. */
     const char *output; /* The last few KiB of standard output and error. */
-    bool worker_died;   /* With JOB_BROKEN. A subject that is preloaded can cause that. */
+    bool
+        stood_still; /* With JOB_TIMED_OUT: it was not waited for, since the hang is a known one. */
+    bool worker_died; /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 
     /* What the machine refused the job, as runner_describe_limit words it; or NULL. */
     const char *limit;
@@ -48,6 +50,9 @@ struct job {
 
     const char *variable; /* NAME=value, set before a fresh process starts; or NULL. */
     double timeout;       /* Replaces the runner's if not 0. The runner allows for Valgrind. */
+
+    /* Of an unsigned in the area that counts its calls; or 0. See runner/hangs.h for its use. */
+    size_t progress_offset;
 
     /* The subject may not even load: keep it, and Valgrind, out of the long-lived worker. */
     bool first_load;

@@ -227,6 +227,8 @@ const char *legality_check(const struct legality *state, const struct scenario_s
         return check_set_default(state, step->allocator, task);
     case ACTION_GET_DEFAULT:
         return NULL;
+    case ACTION_DRAIN:
+        return state->depth > 0 ? "drain cannot stand inside a repeat or a region" : NULL;
     case ACTION_FAIL:
     case ACTION_HEAL:
         if (state->region != 0)

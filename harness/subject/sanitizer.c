@@ -78,10 +78,12 @@ void sanitizer_add_to_environment(struct strings *environment, const struct subj
     static const char shared[] =
         "halt_on_error=1:abort_on_error=1:allocator_may_return_null=1:detect_leaks=0:"
         "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:color=never";
+    /* TSan holds locks while it aborts, which tracing the stack would wait for. */
     static const char *const options[][2] = {
         { "ASAN_OPTIONS", "verify_asan_link_order=0:quarantine_size_mb=16:print_legend=0" },
         { "TSAN_OPTIONS", "report_signal_unsafe=0:report_thread_leaks=0:die_after_fork=0:"
-                          "atexit_sleep_ms=0:detect_deadlocks=0:ignore_noninstrumented_modules=1" },
+                          "abort_on_error=0:atexit_sleep_ms=0:detect_deadlocks=0:ignore_"
+                          "noninstrumented_modules=1" },
         { "UBSAN_OPTIONS", "print_stacktrace=1" },
     };
 

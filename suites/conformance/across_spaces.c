@@ -23,7 +23,7 @@ CASE(second_has_its_alignment, .rule = RULE_ALIGNMENT_OF_FALLBACK, .rows = { EAC
 
     for (int i = 0; i < 2; i++) {
         if (!is_aligned(REQUIRE_SERVED(request(second, MODEST)), 4096))
-            case_skip("the trait does not hold even for direct requests: see alignment.trait");
+            case_blocked(RULE_ALIGNMENT_TRAIT, "the trait does not hold even for direct requests");
         EXPECT_ALIGNED(REQUIRE_SERVED(request(first, MODEST)), 4096,
                        "that is the trait of the allocator that serves it");
     }
@@ -88,7 +88,7 @@ CASE(second_aborts, .rule = RULE_FALLBACK_CHAIN, .rows = { EACH(pairs) },
      .settings = ONLY(SETTING_HBW))
 {
     if (serves(create_first(create_second(TINY_POOL, NULL_FB)), MODEST))
-        case_skip("a null_fb twin does not fail: see fallback.allocator");
+        case_blocked(RULE_FALLBACK_ALLOCATOR, "a null_fb twin does not fail");
     struct allocator *first = create_first(create_second(TINY_POOL, ABORT_FB));
 
     EXPECT_ABORT(request(first, MODEST), "fb_data fails too, and has abort_fb");

@@ -112,7 +112,7 @@ CASE(through_every_fallback, .rule = RULE_ALIGNED_THROUGH_FALLBACK,
         create(NULL_FB), (struct omp_request){ case_routine(), alignment, 1, alignment });
 
     if (control && !is_aligned(control, alignment))
-        case_skip("the argument does not hold even without a fallback: see aligned.argument");
+        case_blocked(RULE_ALIGNED_ARGUMENT, "the argument does not hold even without a fallback");
     expect_argument_to_hold(create_route(ROW(passed_on_requests).route), alignment);
 }
 

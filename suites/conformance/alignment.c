@@ -116,7 +116,7 @@ CASE(of_the_serving_fallback, .rule = RULE_ALIGNMENT_OF_FALLBACK, .rows = { EACH
     struct block *control = REQUIRE_SERVED(request(last, 100));
 
     if (!is_aligned(control, alignment))
-        case_skip("the trait does not hold even for direct requests: see alignment.trait");
+        case_blocked(RULE_ALIGNMENT_TRAIT, "the trait does not hold even for direct requests");
     expect_all_aligned(chain_to(last, ROW(chains).hops), alignment,
                        "that is the trait of the allocator that serves it");
     expect_all_aligned(create(TINY_POOL, ALIGNMENT(32), FALLS_TO(last)), alignment,

@@ -300,3 +300,16 @@ CASE(size_near_the_maximum_aborts, .rule = RULE_ALLOC_SIZE_OVERFLOW, .routines =
 {
     EXPECT_ABORT(request(create(ABORT_FB), SIZE_MAX - 7), "it cannot be served, under abort_fb");
 }
+
+/* The null handle is refused what the default allocator is refused when it is named. */
+CASE(null_handle_is_refused_alike, .rule = RULE_ALLOC_NULL_ALLOCATOR)
+{
+    struct allocator *tiny = create(TINY_POOL, NULL_FB);
+
+    if (serves(tiny, MODEST))
+        case_blocked(RULE_POOL_OVERSIZE, "a null_fb pool serves more than its size");
+    set_default(tiny);
+    if (case_handle(get_default()) != case_handle(tiny))
+        case_blocked(RULE_ICV_SET_GET, "the default allocator cannot be set");
+    EXPECT_REFUSES(NULL_HANDLE, MODEST, "the default allocator refuses that when it is named");
+}

@@ -151,7 +151,7 @@ static void require_pools_under_omp_alloc(void)
     const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = MODEST };
 
     if (request_by(create(TINY_POOL, NULL_FB), call))
-        case_skip("omp_alloc gets past a pool too: see pool.oversize and fallback.null");
+        case_blocked(RULE_POOL_OVERSIZE, "omp_alloc gets past a pool too");
 }
 
 /* A pool is charged the count times the size, not just one of them. */
@@ -190,7 +190,7 @@ CASE(null_handle_is_the_default, .rule = RULE_CALLOC_FALLBACK, .routines = ZEROI
 {
     set_default(create(TINY_POOL, NULL_FB));
     if (request_by(NULL_HANDLE, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = MODEST }))
-        case_skip("omp_alloc ignores the default allocator too: see alloc.null-allocator");
+        case_blocked(RULE_ALLOC_NULL_ALLOCATOR, "omp_alloc ignores the default allocator too");
     EXPECT_REFUSED(request_by(NULL_HANDLE, elements(8, 8)), "the default allocator is a tiny pool");
 }
 
@@ -277,4 +277,15 @@ CASE(overflow_aborts, .rule = RULE_CALLOC_OVERFLOW, .rows = { EACH(aborting_over
 
     EXPECT_ABORT(request_by(create(ABORT_FB), elements(factors.count, factors.size)),
                  "the product does not fit in size_t, under abort_fb");
+}
+
+/* A product that does not fit in size_t goes to fb_data, as its abort_fb shows. */
+CASE(overflow_is_passed_on, .rule = RULE_CALLOC_OVERFLOW, .rows = { EACH(aborting_overflows) },
+     .routines = ZEROING_ROUTINES, .settings = ONLY(SETTING_HBW))
+{
+    const struct factors factors = ROW(aborting_overflows);
+
+    EXPECT_ABORT(
+        request_by(create(FALLS_TO(create(ABORT_FB))), elements(factors.count, factors.size)),
+        "the product does not fit in size_t, and fb_data has abort_fb");
 }

@@ -6,7 +6,7 @@
 #undef HERE
 #define HERE(step) (step)
 
-#define FAULTS_ARE_FATAL "a refusal by the system is fatal: see fallback.system-failure"
+#define FAULTS_ARE_FATAL RULE_FALLBACK_SYSTEM_FAILURE, "a refusal by the system is fatal"
 
 bool serves(struct allocator *allocator, size_t size)
 {
@@ -37,17 +37,17 @@ void expect_refuses(struct allocator *allocator, size_t size, const char *why)
 void require_working_pools(void)
 {
     const unsigned mark =
-        case_begin_control("the simplest use of a pool goes wrong: see fallback.null");
+        case_begin_control(RULE_FALLBACK_NULL, "the simplest use of a pool goes wrong");
     struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB);
     struct block *block = request(pool, MOST_OF_POOL);
 
     if (!block)
-        case_skip("a new pool of %zu bytes does not serve %zu", POOL_BYTES, MOST_OF_POOL);
+        case_blocked(RULE_POOL_USABLE, "a new pool of 64 KiB does not serve 40 KiB");
     if (request(pool, MOST_OF_POOL))
-        case_skip("a null_fb pool serves more than its size: see pool.limit and fallback.null");
+        case_blocked(RULE_POOL_LIMIT, "a null_fb pool serves more than its size");
     release(block);
     if (!serves(pool, MOST_OF_POOL))
-        case_skip("a pool does not recover: see pool.reclaim and fallback.not-sticky");
+        case_blocked(RULE_POOL_RECLAIM, "a pool does not recover");
     destroy(pool);
     case_end_control(mark);
 }
@@ -59,8 +59,8 @@ void require_sound_resizing(void)
     if (!case_is_varied())
         return;
 
-    const unsigned mark = case_begin_control(
-        "any resizing goes wrong with these traits: see alloc.disjoint and realloc.contents");
+    const unsigned mark =
+        case_begin_control(RULE_ALLOC_DISJOINT, "any resizing goes wrong with these traits");
     struct allocator *allocator = create(NO_TRAIT);
     struct block *block = REQUIRE_SERVED(request(allocator, 100));
 
@@ -235,7 +235,8 @@ void require_alloc_alignment(struct allocator *allocator, size_t alignment)
         const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = size };
 
         if (!is_aligned(REQUIRE_SERVED(request_by(allocator, call)), alignment))
-            case_skip("omp_alloc is misaligned too: see %s",
-                      alignment > MALLOC_ALIGNMENT ? "alignment.trait" : "alloc.malloc-alignment");
+            case_blocked(alignment > MALLOC_ALIGNMENT ? RULE_ALIGNMENT_TRAIT
+                                                      : RULE_ALLOC_MALLOC_ALIGNMENT,
+                         "omp_alloc is misaligned too");
     }
 }

@@ -16,7 +16,7 @@ CASE(null_handle_does_nothing, .rule = RULE_DESTROY_NULL, .also_expects = NO_HEA
     fill_ends(block);
     set_default(pool);
     if (case_handle(get_default()) != case_handle(pool))
-        case_skip("the default allocator cannot be set: see icv.set-get");
+        case_blocked(RULE_ICV_SET_GET, "the default allocator cannot be set");
     destroy(NULL_HANDLE);
     create(NO_TRAIT); /* It would take the place of a freed record. */
     EXPECT_DEFAULT(pool, "destroying omp_null_allocator does nothing");
@@ -136,7 +136,7 @@ CASE(leaves_its_fallback_alone, .rule = RULE_DESTROY_ISOLATED, .rows = { EACH(sh
     fill_ends(block);
     release(request(to_destroy, MODEST));
     if (serves(sibling, MOST_OF_POOL))
-        case_skip("a request gets past the pool of fb_data: see fallback.allocator");
+        case_blocked(RULE_FALLBACK_ALLOCATOR, "a request gets past the pool of fb_data");
     destroy(to_destroy);
     for (int i = 0; i < 3; i++) /* These would take the place of freed records and blocks. */
         fill_ends(request(create(NO_TRAIT), MOST_OF_POOL));
@@ -188,7 +188,7 @@ CASE(leaves_the_default_alone, .rule = RULE_DESTROY_ISOLATED, .vary = VARY_THREA
     set_default(former);
     set_default(current);
     if (case_handle(get_default()) != case_handle(current))
-        case_skip("the default allocator cannot be set: see icv.set-get");
+        case_blocked(RULE_ICV_SET_GET, "the default allocator cannot be set");
     destroy(former);
     EXPECT_DEFAULT(current, "only another allocator was destroyed");
 }

@@ -35,9 +35,14 @@ static void expect_traits_to_act(enum constant space, struct omp_traits traits)
     struct allocator *equivalent = create_on_from(space, traits);
 
     for (size_t size = 100; size <= 300; size += 100) {
-        if (!is_aligned(REQUIRE_SERVED(request(equivalent, size)), case_alignment_of(equivalent)))
-            case_skip(
-                "the trait does not act even through omp_init_allocator: see alignment.trait");
+        case_begin_control(RULE_FALLBACK_ONLY_ON_FAILURE,
+                           "a created allocator with those traits does not serve");
+        struct block *control = REQUIRE_SERVED(request(equivalent, size));
+
+        case_end_control(case_begin_unlogged()); /* The block stays, and so does its step. */
+        if (!is_aligned(control, case_alignment_of(equivalent)))
+            case_blocked(RULE_ALIGNMENT_TRAIT,
+                         "the trait does not act even through omp_init_allocator");
         struct block *block = EXPECT_SERVED(request(NULL_HANDLE, size),
                                             "a created allocator with those traits serves it");
 
@@ -232,7 +237,7 @@ static void expect_traits_if_plain_spelling_works(bool is_respelt)
     if (is_respelt)
         expect_traits_to_act(SPACE_DEFAULT, visible);
     else if (serves(NULL_HANDLE, POOL_BYTES + 64))
-        case_skip_all("traits do not work even as they stand: see env.traits");
+        case_blocked_all(RULE_ENV_TRAITS, "traits do not work even as they stand");
 }
 
 static struct variable_value upper_case_traits(struct case_row row)
@@ -281,14 +286,16 @@ static struct variable_value fb_data_value(struct case_row row)
     return spell(SPACE_DEFAULT, ROW(fb_data_lists));
 }
 
-/* If a subject takes fb_data from OMP_ALLOCATOR, that allocator serves what the pool cannot. */
+/* The allocator that OMP_ALLOCATOR gives as fb_data serves what the pool cannot. */
 CASE(fb_data, .rule = RULE_ENV_FB_DATA, .rows = { EACH(fb_data_lists) }, .variable = fb_data_value,
-     WITH_HBW)
+     WITH_HBW, .reproducer = "variable_with_fb_data.c")
 {
     struct allocator *equivalent = create_on_from(SPACE_DEFAULT, ROW(fb_data_lists));
 
-    if (case_handle(get_default()) == case_handle(DEFAULT_MEM))
-        case_skip("the subject does not take fb_data from the variable");
+    EXPECT(case_handle(get_default()) != case_handle(DEFAULT_MEM),
+           "the default allocator is the one that OMP_ALLOCATOR describes, since "
+           "omp_init_allocator takes those traits",
+           "omp_default_mem_alloc");
     REQUIRE_SERVES(equivalent, POOL_BYTES + 64);
     EXPECT_SERVES(NULL_HANDLE, POOL_BYTES + 64, "the predefined allocator in fb_data has room");
     if (traits_find(&ROW(fb_data_lists), KEY_FB_DATA)->value == ALLOCATOR_HIGH_BW)

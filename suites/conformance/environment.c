@@ -45,7 +45,7 @@ static void expect_high_bw_if_plain_name_works(const char *spelling, const char 
     if (strcmp(spelling, constant_name(ALLOCATOR_HIGH_BW)) != 0)
         EXPECT_DEFAULT(named, why);
     else if (case_handle(get_default()) != case_handle(named))
-        case_skip_all("the name does not work even as it stands: see env.predefined");
+        case_blocked_all(RULE_ENV_PREDEFINED, "the name does not work even as it stands");
 }
 
 static const char *const letter_cases[] = {
@@ -130,7 +130,7 @@ CASE(setter_overrides, .rule = RULE_ENV_OVERRIDDEN, .rows = { EACH(getter_comes_
 
     set_default(tiny);
     expect_chosen(tiny);
-    if (!serves(tiny, MODEST))
+    if (!serves(tiny, MODEST) && serves(create(NULL_FB), MODEST))
         EXPECT_REFUSES(NULL_HANDLE, MODEST, "the setter has made a tiny pool the default");
 }
 

@@ -19,6 +19,7 @@ struct shape {
     { .size = 32 * KIB, .alignment = 128 * KIB },   \
     { .size = 32 * KIB, .earlier_requests = 1100 }, \
     { .size = 640 * KIB },                          \
+    { .size = 2 * MIB + 1000 },                     \
     { .size = 9 * MIB },                            \
     { .size = 4 * GIB + 32 * KIB }
 // clang-format on
@@ -167,7 +168,8 @@ CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .rows = { EACH(
      ONE_SETTING, .also_expects = NO_LOST_ROOM)
 {
     const struct shape shape = unless_too_slow(ROW(all_shapes));
-    const unsigned mark = case_begin_control("no request survives the fault, or no pool recovers");
+    const unsigned mark = case_begin_control(RULE_FALLBACK_SYSTEM_FAILURE,
+                                             "no request survives the fault, or no pool recovers");
     struct allocator *twin = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
     for (size_t i = 0; i < too_many(shape); i++)
@@ -221,7 +223,7 @@ CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .rows = { EACH(all_
     const struct shape shape = unless_too_slow(ROW(all_shapes));
 
     if (serves(create_shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size))
-        case_skip("a null_fb twin does not fail: see pool.oversize and fallback.null");
+        case_blocked(RULE_POOL_OVERSIZE, "a null_fb twin does not fail");
     struct allocator *allocator = create_shaped(shape, TOO_SMALL(shape), ABORT_FB);
 
     EXPECT_ABORT(request(allocator, shape.size), "it fails under abort_fb");

@@ -23,7 +23,7 @@ CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .routines = EVERY_R
      .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 5)
 {
     if (serves(create(TINY_POOL, NULL_FB), MODEST))
-        case_skip("a null_fb twin does not fail: see pool.oversize and fallback.null");
+        case_blocked(RULE_POOL_OVERSIZE, "a null_fb twin does not fail");
     EXPECT_ABORT(request(create(TINY_POOL, ABORT_FB), MODEST), "it fails under abort_fb");
 }
 
@@ -173,7 +173,7 @@ static void require_one_hop(void)
     struct allocator *last = create_pool(), *first = chain_to(last, 1);
 
     if (!serves(first, MOST_OF_POOL) || serves(first, POOL_BYTES + 64))
-        case_skip("even one hop does not work: see fallback.allocator");
+        case_blocked(RULE_FALLBACK_ALLOCATOR, "even one hop does not work");
     destroy(first);
     destroy(last);
     case_end_unlogged(mark);
@@ -241,7 +241,7 @@ CASE(chain_ends_in_abort, .rule = RULE_FALLBACK_CHAIN, .rows = { EACH(hops_to_ab
      .routines = EVERY_ROUTINE)
 {
     if (serves(chain_to(create(TINY_POOL, NULL_FB), 1), MODEST))
-        case_skip("even one hop does not fail: see fallback.allocator");
+        case_blocked(RULE_FALLBACK_ALLOCATOR, "even one hop does not fail");
     EXPECT_ABORT(request(chain_to(create(TINY_POOL, ABORT_FB), ROW(hops_to_abort)), MODEST),
                  "the last allocator fails too, and has abort_fb");
 }
@@ -272,7 +272,18 @@ CASE(no_abort_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routi
     struct allocator *pool = create(POOL(POOL_BYTES), ABORT_FB);
 
     EXPECT_SERVES(pool, size, "a twin with null_fb serves it");
-    EXPECT_SERVES(create_twin(pool), 1, "a twin with null_fb serves more");
+    REQUIRE_SERVES(create_pool(), 1);
+    EXPECT_SERVES(create_twin(pool), 1, "a twin with null_fb serves it");
+}
+
+/* A created allocator serves something itself, and does not leave all to its fallback. */
+CASE(created_allocator_serves, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routines = EVERY_ROUTINE)
+{
+    struct allocator *allocator = create(NULL_FB);
+
+    REQUIRE_SERVES(DEFAULT_MEM, 64);
+    EXPECT_SERVES(allocator, 64,
+                  "omp_default_mem_alloc has the same space and traits, and serves it");
 }
 
 static const bool nearly_fills_the_pool[] = { true, false };
@@ -301,7 +312,7 @@ CASE(failure_is_not_sticky, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { EACH(zer
     REQUIRE_SERVES(allocator, MOST_OF_POOL);
     for (int failure = 0; failure < 20; failure++) {
         if (request(allocator, failure == 1 ? IMPOSSIBLE : POOL_BYTES + 64))
-            case_skip("a null_fb pool serves more than its size: see pool.oversize");
+            case_blocked(RULE_POOL_OVERSIZE, "a null_fb pool serves more than its size");
         if (failure < 2 || failure == 19)
             EXPECT_SERVES(allocator, MOST_OF_POOL, "it fitted before the failure");
     }

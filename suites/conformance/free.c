@@ -274,3 +274,34 @@ CASE(to_the_kind_that_stood_in, .rule = RULE_FREE_SAME_KIND,
     release(block);
     EXPECT_NO_BAD_RELEASE();
 }
+
+static void use_several_sizes(void *unused)
+{
+    (void)unused;
+    for (size_t size = 16; size <= 16 * KIB; size *= 4)
+        release(request(DEFAULT_MEM, size));
+}
+
+/* What a subject keeps for a thread goes back, or to another thread, when that thread exits. */
+CASE(storage_returns_with_its_thread, .rule = RULE_FREE_RETURNS_STORAGE, .also_expects = NO_LEAK)
+{
+    case_on_posix_thread(use_several_sizes, NULL);
+    EXPECT_NO_GROWTH(case_under_valgrind() ? 2 : 64);
+}
+
+static void release_all_blocks(void *unused)
+{
+    (void)unused;
+    case_release_all();
+}
+
+/* The same holds for a thread that has only ever freed. */
+CASE(storage_returns_with_a_thread_that_frees, .rule = RULE_FREE_RETURNS_STORAGE,
+     .also_expects = NO_LEAK)
+{
+    for (size_t size = 16; size <= 16 * KIB; size *= 4)
+        for (int i = 0; i < 4; i++)
+            request(DEFAULT_MEM, size);
+    case_on_posix_thread(release_all_blocks, NULL);
+    EXPECT_NO_GROWTH(case_under_valgrind() ? 2 : 64);
+}

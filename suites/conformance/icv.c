@@ -39,7 +39,7 @@ static struct allocator *choose(struct allocator *allocator)
 {
     set_default(allocator);
     if (case_handle(get_default()) != case_handle(allocator))
-        case_skip("the getter does not return what was set: see icv.set-get");
+        case_blocked(RULE_ICV_SET_GET, "the getter does not return what was set");
     return allocator;
 }
 
@@ -159,7 +159,7 @@ CASE(requests_use_the_inherited, .rule = RULE_ICV_INHERIT)
     case_require_real_teams();
     choose(create(TINY_POOL, NULL_FB));
     if (serves(NULL_HANDLE, MODEST))
-        case_skip("the default allocator's traits do not act anyway: see alloc.null-allocator");
+        case_blocked(RULE_ALLOC_NULL_ALLOCATOR, "the default allocator's traits do not act anyway");
     case_on_second_thread(expect_inherited_traits, NULL);
 }
 

@@ -190,6 +190,7 @@ CASE(only_counted_traits, .rule = RULE_INIT_NTRAITS,
     traits_add(&traits, ROW(list_endings).first);
     traits_add(&traits, ROW(list_endings).second);
     REQUIRE_SERVES(create(TINY_POOL), MODEST);
+    REQUIRE_SERVES(create(NULL_FB), MODEST);
     allocator = try_create_hiding(SPACE_DEFAULT, traits, ROW(list_endings).hidden);
     if (!allocator)
         case_skip("allocator refused");
@@ -257,7 +258,7 @@ CASE(fallback_before_or_after_pool, .rule = RULE_INIT_TRAIT_ORDER, .rows = { EAC
     struct allocator *one = create(TINY_POOL, NULL_FB), *other = create(NULL_FB, TINY_POOL);
 
     if (serves(one, MODEST) && serves(other, MODEST))
-        case_skip("a null_fb pool serves more than its size: see pool.oversize and fallback.null");
+        case_blocked(RULE_POOL_OVERSIZE, "a null_fb pool serves more than its size");
     EXPECT_REFUSES(create_from(reordered(traits, ROW(orders), 4, 0)), MODEST,
                    "the same traits in another order refuse it");
 }
@@ -333,7 +334,7 @@ CASE(handle_outlives_its_thread, .rule = RULE_INIT_ANY_THREAD, .rows = { EACH(cr
     REQUIRE_WORKING_POOLS();
     create_for_later(&allocator);
     if (!is_aligned(REQUIRE_SERVED(request(allocator, MOST_OF_POOL)), 1024))
-        case_skip("the alignment trait does not hold even on one thread: see alignment.trait");
+        case_blocked(RULE_ALIGNMENT_TRAIT, "the alignment trait does not hold even on one thread");
     if (ROW(creators) == INITIAL_THREAD) {
         create_for_later(&allocator);
         case_on_second_thread(expect_made_elsewhere_to_work, allocator);
@@ -362,7 +363,7 @@ CASE(trait_array_can_be_reused, .rule = RULE_INIT_TRAITS_COPIED, .reproducer = "
     EXPECT_REFUSES(allocator, POOL_BYTES + 64, "the traits at the time of the call count");
     for (int i = 0; i < 3; i++) {
         if (!is_aligned(REQUIRE_SERVED(request(control, MODEST)), 4096))
-            case_skip("the alignment trait does not hold anyway: see alignment.trait");
+            case_blocked(RULE_ALIGNMENT_TRAIT, "the alignment trait does not hold anyway");
         EXPECT_ALIGNED(REQUIRE_SERVED(request(allocator, MODEST)), 4096,
                        "the traits at the time of the call count");
     }

@@ -144,7 +144,7 @@ CASE(release_runs_at_most_once, .rule = RULE_PARTITIONER_RELEASE, .rows = { EACH
 {
     use_partitioner(ROW(lifetimes), SPACE_DEFAULT, 0);
     if (seen.count == 0)
-        case_skip("no partition was computed: see partitioner.compute");
+        case_blocked(RULE_PARTITIONER_COMPUTE, "no partition was computed");
     EXPECT(seen.releases <= seen.count, "the release callback runs at most once for a partition",
            "%u times for %zu partitions", seen.releases, seen.count);
     for (size_t i = 0; i < seen.count && seen.wrong_user_data == 0; i++)
@@ -159,7 +159,7 @@ CASE(user_data_comes_back, .rule = RULE_PARTITIONER_USER_DATA, .rows = { EACH(li
 {
     use_partitioner(ROW(lifetimes), SPACE_DEFAULT, 0);
     if (seen.count == 0)
-        case_skip("no partition was computed: see partitioner.compute");
+        case_blocked(RULE_PARTITIONER_COMPUTE, "no partition was computed");
     EXPECT(seen.wrong_user_data == 0,
            "omp_mempartition_get_user_data returns what omp_init_mempartition was given",
            "another pointer");

@@ -70,7 +70,7 @@ CASE(partitioned_block_is_whole, .rule = RULE_PARTITION_USABLE, .rows = { EACH(p
         REQUIRE_SERVED(request(create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048)), size));
 
     if (!is_aligned(control, 2048))
-        case_skip("the alignment trait does not hold anyway: see alignment.trait");
+        case_blocked(RULE_ALIGNMENT_TRAIT, "the alignment trait does not hold anyway");
     release(control);
     struct allocator *pool =
         create(PARTITION(ROW(partitions)), POOL(POOL_BYTES), NULL_FB, ALIGNMENT(2048));

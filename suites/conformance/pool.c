@@ -60,7 +60,7 @@ CASE(limit_after_a_huge_request, .rule = RULE_POOL_LIMIT, .rows = { EACH(zero_or
 
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
     if (request(chain_to(pool, ROW(zero_or_one_hop)), SIZE_MAX - 24 * KIB + 1))
-        case_skip("a size near SIZE_MAX is served: see alloc.size-overflow");
+        case_blocked(RULE_ALLOC_SIZE_OVERFLOW, "a size near SIZE_MAX is served");
     EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1, "the pool would overflow by a byte");
 }
 

@@ -58,7 +58,7 @@ static struct block *block_of_another_allocator(struct allocator *owner)
     struct block *block = REQUIRE_SERVED(request(owner, MODEST));
 
     if (!is_aligned(block, case_alignment_of(owner)))
-        case_skip("the alignment trait does not hold anyway: see alignment.trait");
+        case_blocked(RULE_ALIGNMENT_TRAIT, "the alignment trait does not hold anyway");
     set_default(DEFAULT_MEM);
     return block;
 }
@@ -108,7 +108,7 @@ CASE(meets_the_new_trait, .rule = RULE_REALLOC_ALIGNMENT, .rows = { EACH(resizes
     struct allocator *loose = create(NO_TRAIT), *strict = create(ALIGNMENT(2048), NULL_FB);
 
     if (!is_aligned(REQUIRE_SERVED(request(strict, 100)), 2048))
-        case_skip("the trait does not hold for omp_alloc either: see alignment.trait");
+        case_blocked(RULE_ALIGNMENT_TRAIT, "the trait does not hold for omp_alloc either");
     for (int i = 0; i < 3; i++) {
         struct block *block = REQUIRE_SERVED(request(loose, 1000));
 

@@ -156,7 +156,7 @@ CASE(null_pointer_and_size_zero, .rule = RULE_REALLOC_NULL_PTR,
     struct allocator *allocator = create_route(ROW(routes_for_size_zero));
 
     if (serves(allocator, 0))
-        case_skip("omp_alloc gives a block for size 0 too: see alloc.zero-size");
+        case_blocked(RULE_ALLOC_ZERO_SIZE, "omp_alloc gives a block for size 0 too");
     EXPECT_REFUSED(resize(NULL, 0, allocator, allocator), "omp_alloc gives NULL for size 0");
 }
 
@@ -202,7 +202,7 @@ static void expect_failure_to_keep(struct allocator *owner, struct allocator *to
 
     fill_ends(block);
     if (resize(block, size, to, owner))
-        case_skip("the request did not fail: see realloc.fallback");
+        case_blocked(RULE_REALLOC_FALLBACK, "the request did not fail");
     case_fault_fired();
     fill_ends(request(DEFAULT_MEM, MOST_OF_POOL)); /* It would take a freed block's place. */
     EXPECT_REFUSES(owner, MOST_OF_POOL, "the block that could not be resized still fills the pool");
@@ -351,7 +351,7 @@ CASE(failed_resizes_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE,
 
     for (int round = 0; round < 8; round++)
         if (resize(block, ROW(refused_resizes).size, pool, pool))
-            case_skip("the request did not fail: see realloc.fallback");
+            case_blocked(RULE_REALLOC_FALLBACK, "the request did not fail");
     release(block);
     EXPECT_SERVES(pool, fit, "it fitted before, and the failed requests hold nothing");
 }

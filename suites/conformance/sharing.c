@@ -140,7 +140,7 @@ CASE(scope_frees_a_block, .rule = RULE_ACCESS_SCOPED, .rows = { EACH(group_scope
      .also_expects = NO_BAD_RELEASE)
 {
     case_require_real_teams();
-    const unsigned mark = case_begin_control("no block can change threads: see free.other-thread");
+    const unsigned mark = case_begin_control(RULE_FREE_OTHER_THREAD, "no block can change threads");
 
     in_team(2, free_for_a_teammate, DEFAULT_MEM);
     case_end_control(mark);
@@ -331,7 +331,7 @@ CASE(freed_after_its_thread_ended, .rule = RULE_FREE_OTHER_THREAD, .settings = O
     struct held_block source;
 
     if (!case_source_of(handover.block, &source))
-        case_skip("the block may have gone with its thread: see alloc.lifetime");
+        case_blocked(RULE_ALLOC_LIFETIME, "the block may have gone with its thread");
     release(handover.block);
     EXPECT_SERVES(handover.allocator, 5000, "the block of a thread that has exited is freed");
 }
@@ -421,4 +421,37 @@ CASE(access_values_of_6_0, .rule = RULE_ACCESS_DEVICE, .rows = { EACH(wide_scope
 
     in_team(3, pass_blocks_around, pool);
     in_team(3, two_threads_ask_for_most, pool);
+}
+
+static void replace_what_another_thread_used(void *unused)
+{
+    (void)unused;
+    for (int round = 0; round < 3; round++) {
+        struct allocator *earlier = create(POOL(4 * KIB), NULL_FB);
+
+        case_turn_to(1);
+        release(request(earlier, 100));
+        case_turn_to(0);
+        destroy(earlier);
+
+        struct allocator *later = create(ALIGNMENT(4 * KIB), NULL_FB);
+
+        case_turn_to(1);
+        for (int i = 0; i < 3; i++)
+            EXPECT_ALIGNED(EXPECT_SERVED(request(later, 5000), "only its predecessor had a pool"),
+                           4 * KIB, "its predecessor's traits went with it");
+        case_release_all();
+        case_turn_to(0);
+        destroy(later);
+    }
+}
+
+/* A new allocator has its own traits, also for a thread that used the one whose place it took. */
+CASE(successor_is_new_to_every_thread, .rule = RULE_INIT_INDEPENDENT)
+{
+    struct allocator *control = create(ALIGNMENT(4 * KIB), NULL_FB);
+
+    REQUIRE_ALLOC_ALIGNMENT(control, 4 * KIB);
+    REQUIRE_SERVES(control, 5000);
+    in_team(2, replace_what_another_thread_used, NULL);
 }

@@ -132,17 +132,13 @@ CASE(no_memory_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
     EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and fb_data has abort_fb");
 }
 
-/* Returns a size that the trial's kind of allocator cannot serve while `other` still can. */
-static size_t size_that_only_it_lacks(const char *pattern, struct allocator *other)
+static void require_other_source(const char *pattern, struct allocator *other, size_t size)
 {
-    const size_t size = size_refused_under_fault(create(NULL_FB), pattern);
-
     fail_always(pattern);
     const bool other_serves = serves(other, size);
 
     if (case_fault_fired() || !other_serves)
         case_skip("not injectable: default memory depends on %s too", pattern);
-    return size;
 }
 
 /* When only an allocator's own source of memory fails, its fallback serves the request. */
@@ -151,7 +147,16 @@ CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(memory
      .also_expects = NO_LEAK | NO_BAD_RELEASE, .vary = VARY_SOURCE | VARY_TRAITS)
 {
     struct allocator *plain = create_on(SPACE_DEFAULT, NULL_FB);
-    const size_t size = size_that_only_it_lacks(ROW(memory_sources), plain);
+    const size_t size = size_refused_under_fault(create(NULL_FB), ROW(memory_sources));
+    const size_t alignment = case_alignment_of(create(NULL_FB));
+
+    require_other_source(ROW(memory_sources), plain, size);
+    require_other_source(ROW(memory_sources), DEFAULT_MEM, size);
+    /* A fallback may keep the alignment trait, and then need another source. */
+    if (alignment > 1)
+        require_other_source(ROW(memory_sources),
+                             create_on(SPACE_DEFAULT, NULL_FB, ALIGNMENT(alignment)), size);
+
     struct allocator *allocators[] = { create(DEFAULT_MEM_FB), create(POOL(MIB)),
                                        create(FALLS_TO(plain)),
                                        create(POOL(MIB), FALLS_TO(plain)) };
@@ -176,11 +181,7 @@ CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
     const char *pattern = ROW(memory_sources);
 
     REQUIRE_SERVES(allocator, 8 * KIB);
-    fail_always(pattern);
-    const bool default_serves = serves(DEFAULT_MEM, 8 * KIB);
-
-    if (case_fault_fired() || !default_serves)
-        case_skip("not injectable: default memory depends on %s too", pattern);
+    require_other_source(pattern, DEFAULT_MEM, 8 * KIB);
     fail_always(pattern);
     struct block *block = request(allocator, 8 * KIB);
 
@@ -235,4 +236,37 @@ CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
         case_skip("not injectable: the request never reached a back end");
     fill_ends(block);
     EXPECT_SURVIVAL();
+}
+
+static const size_t refill_sizes[] = { 200, 4 * KIB, 16 * KIB };
+
+/* When every back end fails while a cache of blocks runs out, the requests still return. */
+CASE(no_memory_for_a_refill, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(refill_sizes) })
+{
+    struct block *block = REQUIRE_SERVED(request(DEFAULT_MEM, ROW(refill_sizes)));
+
+    fail_always("memory");
+    for (int i = 0; block && i < (case_under_valgrind() ? 20 : 700); i++)
+        fill_edges(block = request(DEFAULT_MEM, ROW(refill_sizes)), 8);
+    if (!case_fault_fired())
+        case_skip("not injectable: the requests never reached a back end");
+    EXPECT_SURVIVAL();
+}
+
+/* When a cache of blocks runs out and cannot be refilled, abort_fb ends the program. */
+CASE(failed_refill_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(refill_sizes) },
+     .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW))
+{
+    struct allocator *twin = create(NULL_FB);
+    struct allocator *allocator = create(ABORT_FB);
+    struct block *block = REQUIRE_SERVED(request(twin, ROW(refill_sizes)));
+
+    fail_always("memory");
+    for (int i = 0; block && i < (case_under_valgrind() ? 20 : 700); i++)
+        block = request(twin, ROW(refill_sizes));
+    if (block || !case_fault_fired())
+        case_skip("not injectable: no request fails when memory does");
+    fail_always("memory");
+    EXPECT_ABORT(request(allocator, ROW(refill_sizes)),
+                 "a null_fb twin fails, and this has abort_fb");
 }

@@ -3,6 +3,7 @@ omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t, int, int *) __a
 
 static void steps(void)
 {
+    omp_get_default_allocator(); /* Weak references alone do not link the runtime. */
     assume(omp_get_submemspace != NULL, "this runtime lacks the routine");
 
     int resources[] = { 0 };

@@ -20,6 +20,7 @@ static void use(omp_memspace_handle_t space)
 
 static void steps(void)
 {
+    omp_get_default_allocator(); /* Weak references alone do not link the runtime. */
     assume(omp_get_device_memspace != NULL && omp_get_device_and_host_memspace != NULL &&
                omp_get_devices_memspace != NULL && omp_get_devices_and_host_memspace != NULL &&
                omp_get_devices_all_memspace != NULL,

@@ -76,7 +76,7 @@ static struct allocator *allocator_with_id(uintptr_t id)
     return id < FIRST_CREATED_ID ? case_predefined((enum constant)id) : &allocators[id];
 }
 
-static struct raw_trait raw_trait_of(struct omp_trait trait)
+struct raw_trait allocators_raw_trait(struct omp_trait trait)
 {
     struct raw_trait raw = { .key = (int)case_constant(trait.key), .value = trait.value };
 
@@ -93,7 +93,7 @@ static size_t write_raw_traits(struct allocator *allocator, const struct omp_tra
 
     for (size_t i = 0; i < TRAITS_MAX; i++)
         if (traits->at[i].form != TRAIT_ABSENT)
-            allocator->raw[count++] = raw_trait_of(traits->at[i]);
+            allocator->raw[count++] = allocators_raw_trait(traits->at[i]);
     return count;
 }
 
@@ -269,6 +269,22 @@ void case_expect_default(struct allocator *allocator, const char *why)
         record_failure(claim, why, "%s", name_of_handle(found->handle));
     }
     record_held();
+}
+
+const struct allocator *allocators_behind(const struct allocator *asked)
+{
+    return asked->id == ALLOCATOR_NULL ? latest_default : asked;
+}
+
+const struct allocator *allocators_next(const struct allocator *allocator)
+{
+    const uintptr_t fallback = traits_value(&allocator->traits, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB);
+
+    if (!allocator->created || fallback == VALUE_NULL_FB || fallback == VALUE_ABORT_FB)
+        return NULL;
+    return allocator_with_id(fallback == VALUE_ALLOCATOR_FB
+                                 ? traits_value(&allocator->traits, KEY_FB_DATA, ALLOCATOR_DEFAULT)
+                                 : ALLOCATOR_DEFAULT);
 }
 
 struct allocator *allocators_newest(void)

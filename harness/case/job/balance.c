@@ -36,7 +36,7 @@ static void check_room(struct allocator *allocator)
     if (pool < KIB || pool > LARGEST_POOL_TO_CHECK ||
         traits_value(&allocator->traits, KEY_FALLBACK, VALUE_DEFAULT_MEM_FB) != VALUE_NULL_FB)
         return;
-    if (!serves(allocator, call.size) &&
+    if (!serves(allocator, call.size) && !control_finds_reserve(allocator) &&
         (twin = case_try_create(allocator->space, allocator->traits, 0))) {
         const bool fits = serves(twin, call.size);
 
@@ -47,7 +47,8 @@ static void check_room(struct allocator *allocator)
             case_release(
                 case_expect_served(case_request_by(allocator, call),
                                    "all its blocks are freed, and a new twin serves that"));
-            trial.journal->watch = 0;
+            trial.journal->watch = trial.journal->watched = 0;
+            trial.journal->rule = RULE_NONE;
         }
     }
     case_end_unlogged(mark);
@@ -106,8 +107,10 @@ static bool run_round(void)
 
 static _Noreturn void report_leak(size_t bytes_per_round)
 {
-    record_watch(WATCH_GROWTH,
-                 trial.obtained_blocks ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES);
+    const bool is_of_blocks = trial.obtained_blocks && (trial.test->rule != RULE_DESTROY_RELEASES ||
+                                                        control_finds_leaking_blocks());
+
+    record_watch(WATCH_GROWTH, is_of_blocks ? RULE_FREE_RETURNS_STORAGE : RULE_DESTROY_RELEASES);
     trial.journal->failure = FAILURE_LEAK;
     record_expectation(
         &(struct journal_step){ .kind = EXPECT_STEP_STEADY, .size = bytes_per_round }, NULL);
@@ -143,9 +146,11 @@ static void check_growth(unsigned first_step)
                                : case_under_valgrind() ? VALGRIND_STEPS
                                                        : USUAL_STEPS;
     struct repetition repetition = { first_step, trial.steps_taken + allowance, false };
+    const struct holdings cache =
+        trial.journal->assignment.options.leak_is_known ? NO_CACHE : CACHE_IN_A_CASE;
     const struct growth growth =
         growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
-                                                           trial.balance_rounds, CACHE_IN_A_CASE });
+                                                           trial.balance_rounds, cache });
 
     if (growth.kind == GROWTH_LEAKING)
         report_leak(growth.bytes_per_round);

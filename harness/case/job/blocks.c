@@ -11,6 +11,7 @@ enum { USUAL_ALIGNMENT = 64, SEED_SIZE = 24 };
 static struct block blocks[BLOCK_IDS];
 static unsigned ids_used;
 static struct journal_step latest_request;
+static const struct allocator *latest_asked;
 static const char *why_abort;
 
 void *case_address(const struct block *block)
@@ -102,9 +103,12 @@ static void make_call(struct request *request, const struct block *block)
         .count = request->call.count,
         .alignment = request->call.alignment,
     };
+    latest_asked = request->allocator;
     why_abort = NULL;
-    if (why)
+    if (why) {
+        control_require_service(latest_asked);
         record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_ABORTS }, NULL);
+    }
     faults_arm();
     call_subject(&latest_request, call_routine, request);
     faults_disarm();
@@ -251,6 +255,7 @@ struct block *case_expect_served(struct block *block, const char *why)
 {
     record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_SERVED }, &latest_request);
     if (!block) {
+        control_require_room(latest_asked, journal_request(&latest_request));
         record_rewind_to_result();
         record_failure("returns a block", why, "NULL");
     }
@@ -265,6 +270,7 @@ void case_expect_refused(struct block *block, const char *why)
         record_rewind_to_result();
         record_failure("returns NULL", why, "a block");
     }
+    control_require_service(latest_asked);
     record_held();
 }
 

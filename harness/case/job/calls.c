@@ -47,6 +47,11 @@ void call_subject(const struct journal_step *step, case_body *action, void *argu
     answer_for(ACTIVITY_CALLING, call_under_shim, &(struct body_call){ action, argument });
 }
 
+void call_subject_unrecorded(case_body *action, void *argument)
+{
+    answer_for(ACTIVITY_CALLING, call_under_shim, &(struct body_call){ action, argument });
+}
+
 void touch_block(case_body *action, void *argument)
 {
     answer_for(ACTIVITY_TOUCHING, action, argument);

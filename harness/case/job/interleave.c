@@ -144,6 +144,7 @@ void case_interleave(unsigned first, unsigned last, thread_body *body, void *arg
 
     if (case_under_valgrind())
         case_skip_all("Valgrind cannot single-step a thread");
+    threads_require_simultaneous();
     duel.body = body;
     duel.argument = argument;
     duel.first_stop = first;

@@ -67,6 +67,7 @@ static void run_racer(unsigned thread, void *argument)
 
 void case_race(unsigned threads, thread_body *body, void *argument)
 {
+    threads_require_simultaneous();
     sigaction(SIGURG, &(struct sigaction){ .sa_handler = nap, .sa_flags = SA_RESTART }, NULL);
     pthread_barrier_init(&barrier, NULL, threads);
     case_calling("%s or omp_free, on %u threads at once", routine_name(case_routine()), threads);

@@ -79,9 +79,10 @@ void case_end_unlogged(unsigned mark)
         trial.journal->step_count = mark;
 }
 
-unsigned case_begin_control(const char *reason)
+unsigned case_begin_control(enum rule_id rule, const char *reason)
 {
-    SET_TEXT(trial.journal->control, "%s", reason);
+    SET_TEXT(trial.journal->control, "%s: see %s", reason, rule_of(rule)->id);
+    trial.journal->control_rule = rule;
     return case_begin_unlogged();
 }
 
@@ -91,10 +92,30 @@ void case_end_control(unsigned mark)
     case_end_unlogged(mark);
 }
 
+static unsigned involvement_of(const struct journal_step *step)
+{
+    const unsigned refusal =
+        step->fault.pattern[0] || step->size >= (size_t)1 << 57 ? INVOLVES_REFUSAL : 0;
+
+    switch (step->kind) {
+    case STEP_CREATE:
+        return INVOLVES_CREATION | refusal;
+    case STEP_TRAIT:
+        return step->trait.key == KEY_FB_DATA ? INVOLVES_FALLBACK : 0;
+    case STEP_REQUEST:
+        return (step->routine == ROUTINE_REALLOC ? INVOLVES_RESIZING : 0) | refusal;
+    case STEP_TEAM:
+        return INVOLVES_TEAM;
+    default:
+        return 0;
+    }
+}
+
 void record_step(const struct journal_step *step)
 {
     struct journal *journal = trial.journal;
 
+    journal->involved |= involvement_of(step);
     if (journal->step_count < STEPS_MAX)
         journal->steps[journal->step_count] = *step;
     journal->step_count++;
@@ -175,9 +196,11 @@ bool record_is_watching(enum watch watch)
 
 void record_watch(enum watch watch, enum rule_id rule)
 {
-    if (trial.test->also_expects & watch)
-        return;
-    trial.journal->watch = watch;
+    const bool is_own = (trial.test->also_expects & watch) &&
+                        (watch != WATCH_GROWTH || rule_of(trial.test->rule)->is_about_releasing);
+
+    trial.journal->watched = watch;
+    trial.journal->watch = is_own ? 0 : watch;
     trial.journal->rule = rule;
 }
 

@@ -5,6 +5,7 @@
 
 static jmp_buf abandon;
 static char skip_reason[sizeof trial.journal->reason];
+static enum rule_id blocker;
 
 bool trial_attempt(void (*steps)(void))
 {
@@ -21,13 +22,15 @@ const char *trial_skip_reason(void)
 
 void trial_count_unjudged(void)
 {
-    if (trial.journal->unjudged++ == 0)
-        SET_TEXT(trial.journal->reason, "%s", skip_reason);
+    if (trial.journal->unjudged++ > 0)
+        return;
+    SET_TEXT(trial.journal->reason, "%s", skip_reason);
+    trial.journal->blocked_by = blocker;
 }
 
-void case_skip(const char *format, ...)
+static _Noreturn void leave_trial(enum rule_id rule)
 {
-    SET_TEXT_FROM_ARGUMENTS(skip_reason, format);
+    blocker = rule;
     case_fault_fired();
     trial.journal->check.kind = STEP_OTHER;
     trial.journal->control[0] = '\0';
@@ -38,6 +41,24 @@ void case_skip(const char *format, ...)
     trial_count_unjudged();
     trial.journal->outcome = OUTCOME_DONE;
     job_finish();
+}
+
+void case_skip(const char *format, ...)
+{
+    SET_TEXT_FROM_ARGUMENTS(skip_reason, format);
+    leave_trial(RULE_NONE);
+}
+
+void case_blocked(enum rule_id rule, const char *reason)
+{
+    SET_TEXT(skip_reason, "%s: see %s", reason, rule_of(rule)->id);
+    leave_trial(rule);
+}
+
+void case_blocked_all(enum rule_id rule, const char *reason)
+{
+    trial.journal->next_trial = NO_TRIAL;
+    case_blocked(rule, reason);
 }
 
 void case_skip_all(const char *reason)

@@ -26,22 +26,31 @@ struct group {
     unsigned threads;
     thread_body *body;
     void *argument;
+    bool is_team;
     bool too_small;
     atomic_uint started; /* POSIX threads number themselves. */
     atomic_uint inside;
     pthread_barrier_t meeting;
 };
 
+static void line_up(struct group *group)
+{
+    if (group->is_team && trial.api->has_user_threads)
+        api_barrier(trial.api);
+    else
+        pthread_barrier_wait(&group->meeting);
+}
+
 /* While the body runs, no thread is still on its way into the region or already on its way out. */
 static void take_part(struct group *group, unsigned thread)
 {
     if (case_under_valgrind())
-        pthread_barrier_wait(&group->meeting);
+        line_up(group);
     group->inside++;
     group->body(thread, group->argument);
     group->inside--;
     if (case_under_valgrind())
-        pthread_barrier_wait(&group->meeting);
+        line_up(group);
 }
 
 static void run_team_member(void *argument)
@@ -67,13 +76,15 @@ static void run_posix_group(struct group *group)
 {
     pthread_t threads[THREADS_MAX] = { 0 };
 
+    group->is_team = false;
+    trial.journal->involved |= INVOLVES_POSIX_THREAD;
     for (unsigned i = 1; i < group->threads; i++)
         if (pthread_create(&threads[i], NULL, run_posix_member, group) != 0)
             case_skip("no thread could be started");
     take_part(group, 0);
     for (unsigned i = 1; i < group->threads; i++)
         pthread_join(threads[i], NULL);
-    trial.holdings_unsteady = true;
+    trial.holdings_unsteady |= trial.test->rule != RULE_FREE_RETURNS_STORAGE;
 }
 
 void threads_run(enum thread_source source, unsigned threads, thread_body *body, void *argument)
@@ -86,6 +97,7 @@ void threads_run(enum thread_source source, unsigned threads, thread_body *body,
         record_our_mistake("the case asks for too many threads");
     pthread_barrier_init(&group.meeting, NULL, threads);
     trial.nesting++;
+    group.is_team = as_team;
     if (as_team)
         api_parallel(trial.api, threads, run_team_member, &group);
     if (!as_team || (group.too_small && source == ANY_THREADS))
@@ -109,9 +121,37 @@ void case_require_real_teams(void)
         case_skip("the subject has no entry point that opens a parallel region");
 }
 
+void threads_require_simultaneous(void)
+{
+    if (trial.api->has_user_threads)
+        case_skip_all("the subject's threads are user-level ones, which need not run at once");
+}
+
 static void wait_for(sem_t *semaphore)
 {
     TEMP_FAILURE_RETRY(sem_wait(semaphore));
+}
+
+/*
+ * A user-level thread that slept in the kernel would stop the others on its kernel thread. So for
+ * those, the whole team meets at the subject's barrier before and after each turn.
+ */
+static void take_turn_between_barriers(struct team *team, case_body *action, void *argument)
+{
+    team->action = action;
+    team->action_argument = argument;
+    api_barrier(trial.api);
+    if (action)
+        api_barrier(trial.api);
+}
+
+static void serve_between_barriers(const struct team *team, unsigned thread)
+{
+    for (api_barrier(trial.api); team->action; api_barrier(trial.api)) {
+        if (team->turn == thread)
+            team->action(team->action_argument);
+        api_barrier(trial.api);
+    }
 }
 
 void threads_run_in_turn(case_body *action, void *argument)
@@ -120,6 +160,10 @@ void threads_run_in_turn(case_body *action, void *argument)
 
     if (!team || team->turn == 0) {
         action(argument);
+        return;
+    }
+    if (trial.api->has_user_threads) {
+        take_turn_between_barriers(team, action, argument);
         return;
     }
     team->action = action;
@@ -144,7 +188,8 @@ void case_barrier(void)
 {
     struct team *team = innermost;
 
-    if (!api_has_teams(trial.api))
+    /* User-level threads meet there around every turn. */
+    if (!api_has_teams(trial.api) || trial.api->has_user_threads)
         return;
     case_calling("a barrier");
     team->action = meet;
@@ -187,8 +232,14 @@ static void lead_or_serve(unsigned thread, void *argument)
     if (thread == 0) {
         run_inside(&team->leader, END_OF_REGION);
         team->action = NULL;
+        if (trial.api->has_user_threads)
+            take_turn_between_barriers(team, NULL, NULL);
         for (unsigned i = 1; i < THREADS_MAX; i++)
             sem_post(&team->wanted[i]);
+        return;
+    }
+    if (trial.api->has_user_threads) {
+        serve_between_barriers(team, thread);
         return;
     }
     for (wait_for(&team->wanted[thread]); team->action; wait_for(&team->wanted[thread])) {

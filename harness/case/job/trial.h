@@ -126,10 +126,15 @@ void threads_run(enum thread_source source, unsigned threads, thread_body *body,
 
 void threads_run_in_turn(case_body *action, void *argument);
 
+/* Ends the case unjudged unless the members of a team can run at the same instant. */
+void threads_require_simultaneous(void);
+
 /* calls.c */
 
 /* Records the step, and has the thread whose turn it is run `action`, which calls the subject. */
 void call_subject(const struct journal_step *step, case_body *action, void *argument);
+
+void call_subject_unrecorded(case_body *action, void *argument);
 
 /* Has that thread run `action`, which reads or writes a block. */
 void touch_block(case_body *action, void *argument);
@@ -140,10 +145,32 @@ void memcheck_end(const char *during);
 
 /* allocators.c */
 
+struct raw_trait allocators_raw_trait(struct omp_trait trait);
+
+/* The allocator itself, or the default one for the null handle; NULL if that is unknown. */
+const struct allocator *allocators_behind(const struct allocator *asked);
+
+/* Where its fallback leads, or NULL. */
+const struct allocator *allocators_next(const struct allocator *allocator);
+
 struct allocator *allocators_newest(void);
 bool allocators_default_is_constant(void);
 void allocators_restore_default(void);
 void allocators_forget(void);
+
+/* control.c */
+
+/* A refusal proves nothing unless such an allocator serves. If not, the trial ends unjudged. */
+void control_require_service(const struct allocator *asked);
+
+/* The same for a NULL, unless a pool that should have served has lost room for good. */
+void control_require_room(const struct allocator *asked, struct omp_request request);
+
+/* Whether such pools lose some room once, and then no more. */
+bool control_finds_reserve(const struct allocator *pool);
+
+/* Whether one allocator of the trial's kind loses the blocks that are freed to it. */
+bool control_finds_leaking_blocks(void);
 
 /* gigabytes.c, and then blocks.c, contents.c, race.c and interleave.c */
 

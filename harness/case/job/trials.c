@@ -59,7 +59,7 @@ static void warm_up(void)
     variation_select(0);
     case_is_at(trial.test->file, trial.test->line);
     /* How a subject behaves when its very first call is the case's is part of OMP_ALLOCATOR. */
-    if (!trial.test->variable || case_under_valgrind())
+    if (!(trial.test->variable || trial.test->starts_cold) || case_under_valgrind())
         case_release(case_request_by(case_predefined(ALLOCATOR_DEFAULT), call));
     job_start_memcheck();
     trial.warm = true;
@@ -78,7 +78,7 @@ static void run_trials(void)
     while (journal->next_trial != NO_TRIAL &&
            journal->next_trial <= journal->assignment.last_trial) {
         run_trial(journal->next_trial);
-        if (job_was_refused())
+        if (job_was_refused() || time_limit_left(trial.job->first_half) <= 0)
             return; /* Another process takes the remaining trials. */
     }
 }

@@ -67,7 +67,9 @@ static bool is_possible(const struct variation *variation)
 
 static bool survives_thinning(unsigned variation, unsigned row)
 {
-    const unsigned thin = trial.test->vary_one_in ? trial.test->vary_one_in : 1;
+    const unsigned thin = trial.test->vary_one_in && !trial.journal->assignment.options.thorough
+                              ? trial.test->vary_one_in
+                              : 1;
     const unsigned routine = case_routine() - ROUTINE_ALLOC;
     /* omp_free stands between omp_alloc and the other four, and would leave a residue unused. */
     const unsigned turn = variation + row + (routine > 0 ? routine - 1 : 0);
@@ -94,6 +96,8 @@ void variation_select(unsigned trial_number)
 {
     trial.variation = &variations[trial_number / case_row_count(trial.test)];
     trial.row = trial_number % case_row_count(trial.test);
+    trial.journal->variation = trial_number / case_row_count(trial.test);
+    trial.journal->involved = 0;
 }
 
 struct allocator *case_create(struct omp_traits traits)
@@ -120,7 +124,8 @@ void variation_check_controls(void)
     struct allocator *tiny = case_create_on(SPACE_DEFAULT, TRAITS(POOL(64), NULL_FB));
 
     if (case_request(tiny, 128))
-        case_skip("the null handle does not stand for the default allocator");
+        case_blocked(RULE_ALLOC_NULL_ALLOCATOR,
+                     "the null handle does not stand for the default allocator");
     allocators_restore_default();
     case_destroy(tiny);
     case_end_unlogged(mark);

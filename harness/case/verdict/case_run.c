@@ -10,7 +10,8 @@ struct result case_run_result(const struct case_run *run, const struct rule *rul
 
     if (!result.setting)
         result.setting = xstrdup(setting_name(run->planned.setting));
-    if (run->planned.test->robust_before_its_level && rule->since > run->subject->level)
+    if (result.strength == STRENGTH_MUST &&
+        routine_since(run->planned.variant) > run->subject->level)
         result.strength = STRENGTH_ROBUST;
     return result;
 }
@@ -53,6 +54,12 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
 
     debugger_note(end->job, end->how == JOB_RETURNED ? journal->calls : DEBUGGER_NO_CALL);
     journal_explain(journal, end, variable, &result);
+    result.trial = journal_facts(journal, &result, run->planned.rule);
+    if (rule != run->planned.rule)
+        result.case_rule = xstrdup(run->planned.rule->id);
+    /* The specification says nothing of threads that OpenMP did not start. */
+    if (result.strength == STRENGTH_MUST && (journal->involved & INVOLVES_POSIX_THREAD))
+        result.strength = STRENGTH_ROBUST;
     if (journal->outcome != OUTCOME_DONE)
         result.program = program_of(run, &result, journal);
     return result;
@@ -76,6 +83,7 @@ void case_run_submit(struct case_run *run, job_handler *finished)
                                    .area_size = sizeof(struct journal),
                                    .variable = variable,
                                    .timeout = test->seconds,
+                                   .progress_offset = offsetof(struct journal, calls),
                                    .handles_limits = true,
                                    .fills_memory = test->exhausts_hbw,
                                    .finished = finished,

@@ -16,10 +16,11 @@ struct case_run {
     unsigned trials_judged;
     unsigned trials_unjudged;
     unsigned restarts;
-    size_t lost_bytes; /* By Valgrind's count, while that is being weighed. */
-    char *reason;      /* Why the first unjudged trial was. */
-    char *undecided;   /* As in the journal. */
-    const char *limit; /* The first that voided a trial, so that the case cannot pass. */
+    size_t lost_bytes;       /* By Valgrind's count, while that is being weighed. */
+    char *reason;            /* Why the first unjudged trial was. */
+    enum rule_id blocked_by; /* The rule behind that reason, if any. */
+    char *undecided;         /* As in the journal. */
+    const char *limit;       /* The first that voided a trial, so that the case cannot pass. */
     struct strings notes;
     struct result other_rule; /* The first failure that was put down to another rule. */
 

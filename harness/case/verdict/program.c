@@ -134,6 +134,9 @@ char *program_for(const struct result *result, const struct planned_case *planne
         const size_t rounds = add_recorded(&out, journal, variables);
         return c_program(&out, &heading, c_time_limit(rounds * journal->step_count));
     }
+    out.uses[HELPER_BULK] = test->is_plain;
+    if (test->is_plain && journal->assignment.options.thorough)
+        c_line(&out, "#undef COUNT\n#define COUNT(usual, thorough) (thorough)");
     if (journal->watch || journal->fault[0] ||
         !add_reproducer(&out, test->reproducer, planned->variant, variables))
         return NULL;

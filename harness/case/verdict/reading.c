@@ -179,3 +179,42 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
     }
     result->given = unless_empty(text_string(&given));
 }
+
+static enum sign sign_of(const struct journal *journal, enum failure failure,
+                         const struct rule *own_rule)
+{
+    static const enum sign of_check[STEP_KIND_COUNT] = {
+        [EXPECT_STEP_SERVED] = SIGN_NULL,       [EXPECT_STEP_REFUSED] = SIGN_NO_NULL,
+        [EXPECT_STEP_ABORTS] = SIGN_SURVIVAL,   [EXPECT_STEP_DEFAULT] = SIGN_HANDLE,
+        [EXPECT_STEP_ALIGNED] = SIGN_ALIGNMENT, [EXPECT_STEP_INTACT] = SIGN_DAMAGE,
+        [EXPECT_STEP_ZEROED] = SIGN_NONZERO,    [EXPECT_STEP_BACKED] = SIGN_DAMAGE,
+        [EXPECT_STEP_APART] = SIGN_DAMAGE,
+    };
+
+    if (failure == FAILURE_LEAK || failure == FAILURE_HANG)
+        return failure == FAILURE_LEAK ? SIGN_LEAK : SIGN_HANG;
+    if (failure == FAILURE_CRASH)
+        return journal->activity == ACTIVITY_TOUCHING ? SIGN_DAMAGE : SIGN_CRASH;
+    if ((journal->involved & INVOLVES_BULK) && journal->rule == RULE_NONE &&
+        own_rule == rule_of(RULE_ALLOC_DISJOINT))
+        return SIGN_DAMAGE;
+    if (journal->watched == WATCH_RELEASE)
+        return SIGN_BAD_RELEASE;
+    return of_check[journal->check.kind] ? of_check[journal->check.kind] : SIGN_OTHER;
+}
+
+struct trial_facts journal_facts(const struct journal *journal, const struct result *result,
+                                 const struct rule *own_rule)
+{
+    const bool is_own = strcmp(result->rule, own_rule->id) == 0;
+
+    return (struct trial_facts){
+        .sign = sign_of(journal, result->failure, own_rule),
+        .involved = journal->involved,
+        .variation = journal->variation,
+        .filing = !is_own                              ? FILED_ELSEWHERE
+                  : rule_of(journal->rule) == own_rule ? FILED_AT_HOME
+                                                       : FILED_AS_OWN,
+        .steps = journal->step_count,
+    };
+}

@@ -22,4 +22,8 @@ bool journal_died_as_expected(const struct journal *journal, const struct job_en
 void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
                      struct result *result);
 
+/* Of the failure that journal_explain has put into the result. */
+struct trial_facts journal_facts(const struct journal *journal, const struct result *result,
+                                 const struct rule *own_rule);
+
 #endif

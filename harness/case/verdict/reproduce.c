@@ -55,7 +55,10 @@ static void attempt_finished(const struct job_end *end, void *context)
 void case_run_reproduce(struct case_run *run, const struct journal *journal,
                         const struct job_end *end)
 {
-    const struct result failure = case_run_failure(run, run->planned.rule, journal, end);
+    const bool names_rule =
+        run->planned.test->is_plain && !journal->watched && rule_of(journal->rule);
+    const struct result failure = case_run_failure(
+        run, names_rule ? rule_of(journal->rule) : run->planned.rule, journal, end);
 
     if (!failure.program || run->planned.test->reproducer || failure.failure == FAILURE_HANG ||
         failure.failure == FAILURE_LEAK || !journal->has_history) {

@@ -19,6 +19,8 @@ static void conclude_unjudged(struct case_run *run, enum verdict verdict, const 
 
     result.verdict = verdict;
     result.reason = xstrdup(reason);
+    if (reason == run->reason && rule_of(run->blocked_by))
+        result.blocked_by = xstrdup(rule_of(run->blocked_by)->id);
     case_run_conclude(run, result);
 }
 
@@ -68,17 +70,22 @@ static void add_note(struct case_run *run, const char *note)
         strings_add(&run->notes, note);
 }
 
-static void add_unjudged(struct case_run *run, unsigned trials, const char *reason)
+static void add_unjudged(struct case_run *run, unsigned trials, const char *reason,
+                         enum rule_id blocked_by)
 {
     run->trials_unjudged += trials;
-    if (trials > 0 && !run->reason)
+    if (trials > 0 && !run->reason) {
         run->reason = xstrdup(reason);
+        run->blocked_by = blocked_by;
+    }
 }
 
-static void add_restart(struct case_run *run, const char *reason)
+/* A hang is not waited for twice in one case. */
+static void add_restart(struct case_run *run, const struct job_end *end, const char *reason,
+                        enum rule_id blocked_by)
 {
-    add_unjudged(run, 1, reason);
-    run->restarts++;
+    add_unjudged(run, 1, reason, blocked_by);
+    run->restarts += end->how == JOB_TIMED_OUT ? RESTARTS_MAX + 1 : 1;
 }
 
 static void conclude_broken(struct case_run *run, const struct journal *journal,
@@ -114,8 +121,8 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
     run->assignment.extra_rounds = run->lost_bytes > 0 ? EXTRA_ROUNDS : 0;
     if (before > 0 && end->memcheck_leaked_bytes > before)
         note_other_failure(
-            run, run->planned.test->also_expects & WATCH_GROWTH ? run->planned.rule : rule_of(rule),
-            journal, end);
+            run, run->planned.rule->is_about_releasing ? run->planned.rule : rule_of(rule), journal,
+            end);
     return run->lost_bytes > 0;
 }
 
@@ -162,7 +169,7 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
     if (journal->outcome == OUTCOME_DONE && weigh_loss(run, journal, end))
         return true;
     run->trials_judged += journal->judged;
-    add_unjudged(run, journal->unjudged, journal->reason);
+    add_unjudged(run, journal->unjudged, journal->reason, journal->blocked_by);
     add_note(run, journal->notes);
     if (journal->undecided[0] && !run->undecided)
         run->undecided = xstrdup(journal->undecided);
@@ -174,12 +181,14 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
             add_note(run, "the program was ended by SIGSEGV, which looks like an accident");
     } else if (job_met_sanitizer(end) && !failed && (!died || journal->steps_imply_call) &&
                journal->call.kind == STEP_OTHER) {
-        add_restart(run, "the sanitizer objects to the runtime's teams, outside its allocator");
-    } else if (died && journal->call.kind == STEP_CREATE &&
+        add_restart(run, end, "the sanitizer objects to the runtime's teams, outside its allocator",
+                    RULE_NONE);
+    } else if (died && journal->call.kind == STEP_CREATE && !journal->control[0] &&
                !(run->planned.test->also_expects & WATCH_CREATION)) {
-        add_restart(run, "omp_init_allocator does not return: see init.refuse-cleanly");
+        add_restart(run, end, "omp_init_allocator does not return: see init.refuse-cleanly",
+                    RULE_INIT_REFUSE_CLEANLY);
     } else if ((died || failed) && journal->control[0]) {
-        add_restart(run, journal->control);
+        add_restart(run, end, journal->control, journal->control_rule);
     } else if (failed && other_rule && other_rule != run->planned.rule) {
         note_other_failure(run, other_rule, journal, end);
         /* The same trial once more, so that the case can come to its own finding. */
@@ -282,6 +291,13 @@ void suite_submit(struct runner *runner, const struct subject *subject,
         .context = context,
     };
     run->planned.name = xstrdup(planned->name);
+    if (subject->lacks_variable_forms && planned->test->variable &&
+        (planned->rule->since > SPEC_5_0 || planned->test->since > SPEC_5_0)) {
+        conclude_unjudged(run, VERDICT_SKIP,
+                          "the subject neither claims nor takes the forms of OMP_ALLOCATOR that "
+                          "OpenMP 5.1 added");
+        return;
+    }
     if (alone)
         runner_drain(runner);
     case_run_submit(run, job_finished);

@@ -54,6 +54,7 @@ void *mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
 }
 
 // part: fail_mlock
+// NOLINTNEXTLINE(readability-duplicate-include): each part stands alone.
 #include <sys/syscall.h>
 
 int mlock(const void *at, size_t size)

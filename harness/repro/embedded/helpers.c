@@ -56,6 +56,17 @@ void *dlopen(const char *file, int mode)
     return file && strstr(file, "libmemkind") ? NULL : next(file, mode);
 }
 
+// part: bulk
+/* An OpenMP 5.0 runtime lacks these. */
+void *omp_aligned_alloc(size_t, size_t, omp_allocator_handle_t) __attribute__((weak));
+void *omp_calloc(size_t, size_t, omp_allocator_handle_t) __attribute__((weak));
+void *omp_aligned_calloc(size_t, size_t, size_t, omp_allocator_handle_t) __attribute__((weak));
+void *omp_realloc(void *, size_t, omp_allocator_handle_t, omp_allocator_handle_t)
+    __attribute__((weak));
+#define HAS_5_1 (omp_aligned_alloc && omp_calloc && omp_aligned_calloc && omp_realloc)
+#define check_rule(rule, holds, otherwise) check(holds, otherwise)
+#define COUNT(usual, thorough) (usual)
+
 // part: restart_with
 /* A runtime may read the variable while it is being loaded. */
 static void restart_with(const char *name, const char *value)

@@ -5,6 +5,7 @@
 #define EXPECTED "that the rules hold" /* Each program has its own. */
 
 // part: plain_opening
+// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): the process ends at once.
 #define _GNU_SOURCE 1
 #include <omp.h>
 #include <signal.h>
@@ -30,7 +31,6 @@ enum { TIME_LIMIT = 10 };
 static void steps(void);
 
 // part: plain_main
-// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): the process ends at once.
 // clang-format off
 static void on_signal(int number) { check(0, number == SIGALRM ? "a hang" : strsignal(number)); }
 static void on_early_exit(void) { check(0, "the runtime ended the program"); }

@@ -1,5 +1,6 @@
 #include "harness/runner/worker/worker.h"
 
+#include "harness/base/clock.h"
 #include "harness/base/leftovers.h"
 #include "harness/base/resources.h"
 #include "harness/base/sanitizer_report.h"
@@ -21,7 +22,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READS_AFTER_END = 32 };
+enum { READS_AFTER_END = 32, LOADING_PAUSES = 4, PAUSE_MILLISECONDS = 4 };
+#define PAUSE_SECONDS 0.008
 
 struct worker {
     struct job_setup setup;
@@ -70,7 +72,24 @@ static bool told_to_stop(int signals)
     return read(signals, &info, sizeof info) == sizeof info && info.ssi_signo != SIGCHLD;
 }
 
-enum watch_result { PROCESS_ENDED, TIME_RAN_OUT, MEMORY_RAN_OUT, RUNNER_GONE };
+struct progress {
+    unsigned count;
+    double since;
+};
+
+/* Loading the subject takes longer than any usual call. */
+static bool stands_still(struct progress *progress, size_t offset)
+{
+    unsigned count = 0;
+
+    if (pread(WORKER_AREA, &count, sizeof count, (off_t)offset) != sizeof count)
+        return false;
+    if (count != progress->count)
+        *progress = (struct progress){ count, clock_seconds() };
+    return clock_seconds() - progress->since > (count > 1 ? 1 : LOADING_PAUSES) * PAUSE_SECONDS;
+}
+
+enum watch_result { PROCESS_ENDED, TIME_RAN_OUT, STOOD_STILL, MEMORY_RAN_OUT, RUNNER_GONE };
 
 static enum watch_result watch(const struct worker *worker, int output,
                                const struct job_request *request, struct job_reply *reply)
@@ -80,15 +99,18 @@ static enum watch_result watch(const struct worker *worker, int output,
                                 [SIGNALS] = { .fd = worker->signals, .events = POLLIN },
                                 [RUNNER] = { .fd = WORKER_SOCKET, .events = POLLIN } };
     struct time_limit limit = time_limit_start(reply->process, request->timeout);
+    struct progress progress = { .since = clock_seconds() };
 
     while (!has_ended(reply->process)) {
         const double left = time_limit_after_sleep(&limit);
 
-        if (left <= 0) {
+        if (left <= 0 ||
+            (request->progress_offset && stands_still(&progress, request->progress_offset))) {
             job_stack_ask(reply->process);
-            return TIME_RAN_OUT;
+            return left <= 0 ? TIME_RAN_OUT : STOOD_STILL;
         }
-        poll(sources, COUNT_OF(sources), (int)(left * 1000) + 1);
+        poll(sources, COUNT_OF(sources),
+             request->progress_offset ? PAUSE_MILLISECONDS : (int)(left * 1000) + 1);
         if (sources[RUNNER].revents || (sources[SIGNALS].revents && told_to_stop(worker->signals)))
             return RUNNER_GONE;
         if (sources[OUTPUT].revents && !read_output(output, reply))
@@ -181,7 +203,8 @@ static bool serve(const struct worker *worker, const struct job_request *request
 
     const enum watch_result result = watch(worker, output[0], request, reply);
     reply->ending = child_ending_of(clear_up(reply->process, worker->status));
-    if (result == TIME_RAN_OUT)
+    reply->stood_still = result == STOOD_STILL;
+    if (result == TIME_RAN_OUT || result == STOOD_STILL)
         reply->ending.time_limit = request->timeout;
     job_stack_take(reply->stack, &reply->ending);
     reply->how = classify(worker->status, reply->ending);

@@ -21,6 +21,7 @@ struct job_reply {
     enum job_ending how;
     struct child_ending ending;
     enum resource refused;
+    bool stood_still; /* It was stopped before its time was up. */
     pid_t process;
     size_t memcheck_leaked_bytes;
     char output[OUTPUT_KEPT + 1];

@@ -269,6 +269,9 @@ static void write_step(struct scenario_writer *writer, const struct scenario_ste
 
     if (step->action == ACTION_EXIT) {
         c_exit_thread(out, step->thread);
+    } else if (step->action == ACTION_DRAIN) {
+        c_line(out,
+               "/* The scenario empties the runtime's caches here, which a program cannot. */");
     } else if (step->action == ACTION_HEAL || step->action == ACTION_FAIL) {
         write_fault(writer, step);
     } else {
@@ -326,6 +329,8 @@ static uint64_t write_steps(struct c_writer *out, const struct scenario *complet
     if (scenario_uses(completed, ACTION_FAIL))
         c_line(out, "assume(%s > 0, \"no call met the fault\");",
                injects ? "fault.uses" : "ompact_faults_fired()");
+    if (scenario_uses(completed, ACTION_DRAIN))
+        c_line(out, "assume(0, \"the runtime's caches were not drained\");");
     if (out->uses[HELPER_LEFT_OUT])
         c_line(out, "assume(!left_out, \"a block to be resized was refused\");");
     out->blocks = block(writer->legality.block_limit);

@@ -29,13 +29,10 @@ const char *routine_word(enum routine routine)
 const char *step_word(const struct scenario_step *step)
 {
     static const char *const others[ACTION_COUNT] = {
-        [ACTION_EXIT] = "exit",
-        [ACTION_FAIL] = "fail",
-        [ACTION_HEAL] = "heal",
-        [ACTION_REPEAT] = "repeat",
-        [ACTION_END] = "end",
-        [ACTION_PARALLEL] = "parallel",
-        [ACTION_CONCURRENT] = "concurrent",
+        [ACTION_EXIT] = "exit",         [ACTION_FAIL] = "fail",
+        [ACTION_HEAL] = "heal",         [ACTION_DRAIN] = "drain",
+        [ACTION_REPEAT] = "repeat",     [ACTION_END] = "end",
+        [ACTION_PARALLEL] = "parallel", [ACTION_CONCURRENT] = "concurrent",
     };
 
     return action_is_call(step->action) ? routine_word(step_routine(step)) : others[step->action];

@@ -54,6 +54,11 @@ static uint64_t count_special_failures(const struct shim_control *shim)
     return count;
 }
 
+void call_forget_failures(struct player *player)
+{
+    player->special_failures = count_special_failures(player->shim);
+}
+
 enum faults_fired call_leave(const struct player_call *call)
 {
     struct player *player = call->player;

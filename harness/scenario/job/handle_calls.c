@@ -26,16 +26,22 @@ static int spell_traits(const struct player *player, const struct recipe *recipe
     return count;
 }
 
+uintptr_t create_from_recipe(const struct player *player, const struct recipe *recipe)
+{
+    struct raw_trait traits[TRAITS_MAX + 2];
+    const int count = spell_traits(player, recipe, traits);
+
+    return player->api->omp_init_allocator(player->api->profile.value[recipe->space], count,
+                                           traits);
+}
+
 void perform_create(struct player_call *call)
 {
     struct player *player = call->player;
     const struct scenario_step *step = call->step;
-    struct raw_trait traits[TRAITS_MAX + 2];
-    const int count = spell_traits(player, &step->recipe, traits);
 
     call_enter(call, blame_death_in_create(&step->recipe, player->faults_armed), false);
-    const uintptr_t handle = player->api->omp_init_allocator(
-        player->api->profile.value[step->recipe.space], count, traits);
+    const uintptr_t handle = create_from_recipe(player, &step->recipe);
     const enum faults_fired fired = call_leave(call);
     const bool granted = handle != player->handles[SLOT_NULL];
 

@@ -61,6 +61,9 @@ void player_unlock(struct player *player);
 void call_enter(struct player_call *call, enum rule_id rule, bool may_abort);
 enum faults_fired call_leave(const struct player_call *call);
 
+/* Faults that have fired so far are none of the scenario's. */
+void call_forget_failures(struct player *player);
+
 void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 
 /* Makes omp_default_mem_alloc the default of a new initial thread, which may start with any. */
@@ -81,6 +84,13 @@ void perform_create(struct player_call *call);
 void perform_destroy(struct player_call *call);
 void perform_set_default(struct player_call *call);
 void perform_get_default(struct player_call *call);
+
+/* What the subject answers, with no word to the model. */
+uintptr_t create_from_recipe(const struct player *player, const struct recipe *recipe);
+
+/* drain.c */
+void perform_drain(struct player_thread *thread, size_t index);
+void drain_give_back(struct player *player);
 
 /* perform.c */
 void thread_perform(struct player_thread *thread, size_t index);

@@ -1,5 +1,6 @@
 /* The jobs that play scenarios. Processes are slow to start, so one plays many where it can. */
 #include "harness/base/clock.h"
+#include "harness/base/number.h"
 #include "harness/scenario/job/areas.h"
 #include "harness/scenario/sweep_points.h"
 
@@ -8,6 +9,9 @@
 /* A job hands over to a new one after this share of its time limit. */
 #define SWEEP_SHARE 0.25
 #define FUZZ_SHARE 0.125
+
+/* Or once there is so much to drain, since each draining makes a cache grow. */
+#define DRAINED_MAX (8 * MIB)
 
 static struct scenario scenario_in(struct scenario_area *area)
 {
@@ -43,7 +47,8 @@ JOB_TASK(sweep)
         area->points += number > 0 && !missed;
         area->exhausted = missed && point_manner(number) == POINT_ONCE;
         area->next = missed ? point_of_next_call(number) : number + 1;
-    } while (!area->exhausted && clock_seconds() < deadline);
+    } while (!area->exhausted && clock_seconds() < deadline &&
+             area->report.drained_bytes < DRAINED_MAX);
 }
 
 JOB_TASK(fuzz)

@@ -38,6 +38,7 @@ struct player_report {
     struct violations violations;
     struct task_activity activities[TASK_COUNT];
     uint64_t faults_fired;
+    size_t drained_bytes;                 /* In the latest scenario that drained. */
     unsigned refusals;                    /* Of allocators, with no fault to explain them. */
     char unjudged[160];                   /* Why the scenario does not apply, or empty. */
     uint8_t outcomes[SCENARIO_STEPS_MAX]; /* Of each request: an enum request_outcome. */

@@ -19,6 +19,9 @@ struct region {
     unsigned size;
     bool concurrent;
     atomic_uint arrived;
+
+    /* For user-level threads: who takes which step. NULL once there are no more. */
+    struct player_thread *next;
 };
 
 static void wait_for(sem_t *semaphore)
@@ -40,6 +43,30 @@ static void give_turn(struct player_thread *thread, size_t index)
     sem_post(&thread->turn);
     if (index != NO_MORE_TURNS)
         wait_for(&thread->done);
+}
+
+/*
+ * A user-level thread that slept in the kernel would stop the others on its kernel thread. So for
+ * those, the whole team meets at the subject's barrier before and after each turn.
+ */
+static void take_turns_between_barriers(const struct region *region, struct player_thread *thread)
+{
+    const struct omp_api *api = region->player->api;
+
+    for (api_barrier(api); region->next; api_barrier(api)) {
+        if (region->next == thread)
+            thread_perform(thread, thread->step);
+        api_barrier(api);
+    }
+}
+
+static void give_turn_between_barriers(struct region *region, struct player_thread *thread,
+                                       size_t index)
+{
+    thread->step = index;
+    region->next = thread;
+    api_barrier(region->player->api);
+    api_barrier(region->player->api);
 }
 
 static void *run_posix_thread(void *argument)
@@ -92,7 +119,7 @@ static void change_faults(struct player *player, const struct scenario_step *ste
 static void play_region(struct player_thread *opener, size_t opening, size_t end);
 
 /* `walker` is the first thread of its team, or any member of a concurrent region. */
-static void walk(struct player_thread *walker, size_t first, size_t end)
+static void walk(struct region *region, struct player_thread *walker, size_t first, size_t end)
 {
     struct player *player = walker->player;
     const struct scenario_step *steps = player->scenario->steps;
@@ -109,18 +136,35 @@ static void walk(struct player_thread *walker, size_t first, size_t end)
             if (action_is_region(step->action))
                 play_region(walker, opening, index);
             for (size_t round = 0; step->action == ACTION_REPEAT && round < step->count; round++)
-                walk(walker, opening + 1, index);
+                walk(region, walker, opening + 1, index);
         } else if (step->action == ACTION_EXIT) {
             end_posix_thread(thread, index);
+        } else if (step->action == ACTION_DRAIN) {
+            perform_drain(walker, index);
         } else if (!action_is_call(step->action)) {
             change_faults(player, step);
         } else if (thread == walker) {
             thread_perform(thread, index);
+        } else if (region && !region->concurrent && player->api->has_user_threads) {
+            give_turn_between_barriers(region, thread, index);
         } else if (!player->model.concurrent) {
             if (base == 0 && !thread->running)
                 start_posix_thread(thread, index);
             give_turn(thread, index);
         }
+    }
+}
+
+static void play_user_thread(struct region *region, struct player_thread *member, bool leads)
+{
+    if (!region->concurrent && !leads) {
+        take_turns_between_barriers(region, member);
+        return;
+    }
+    walk(region, member, region->first, region->end);
+    if (!region->concurrent) {
+        region->next = NULL;
+        api_barrier(region->player->api);
     }
 }
 
@@ -139,13 +183,18 @@ static void play_member(void *argument)
         return;
     }
 
+    if (player->api->has_user_threads) {
+        play_user_thread(region, &members[number], number == 0);
+        return;
+    }
+
     /* Threads wake up far apart, and would hardly overlap without this. */
     region->arrived++;
     while (region->arrived < size)
         sched_yield();
 
     if (region->concurrent || number == 0)
-        walk(&members[number], region->first, region->end);
+        walk(region, &members[number], region->first, region->end);
     else
         take_turns(&members[number]);
     for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
@@ -158,7 +207,7 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
     const struct scenario_step *step = &player->scenario->steps[opening];
     const unsigned team = ++player->scopes_made;
     struct region region = {
-        player, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0
+        player, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0, NULL
     };
 
     if (!api_has_teams(player->api))
@@ -177,7 +226,8 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
 void player_play_once(struct player *player)
 {
     model_start(&player->model, &player->report->violations);
-    walk(&player->threads[0], 0, player->scenario->count);
+    walk(NULL, &player->threads[0], 0, player->scenario->count);
+    drain_give_back(player);
     player->report->calls = 0;
     for (unsigned task = 0; task < TASK_COUNT; task++)
         player->report->calls += player->threads[task].calls;

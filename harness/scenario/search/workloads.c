@@ -127,7 +127,7 @@ static void add_design(struct text *text, const struct design *design)
         add_probes(text, "twin", design->size / 2 * 5, 0);
     }
 
-    text_add(text, "fail memory\n");
+    text_add(text, "drain\nfail memory\n");
     add_use(text, design->routine, design->size, "tested", shape->aborts);
     add_creation(text, "latecomer", design, shape->fallback);
     text_add(text, "heal\n");
@@ -173,7 +173,7 @@ static void add_predefined(struct workloads *workloads, enum constant allocator,
 
     if (as_default)
         text_printf(&body, "set_default_allocator %s\n", constant_word(allocator));
-    text_add(&body, "fail memory\n");
+    text_add(&body, "drain\nfail memory\n");
     add_use(&body, routine, USUAL_SIZE, handle, false);
     text_add(&body, "heal\n");
     add_request(&body, "again", routine, USUAL_SIZE, handle);

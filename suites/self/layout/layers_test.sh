@@ -105,8 +105,8 @@ test_the_reference_and_the_fixtures_stand_alone() {
 }
 
 test_cases_see_only_the_case_api() {
-    same "$(includes suites/conformance | cut -d ' ' -f 2 | grep -v '^suites/conformance/' | sort -u)" \
-        harness/case/case.h
+    same "$(includes suites/conformance | cut -d ' ' -f 2 | grep -v '^suites/' | sort -u | xargs)" \
+        'harness/case/case.h harness/case/plain.h'
 }
 
 run_tests

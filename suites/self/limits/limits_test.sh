@@ -81,6 +81,18 @@ test_a_full_dev_shm_is_named() {
     has stdout 'reason +/dev/shm is full'
 }
 
+test_a_rule_of_which_a_limit_stopped_a_case_is_not_held() {
+    run 0 "$OMPACT" check reference --filter pool.limit -o whole.json
+    jq '.subjects[0] |= (.limits = ["a limit"] | .results[1] += {verdict: "skip", reason: "a limit"})' \
+        whole.json >limited.json
+    run 0 "$OMPACT" report limited.json --brief -o out.json -o out.tap
+    holds out.json '.subjects[0].summary.unjudged_rules == ["pool.limit"]'
+    has stdout 'limits +a limit'
+    has stdout 'memkind +(real|stand-in)'
+    has out.tap '^# reference: limit: a limit'
+    has out.tap '^# reference: memkind: '
+}
+
 test_a_subject_that_hoards_memory_is_ended() {
     UNRULY=hoard run 77 "$OMPACT" check "$UNRULY_SUBJECT" --filter "$ONE_CASE" --job-memory 64M \
         --output out.json --output out.html

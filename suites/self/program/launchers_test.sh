@@ -77,6 +77,7 @@ test_a_launcher_outside_the_system_is_spared_the_faults() {
         "$OMPACT" run --fail memkind/hbw --output "$name.json" -- "./$name" fill 1 64 || true
     done
     same "$(jq .faults_fired {mpiexec.hydra,hydra_pmi_proxy,srun,solver}.json | xargs)" '0 0 0 1'
+    has srun.json 'srun, which was spared as a launcher'
 }
 
 test_faults_without_libfiu_are_an_error() {

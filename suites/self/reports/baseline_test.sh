@@ -183,10 +183,11 @@ test_a_long_expectation_leaves_room_for_what_was_observed() {
 test_a_pattern_that_excuses_everything_has_to_be_meant() {
     one r.json 'a/b@hbw pool.limit fail'
     local line
-    for line in '* init.out-of-memory aborts' '********' '** Known **' '*.*' '*/* why' '?*' '*@*'; do
+    for line in '* init.out-of-memory aborts' '********' '** Known **' '*.*' '*/* why' '?*' '*@*' \
+        '*_* oops' $'/*\n *\n */'; do
         echo "$line" >b
         run 2 "$OMPACT" report r.json --baseline b
-        has stderr 'b:1: .* would excuse every failure'
+        has stderr 'b:[12]: .* would excuse every failure'
     done
     for line in '*' '* # for now' 'some * why' 'all *' 'flaky ** why' '*limit* why' '*@hbw why'; do
         echo "$line" >b
@@ -201,8 +202,9 @@ test_a_failure_that_changes_its_kind_is_new() {
     run 1 "$OMPACT" report crash.json --baseline b
     has stdout 'baseline +it is listed with another kind of failure'
     has stdout '1 new, 0 known, 0 unexpectedly passed'
+    echo 'a kind=wrong-result bug 1234' >b
     run 0 "$OMPACT" report crash.json --write-baseline b
-    same "$(entries b)" 'a kind=crash pool.limit: SIGSEGV'
+    same "$(entries b)" 'a kind=crash pool.limit: SIGSEGV (was: bug 1234)'
     run 1 "$OMPACT" report wrong.json --baseline b
 
     local line

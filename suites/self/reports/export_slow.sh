@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 
 LIT=(/usr/lib/llvm-*/build/utils/lit/lit.py)
 
-# lit_counts LIBRARY [VARIABLE]: prints the statuses that lit gives, with how often.
+# lit_counts LIBRARY EXIT_STATUS VARIABLE: prints the statuses that lit gives, with how often.
 lit_counts() {
     # A runtime's own omp.h comes first, since the numbers differ.
     cat >tests/lit.cfg <<END
@@ -15,8 +15,8 @@ config.name = "exported"
 config.suffixes = [".c"]
 config.test_format = lit.formats.ShTest(True)
 config.substitutions += [
-    ("%libomp-compile", "gcc -O2 -w -I${1%/*}/../include %s $1 -Wl,--as-needed -fopenmp -o %t"),
-    ("%libomp-run", "{ env OMP_WAIT_POLICY=passive LD_PRELOAD=$1 ${2:-} %t; test \$? = $STATUS; }"),
+    ("%libomp-compile", "gcc -O2 -w -I${1%/*}/../include %s -Wl,--as-needed,-rpath,${1%/*} $1 -fopenmp -o %t"),
+    ("%libomp-run", "{ env OMP_WAIT_POLICY=passive $3 %t; test \$? = $2; }"),
 ]
 END
     python3 -B "${LIT[0]}" -v -j1 tests >lit.txt || cat lit.txt >&2
@@ -32,8 +32,8 @@ tells_apart() {
     # Empty files of its names hide memkind.
     mkdir -p no-memkind && touch no-memkind/libmemkind.so{,.0}
     for hiding in '' "LD_LIBRARY_PATH=$PWD/no-memkind"; do
-        same "$(STATUS=1 lit_counts "$library" "$hiding")" "$count PASS:"
-        same "$(STATUS=0 lit_counts "$BUILD/lib/libompact-ref.so" "$hiding")" "$count PASS:"
+        same "$(lit_counts "$library" 1 "$hiding")" "$count PASS:"
+        same "$(lit_counts "$BUILD/lib/libompact-ref.so" 0 "$hiding")" "$count PASS:"
     done
 }
 

@@ -41,6 +41,17 @@ test_no_name_leads_out_of_the_folder() {
     has stderr 'cause 2 of libx.so has no test'
 }
 
+test_a_test_that_was_edited_is_kept() {
+    one r.json 'a pool.limit fail "program": "int main;"'
+    run 1 "$OMPACT" report r.json --export tests
+    run 1 "$OMPACT" report r.json --export tests
+    same "$(echo tests/*)" tests/a.c
+    echo mine >tests/a.c
+    run 1 "$OMPACT" report r.json --export tests
+    same "$(<tests/a.c)" mine
+    has tests/a_2.c 'int main;'
+}
+
 test_a_folder_that_cannot_be_made_is_refused_before_the_work() {
     touch file
     run 2 "$OMPACT" check reference --export file/tests

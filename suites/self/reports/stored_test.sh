@@ -84,6 +84,13 @@ test_two_runs_of_a_subject_are_compared() {
     has stdout 'No verdict has changed'
 }
 
+test_a_comparison_calls_another_kind_of_failure_new() {
+    one old.json 'a pool.limit fail "failure": "wrong result"'
+    one new.json 'a pool.limit fail "failure": "crash"'
+    run 1 "$OMPACT" report old.json new.json
+    has stdout '1 new, 0 known'
+}
+
 test_diff_compares_subjects_of_different_names() {
     results old.json "$(subject v1 'a pool.limit fail' 'b pool.race fail')"
     results new.json "$(subject v2 'a pool.limit fail' 'b pool.race pass')"

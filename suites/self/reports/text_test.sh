@@ -157,7 +157,8 @@ test_no_output_overwrites_an_input() {
     for words in 'report r.json -o ./r.json' 'replay s.scenario --emit-c -o s.scenario' \
         'replay . -o link' 'replay s.scenario --write-baseline s.scenario' \
         'sweep --workload s.scenario -o s.scenario' 'check lib.so -o lib.so' \
-        'check lib.so --header omp.h -o omp.h' 'sweep -o app -- ./app' 'run -o app -- ./app'; do
+        'check lib.so --header omp.h -o omp.h' 'sweep -o app -- ./app' 'run -o app -- ./app' \
+        'report r.json --write-baseline new.txt -o ./new.txt'; do
         # shellcheck disable=SC2086 # They are several words.
         run 2 "$OMPACT" $words
         has stderr 'would overwrite the'

@@ -44,7 +44,9 @@ static unsigned actions_used(enum spec_level level)
 
 UNIT_TEST(uses_every_step_that_the_subject_offers_and_no_other)
 {
-    const unsigned of_5_0 = ((1U << ACTION_COUNT) - 1) | ROUTINE_BIT(ROUTINE_ALLOC);
+    /* Only a sweep drains caches. A seed gives the scenarios that it gave in earlier releases. */
+    const unsigned steps = ((1U << ACTION_COUNT) - 1) & ~(1U << ACTION_DRAIN);
+    const unsigned of_5_0 = steps | ROUTINE_BIT(ROUTINE_ALLOC);
     const unsigned of_5_1 = ROUTINE_BIT(ROUTINE_ALIGNED_ALLOC) | ROUTINE_BIT(ROUTINE_CALLOC) |
                             ROUTINE_BIT(ROUTINE_ALIGNED_CALLOC) | ROUTINE_BIT(ROUTINE_REALLOC);
 

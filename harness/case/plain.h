@@ -1,0 +1,61 @@
+/*
+ * For a case whose body is a plain OpenMP program of suites/reproducers, because it takes too many
+ * steps for a journal. This stands in for omp.h and for the program's frame, so that the same
+ * source is the case and the program that goes out with its failure.
+ */
+#ifndef HARNESS_CASE_PLAIN_H
+#define HARNESS_CASE_PLAIN_H
+
+#include "harness/case/definition.h"
+#include "harness/case/steps.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef uintptr_t omp_allocator_handle_t;
+typedef struct raw_trait omp_alloctrait_t;
+
+#define omp_default_mem_space case_constant(SPACE_DEFAULT)
+#define omp_high_bw_mem_space case_constant(SPACE_HIGH_BW)
+#define omp_null_allocator case_constant(ALLOCATOR_NULL)
+#define omp_default_mem_alloc case_constant(ALLOCATOR_DEFAULT)
+#define omp_high_bw_mem_alloc case_constant(ALLOCATOR_HIGH_BW)
+#define omp_atk_alignment ((int)case_constant(KEY_ALIGNMENT))
+#define omp_atk_pool_size ((int)case_constant(KEY_POOL_SIZE))
+#define omp_atk_fallback ((int)case_constant(KEY_FALLBACK))
+#define omp_atv_null_fb case_constant(VALUE_NULL_FB)
+
+#define PLAIN_CALL(routine, ...) (plain_enter(#routine)->routine(__VA_ARGS__))
+#define omp_init_allocator(...) plain_leave_with_handle(PLAIN_CALL(omp_init_allocator, __VA_ARGS__))
+#define omp_destroy_allocator(...) (PLAIN_CALL(omp_destroy_allocator, __VA_ARGS__), plain_leave())
+#define omp_alloc(...) plain_leave_with_block(PLAIN_CALL(omp_alloc, __VA_ARGS__))
+#define omp_aligned_alloc(...) plain_leave_with_block(PLAIN_CALL(omp_aligned_alloc, __VA_ARGS__))
+#define omp_calloc(...) plain_leave_with_block(PLAIN_CALL(omp_calloc, __VA_ARGS__))
+#define omp_aligned_calloc(...) plain_leave_with_block(PLAIN_CALL(omp_aligned_calloc, __VA_ARGS__))
+#define omp_realloc(...) plain_leave_with_block(PLAIN_CALL(omp_realloc, __VA_ARGS__))
+#define omp_free(...) (PLAIN_CALL(omp_free, __VA_ARGS__), plain_leave())
+
+/* As the part "bulk" of repro/embedded/helpers.c has them. Only the first thread may check. */
+#define check(holds, otherwise) check_rule(NULL, holds, otherwise)
+#define check_rule(rule, holds, otherwise) ((holds) ? (void)0 : plain_fail(rule, otherwise))
+#define assume(holds, otherwise) ((holds) ? (void)0 : case_skip("%s", otherwise))
+#define HAS_5_1 plain_has_5_1()
+#define COUNT(usual, thorough) plain_count(usual, thorough)
+
+/* Runs the program's steps(). The claim is what the report says was expected. */
+void plain_run(void (*steps)(void), const char *claim);
+
+const struct omp_api *plain_enter(const char *routine);
+void plain_leave(void);
+void *plain_leave_with_block(void *block);
+uintptr_t plain_leave_with_handle(uintptr_t handle);
+
+/* The rule is an id, or NULL for the case's own. */
+_Noreturn void plain_fail(const char *rule, const char *observed);
+
+bool plain_has_5_1(void);
+size_t plain_count(size_t usual, size_t thorough);
+
+#endif

@@ -1,0 +1,25 @@
+/* Where a subject has hung, so that the same hang is not waited out again and again. */
+#ifndef HARNESS_RUNNER_HANGS_H
+#define HARNESS_RUNNER_HANGS_H
+
+#include "harness/subject/subject.h"
+
+enum { HANG_PLACES_MAX = 16 };
+
+/* Zeroed, it knows of none. It is about one subject at a time. */
+struct hangs {
+    const struct subject *subject;
+    size_t count;
+    uintptr_t places[HANG_PLACES_MAX];
+};
+
+/* For a job that used up its whole time limit. The stack is as job/stack.h describes it. */
+void hangs_add(struct hangs *hangs, const struct subject *subject, const char *stack);
+
+/* Whether it has hung often enough for its jobs to be stopped as soon as they stand still. */
+bool hangs_are_usual(const struct hangs *hangs, const struct subject *subject);
+
+/* Whether a job that was stopped so stood where an earlier one hung. */
+bool hangs_include(const struct hangs *hangs, const char *stack);
+
+#endif

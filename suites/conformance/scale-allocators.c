@@ -1,0 +1,10 @@
+#include "harness/case/plain.h"
+
+#include "suites/reproducers/many_allocators.c" // NOLINT(bugprone-suspicious-include)
+
+/* Each allocator has its own traits, among more than 65,536 live or earlier ones. */
+CASE(many_allocators, .rule = RULE_INIT_INDEPENDENT, .reproducer = "many_allocators.c",
+     .is_plain = true, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    plain_run(steps, "each of many allocators acts by its own traits");
+}

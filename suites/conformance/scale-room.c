@@ -1,0 +1,10 @@
+#include "harness/case/plain.h"
+
+#include "suites/reproducers/room_returns.c" // NOLINT(bugprone-suspicious-include)
+
+/* A pool that holds thousands of blocks loses no room that grows with the work. */
+CASE(room_returns_in_bulk, .rule = RULE_POOL_RECLAIM, .reproducer = "room_returns.c",
+     .is_plain = true)
+{
+    plain_run(steps, "an emptied pool stops losing room when the same work is repeated");
+}
