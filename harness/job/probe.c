@@ -3,6 +3,7 @@
 #include "harness/base/number.h"
 #include "harness/job/job.h"
 #include "harness/job/load.h"
+#include "harness/job/twin.h"
 #include "harness/shared/thread_id.h"
 
 #include <pthread.h>
@@ -114,6 +115,14 @@ static bool members_are_user_threads(const struct omp_api *api)
     return census.found_user_thread;
 }
 
+static bool pools_promise_no_room(const struct omp_api *api)
+{
+    static const struct omp_traits none;
+    const struct original plain = { api, SPACE_DEFAULT, &none };
+
+    return twin_keeps_a_reserve(plain) || twin_favours_large_blocks(plain);
+}
+
 static bool holds(const struct omp_api *api, enum control control)
 {
     const uintptr_t *value = api->profile.value;
@@ -138,6 +147,8 @@ static bool holds(const struct omp_api *api, enum control control)
         return api->omp_get_default_allocator() == value[ALLOCATOR_DEFAULT];
     case MEMBERS_ARE_USER_THREADS:
         return members_are_user_threads(api);
+    case POOLS_PROMISE_NO_ROOM:
+        return pools_promise_no_room(api);
     }
     return false;
 }

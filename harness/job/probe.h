@@ -24,6 +24,7 @@ enum control {
     DEFAULT_VALUE_WORKS,
     INITIAL_DEFAULT_IS_USUAL,
     MEMBERS_ARE_USER_THREADS,
+    POOLS_PROMISE_NO_ROOM,
 };
 
 struct control_area {

@@ -262,6 +262,7 @@ enum exit_status judge_check(struct judging *judging, const struct check_options
     struct case_plan plan = plan_all_cases(&compiled, NULL);
     struct check_run check = { .options = options, .compiled = &compiled };
 
+    judging->probe.only_cases = !options->thorough;
     verify_selection(&options->selection, &plan);
     if (options->list && judging->subjects.count > 0) {
         case_plan_free(&plan);

@@ -174,6 +174,9 @@ struct omp_api {
     /* Team members may share a kernel thread, so they can wait for each other only in api_barrier.
      */
     bool has_user_threads;
+
+    /* Its pools keep a reserve, or refuse sizes below ones that they serve. Both are lawful. */
+    bool pools_promise_no_room;
     const char *path;
     void *library; /* From dlopen. */
 #define AS_ROUTINE_FIELD(ours, name, since, result, parameters) result(*name) parameters;

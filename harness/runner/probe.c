@@ -313,6 +313,8 @@ static void learn_habits(struct probe *probe)
     const char *limit = probe->limit;
 
     subject->has_user_threads = holds(probe, MEMBERS_ARE_USER_THREADS);
+    subject->pools_promise_no_room =
+        !probe->options->only_cases && holds(probe, POOLS_PROMISE_NO_ROOM);
     /* Beside a host, it is the host that would answer. */
     if (subject->host_path == NULL)
         run_control(probe, GETTER_RETURNS,

@@ -8,6 +8,7 @@ struct probe_options {
     const char *header;   /* --header, or NULL. */
     const char *host;     /* --host, or NULL. */
     enum spec_level spec; /* --spec, or 0. */
+    bool only_cases;      /* No scenario will be played. */
 };
 
 /*

@@ -218,6 +218,7 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
     request.api.has_user_threads = job->subject->has_user_threads;
+    request.api.pools_promise_no_room = job->subject->pools_promise_no_room;
     memcpy(request.api.has, job->subject->has, sizeof request.api.has);
     if (!slot->running->gets_full_time && hangs_are_usual(&runner->hangs, job->subject))
         request.progress_offset = job->progress_offset;

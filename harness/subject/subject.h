@@ -12,11 +12,12 @@ struct subject {
     char *header;         /* The omp.h that the numbers came from, or NULL. */
     char *sanitizer_path; /* The library of the sanitizer that it was built with, or NULL. */
     struct library_file file;
-    bool needs_memkind;        /* It cannot be loaded without. */
-    bool starts_threads;       /* On being loaded. */
-    bool has_user_threads;     /* As in struct omp_api. */
-    bool lacks_variable_forms; /* It neither claims nor takes the 5.1 forms of OMP_ALLOCATOR. */
-    unsigned claim;            /* The _OPENMP that it reports of itself, as 201811; or 0. */
+    bool needs_memkind;         /* It cannot be loaded without. */
+    bool starts_threads;        /* On being loaded. */
+    bool has_user_threads;      /* As in struct omp_api. */
+    bool pools_promise_no_room; /* Likewise. */
+    bool lacks_variable_forms;  /* It neither claims nor takes the 5.1 forms of OMP_ALLOCATOR. */
+    unsigned claim;             /* The _OPENMP that it reports of itself, as 201811; or 0. */
     struct profile profile;
     enum spec_level level;     /* For rules tied to no routine. */
     enum spec_level max_level; /* From --spec: newer routines are left out. */

@@ -6,52 +6,14 @@
 
 #include "harness/base/number.h"
 #include "harness/job/backend.h"
+#include "harness/job/twin.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#define ROOMY_POOL (16 * MIB)
-
-/* A twin with null_fb, and with that pool; 0 for none. Returns the null handle if it is refused. */
-static uintptr_t create_plain_twin(const struct allocator *allocator, size_t pool)
+static struct original as_original(const struct allocator *allocator)
 {
-    struct raw_trait raw[TRAITS_MAX + 2] = { { (int)case_constant(KEY_FALLBACK),
-                                               case_constant(VALUE_NULL_FB) },
-                                             { (int)case_constant(KEY_POOL_SIZE), pool } };
-    int count = pool > 0 ? 2 : 1;
-
-    for (const struct omp_trait *trait = allocator->traits.at;
-         trait < allocator->traits.at + TRAITS_MAX; trait++)
-        if (trait->form != TRAIT_ABSENT && !trait_says_default(trait) &&
-            trait->key != KEY_FALLBACK && trait->key != KEY_FB_DATA && trait->key != KEY_POOL_SIZE)
-            raw[count++] = allocators_raw_trait(*trait);
-    return trial.api->omp_init_allocator(case_constant(allocator->space), count, raw);
-}
-
-static bool serves(uintptr_t handle, struct omp_request request)
-{
-    void *block =
-        omp_request_make(trial.api, &request, handle, NULL, case_constant(ALLOCATOR_NULL));
-
-    if (block != NULL)
-        trial.api->omp_free(block, handle);
-    return block != NULL;
-}
-
-static bool serves_bytes(uintptr_t handle, size_t size)
-{
-    return serves(handle, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = size });
-}
-
-static bool twin_serves(const struct allocator *allocator, size_t pool, struct omp_request request)
-{
-    const uintptr_t twin = create_plain_twin(allocator, pool);
-    if (twin == case_constant(ALLOCATOR_NULL))
-        return false;
-
-    const bool served = serves(twin, request);
-    trial.api->omp_destroy_allocator(twin);
-    return served;
+    return (struct original){ trial.api, allocator->space, &allocator->traits };
 }
 
 struct experiment {
@@ -79,8 +41,8 @@ static void try_to_be_served(void *argument)
     struct experiment *experiment = argument;
     const struct omp_request request = { .routine = ROUTINE_ALLOC, .size = 64 };
 
-    if (!twin_serves(experiment->allocator, ROOMY_POOL, request) &&
-        !twin_serves(experiment->allocator, 0, request))
+    if (!twin_serves(as_original(experiment->allocator), ROOMY_POOL, request) &&
+        !twin_serves(as_original(experiment->allocator), 0, request))
         experiment->doubt = "such an allocator was never seen to serve";
 }
 
@@ -102,55 +64,11 @@ void control_require_service(const struct allocator *asked)
     proved = *last;
 }
 
-static size_t largest_fit(uintptr_t pool)
-{
-    size_t fits = 0;
-
-    for (size_t too_much = ROOMY_POOL + 1; too_much - fits > 1;) {
-        const size_t size = (fits + too_much) / 2;
-
-        *(serves_bytes(pool, size) ? &fits : &too_much) = size;
-    }
-    return fits;
-}
-
-static void use_many_sizes(uintptr_t pool, unsigned rounds)
-{
-    for (unsigned round = 0; round < rounds; round++) {
-        for (size_t size = 1; size <= 64 * KIB; size += 1 + size / 4) {
-            void *blocks[8];
-
-            for (size_t i = 0; i < COUNT_OF(blocks); i++)
-                blocks[i] = trial.api->omp_alloc(size, pool);
-            for (size_t i = 0; i < COUNT_OF(blocks); i++)
-                if (blocks[i] != NULL)
-                    trial.api->omp_free(blocks[i], pool);
-        }
-    }
-}
-
-/* A reserve is room that use takes from a pool once. A flaw is a loss that grows. */
-static bool keeps_a_reserve(const struct allocator *allocator)
-{
-    const uintptr_t pool = create_plain_twin(allocator, ROOMY_POOL);
-    if (pool == case_constant(ALLOCATOR_NULL))
-        return false;
-
-    const size_t fresh = largest_fit(pool);
-    use_many_sizes(pool, 16);
-    const size_t used = largest_fit(pool);
-    use_many_sizes(pool, 16);
-    const bool is_bounded = used > 0 && used < fresh && largest_fit(pool) >= used;
-
-    trial.api->omp_destroy_allocator(pool);
-    return is_bounded;
-}
-
 static void look_for_reserve(void *argument)
 {
     struct experiment *experiment = argument;
 
-    experiment->doubt = keeps_a_reserve(experiment->allocator) ? "" : NULL;
+    experiment->doubt = twin_keeps_a_reserve(as_original(experiment->allocator)) ? "" : NULL;
 }
 
 bool control_finds_reserve(const struct allocator *pool)
@@ -162,13 +80,17 @@ static void look_for_leaking_blocks(void *argument)
 {
     enum { REQUESTS = 4096 };
     struct experiment *experiment = argument;
-    const uintptr_t twin = create_plain_twin(experiment->allocator, 0);
+    const uintptr_t twin = twin_create(as_original(experiment->allocator), 0);
     if (twin == case_constant(ALLOCATOR_NULL))
         return;
 
     const struct holdings before = backend_holdings(trial.job->shim);
-    for (int i = 0; i < REQUESTS; i++)
-        serves_bytes(twin, KIB);
+    for (int i = 0; i < REQUESTS; i++) {
+        void *block = trial.api->omp_alloc(KIB, twin);
+
+        if (block != NULL)
+            trial.api->omp_free(block, twin);
+    }
 
     const struct holdings after = backend_holdings(trial.job->shim);
     if (after.blocks > before.blocks + REQUESTS / 2 ||
@@ -204,11 +126,12 @@ static void doubt_the_room(void *argument)
         }
         if (pool_of(at) < size)
             continue;
-        if (!twin_serves(at, pool_of(at), experiment->request)) {
-            if (twin_serves(at, 0, experiment->request))
-                experiment->doubt = "not even a new pool of that size serves the request";
-        } else {
-            experiment->doubt = keeps_a_reserve(at) ? "the subject's pools keep a reserve" : NULL;
+
+        const enum room room = twin_room_for(as_original(at), pool_of(at), experiment->request);
+        if (room == ROOM_TOO_SMALL) {
+            experiment->doubt = "not even a new pool of that size serves the request";
+        } else if (room != ROOM_NOT_AT_ISSUE) {
+            experiment->doubt = room == ROOM_RESERVED ? "the subject's pools keep a reserve" : NULL;
             return;
         }
     }

@@ -226,6 +226,7 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
 void player_play_once(struct player *player)
 {
     model_start(&player->model, &player->report->violations);
+    player->model.pools_promise_no_room = player->api->pools_promise_no_room;
     walk(NULL, &player->threads[0], 0, player->scenario->count);
     drain_give_back(player);
     player->report->calls = 0;

@@ -130,7 +130,8 @@ static void find_must_serve(const struct model *model, struct model_request *req
         const bool inherits_more = strictest > own_alignment;
 
         strictest = MAX(strictest, allocator->alignment);
-        if (!(request->able & SLOT_BIT(at)))
+        if (!(request->able & SLOT_BIT(at)) ||
+            (model->pools_promise_no_room && allocator->pool != SIZE_MAX))
             continue;
         if (at == SLOT_DEFAULT_MEM) {
             request->must_serve |= strictest <= 16 * MODEST_ALIGNMENT ? SLOT_BIT(at) : 0;

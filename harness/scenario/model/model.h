@@ -71,7 +71,8 @@ struct live_blocks {
 
 struct model {
     struct violations *violations;
-    bool concurrent; /* Calls overlap, so that the model sees them late. */
+    bool concurrent;            /* Calls overlap, so that the model sees them late. */
+    bool pools_promise_no_room; /* As in struct omp_api. */
     unsigned defaults[TASK_COUNT];
     enum rule_id default_rule[TASK_COUNT]; /* Why each default has its value. */
     struct model_allocator allocators[ALLOCATOR_SLOTS];

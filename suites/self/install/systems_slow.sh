@@ -101,8 +101,8 @@ test_the_bundle_on_glibc_2_28() {
     cp conda/lib/libgomp.so.1.0.0 "$cluster/lib64/libgomp.so.1"
     tar xf "$debian"/src/build/old/ompact-*.tar.gz -C "$cluster/opt" --strip-components=1
 
-    run 0 inside cluster 0 /opt/bin/ompact check reference --host /lib64/libgomp.so.1 --format json
-    mv stdout old.json
+    run 0 inside cluster 0 /opt/bin/ompact check reference --host /lib64/libgomp.so.1 -o /tmp/old.json
+    mv "$cluster/tmp/old.json" .
     holds old.json '[.subjects[0].results[] | select(.verdict == "pass")] | length > 300'
     OMPACT_MEMKIND=stand-in run 0 "$OMPACT" check reference --host "$cluster/lib64/libgomp.so.1" \
         --format json
