@@ -84,13 +84,13 @@ skipped() {
     jq -r '.subjects[0].results[] | select(.verdict == "skip") | .case' "$1"
 }
 
-# The recipe of docs/install.md. The cluster has glibc and libgomp, and nothing else.
+# The recipe of docs/install.md. The cluster has glibc, libgcc and libgomp, and nothing else.
 test_the_bundle_on_glibc_2_28() {
     local debian=$SYSTEMS/bullseye cluster=$SYSTEMS/cluster
     need micromamba
     [[ -d $debian/src ]] || new_debian_11
     run 0 micromamba create --quiet --yes --prefix "$PWD/conda" --channel conda-forge --no-deps \
-        sysroot_linux-64=2.28 kernel-headers_linux-64=4.18 libgomp=16.2.0
+        sysroot_linux-64=2.28 kernel-headers_linux-64=4.18 libgomp=16.2.0 libgcc=16.2.0
     cp -a conda/x86_64-conda-linux-gnu/sysroot "$debian/old"
     run 0 inside bullseye 0 make -C /src -j"$(nproc)" deps bundle BUILD=build/old CFLAGS=-O0 \
         GLIBC_SYSROOT=/old
@@ -99,6 +99,7 @@ test_the_bundle_on_glibc_2_28() {
     cp -a "$debian/old" "$cluster"
     mkdir -p "$cluster"/{proc,dev,sys,tmp,opt}
     cp conda/lib/libgomp.so.1.0.0 "$cluster/lib64/libgomp.so.1"
+    cp conda/lib/libgcc_s.so.1 "$cluster/lib64"
     tar xf "$debian"/src/build/old/ompact-*.tar.gz -C "$cluster/opt" --strip-components=1
 
     run 0 inside cluster 0 /opt/bin/ompact check reference --host /lib64/libgomp.so.1 -o /tmp/old.json
