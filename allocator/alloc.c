@@ -3,6 +3,7 @@
 #include "allocator/bits.h"
 #include "allocator/block.h"
 #include "allocator/default_allocator.h"
+#include "allocator/foreign.h"
 #include "allocator/message.h"
 
 #include <inttypes.h>
@@ -55,12 +56,27 @@ static allocator_handle resolve(allocator_handle handle)
     return handle == NULL_ALLOCATOR ? default_allocator_get() : handle;
 }
 
+static void *alloc_in_host(allocator_handle handle, size_t size, size_t alignment,
+                           enum alloc_option option)
+{
+    void *block = foreign_alloc(handle, size, alignment, option == ALLOC_ZEROED);
+
+    if (block == NULL && option == ALLOC_NEVER_NULL)
+        message_abort("the host's allocator %#" PRIxPTR " cannot supply %zu bytes for a variable",
+                      handle, size);
+    return block;
+}
+
 void *alloc_block(allocator_handle handle, size_t size, size_t alignment, enum alloc_option option)
 {
     if (size == 0)
         return NULL;
 
-    struct allocator *allocator = allocator_require(resolve(handle), "allocator");
+    handle = resolve(handle);
+    if (allocator_find(handle) == NULL && foreign_is_allocator(handle))
+        return alloc_in_host(handle, size, alignment, option);
+
+    struct allocator *allocator = allocator_require(handle, "allocator");
     struct request request = { size, larger(alignment, allocator->traits.alignment),
                                option == ALLOC_ZEROED, allocator->handle };
     const struct attempt attempt = block_create(allocator, &request);
@@ -90,12 +106,13 @@ void *alloc_resize(void *old, size_t size, allocator_handle handle)
 
     size_t old_size = 0;
     allocator_handle old_handle = NULL_ALLOCATOR;
-    block_inspect(old, &old_size, &old_handle);
+    if (!foreign_blocks_may_exist() || !foreign_inspect(old, &old_size, &old_handle))
+        block_inspect(old, &old_size, &old_handle);
 
     void *block = alloc_plain(handle == NULL_ALLOCATOR ? old_handle : handle, size);
     if (block != NULL)
         memcpy(block, old, smaller(size, old_size));
     if (block != NULL || size == 0)
-        block_destroy(old);
+        alloc_release(old);
     return block;
 }

@@ -2,7 +2,8 @@
 #ifndef ALLOCATOR_ALLOC_H
 #define ALLOCATOR_ALLOC_H
 
-#include "allocator/abi.h"
+#include "allocator/block.h"
+#include "allocator/foreign.h"
 
 #include <stddef.h>
 
@@ -20,5 +21,11 @@ void *alloc_plain(allocator_handle handle, size_t size);
 
 /* omp_realloc. The old block's allocator is read from its descriptor. */
 void *alloc_resize(void *old, size_t size, allocator_handle handle);
+
+static inline void alloc_release(void *block)
+{
+    if (!foreign_blocks_may_exist() || !foreign_free(block))
+        block_destroy(block);
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "allocator/allocator.h"
 #include "allocator/env_value.h"
+#include "allocator/foreign.h"
 #include "allocator/handles.h"
 #include "allocator/host.h"
 #include "allocator/message.h"
@@ -23,6 +24,8 @@ static void parse_variable(void)
 {
     const char *text = getenv("OMP_ALLOCATOR");
 
+    if (text == NULL)
+        text = getenv("OMP_ALLOCATOR_ALL");
     if (text != NULL && *text != '\0')
         problem = env_value_parse(text, &wanted);
 }
@@ -64,5 +67,7 @@ void default_allocator_set(allocator_handle handle)
 {
     if (handle == NULL_ALLOCATOR)
         handle = DEFAULT_MEM_ALLOC;
-    host_set_task_word(allocator_require(handle, "the new default allocator")->handle | SET_BY_US);
+    if (allocator_find(handle) == NULL && !foreign_is_allocator(handle))
+        allocator_require(handle, "the new default allocator");
+    host_set_task_word(handle | SET_BY_US);
 }

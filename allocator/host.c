@@ -35,13 +35,32 @@ static void set_thread_word(uintptr_t word)
 
 static uintptr_t (*get_word)(void) = get_thread_word;
 static void (*set_word)(uintptr_t) = set_thread_word;
-static pthread_once_t word_found = PTHREAD_ONCE_INIT;
+
+static struct host_allocator own_routines;
+static allocator_handle (*create)(space_handle, int, const struct alloctrait *);
+static void (*destroy)(allocator_handle);
+
+/* libomp's public routines call these by name, which would lead back to us. */
+static allocator_handle (*create_in_libomp)(int, space_handle, int, const struct alloctrait *);
+static void (*destroy_in_libomp)(int, allocator_handle);
+static int (*thread_in_libomp)(void *);
+
+static pthread_once_t routines_found = PTHREAD_ONCE_INIT;
+
+/* Into a pointer to a function, which stays as it is if the host lacks that one. */
+static void find(void *host, const char *name, void *function)
+{
+    const void *address = dlsym(host, name);
+
+    if (address != NULL)
+        memcpy(function, &address, sizeof address);
+}
 
 /*
- * We define the same two names as the host, and may come before or after it in the search order,
+ * We define the same names as the host, and may come before or after it in the search order,
  * so they are looked up in the very file that supplies its other routines.
  */
-static void find_word(void)
+static void find_routines(void)
 {
     Dl_info file;
 
@@ -51,23 +70,52 @@ static void find_word(void)
     if (host == NULL)
         return; /* It is linked into the program itself. */
 
-    const void *get = dlsym(host, "omp_get_default_allocator");
-    const void *set = dlsym(host, "omp_set_default_allocator");
-    if (get == NULL)
-        return; /* It is older than OpenMP 5.0. */
-    memcpy(&get_word, &get, sizeof get);
-    memcpy(&set_word, &set, sizeof set);
+    find(host, "omp_get_default_allocator", &get_word);
+    find(host, "omp_set_default_allocator", &set_word);
+    find(host, "omp_aligned_alloc", &own_routines.aligned_alloc);
+    find(host, "omp_aligned_calloc", &own_routines.aligned_calloc);
+    find(host, "omp_free", &own_routines.free);
+    find(host, "omp_init_allocator", &create);
+    find(host, "omp_destroy_allocator", &destroy);
+    find(host, "__kmpc_init_allocator", &create_in_libomp);
+    find(host, "__kmpc_destroy_allocator", &destroy_in_libomp);
+    find(host, "__kmpc_global_thread_num", &thread_in_libomp);
+}
+
+const struct host_allocator *host_allocator(void)
+{
+    pthread_once(&routines_found, find_routines);
+    return &own_routines;
+}
+
+bool host_is_libomp(void)
+{
+    return create_in_libomp != NULL;
+}
+
+allocator_handle host_create(space_handle space, int count, const struct alloctrait *traits)
+{
+    return create_in_libomp != NULL ? create_in_libomp(thread_in_libomp(NULL), space, count, traits)
+                                    : create(space, count, traits);
+}
+
+void host_destroy(allocator_handle handle)
+{
+    if (destroy_in_libomp != NULL)
+        destroy_in_libomp(thread_in_libomp(NULL), handle);
+    else
+        destroy(handle);
 }
 
 uintptr_t host_task_word(void)
 {
-    pthread_once(&word_found, find_word);
+    pthread_once(&routines_found, find_routines);
     return get_word();
 }
 
 void host_set_task_word(uintptr_t word)
 {
-    pthread_once(&word_found, find_word);
+    pthread_once(&routines_found, find_routines);
     set_word(word);
 }
 

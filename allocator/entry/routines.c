@@ -2,19 +2,24 @@
 #include "allocator/alloc.h"
 #include "allocator/allocator.h"
 #include "allocator/bits.h"
-#include "allocator/block.h"
 #include "allocator/default_allocator.h"
 #include "allocator/entry/entry.h"
 #include "allocator/message.h"
 
 allocator_handle omp_init_allocator(space_handle space, int count, const struct alloctrait *traits)
 {
-    return count < 0 ? NULL_ALLOCATOR : allocator_create(space, traits, (size_t)count);
+    if (count < 0)
+        return NULL_ALLOCATOR;
+    return foreign_is_space(space) ? foreign_create(space, count, traits)
+                                   : allocator_create(space, traits, (size_t)count);
 }
 
 void omp_destroy_allocator(allocator_handle allocator)
 {
-    allocator_destroy(allocator);
+    if (allocator_find(allocator) == NULL && foreign_is_allocator(allocator))
+        foreign_destroy(allocator);
+    else
+        allocator_destroy(allocator);
 }
 
 void omp_set_default_allocator(allocator_handle allocator)
@@ -75,5 +80,5 @@ void omp_free(void *block, allocator_handle owner)
 {
     (void)owner;
     if (block != NULL)
-        block_destroy(block);
+        alloc_release(block);
 }

@@ -79,6 +79,14 @@ struct case_row {
 
 struct variable_value {
     char text[256];
+    bool is_unset;
+    const char *other; /* NAME=VALUE of one more variable, or NULL. */
+};
+
+/* What a job's output shows. All three are NULL if the rule held. */
+struct output_finding {
+    const char *skip;
+    const char *expected, *observed;
 };
 
 struct test_case {
@@ -106,6 +114,9 @@ struct test_case {
 
     /* OMP_ALLOCATOR for a row, each of which then has a process of its own. */
     struct variable_value (*variable)(struct case_row row);
+
+    /* Judges what the runtime printed, once the steps have held. It runs in the command. */
+    struct output_finding (*reads_output)(const char *output);
 
     /* A file of suites/reproducers, for a case that its recorded steps cannot show. */
     const char *reproducer;

@@ -26,9 +26,9 @@ static const struct command_option options[] = {
       "run the first failure again in gdb, and stop at the crash or before the wrong call" },
     { "exhaust-hbw", NULL, read_flag, FIELD(check.exhaust_hbw),
       "use up this machine's real high-bandwidth memory, to note what each subject does then" },
-    { "cc", "COMPILER", read_strings, FIELD(check.compilers),
-      "also judge the allocate directive and clause, as this C, C++ or Fortran compiler builds "
-      "them; may be repeated" },
+    { "cc", "COMMAND", read_strings, FIELD(check.compilers),
+      "also judge the directives and clauses, as this C, C++ or Fortran compiler builds them; it "
+      "may have flags, and be repeated" },
     { 0 },
 };
 

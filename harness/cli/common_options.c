@@ -33,7 +33,8 @@ static bool read_shard(const char *value, void *field, char **error)
 static bool read_variable(const char *value, void *field, char **error)
 {
     /* Cases and settings rest on these: another value would make their verdicts false. */
-    static const char *const reserved[] = { "OMP_ALLOCATOR", "MEMKIND_*", "FIU_*", "OMPACT_*" };
+    static const char *const reserved[] = { "OMP_ALLOCATOR", "OMP_ALLOCATOR_ALL", "MEMKIND_*",
+                                            "FIU_*", "OMPACT_*" };
     AUTO_FREE char *name = xstrndup(value, strcspn(value, "="));
     bool sound = value[strlen(name)] == '=' && *name != '\0';
 

@@ -152,6 +152,8 @@ static void check_subject(const struct subject_run *run, void *context)
 
     layout_list(&compilers, &options->compilers, SIZE_MAX);
     run->entry->compiler = compilers.bytes;
+    for (size_t i = 0; i < count; i++)
+        compiled_announce(cases[i].planned);
     for (size_t i = 0; i < count && !(run->judging->gdb && progress.failed > 0); i++) {
         const struct planned_case *planned = cases[i].planned;
 
@@ -258,21 +260,21 @@ static struct case_plan plan_for_named_subject(const struct judging *judging,
 
 enum exit_status judge_check(struct judging *judging, const struct check_options *options)
 {
-    struct compiled_suite compiled = compiled_open(&options->compilers);
-    struct case_plan plan = plan_all_cases(&compiled, NULL);
-    struct check_run check = { .options = options, .compiled = &compiled };
+    struct compiled_suite *compiled = compiled_open(&options->compilers);
+    struct case_plan plan = plan_all_cases(compiled, NULL);
+    struct check_run check = { .options = options, .compiled = compiled };
 
     judging->probe.only_cases = !options->thorough;
     verify_selection(&options->selection, &plan);
     if (options->list && judging->subjects.count > 0) {
         case_plan_free(&plan);
-        plan = plan_for_named_subject(judging, &compiled);
+        plan = plan_for_named_subject(judging, compiled);
     }
 
     const enum exit_status status = options->list
                                         ? list_cases(judging, &options->selection, &plan)
                                         : judging_run(judging, "check", check_subject, &check);
     case_plan_free(&plan);
-    compiled_close(&compiled);
+    compiled_close(compiled);
     return status;
 }

@@ -113,8 +113,8 @@ static json_t *json_of_rule(const struct rule *rule, const struct strings *cases
 enum exit_status list_rules(const struct strings *words, bool as_json, bool verbose)
 {
     const bool explained = each_asks_for_one(words) || verbose;
-    struct compiled_suite compiled = compiled_open(&(struct strings){ 0 });
-    struct case_plan plan = plan_all_cases(&compiled, NULL);
+    struct compiled_suite *compiled = compiled_open(&(struct strings){ 0 });
+    struct case_plan plan = plan_all_cases(compiled, NULL);
     json_t *list = as_json ? json_array() : NULL;
     AUTO_TEXT struct text out = { 0 };
 
@@ -141,6 +141,6 @@ enum exit_status list_rules(const struct strings *words, bool as_json, bool verb
         text_add(&out, "\n");
     }
     case_plan_free(&plan);
-    compiled_close(&compiled);
+    compiled_close(compiled);
     return output_print(&out);
 }

@@ -157,6 +157,7 @@ typedef void partition_release(struct opaque_object *partition);
     X(omp_get_num_threads, int, (void)) \
     X(omp_get_max_threads, int, (void)) \
     X(omp_set_max_active_levels, void, (int)) \
+    X(omp_pause_resource, int, (int, int)) \
     X(omp_get_num_devices, int, (void)) \
     X(omp_get_initial_device, int, (void))
 // clang-format on
@@ -170,6 +171,7 @@ enum spec_level routine_since(enum routine routine);
 struct omp_api {
     struct profile profile;
     enum spec_level level;
+    unsigned claim; /* The _OPENMP that it reports of itself, as 201811; or 0. */
     bool has[ROUTINE_COUNT];
     /* Team members may share a kernel thread, so they can wait for each other only in api_barrier.
      */

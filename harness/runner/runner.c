@@ -218,6 +218,7 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
     request.api.has_user_threads = job->subject->has_user_threads;
+    request.api.claim = job->subject->claim;
     request.api.pools_promise_no_room = job->subject->pools_promise_no_room;
     memcpy(request.api.has, job->subject->has, sizeof request.api.has);
     if (!slot->running->gets_full_time && hangs_are_usual(&runner->hangs, job->subject))
@@ -245,7 +246,9 @@ static void start(struct runner *runner, struct slot *slot)
     const struct worker_site site = { runner->scratch, slot->area, runner->options.valgrind,
                                       runner->options.variables };
     AUTO_FREE char *error = NULL;
-    slot->link = &slot->links[job->variable || job->first_load ? ODD_JOB_LINK : job->setting];
+    slot->link =
+        &slot->links[job->variable || job->other_variable || job->first_load ? ODD_JOB_LINK
+                                                                             : job->setting];
     if (worker_link_prepare(slot->link, &site, job, &error))
         send_request(runner, slot);
     else

@@ -48,8 +48,9 @@ struct job {
     size_t input_size;
     size_t area_size;
 
-    const char *variable; /* NAME=value, set before a fresh process starts; or NULL. */
-    double timeout;       /* Replaces the runner's if not 0. The runner allows for Valgrind. */
+    const char *variable;       /* NAME=value, set before a fresh process starts; or NULL. */
+    const char *other_variable; /* Likewise, but a literal, which is not copied. */
+    double timeout; /* Replaces the runner's if not 0. The runner allows for Valgrind. */
 
     /* Of an unsigned in the area that counts its calls; or 0. See runner/hangs.h for its use. */
     size_t progress_offset;

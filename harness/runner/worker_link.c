@@ -21,6 +21,16 @@
 #define LOG_READ_MAX (16 * MIB)
 #define LOG_KEPT (8 * KIB)
 
+/* From NAME=value, or NULL. */
+static void set_variable(struct strings *environment, const char *variable)
+{
+    if (variable == NULL)
+        return;
+
+    AUTO_FREE char *name = xstrndup(variable, strcspn(variable, "="));
+    environment_set(environment, name, variable + strlen(name) + 1);
+}
+
 /* The caller's environment without what could change a verdict. */
 static struct strings worker_environment(const struct strings *variables)
 {
@@ -28,7 +38,7 @@ static struct strings worker_environment(const struct strings *variables)
         "OMP_*", "OMPX_*",    "GOMP_*",     "KMP_*",         "LIBOMP*",           "MEMKIND_*",
         "FIU_*", "*MALLOC_*", "LD_PRELOAD", "VALGRIND_OPTS", "OMPACT_DEBUGGER_*", "*SAN_OPTIONS"
     };
-    /* Threads that spin or migrate only waste time, and devices are not judged. */
+    /* Threads that spin or migrate only waste time, and few cases want a device. */
     static const char *const fixed[] = { "OMP_WAIT_POLICY=passive", "KMP_AFFINITY=disabled",
                                          "OMP_TOOL=disabled", "OMP_TARGET_OFFLOAD=disabled" };
     struct strings environment = environment_copy();
@@ -40,11 +50,8 @@ static struct strings worker_environment(const struct strings *variables)
     environment_set(&environment, "LC_ALL", "C");
     environment_set(&environment, "LANG", "C");        /* libomp goes by this one. */
     environment_set(&environment, "LD_BIND_NOW", "1"); /* Once in the worker, not in every job. */
-    for (size_t i = 0; i < variables->count; i++) {
-        AUTO_FREE char *name = xstrndup(variables->items[i], strcspn(variables->items[i], "="));
-
-        environment_set(&environment, name, variables->items[i] + strlen(name) + 1);
-    }
+    for (size_t i = 0; i < variables->count; i++)
+        set_variable(&environment, variables->items[i]);
     return environment;
 }
 
@@ -136,8 +143,8 @@ static bool start(struct worker_link *link, const struct worker_site *site, cons
     AUTO_STRINGS struct strings environment = worker_environment(&site->variables);
     AUTO_STRINGS struct strings command = { 0 };
 
-    if (job->variable != NULL)
-        strings_add(&environment, job->variable);
+    set_variable(&environment, job->variable);
+    set_variable(&environment, job->other_variable);
     sanitizer_add_to_environment(&environment, job->subject);
     if (!job->first_load)
         preload_if_useful(&environment, job->subject, site->valgrind);
@@ -165,8 +172,8 @@ bool worker_link_prepare(struct worker_link *link, const struct worker_site *sit
                          const struct job *job, char **error)
 {
     AUTO_FREE char *purpose = format_string(
-        "%s %d\n%s\n%s\n%s", setting_name(job->setting), job->first_load, job->subject->path,
-        or_empty(job->subject->host_path), or_empty(job->variable));
+        "%s %d\n%s\n%s\n%s\n%s", setting_name(job->setting), job->first_load, job->subject->path,
+        or_empty(job->subject->host_path), or_empty(job->variable), or_empty(job->other_variable));
 
     if (link->process != 0 && strcmp(link->purpose, purpose) == 0)
         return true;

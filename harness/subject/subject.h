@@ -17,7 +17,7 @@ struct subject {
     bool has_user_threads;      /* As in struct omp_api. */
     bool pools_promise_no_room; /* Likewise. */
     bool lacks_variable_forms;  /* It neither claims nor takes the 5.1 forms of OMP_ALLOCATOR. */
-    unsigned claim;             /* The _OPENMP that it reports of itself, as 201811; or 0. */
+    unsigned claim;             /* As in struct omp_api. */
     struct profile profile;
     enum spec_level level;     /* For rules tied to no routine. */
     enum spec_level max_level; /* From --spec: newer routines are left out. */

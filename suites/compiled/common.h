@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#pragma GCC visibility push(default) /* ompact looks the functions up by name. */
+
 /* One variable fits the pool with room to spare; two do not. */
 enum { POOL = 256 * 1024, VARIABLE = 144 * 1024, WITH_SPARE = 192 * 1024, ROUNDS = 16 };
 

@@ -33,14 +33,14 @@
     if (fits) call omp_free(block, allocator)
   end function
 
-  ! A null_fb allocator with a pool of 256 KiB, on whose traits omp_alloc has been seen to act.
-  function make_allocator(alignment) result(allocator)
-    integer, intent(in) :: alignment
+  ! A null_fb allocator, on whose traits omp_alloc has been seen to act.
+  function make_pool(alignment, kib) result(allocator)
+    integer, intent(in) :: alignment, kib
     integer(omp_allocator_handle_kind) :: allocator
     type(omp_alloctrait) :: traits(3)
     type(c_ptr) :: block
     traits = [omp_alloctrait(omp_atk_alignment, alignment), &
-              omp_alloctrait(omp_atk_pool_size, 256 * 1024), &
+              omp_alloctrait(omp_atk_pool_size, kib * 1024), &
               omp_alloctrait(omp_atk_fallback, omp_atv_null_fb)]
     allocator = omp_init_allocator(omp_default_mem_space, 3, traits)
     call require(allocator /= omp_null_allocator, 'the allocator was refused')
@@ -50,5 +50,13 @@
                  'omp_alloc gave no aligned block')
     call omp_free(block, allocator)
     call require(fits(192, allocator), 'the pool does not work')
-    call require(.not. fits(257, allocator), 'the pool does not work')
+    call require(.not. fits(kib + 1, allocator), 'the pool does not work')
+  end function
+
+  ! One variable of 144 KiB fits its pool with room to spare; two do not.
+  function make_allocator(alignment) result(allocator)
+    integer, intent(in) :: alignment
+    integer(omp_allocator_handle_kind) :: allocator
+
+    allocator = make_pool(alignment, 256)
   end function

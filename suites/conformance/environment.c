@@ -8,7 +8,7 @@
 
 struct variable_value value_of(const char *format, ...)
 {
-    struct variable_value value;
+    struct variable_value value = { 0 };
     va_list arguments;
 
     va_start(arguments, format);

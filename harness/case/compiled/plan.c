@@ -1,131 +1,93 @@
 /* Which programs there are, and the cases that they make. */
 #include "harness/base/memory.h"
-#include "harness/base/path.h"
-#include "harness/case/compiled/compiled.h"
 #include "harness/case/compiled/program.h"
-#include "harness/subject/compiler.h"
 
-#include <dirent.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The programs use the default space alone, so whether there is HBW cannot matter. */
 static const enum setting settings[] = { SETTING_NO_MEMKIND, SETTING_NO_HBW };
 
-/* The paths of a rule's programs that have that ending, in order. */
-static struct strings sources_of(const struct rule *rule, const char *ending)
+struct compiled_suite *compiled_open(const struct strings *compilers)
 {
-    AUTO_FREE char *programs = path_in_tree("lib/ompact/compiled");
-    AUTO_FREE char *folder = format_string("%s/%s", programs, rule->id);
-    struct strings sources = { 0 };
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
+    struct compiled_suite *suite = xcalloc(1, sizeof *suite);
 
-    for (int i = 0; i < count; i++) {
-        if (ends_with(entries[i]->d_name, ending))
-            strings_printf(&sources, "%s/%s", folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return sources;
-}
-
-static void add_programs(struct compiled_suite *suite, const char *compiler)
-{
-    char *error = NULL;
-    AUTO_FREE char *runtime = compiler_runtime(compiler, &error);
-    if (runtime == NULL)
-        give_up(EXIT_BAD_INPUT, "--cc: %s", error);
-
-    /* The C programs are C++ as well. */
-    const bool is_fortran = compiler_language(compiler) == LANGUAGE_FORTRAN;
-    for (size_t i = 0; i < rule_count(); i++) {
-        AUTO_STRINGS struct strings sources =
-            sources_of(rule_at(i), language_ending(is_fortran ? LANGUAGE_FORTRAN : LANGUAGE_C));
-
-        for (size_t j = 0; j < sources.count; j++) {
-            const struct compiled_program program = { .rule = rule_at(i),
-                                                      .source = xstrdup(sources.items[j]),
-                                                      .compiler = compiler,
-                                                      .runtime = realpath(runtime, NULL),
-                                                      .stem = format_string(
-                                                          "%s/%zu", suite->scratch, suite->count) };
-
-            *APPEND(suite->programs, suite->count) = program;
-        }
-    }
-}
-
-static void add_placeholders(struct compiled_suite *suite)
-{
-    for (size_t i = 0; i < rule_count(); i++) {
-        AUTO_STRINGS struct strings sources = sources_of(rule_at(i), language_ending(LANGUAGE_C));
-
-        if (sources.count > 0)
-            APPEND(suite->programs, suite->count)->rule = rule_at(i);
-    }
-}
-
-struct compiled_suite compiled_open(const struct strings *compilers)
-{
-    struct compiled_suite suite = { 0 };
-
-    if (compilers->count == 0) {
-        add_placeholders(&suite);
-        return suite;
-    }
-    suite.scratch = path_make_scratch();
+    suite->toolchains = xcalloc(compilers->count, sizeof *suite->toolchains);
+    suite->next_piece = &suite->pieces;
+    suite->next_program = &suite->programs;
+    if (compilers->count == 0)
+        add_written_programs(suite, NULL);
     for (size_t i = 0; i < compilers->count; i++) {
+        struct toolchain *toolchain = &suite->toolchains[suite->toolchain_count++];
+
+        toolchain_open(toolchain, compilers->items[i]);
         for (size_t j = 0; j < i; j++)
-            if (strcmp(basename(compilers->items[i]), basename(compilers->items[j])) == 0)
+            if (strcmp(toolchain->compiler.name, suite->toolchains[j].compiler.name) == 0)
                 give_up(EXIT_BAD_INPUT,
                         "--cc: two compilers are called %s; check them one at a time",
-                        basename(compilers->items[i]));
-        add_programs(&suite, compilers->items[i]);
+                        toolchain->compiler.name);
+        toolchain->device_test =
+            toolchain->offloads ? read_control(toolchain, "device") : xstrdup("");
+        add_written_programs(suite, toolchain);
+        add_forms(suite, toolchain);
+        toolchain->setup = add_setup_program(suite, toolchain);
     }
     return suite;
 }
 
 void compiled_close(struct compiled_suite *suite)
 {
-    for (size_t i = 0; i < suite->count; i++)
-        program_free(&suite->programs[i]);
-    if (suite->scratch != NULL)
-        path_remove_tree(suite->scratch);
-    free(suite->programs);
-    free(suite->scratch);
+    for (struct compiled_program *program; (program = suite->programs) != NULL; free(program)) {
+        suite->programs = program->next;
+        free(program->name);
+        free(program->where);
+        free(program->description);
+    }
+    for (struct piece *piece; (piece = suite->pieces) != NULL; piece_free(piece))
+        suite->pieces = piece->next;
+    for (size_t i = 0; i < suite->toolchain_count; i++)
+        toolchain_close(&suite->toolchains[i]);
+    strings_free(&suite->preludes);
+    free(suite->toolchains);
+    free(suite);
 }
 
 static char *case_name(const struct compiled_program *program, enum setting setting)
 {
-    if (program->compiler == NULL)
+    if (program->piece == NULL)
         return format_string("compiled/%s@%s", program->rule->id, setting_name(setting));
-
-    const char *file = basename(program->source);
-    return format_string("compiled/%s/%.*s/%s@%s", program->rule->id, (int)strcspn(file, "."), file,
-                         basename(program->compiler), setting_name(setting));
+    return format_string("compiled/%s/%s/%s@%s", program->rule->id, program->name,
+                         program->piece->toolchain->compiler.name, setting_name(setting));
 }
 
 struct case_plan plan_all_cases(const struct compiled_suite *suite, const struct subject *subject)
 {
     struct case_plan plan = suite_plan(subject);
 
-    for (size_t i = 0; i < suite->count; i++) {
-        struct compiled_program *program = &suite->programs[i];
-        const size_t setting_count = program->compiler ? COUNT_OF(settings) : 1;
+    for (struct compiled_program *program = suite->programs; program; program = program->next) {
+        const struct piece *piece = program->piece;
+        /* Forms differ in what the compiler does, which no setting changes. */
+        const bool is_form = piece != NULL && piece->function != NULL;
+        const size_t setting_count = piece == NULL || is_form ? 1 : COUNT_OF(settings);
 
-        if (subject != NULL && program->rule->since > subject->level)
+        if ((piece != NULL && program->name == NULL) ||
+            (subject != NULL && program->rule->since > subject->level))
             continue;
         for (size_t j = 0; j < setting_count; j++)
             *APPEND(plan.cases, plan.count) = (struct planned_case){
                 .name = case_name(program, settings[j]),
                 .rule = program->rule,
                 .setting = settings[j],
-                .in_sample = true,
+                .in_sample = !is_form,
                 .submit = compiled_submit,
                 .program = program,
-                .compiler = program->compiler,
+                .compiler = piece ? piece->toolchain->command : NULL,
             };
     }
     return plan;
+}
+
+void compiled_announce(const struct planned_case *planned)
+{
+    if (planned->program != NULL && planned->program->piece != NULL)
+        planned->program->piece->is_wanted = true;
 }

@@ -31,6 +31,14 @@ void case_run_conclude(struct case_run *run, struct result result)
     free(run);
 }
 
+static void add_row_variables(struct strings *variables, const struct variable_value *value)
+{
+    if (!value->is_unset)
+        strings_printf(variables, "OMP_ALLOCATOR=%s", value->text);
+    if (value->other)
+        strings_add(variables, value->other);
+}
+
 static char *program_of(const struct case_run *run, const struct result *result,
                         const struct journal *journal)
 {
@@ -41,7 +49,7 @@ static char *program_of(const struct case_run *run, const struct result *result,
     for (size_t i = 0; i < given->count; i++)
         strings_add(&variables, given->items[i]);
     if (test->variable && !test->reproducer)
-        strings_printf(&variables, "OMP_ALLOCATOR=%s", run->variable.text);
+        add_row_variables(&variables, &run->variable);
     return program_for(result, &run->planned, journal, &variables);
 }
 
@@ -49,7 +57,7 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
                                const struct journal *journal, const struct job_end *end)
 {
     const struct test_case *test = run->planned.test;
-    const char *variable = test->variable ? run->variable.text : NULL;
+    const struct variable_value *variable = test->variable ? &run->variable : NULL;
     struct result result = case_run_result(run, rule);
 
     debugger_note(end->job, end->how == JOB_RETURNED ? journal->calls : DEBUGGER_NO_CALL);
@@ -65,15 +73,32 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
     return result;
 }
 
+struct result case_run_wrong_output(const struct case_run *run, const struct journal *journal,
+                                    const struct job_end *end, struct output_finding finding)
+{
+    struct result result = case_run_result(run, run->planned.rule);
+
+    result.verdict = VERDICT_FAIL;
+    result.failure = FAILURE_WRONG_RESULT;
+    result.given =
+        format_string("OMP_ALLOCATOR=\"%s\" %s", run->variable.text, run->variable.other);
+    result.expected = xstrdup(finding.expected);
+    result.observed = xstrdup(finding.observed);
+    result.output = xstrdup(end->output);
+    result.where = format_string("%s:%u", journal->file, journal->line);
+    result.program = program_of(run, &result, journal);
+    return result;
+}
+
 void case_run_submit(struct case_run *run, job_handler *finished)
 {
     const struct test_case *test = run->planned.test;
     AUTO_FREE char *variable = NULL;
 
-    if (test->variable) {
+    if (test->variable)
         run->variable = test->variable((struct case_row){ test, run->assignment.first_trial });
+    if (test->variable && !run->variable.is_unset)
         variable = format_string("OMP_ALLOCATOR=%s", run->variable.text);
-    }
     runner_submit(run->runner, &(struct job){
                                    .subject = run->subject,
                                    .setting = run->planned.setting,
@@ -82,6 +107,7 @@ void case_run_submit(struct case_run *run, job_handler *finished)
                                    .input_size = sizeof run->assignment,
                                    .area_size = sizeof(struct journal),
                                    .variable = variable,
+                                   .other_variable = run->variable.other,
                                    .timeout = test->seconds,
                                    .progress_offset = offsetof(struct journal, calls),
                                    .handles_limits = true,

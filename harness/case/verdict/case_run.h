@@ -47,4 +47,8 @@ void case_run_conclude(struct case_run *run, struct result result);
 void case_run_reproduce(struct case_run *run, const struct journal *journal,
                         const struct job_end *end);
 
+/* The failure of a case that reads its output. */
+struct result case_run_wrong_output(const struct case_run *run, const struct journal *journal,
+                                    const struct job_end *end, struct output_finding finding);
+
 #endif

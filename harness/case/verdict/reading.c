@@ -152,8 +152,8 @@ static char *unless_empty(const char *string)
     return string && string[0] ? xstrdup(string) : NULL;
 }
 
-void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
-                     struct result *result)
+void journal_explain(const struct journal *journal, const struct job_end *end,
+                     const struct variable_value *variable, struct result *result)
 {
     AUTO_FREE char *call = call_of(journal);
     AUTO_TEXT struct text given = { 0 };
@@ -162,8 +162,10 @@ void journal_explain(const struct journal *journal, const struct job_end *end, c
     result->where = format_string("%s:%u", journal->file, journal->line);
     result->output =
         end->memcheck_log[0] ? start_of_log(end->memcheck_log) : unless_empty(end->output);
-    if (variable)
-        text_printf(&given, "OMP_ALLOCATOR=\"%s\"", variable);
+    if (variable && !variable->is_unset)
+        text_printf(&given, "OMP_ALLOCATOR=\"%s\"%s", variable->text, variable->other ? " " : "");
+    if (variable && variable->other)
+        text_add(&given, variable->other);
 
     if (journal->outcome == OUTCOME_FAILED)
         explain_expectation(journal, call, result);

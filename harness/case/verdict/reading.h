@@ -19,8 +19,8 @@ bool journal_blames_subject(const struct journal *journal, const struct job_end 
 bool journal_died_as_expected(const struct journal *journal, const struct job_end *end);
 
 /* Fills in how the trial failed, was ended, or displeased Valgrind; but not the program. */
-void journal_explain(const struct journal *journal, const struct job_end *end, const char *variable,
-                     struct result *result);
+void journal_explain(const struct journal *journal, const struct job_end *end,
+                     const struct variable_value *variable, struct result *result);
 
 /* Of the failure that journal_explain has put into the result. */
 struct trial_facts journal_facts(const struct journal *journal, const struct result *result,

@@ -243,6 +243,26 @@ static void conclude_at_limit(struct case_run *run, const struct job_end *end)
     conclude_all_trials(run);
 }
 
+/* For a case of one trial whose steps have held. False if what it printed is right too. */
+static bool conclude_from_output(struct case_run *run, const struct journal *journal,
+                                 const struct job_end *end)
+{
+    const struct test_case *test = run->planned.test;
+    if (!test->reads_output || journal->outcome != OUTCOME_DONE || journal->judged == 0)
+        return false;
+
+    const struct output_finding finding =
+        run->subject->host_path != NULL
+            ? (struct output_finding){ .skip = "it is the host that prints, and not the subject" }
+            : test->reads_output(end->output);
+
+    if (finding.skip)
+        conclude_unjudged(run, VERDICT_SKIP, finding.skip);
+    else if (finding.observed)
+        case_run_conclude(run, case_run_wrong_output(run, journal, end, finding));
+    return finding.skip || finding.observed;
+}
+
 static void job_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
@@ -263,6 +283,8 @@ static void job_finished(const struct job_end *end, void *context)
         conclude_at_limit(run, end);
     } else if (!journal) {
         conclude_without_journal(run, end);
+    } else if (!end->limit && conclude_from_output(run, journal, end)) {
+        return;
     } else if (take_in_limit(run, journal, end) || take_in(run, journal, end)) {
         if (run->assignment.first_trial == NO_TRIAL || run->restarts > RESTARTS_MAX)
             conclude_all_trials(run);

@@ -1,3 +1,4 @@
+/* Needs: clause clause_align */
 #include "../common.h"
 
 struct wide {

@@ -1,3 +1,4 @@
+! Needs: clause clause_align
 program main
   use iso_c_binding
   use omp_lib
@@ -21,6 +22,7 @@ program main
                 'the copy is less aligned')
     !$omp end parallel
   end do
+  print '(a)', 'held'
 contains
   include '../common.inc'
 end program

@@ -1,3 +1,4 @@
+/* Needs: clause */
 #include "../common.h"
 
 int main(void)

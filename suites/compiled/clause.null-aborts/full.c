@@ -1,11 +1,12 @@
+/* Needs: clause */
 #include "../common.h"
 #include "../ending.h"
 
-static void declare(omp_allocator_handle_t allocator)
+static void declare(omp_allocator_handle_t handle)
 {
     char variable[VARIABLE];
 
-#pragma omp parallel num_threads(1) private(variable) allocate(allocator : variable)
+#pragma omp parallel num_threads(1) private(variable) allocate(handle : variable)
     {
         is_aligned(variable, 16);
         _exit(CARRIED_ON);

@@ -1,3 +1,4 @@
+/* Needs: directive directive_align */
 #include "../common.h"
 
 struct wide {

@@ -1,3 +1,4 @@
+! Needs: directive directive_align
 program main
   use iso_c_binding
   use omp_lib
@@ -13,6 +14,7 @@ program main
     call require(fits(8, small_trait), 'the pool is too small')
     call declare(small_trait, large_trait)
   end do
+  print '(a)', 'held'
 contains
   recursive subroutine declare(loose, strict)
     integer(omp_allocator_handle_kind), intent(in) :: loose, strict

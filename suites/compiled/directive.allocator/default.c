@@ -1,3 +1,4 @@
+/* Needs: directive */
 #include "../common.h"
 
 static void declare(omp_allocator_handle_t current)
@@ -14,10 +15,10 @@ static void declare(omp_allocator_handle_t current)
 
 int main(void)
 {
-    const omp_allocator_handle_t allocator = make_allocator(4096, POOL);
+    const omp_allocator_handle_t handle = make_allocator(4096, POOL);
 
-    omp_set_default_allocator(allocator);
+    omp_set_default_allocator(handle);
     require(!fits(POOL + 1, omp_null_allocator), "the default allocator cannot be set");
-    declare(allocator);
+    declare(handle);
     return 0;
 }

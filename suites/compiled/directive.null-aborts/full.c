@@ -1,10 +1,11 @@
+/* Needs: directive */
 #include "../common.h"
 #include "../ending.h"
 
-static void declare(omp_allocator_handle_t allocator)
+static void declare(omp_allocator_handle_t handle)
 {
     char variable[VARIABLE];
-#pragma omp allocate(variable) allocator(allocator)
+#pragma omp allocate(variable) allocator(handle)
 
     is_aligned(variable, 16);
     _exit(CARRIED_ON);

@@ -1,14 +1,16 @@
+! Needs: directive
 program main
   use iso_c_binding
   use omp_lib
   implicit none
 
   call expect_end_when_full()
+  print '(a)', 'held'
 contains
-  recursive subroutine declare(allocator)
-    integer(omp_allocator_handle_kind), intent(in) :: allocator
+  recursive subroutine declare(handle)
+    integer(omp_allocator_handle_kind), intent(in) :: handle
     character :: variable(144 * 1024)
-    !$omp allocate(variable) allocator(allocator)
+    !$omp allocate(variable) allocator(handle)
     if (is_aligned(variable, 1)) stop 42
   end subroutine
 

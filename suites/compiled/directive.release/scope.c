@@ -1,11 +1,12 @@
+/* Needs: directive */
 #include "../common.h"
 
-static int declare(omp_allocator_handle_t allocator, int leave_early)
+static int declare(omp_allocator_handle_t handle, int leave_early)
 {
     char variable[VARIABLE];
-#pragma omp allocate(variable) allocator(allocator)
+#pragma omp allocate(variable) allocator(handle)
 
-    require(!fits(VARIABLE, allocator), "the variable takes no room from the pool");
+    require(!fits(VARIABLE, handle), "the variable takes no room from the pool");
     if (leave_early)
         return 0;
     return is_aligned(variable, 16);
@@ -13,12 +14,12 @@ static int declare(omp_allocator_handle_t allocator, int leave_early)
 
 int main(void)
 {
-    const omp_allocator_handle_t allocator = make_allocator(16, POOL);
+    const omp_allocator_handle_t handle = make_allocator(16, POOL);
 
     for (int round = 0; round < ROUNDS; round++) {
-        declare(allocator, round % 2);
-        expect(fits(VARIABLE, allocator),
-               "the pool has its room back when the variable's scope ends", "it is still taken");
+        declare(handle, round % 2);
+        expect(fits(VARIABLE, handle), "the pool has its room back when the variable's scope ends",
+               "it is still taken");
     }
     return 0;
 }

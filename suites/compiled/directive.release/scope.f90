@@ -1,3 +1,4 @@
+! Needs: directive
 program main
   use iso_c_binding
   use omp_lib
@@ -11,13 +12,14 @@ program main
     call expect(fits(144, pool), 'the pool has its room back when the scope ends', &
                 'it is still taken')
   end do
+  print '(a)', 'held'
 contains
-  recursive subroutine declare(allocator)
-    integer(omp_allocator_handle_kind), intent(in) :: allocator
+  recursive subroutine declare(handle)
+    integer(omp_allocator_handle_kind), intent(in) :: handle
     character :: variable(144 * 1024)
-    !$omp allocate(variable) allocator(allocator)
+    !$omp allocate(variable) allocator(handle)
     if (is_aligned(variable, 1)) &
-      call require(.not. fits(144, allocator), 'the variable takes no room from the pool')
+      call require(.not. fits(144, handle), 'the variable takes no room from the pool')
   end subroutine
 
   include '../common.inc'

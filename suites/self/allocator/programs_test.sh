@@ -67,6 +67,26 @@ test_the_variable_beside_libomp() {
     obeys_the_variable clang
 }
 
+test_the_variable_for_all_devices() {
+    need_openmp gcc
+    gcc -fopenmp "$PROGRAMS/initial.c" -o initial
+    OMP_ALLOCATOR_ALL=omp_high_bw_mem_alloc run 0 preloaded ./initial
+    same "$(<stdout)" 'predefined 4'
+}
+
+test_a_vendors_handles_and_spaces_go_to_the_host() {
+    local family
+    need_openmp gcc
+    for family in -DLIBGOMP -DLIBOMP; do
+        gcc -shared -fPIC "$family" "$PROGRAMS/vendor_host.c" -o libhost.so
+        gcc -fno-builtin "$family" "$PROGRAMS/vendor.c" -L"$BUILD/lib" -lompact-ref ./libhost.so \
+            -Wl,-rpath,"$BUILD/lib" -o vendor
+        run 0 ./vendor
+    done
+    run 134 ./vendor too-large
+    has stderr "the host's allocator 0x64 cannot supply 5000 bytes"
+}
+
 test_the_header_as_c() {
     need_openmp gcc
     link_with_reference gcc -std=c99 -Wall -Wextra -Werror "$PROGRAMS/extensions.c" -o extensions

@@ -52,7 +52,10 @@ static struct result result_of(const struct journal *journal, const char *variab
 
     if (variable)
         strings_printf(&variables, "OMP_ALLOCATOR=%s", variable);
-    journal_explain(journal, &crash, variable, &result);
+    struct variable_value value = { 0 };
+
+    snprintf(value.text, sizeof value.text, "%s", variable ? variable : "");
+    journal_explain(journal, &crash, variable ? &value : NULL, &result);
     result.program =
         program_for(&result, &(struct planned_case){ .test = &some_case }, journal, &variables);
     return result;

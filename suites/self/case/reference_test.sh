@@ -6,8 +6,9 @@ source "$(dirname "$0")/common.sh"
 test_passes_every_rule_that_can_fail() {
     judge 0 reference
     holds results.json 'all(.verdict != "fail" and .verdict != "broken")'
+    # The reference has no display of its own: that is its host's.
     holds results.json 'map(select(.strength != "info" and (.case | startswith("compiled/") | not)))
-        | group_by(.rule) | length >= 105 and all(any(.verdict == "pass"))'
+        | map(select(.rule != "env.display")) | group_by(.rule) | length >= 105 and all(any(.verdict == "pass"))'
     holds results.json 'map(.case) | length == (unique | length)'
 }
 

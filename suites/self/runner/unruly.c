@@ -25,6 +25,7 @@ void omp_free(void *block, uintptr_t allocator);
 #pragma GCC visibility pop
 
 static uintptr_t current = 1;
+static bool had_traits;
 
 static bool is(const char *behaviour, const char *name)
 {
@@ -145,14 +146,16 @@ __attribute__((constructor)) static void on_load(void)
 
 uintptr_t omp_init_allocator(uintptr_t space, int count, const void *traits)
 {
-    (void)space, (void)count, (void)traits;
+    (void)space, (void)traits;
+    had_traits = count > 0;
     return is(getenv("UNRULY"), "other-spaces") ? 0 : (uintptr_t)&current;
 }
 
 void omp_destroy_allocator(uintptr_t allocator)
 {
     (void)allocator;
-    if (getenv("UNRULY_ONCE") == NULL || unlink(getenv("UNRULY_ONCE")) == 0)
+    /* The one occasion is not spent on the pools that ompact tries before it plays a scenario. */
+    if (getenv("UNRULY_ONCE") == NULL || (!had_traits && unlink(getenv("UNRULY_ONCE")) == 0))
         misbehave(getenv("UNRULY"));
 }
 

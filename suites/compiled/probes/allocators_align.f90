@@ -1,0 +1,10 @@
+! Since OpenMP 5.1.
+recursive subroutine probe()
+  use omp_lib
+  implicit none
+  integer, allocatable :: v(:)
+
+  !$omp allocators allocate(allocator(omp_default_mem_alloc), align(64) : v)
+  allocate(v(1))
+  call use(v)
+end subroutine

@@ -1,0 +1,3 @@
+#include <omp.h>
+
+omp::allocator::default_mem<int> probe;

@@ -1,0 +1,9 @@
+#include <omp.h>
+
+void probe(void)
+{
+    const omp_alloctrait_t traits[1] = { { omp_atk_alignment, 64 } };
+    omp_allocator_handle_t own = omp_null_allocator;
+#pragma omp target uses_allocators(own(traits))
+    omp_free(omp_alloc(1, own), own);
+}
