@@ -47,6 +47,9 @@ typedef struct raw_trait omp_alloctrait_t;
 /* Runs the program's steps(). The claim is what the report says was expected. */
 void plain_run(void (*steps)(void), const char *claim);
 
+/* Skips the case if the subject has threads of its own. A child of fork would lack them. */
+void plain_require_no_threads(void);
+
 const struct omp_api *plain_enter(const char *routine);
 void plain_leave(void);
 void *plain_leave_with_block(void *block);

@@ -3,30 +3,14 @@
 #include "harness/base/number.h"
 #include "harness/job/job.h"
 #include "harness/job/load.h"
+#include "harness/job/threads.h"
 #include "harness/job/twin.h"
 #include "harness/shared/thread_id.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#endif
 
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
-
-/* glibc's answer is the better one, since the kernel also counts an emulator's threads. */
-static bool has_other_threads(void)
-{
-#if __GLIBC_PREREQ(2, 32)
-    return !__libc_single_threaded;
-#else
-    enum { LINKS_OF_EMPTY_FOLDER = 2 };
-    struct stat threads;
-
-    return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > LINKS_OF_EMPTY_FOLDER + 1;
-#endif
-}
 
 JOB_TASK(symbols)
 {

@@ -87,7 +87,7 @@ bool twin_keeps_a_reserve(struct original original)
     use_many_sizes(api, pool, 16);
     const size_t used = largest_fit(api, pool);
     use_many_sizes(api, pool, 16);
-    const bool is_bounded = used > 0 && used < fresh && largest_fit(api, pool) >= used;
+    const bool is_bounded = used > fresh / 4 && used < fresh && largest_fit(api, pool) >= used;
 
     api->omp_destroy_allocator(pool);
     return is_bounded;

@@ -20,7 +20,7 @@ uintptr_t twin_create(struct original original, size_t pool);
 /* Whether a new twin serves the request. */
 bool twin_serves(struct original original, size_t pool, struct omp_request request);
 
-/* A reserve is room that use takes from a pool once. A flaw is a loss that grows. */
+/* A reserve is room that use takes from a pool once. A flaw is a loss that grows, or takes most. */
 bool twin_keeps_a_reserve(struct original original);
 
 /* Whether a new pool refuses a size although it serves a larger one. */

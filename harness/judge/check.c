@@ -158,8 +158,9 @@ static void check_subject(const struct subject_run *run, void *context)
         const struct planned_case *planned = cases[i].planned;
 
         cases[i].progress = &progress;
-        suite_options.leak_is_known =
-            progress.leaks >= LEAKS_TO_PROVE && planned->rule != rule_of(RULE_DESTROY_RELEASES);
+        suite_options.leak_is_known = progress.leaks >= LEAKS_TO_PROVE &&
+                                      planned->rule != rule_of(RULE_DESTROY_RELEASES) &&
+                                      planned->rule != rule_of(RULE_FREE_RETURNS_STORAGE);
         for (unsigned round = 0; round < options->repeat && !runner_interrupted(); round++)
             planned->submit(run->runner, run->subject, planned, &suite_options, note_result,
                             &cases[i]);

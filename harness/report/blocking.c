@@ -15,7 +15,7 @@ enum { RULES_OF_SEPARATE_DEFECTS = 3 };
 
 struct failure_in_view {
     struct result *result;
-    char *place;       /* Of a crash. */
+    char *place;       /* Of a crash or a hang. */
     char *routine;     /* The case's, if its twin for omp_alloc has passed; or NULL. */
     bool is_pervasive; /* It is unvaried, and most cases of its rule have failed. */
 };
@@ -76,7 +76,7 @@ static bool is_pervasive(const struct subject_results *subject, const struct res
         const struct result *other = &subject->results[i];
 
         if (have_one_rule(other, result)) {
-            failures += other->verdict == VERDICT_FAIL && other->trial.filing != FILED_ELSEWHERE;
+            failures += other->verdict == VERDICT_FAIL && other->trial.filing < FILED_ELSEWHERE;
             passes += other->verdict == VERDICT_PASS;
         }
     }
@@ -95,8 +95,9 @@ static void block(struct result *result, const struct result *by)
         .verdict = VERDICT_SKIP,
         .failure = result->failure,
         .setting = result->setting ? xstrdup(result->setting) : NULL,
-        .reason = format_string("it meets the defect that is reported under %s", by->rule),
-        .blocked_by = xstrdup(by->rule),
+        .reason = by ? format_string("it meets the defect that is reported under %s", by->rule)
+                     : xstrdup("it seems to hang or to leak as others did, and was not waited for"),
+        .blocked_by = by ? xstrdup(by->rule) : NULL,
         .replay = result->replay ? xstrdup(result->replay) : NULL,
         .order = result->order,
     };
@@ -110,6 +111,8 @@ static bool explains(const struct failure_in_view *basic, const struct failure_i
 {
     const struct trial_facts *first = &basic->result->trial, *second = &other->result->trial;
 
+    if (first->filing == FILED_ON_SUSPICION)
+        return false;
     if (second->filing == FILED_ELSEWHERE && first->filing != FILED_ELSEWHERE &&
         have_one_rule(basic->result, other->result))
         return true;
@@ -117,6 +120,7 @@ static bool explains(const struct failure_in_view *basic, const struct failure_i
         return false;
     switch (first->sign) {
     case SIGN_CRASH:
+    case SIGN_HANG:
         return basic->place != NULL && other->place != NULL &&
                strcmp(basic->place, other->place) == 0;
     case SIGN_LEAK:
@@ -125,7 +129,7 @@ static bool explains(const struct failure_in_view *basic, const struct failure_i
                    (second->involved & INVOLVES_CREATION);
         return first->filing == FILED_AT_HOME;
     default:
-        return first->sign == SIGN_HANG || first->sign == SIGN_BAD_RELEASE;
+        return first->sign == SIGN_BAD_RELEASE;
     }
 }
 
@@ -145,7 +149,7 @@ static bool may_explain(const struct failure_in_view *basic, const struct failur
         return true;
     if ((first->sign != second->sign && !about_limits) || first->sign == SIGN_CRASH)
         return false;
-    return first->sign == SIGN_DAMAGE ||
+    return first->sign == SIGN_DAMAGE || first->sign == SIGN_HANG ||
            (first->variation != 0 && first->variation == second->variation) ||
            (basic->routine != NULL && other->routine != NULL) ||
            (basic->is_pervasive && (first->involved & ~second->involved) == 0);
@@ -179,6 +183,25 @@ static void block_if_widespread(const struct failure_in_view *basic,
             block(failures[i].result, basic->result);
 }
 
+/* A suspicion accuses no rule. It stays a failure only under one that is broken for certain. */
+static void block_suspicion(struct result *suspect, const struct failure_in_view *failures,
+                            size_t count)
+{
+    const struct result *basic = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct result *proved = failures[i].result;
+
+        if (!still_fails(&failures[i]) || proved->trial.filing == FILED_ON_SUSPICION ||
+            proved->trial.sign != suspect->trial.sign)
+            continue;
+        if (have_one_rule(proved, suspect) && suspect->case_rule == NULL)
+            return;
+        basic = basic ? basic : proved;
+    }
+    block(suspect, basic);
+}
+
 static void block_in_subject(struct subject_results *subject)
 {
     AUTO_FREE struct failure_in_view *failures = xcalloc(subject->result_count, sizeof *failures);
@@ -190,7 +213,7 @@ static void block_in_subject(struct subject_results *subject)
         if (result->verdict == VERDICT_FAIL && result->trial.sign != SIGN_NONE)
             failures[count++] = (struct failure_in_view){
                 .result = result,
-                .place = result->trial.sign == SIGN_CRASH ? cause_place(subject, result) : NULL,
+                .place = result->trial.sign >= SIGN_CRASH ? cause_place(subject, result) : NULL,
                 .routine = routine_that_fails_alone(subject, result),
                 .is_pervasive = is_pervasive(subject, result),
             };
@@ -201,7 +224,10 @@ static void block_in_subject(struct subject_results *subject)
             if (still_fails(&failures[later]) && explains(&failures[i], &failures[later]))
                 block(failures[later].result, failures[i].result);
     for (size_t i = 0; i < count; i++)
-        if (still_fails(&failures[i]))
+        if (still_fails(&failures[i]) && failures[i].result->trial.filing == FILED_ON_SUSPICION)
+            block_suspicion(failures[i].result, failures, count);
+    for (size_t i = 0; i < count; i++)
+        if (still_fails(&failures[i]) && failures[i].result->trial.filing != FILED_ON_SUSPICION)
             block_if_widespread(&failures[i], failures, count);
     for (size_t i = 0; i < count; i++) {
         free(failures[i].place);

@@ -191,11 +191,17 @@ static bool is_flaky(const struct baseline *baseline, struct line_numbers coveri
     return false;
 }
 
+/* It did fail, and is a skip only so that one defect is blamed once. */
+static bool is_blocked_failure(const struct result *result)
+{
+    return result->verdict == VERDICT_SKIP && result->failure != FAILURE_NONE;
+}
+
 static void note_uses(struct use *uses, const struct baseline *baseline,
                       struct line_numbers covering, const struct result *result)
 {
     /* That a flaky case passed this time says nothing, and it may be the failure that is meant. */
-    const bool may_fail = result->verdict == VERDICT_FAIL ||
+    const bool may_fail = result->verdict == VERDICT_FAIL || is_blocked_failure(result) ||
                           (result->verdict == VERDICT_PASS && is_flaky(baseline, covering));
 
     for (size_t i = 0; i < covering.count; i++) {

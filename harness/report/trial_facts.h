@@ -35,6 +35,7 @@ enum filing {
     FILED_AT_HOME, /* The case's own, which is also the usual one for that sign. */
     FILED_AS_OWN,
     FILED_ELSEWHERE,
+    FILED_ON_SUSPICION, /* Others had proved a hang or a leak, so this one got only a short look. */
 };
 
 /* All are counts, for the sake of the stored form. */

@@ -6,28 +6,30 @@
 /* A thread that spins is found at any instruction of its loop. */
 enum { USUAL_FROM = 2, LOOP_BYTES = 64, HEXADECIMAL = 16 };
 
-/* The offset of the innermost frame in the subject, or 0. */
-static uintptr_t place_in(const char *stack, const char *path)
+static struct hang_place place_in(const char *stack, const char *path)
 {
-    for (const char *line = stack; *line != '\0'; line += strcspn(line, "\n") + 1) {
+    struct hang_place place = { 0 };
+
+    for (const char *line = stack; *line != '\0' && place.caller == 0;
+         line += strcspn(line, "\n") + 1) {
         char *module = NULL;
         const uintptr_t offset = strtoul(line, &module, HEXADECIMAL);
 
         if (*module == ' ' && starts_with(module + 1, path))
-            return offset;
+            *(place.offset == 0 ? &place.offset : &place.caller) = offset;
         if (strchr(line, '\n') == NULL)
             break;
     }
-    return 0;
+    return place;
 }
 
 void hangs_add(struct hangs *hangs, const struct subject *subject, const char *stack)
 {
-    const uintptr_t place = place_in(stack, subject->path);
+    const struct hang_place place = place_in(stack, subject->path);
 
     if (hangs->subject != subject)
         *hangs = (struct hangs){ .subject = subject };
-    if (place != 0 && hangs->count < HANG_PLACES_MAX)
+    if (place.offset != 0 && hangs->count < HANG_PLACES_MAX)
         hangs->places[hangs->count++] = place;
 }
 
@@ -36,12 +38,19 @@ bool hangs_are_usual(const struct hangs *hangs, const struct subject *subject)
     return hangs->subject == subject && hangs->count >= USUAL_FROM;
 }
 
-bool hangs_include(const struct hangs *hangs, const char *stack)
+enum likeness hangs_compare(const struct hangs *hangs, const char *stack)
 {
-    const uintptr_t place = place_in(stack, hangs->subject->path);
+    const struct hang_place place = place_in(stack, hangs->subject->path);
+    enum likeness likeness = LIKE_NO_HANG;
 
-    for (size_t i = 0; place != 0 && i < hangs->count; i++)
-        if (place + LOOP_BYTES > hangs->places[i] && hangs->places[i] + LOOP_BYTES > place)
-            return true;
-    return false;
+    for (size_t i = 0; place.offset != 0 && i < hangs->count; i++) {
+        const struct hang_place known = hangs->places[i];
+
+        if (place.offset + LOOP_BYTES <= known.offset || known.offset + LOOP_BYTES <= place.offset)
+            continue;
+        if (place.caller == known.caller)
+            return LIKE_A_HANG_AND_ITS_CALLER;
+        likeness = LIKE_A_HANG;
+    }
+    return likeness;
 }

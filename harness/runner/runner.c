@@ -286,7 +286,9 @@ static void collect(struct runner *runner, struct slot *slot)
 
     AUTO_FREE char *log =
         runner->options.valgrind ? worker_link_take_log(runner->scratch, reply.process) : NULL;
-    if (reply.stood_still && !hangs_include(&runner->hangs, reply.stack)) {
+    const enum likeness likeness =
+        reply.stood_still ? hangs_compare(&runner->hangs, reply.stack) : LIKE_NO_HANG;
+    if (reply.stood_still && likeness == LIKE_NO_HANG) {
         try_again_in_full(runner, slot);
         return;
     }
@@ -296,6 +298,7 @@ static void collect(struct runner *runner, struct slot *slot)
            &(struct job_end){ .how = reply.how,
                               .process = reply.ending,
                               .stood_still = reply.stood_still,
+                              .may_have_paused = likeness == LIKE_A_HANG,
                               .stack = reply.stack,
                               .output = reply.output,
                               .limit = runner->limits[reply.refused],

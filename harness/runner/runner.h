@@ -26,9 +26,10 @@ struct job_end {
     const void *area;   /* As the job left it. The subject may have written over any of it. */
     const char *stack;  /* As job/stack.h describes it; or NULL. */
     const char *output; /* The last few KiB of standard output and error. */
-    bool
-        stood_still; /* With JOB_TIMED_OUT: it was not waited for, since the hang is a known one. */
-    bool worker_died; /* With JOB_BROKEN. A subject that is preloaded can cause that. */
+    /* With JOB_TIMED_OUT: it was not waited for, since it stood where others have hung. */
+    bool stood_still;
+    bool may_have_paused; /* But it had come there by another way. */
+    bool worker_died;     /* With JOB_BROKEN. A subject that is preloaded can cause that. */
 
     /* What the machine refused the job, as runner_describe_limit words it; or NULL. */
     const char *limit;

@@ -6,5 +6,6 @@
 CASE(child_makes_requests, .rule = RULE_FORK_USABLE, .reproducer = "fork_usable.c",
      .is_plain = true)
 {
+    plain_require_no_threads();
     plain_run(steps, "a child of fork can request and free blocks");
 }

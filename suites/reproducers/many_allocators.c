@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 enum { ALLOCATORS_MAX = 70000, SIZE = 300 };
 
 static omp_allocator_handle_t handles[ALLOCATORS_MAX];
@@ -8,6 +10,21 @@ static int is_tiny(size_t index, size_t age)
     return (index + age) % 3 == 0;
 }
 
+/* A runtime may give each allocator a mapping, and the kernel limits their number. */
+static int has_mappings_left(void)
+{
+    for (int i = 0; i < 8; i++)
+        if (mmap(NULL, 1, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+            return 0;
+    return 1;
+}
+
+static void assume_room(int went_well)
+{
+    assume(went_well || has_mappings_left(),
+           "the kernel grants no more mappings: see vm.max_map_count");
+}
+
 /* An allocator with traits may be refused, and one without may not. */
 static omp_allocator_handle_t create(int tiny)
 {
@@ -16,6 +33,7 @@ static omp_allocator_handle_t create(int tiny)
     const omp_allocator_handle_t handle =
         omp_init_allocator(omp_default_mem_space, tiny ? 2 : 0, traits);
 
+    assume_room(tiny || handle != omp_null_allocator);
     check_rule("init.default-empty", tiny || handle != omp_null_allocator,
                "an allocator without traits was refused");
     return handle;
@@ -47,9 +65,12 @@ static int first_resizes;
 
 static void try(omp_allocator_handle_t handle, int tiny)
 {
-    check(handle == omp_null_allocator || serves(handle) != tiny,
-          "an allocator acts with the traits of another");
-    check(tiny || !first_resizes || resizes(handle), "a block is taken for another allocator's");
+    const int has_own_traits = handle == omp_null_allocator || serves(handle) != tiny;
+    const int has_own_blocks = tiny || !first_resizes || resizes(handle);
+
+    assume_room(has_own_traits && has_own_blocks);
+    check(has_own_traits, "an allocator acts with the traits of another");
+    check(has_own_blocks, "a block is taken for another allocator's");
 }
 
 static void steps(void)

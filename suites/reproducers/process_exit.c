@@ -8,17 +8,18 @@ static char *blocks[SIZES];
 
 static void at_the_end(void)
 {
-    int damaged = 0;
+    int damaged = 0, refused = 0;
 
     for (int i = 0; i < SIZES; i++) {
         char *volatile more = omp_alloc(sizes[i], omp_default_mem_alloc);
 
         if (more)
             more[0] = 0;
+        refused |= more == NULL;
         damaged |= blocks[i][0] != 'x';
         omp_free(blocks[i], omp_default_mem_alloc);
     }
-    _exit(damaged);
+    _exit(damaged ? 1 : refused * REFUSED);
 }
 
 /* As a static object's destructor is, the handler is registered before the runtime is first used.

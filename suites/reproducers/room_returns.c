@@ -56,6 +56,7 @@ static void steps(void)
         room = largest_fit(pool);
         check_rule("pool.limit", room <= POOL, "the pool serves more than its size");
         losses = room < before ? losses + 1 : 0;
-        check(losses < LOSSES_THAT_GROW && room > 0, "it has less room after each round");
+        check(losses < LOSSES_THAT_GROW, "it has less room after each round");
+        check(room > POOL / 16, "it has lost nearly all of its room");
     }
 }

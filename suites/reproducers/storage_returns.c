@@ -43,7 +43,8 @@ static void steps(void)
         const long added = mapped_kib() - start - grown;
         if (added <= 0)
             return;
-        check(grown < CACHE_MIB * 1024L || added < grown / 4 * 3, "it grows without end");
+        check(grown < CACHE_MIB * 1024L || added < grown / 4 * 3,
+              "it has grown by more than 96 MiB, and goes on at that rate");
         grown += added;
     }
 }

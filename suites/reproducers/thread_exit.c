@@ -47,6 +47,7 @@ static void steps(void)
                pthread_create(&thread, NULL, run, NULL) == 0,
            "no thread can be started");
     pthread_join(thread, NULL);
+    assume(kept[count - 1] != NULL, "the last destructor was refused its request");
     obtain_some();
     for (int i = 0; i < count; i++)
         check(!kept[i] || (kept[i][0] == i % 127 && kept[i][SIZE - 1] == i % 127),

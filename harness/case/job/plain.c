@@ -1,8 +1,10 @@
 /* The frame of a case that is a plain program. */
 #include "harness/case/plain.h"
 
+#include "harness/base/number.h"
 #include "harness/case/job/trial.h"
 #include "harness/job/debugger.h"
+#include "harness/job/threads.h"
 
 enum { CALLS_PER_LOOK = 256, VALGRIND_SHARE = 100 };
 
@@ -25,6 +27,15 @@ void plain_run(void (*steps)(void), const char *claim)
     memcheck_end("to the calls");
     trial.nesting--;
     record_held();
+}
+
+void plain_require_no_threads(void)
+{
+    /* It may start them at its first need. */
+    for (size_t size = 64; size <= MIB && !trial.test->starts_cold; size *= 128)
+        case_release(case_request(case_predefined(ALLOCATOR_DEFAULT), size));
+    if (has_other_threads())
+        case_skip("the subject has threads of its own, so POSIX promises a child of fork nothing");
 }
 
 const struct omp_api *plain_enter(const char *routine)

@@ -63,6 +63,9 @@ struct result case_run_failure(const struct case_run *run, const struct rule *ru
     debugger_note(end->job, end->how == JOB_RETURNED ? journal->calls : DEBUGGER_NO_CALL);
     journal_explain(journal, end, variable, &result);
     result.trial = journal_facts(journal, &result, run->planned.rule);
+    if (end->may_have_paused ||
+        (result.trial.sign == SIGN_LEAK && run->assignment.options.leak_is_known))
+        result.trial.filing = FILED_ON_SUSPICION;
     if (rule != run->planned.rule)
         result.case_rule = xstrdup(run->planned.rule->id);
     /* The specification says nothing of threads that OpenMP did not start. */

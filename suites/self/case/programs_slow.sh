@@ -20,6 +20,8 @@ test_programs_of_broken_fixtures() {
         ((number++ % ${EVERY:-4} == 0)) || continue
         # A program has to wait for a hang, and cannot see an exported constant or force a race.
         [[ $name != *_hangs && $rule != predefined.null-handle ]] || continue
+        # These need a compiler, and suites/self/compiled tries their programs.
+        [[ $rule != @(allocatable|fortran|cxx|target).* ]] || continue
         # OpenMP 6.0 gave the default space and omp_atv_all other numbers than this omp.h has.
         [[ $rule != *memspace.* && $rule != access.device ]] || continue
         run 1 "$OMPACT" check "$(broken "$name")" --filter "$rule" --output all.json

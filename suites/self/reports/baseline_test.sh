@@ -195,6 +195,13 @@ test_a_pattern_that_excuses_everything_has_to_be_meant() {
     done
 }
 
+test_a_blocked_failure_still_bears_out_its_line() {
+    one r.json 'a destroy.null fail "failure": "hang"' 'b fallback.abort pass' \
+        'c fallback.abort skip "failure": "hang", "blocked_by": "destroy.null"'
+    printf '%s\n' destroy.null fallback.abort >b
+    run 0 "$OMPACT" report r.json --baseline b
+}
+
 test_a_failure_that_changes_its_kind_is_new() {
     one wrong.json 'a pool.limit fail "failure": "wrong result", "observed": "a block"'
     one crash.json 'a pool.limit fail "failure": "crash", "observed": "SIGSEGV"'
