@@ -190,8 +190,11 @@ static unsigned read_clang_release(Elf *elf)
 /* What a compiler's instrumentation leaves among the symbols. */
 static void read_instruments(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
 {
-    static const char *const writers[] = { "__gcov_exit", "llvm_writeout_files",
-                                           "__llvm_profile_write_file" };
+    /* The first that is there counts. A library that wraps gcov's writer does not want it called.
+     */
+    static const char *const writers[] = { "__wrap___gcov_exit", "__gcov_exit",
+                                           "llvm_writeout_files", "__llvm_profile_write_file" };
+    size_t chosen = COUNT_OF(writers);
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym symbol;
 
@@ -206,9 +209,12 @@ static void read_instruments(Elf *elf, Elf_Scn *section, size_t names, struct li
             library->sanitizer = "tsan";
         else if (starts_with(name, "__ubsan_handle_") && library->sanitizer == NULL)
             library->sanitizer = "ubsan"; /* The libraries of the other two include it. */
-        for (size_t w = 0; w < COUNT_OF(writers); w++)
-            if (symbol.st_shndx != SHN_UNDEF && strcmp(name, writers[w]) == 0)
+        for (size_t w = 0; w < chosen; w++) {
+            if (symbol.st_shndx != SHN_UNDEF && strcmp(name, writers[w]) == 0) {
                 library->counter_writer = symbol.st_value;
+                chosen = w;
+            }
+        }
     }
 }
 

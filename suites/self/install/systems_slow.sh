@@ -105,7 +105,7 @@ test_the_bundle_on_glibc_2_28() {
     run 0 inside cluster 0 /opt/bin/ompact check reference --host /lib64/libgomp.so.1 -o /tmp/old.json
     mv "$cluster/tmp/old.json" .
     holds old.json '[.subjects[0].results[] | select(.verdict == "pass")] | length > 300'
-    OMPACT_MEMKIND=stand-in run 0 "$OMPACT" check reference --host "$cluster/lib64/libgomp.so.1" \
+    OMPACT_MEMKIND=stand-in run 0 "$OMPACT" check reference --host conda/lib/libgomp.so.1.0.0 \
         --format json
     same "$(skipped old.json)" "$(skipped stdout)"
 }
