@@ -4,6 +4,8 @@
 #include "harness/guest/initramfs.h"
 #include "harness/guest/protocol/command.h"
 
+#include <unistd.h>
+
 enum { DEFAULT_CPUS_MAX = 4 };
 
 /* The descriptors that QEMU starts with. */
@@ -33,9 +35,12 @@ static size_t in_mebibytes(size_t size)
 static void add_node(struct strings *command, int node, size_t mebibytes, const char *bandwidth)
 {
     static const char TABLE[] = "hmat-lb,initiator=0,hierarchy=memory";
+    /* Only then does the kernel need to be told, in a way that QEMU knows from 6.1. */
+    const bool is_beyond_our_memory =
+        mebibytes * MIB > (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 
-    ADD_OPTION(command, "-object", "memory-backend-ram,id=node%d,size=%zuM,reserve=off", node,
-               mebibytes);
+    ADD_OPTION(command, "-object", "memory-backend-ram,id=node%d,size=%zuM%s", node, mebibytes,
+               is_beyond_our_memory ? ",reserve=off" : "");
     ADD_OPTION(command, "-numa", "node,nodeid=%d,memdev=node%d,initiator=0", node, node);
     if (node == 0)
         ADD_OPTION(command, "-numa", "cpu,node-id=0,socket-id=0");

@@ -27,12 +27,13 @@ need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
-# need_openmp COMPILER: clang may be installed without libomp.
+# need_openmp COMPILER [ROUTINE]: clang may be installed without libomp, and GCC 10 has no allocators.
 need_openmp() {
+    local routine=${2:-omp_alloc}
     need "${1%% *}"
-    echo 'int main(void) { return omp_in_parallel(); }' |
+    echo "int main(void) { void *volatile address = (void *)$routine; return !address; }" |
         $1 -fopenmp -include omp.h -x c -o /dev/null - 2>/dev/null ||
-        skip "$1 cannot build OpenMP programs"
+        skip "$1 cannot build OpenMP programs that call $routine"
 }
 
 # run STATUS COMMAND...: runs it into the files stdout and stderr, and expects that exit status.

@@ -45,6 +45,9 @@ static look_up *real_dlsym(void)
 
     if (real == NULL)
         real = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+    /* Before glibc 2.34 it is in libdl, which may come before us. */
+    if (real == NULL)
+        real = dlvsym(RTLD_DEFAULT, "dlsym", FIRST_GLIBC);
     return __extension__(look_up *) real;
 }
 

@@ -5,6 +5,7 @@ source "$(dirname "$0")/programs.sh"
 
 # serves_both_ways COMPILER ARGUMENT...: leaves the linked program as ./linked.
 serves_both_ways() {
+    need_openmp "$1" omp_aligned_calloc
     "$@" -fopenmp -O1 -c -o user.o
     "$1" -fopenmp user.o -o plain
     link_with_reference "$1" user.o -o linked
@@ -20,23 +21,19 @@ stops_when_the_clause_fails() {
 }
 
 test_gcc() {
-    need_openmp gcc
     serves_both_ways gcc "$PROGRAMS/user.c"
     stops_when_the_clause_fails
 }
 
 test_gxx() {
-    need g++
     serves_both_ways g++ -x c++ "$PROGRAMS/user.c"
 }
 
 test_gfortran() {
-    need gfortran
     serves_both_ways gfortran "$PROGRAMS/user.f90"
 }
 
 test_clang() {
-    need_openmp clang
     serves_both_ways clang "$PROGRAMS/user.c"
     stops_when_the_clause_fails
 }

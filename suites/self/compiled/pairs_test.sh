@@ -27,7 +27,7 @@ test_without_a_compiler_the_rules_are_skipped() {
 }
 
 test_c_and_fortran_pass_on_the_reference_and_their_own_runtime() {
-    need gcc && need gfortran
+    need_openmp gcc && need_openmp gfortran omp_aligned_alloc
     run 0 "$OMPACT" check reference gcc --cc gcc --cc gfortran \
         --filter 'compiled/clause.*/full/*' --filter 'compiled/clause.*/named/*' \
         --filter 'compiled/clause.*/parallel_for.private.array/*' -o out.json
@@ -36,7 +36,7 @@ test_c_and_fortran_pass_on_the_reference_and_their_own_runtime() {
 }
 
 test_a_failure_comes_with_its_whole_program() {
-    need gcc
+    need_openmp gcc
     local flawed=$BUILD/fixtures/broken/variable_may_be_null.so
     run 1 "$OMPACT" check "$flawed" --cc gcc --filter 'compiled/clause.null-aborts/full/*' -o out.json
     all fail
@@ -48,21 +48,21 @@ test_a_failure_comes_with_its_whole_program() {
 }
 
 test_syntax_that_the_compiler_lacks_is_a_skip() {
-    need gcc
+    need_openmp gcc
     wrapper old-cc 's/ allocate(/ unknown(/'
     run 77 "$OMPACT" check reference --cc ./old-cc --filter clause.type-alignment -o out.json
     all skip 'lacks the syntax'
 }
 
 test_a_directive_that_the_compiler_ignores_is_a_skip() {
-    need gcc
+    need_openmp gcc
     wrapper deaf-cc '/pragma omp allocate/d'
     run 77 "$OMPACT" check reference --cc ./deaf-cc --filter directive.release -o out.json
     all skip 'ignores the allocate directive'
 }
 
 test_an_entry_point_that_the_subject_lacks_is_a_skip() {
-    need gcc
+    need_openmp gcc
     gcc -shared -fPIC -D_GNU_SOURCE -o linked.so "$ROOT/suites/self/runner/unruly.c" \
         -Wl,--no-as-needed -lgomp
     run 77 "$OMPACT" check linked.so --cc gcc --filter "$WIDE" -o out.json
@@ -70,14 +70,14 @@ test_an_entry_point_that_the_subject_lacks_is_a_skip() {
 }
 
 test_a_program_that_crashes_fails() {
-    need gcc
+    need_openmp gcc
     wrapper wrong-cc 's/^    struct wide first;/__builtin_trap(); &/'
     run 1 "$OMPACT" check reference --cc ./wrong-cc --filter "$WIDE" -o out.json
     holds out.json '.subjects[0].results | all(.failure == "crash")'
 }
 
 test_a_form_that_fails_is_named_and_comes_with_its_program() {
-    need gcc
+    need_openmp gcc
     wrapper lax-cc '/omp task /s/ allocate([^)]*)//'
     run 1 "$OMPACT" check reference --cc ./lax-cc --filter 'compiled/*/task.private.scalar/*' \
         --filter 'compiled/*/parallel.private.scalar/*' -o out.json
@@ -93,7 +93,7 @@ test_a_form_that_fails_is_named_and_comes_with_its_program() {
 }
 
 test_flags_are_passed_and_a_level_of_the_users_stands_alone() {
-    need gcc
+    need_openmp gcc
     wrapper picky-cc 's/^    struct wide first;/FIRST &/'
     run 1 "$OMPACT" check reference --cc "./picky-cc -O1 '-DFIRST=__builtin_trap();'" \
         --filter "$WIDE" -o out.json
@@ -103,14 +103,14 @@ test_flags_are_passed_and_a_level_of_the_users_stands_alone() {
 }
 
 test_a_failure_at_one_level_fails_the_case() {
-    need gcc
+    need_openmp gcc
     wrapper eager-cc 's/^    struct wide first;/\n#ifdef __OPTIMIZE__\n__builtin_trap();\n#endif\n&/'
     run 1 "$OMPACT" check reference --cc ./eager-cc --filter "$WIDE" -o out.json
     holds out.json '.subjects[0].results | all(.given | test(" at -O2;"))'
 }
 
 test_a_vendors_compiler_gets_its_own_flag() {
-    need gcc
+    need_openmp gcc
     # shellcheck disable=SC2016 # The script expands these.
     printf '%s\n' '#!/bin/bash' '[[ $* != *-fopenmp\ * ]] && exec gcc "${@/#-qopenmp/-fopenmp}"' >icx
     chmod +x icx
@@ -119,14 +119,14 @@ test_a_vendors_compiler_gets_its_own_flag() {
 }
 
 test_a_program_that_is_rejected_although_its_probes_build_is_our_fault() {
-    need gcc
+    need_openmp gcc
     wrapper odd-cc 's/^    struct wide first;/nonsense/'
     run 99 "$OMPACT" check reference --cc ./odd-cc --filter "$WIDE" -o out.json
     all broken "has the syntax, but rejects ompact's program"
 }
 
 test_a_compiler_that_crashes_fails() {
-    need gcc
+    need_openmp gcc
     # shellcheck disable=SC2016 # The script expands these.
     printf '%s\n' '#!/bin/sh' \
         'for w; do case $w in *.c) ! grep -q "struct wide first" "$w" || kill -SEGV $$ ;; esac; done' \
@@ -137,7 +137,7 @@ test_a_compiler_that_crashes_fails() {
 }
 
 test_a_crash_behind_the_driver_fails_too() {
-    need gcc
+    need_openmp gcc
     # shellcheck disable=SC2016 # The script expands these.
     printf '%s\n' '#!/bin/sh' \
         'for w; do case $w in *.c) ! grep -qs "struct wide first" "$w" || kill -SEGV $$ ;; esac; done' \
@@ -148,7 +148,7 @@ test_a_crash_behind_the_driver_fails_too() {
 }
 
 test_a_form_whose_body_never_runs_does_not_pass() {
-    need gcc
+    need_openmp gcc
     wrapper idle-cc 's/^#pragma omp parallel private(v).*/if (0)/'
     run 77 "$OMPACT" check reference --cc ./idle-cc -o out.json \
         --filter 'compiled/clause.allocator/parallel.private.scalar/*'
@@ -156,7 +156,7 @@ test_a_form_whose_body_never_runs_does_not_pass() {
 }
 
 test_ordinary_flags_change_no_verdict() {
-    need gcc && need gfortran
+    need_openmp gcc && need_openmp gfortran omp_aligned_alloc
     run 0 "$OMPACT" check reference --cc 'gcc -fvisibility=hidden -I offload' -o out.json \
         --cc 'gfortran -fdefault-integer-8' --filter 'compiled/*/parallel.private.scalar/*' \
         --filter 'compiled/target.routines/*'
@@ -164,7 +164,7 @@ test_ordinary_flags_change_no_verdict() {
 }
 
 test_a_header_that_does_not_fit_the_runtime_accuses_nobody() {
-    need gcc
+    need_openmp gcc
     wrapper strange-cc 's/^    omp_alloctrait_t traits/abort(); &/'
     run 77 "$OMPACT" check reference --cc ./strange-cc --filter "$WIDE" -o out.json
     all skip 'may be that of another runtime'
@@ -172,7 +172,7 @@ test_a_header_that_does_not_fit_the_runtime_accuses_nobody() {
 
 # No released header has templates that can be converted.
 test_templates_that_are_whole_pass() {
-    need g++
+    need_openmp g++ omp_aligned_alloc
     mkdir include
     cat >include/omp.h <<'END'
 #include_next <omp.h>

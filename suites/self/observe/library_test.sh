@@ -13,7 +13,7 @@ test_only_public_names_and_wrappers_are_exported() {
 
     nm -D --defined-only "$(ldd "$OMPACT" | awk '/libc\.so/ { print $3 }')" |
         awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u >in_libc
-    local wrapped='^(ompact_|omp_|GOMP_|__kmpc_|memkind_|hbw_|cuda|hip|_Z[nd]|fiu_fail$)'
+    local wrapped='^(ompact_|omp_|GOMP_|__kmpc_|memkind_|hbw_|cuda|hip|_Z[nd]|fiu_fail$|dlsym$)'
     same "$(comm -23 exported in_libc | grep -Ev "$wrapped|numa_|mbind|move_pages|mempolicy" || true)" ''
 }
 
@@ -51,7 +51,7 @@ test_the_ledger_names_leaks_and_stops_at_misuses() {
 }
 
 test_a_deleted_vector_is_told_at_both_levels() {
-    build vector.cpp -std=c++17 "${LIBRARY[@]}"
+    build vector.cpp -std=c++17 -ldl "${LIBRARY[@]}"
     passes ./program
 }
 
@@ -63,7 +63,7 @@ test_a_programs_own_operator_new_stays_in_charge() {
 test_libraries_that_are_loaded_late_are_counted() {
     build plugin.c -shared -fPIC "${GPU[@]}"
     mv program plugin.so
-    build late.c -ldl "${LIBRARY[@]}"
+    build late.c "${LIBRARY[@]}" -ldl
     passes ./program libompact.so.0 ./plugin.so by-dlsym-too
 }
 
@@ -75,16 +75,19 @@ test_the_library_itself_may_be_loaded_late() {
 }
 
 test_a_runtime_may_come_first_on_the_link_line() {
+    need_openmp gcc
     COMPILER=gcc build layers.c -fopenmp -no-pie -Wl,--no-as-needed -lgomp "${LIBRARY[@]}"
     passes ./program
 }
 
 test_runtimes_that_the_linker_dropped_are_loaded() {
+    need_openmp gcc
     COMPILER=gcc build only_wrapped.c -fopenmp "${LIBRARY[@]}" -Wl,--as-needed -lmemkind
     passes ./program
 }
 
 test_an_openmp_block_counts_once_in_each_runtime() {
+    need_openmp gcc
     COMPILER=gcc build layers.c -fopenmp "${LIBRARY[@]}"
     passes ./program
     passes "$OMPACT" run --subject reference -- ./program

@@ -64,10 +64,10 @@ test_a_name_that_is_taken_is_passed_over() {
     ln -s "$PWD/bait" "$name.1"
     # Made elsewhere, since any other run would clear away an unused file of ours.
     touch other
-    chown $((EUID + 1)) other || { rm other && mkfifo other; }
+    chown $((EUID + 1)) other || { rm other && mkdir other; }
     mv other "${name%/*}/other-$$" && mv "${name%/*}/other-$$" "$name.2"
     same "$(record_under PALS_APID=taken-$$ PALS_RANKID=0)" "$name.3"
-    [[ ! -e bait && ! -s $name.2 ]] || fail "it wrote to another's file"
+    [[ ! -e bait && (-d $name.2 || ! -s $name.2) ]] || fail "it wrote to another's file"
 }
 
 test_a_launcher_outside_the_system_is_spared_the_faults() {

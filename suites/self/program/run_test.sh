@@ -34,7 +34,7 @@ test_a_request_that_names_no_kind_is_reported_so() {
 }
 
 test_field_report_silent_spill() {
-    need_libomp
+    need_libomp && need_openmp "${CC:-cc}"
     run 0 "$OMPACT" run --hbw 64M --subject clang -- "$(openmp_app silent_spill)"
     has stdout '^24 of 24'
     has stderr 'Spilled to ordinary memory'
@@ -68,7 +68,7 @@ test_field_report_no_hbw_node() {
 
 test_the_allocate_clause_of_both_compilers() {
     local compiler
-    need_libomp
+    need_libomp && need_openmp gcc
     for compiler in gcc clang; do
         run 0 "$OMPACT" run --hbw 4M --subject clang --output r.json -- \
             "$(built "$PROGRAMS/clause.c" "$compiler" -fopenmp)"
@@ -84,7 +84,7 @@ test_cxx_is_told_its_own_line_and_not_the_library_s() {
 }
 
 test_fortran() {
-    need gfortran
+    need_openmp gfortran omp_aligned_alloc
     run 3 "$OMPACT" run --hbw 8M --subject reference -- "$(built "$PROGRAMS/field.f90" gfortran -fopenmp)"
     has stderr "ran out at .*$(line_of "$PROGRAMS/field.f90" 'the request')"
     has stderr 'omp_high_bw_mem_space, null_fb'

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 readonly BROKEN=$BUILD/fixtures/broken REFERENCE=$BUILD/lib/libompact-ref.so
 
 build() {
-    need gcc
+    need_openmp gcc omp_aligned_alloc
     run 0 gcc -std=c11 -O1 -Wall -Wextra -Werror -Wno-alloc-size-larger-than -Wno-alloc-size -fopenmp repro.c -o repro
 }
 
@@ -53,7 +53,7 @@ test_a_ready_made_program() {
 }
 
 test_the_helpers_and_the_ready_made_programs_build_without_warnings() {
-    need gcc
+    need_openmp gcc omp_aligned_alloc
     local file
     for file in "$ROOT"/suites/reproducers/*.c; do
         run 0 gcc -std=c11 -Wall -Wextra -Werror -Wno-unused-function -Wno-unused-variable -fopenmp \
@@ -94,7 +94,7 @@ test_an_exit_while_the_runtime_is_loaded_is_a_failure() {
 }
 
 test_a_crash_in_a_call_that_is_no_recorded_step_gets_no_program() {
-    need gcc
+    need_openmp gcc omp_aligned_alloc
     printf '#include <stdlib.h>\n%s\n' 'int omp_get_initial_device() { abort(); }' >dies.c
     gcc -w -shared -fPIC dies.c -o dies.so -Wl,--no-as-needed "$REFERENCE" -Wl,-rpath,"$BUILD/lib"
     run 1 "$OMPACT" check ./dies.so --filter 'devices/device_traits/omp_alloc@no-memkind' --output out.json

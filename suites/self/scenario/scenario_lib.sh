@@ -8,6 +8,7 @@ export FAILURES='[.subjects[0].results[] | select(.verdict == "fail")]'
 
 # build_program SOURCE: makes ./program.
 build_program() {
+    need_openmp gcc omp_aligned_alloc
     run 0 gcc -O1 -Wall -Wextra -Werror -Wno-alloc-size-larger-than -fopenmp -pthread "$1" -o program
 }
 

@@ -64,7 +64,7 @@ test_a_library_without_the_5_0_routines() {
 }
 
 test_a_compiler_means_the_runtime_that_it_links() {
-    need gcc
+    need_openmp gcc
     judged gcc
     holds out.json '.subjects[0] | .name == "gcc" and (.path | test("libgomp")) and .build_id and .version and (.host | not)'
 }
@@ -123,7 +123,7 @@ test_a_wrapper_that_names_no_runtime_gets_a_host() {
 }
 
 test_a_subject_that_links_memkind_loses_no_case() {
-    need gcc
+    need_openmp gcc
     library libmemkind.so.0 '' -Wl,-soname,libmemkind.so.0
     wrapper linked.so '' -Wl,--no-as-needed -lgomp -L. -l:libmemkind.so.0
     judged linked.so
@@ -131,7 +131,7 @@ test_a_subject_that_links_memkind_loses_no_case() {
 }
 
 test_a_subject_that_dies_without_memkind_need_not_say_why() {
-    need gcc
+    need_openmp gcc
     wrapper silent.so '
         #include <dlfcn.h>
         #include <stdlib.h>
@@ -161,7 +161,7 @@ test_the_level_follows_the_routines_or_the_option() {
 }
 
 test_a_header_gives_the_numbers() {
-    need gcc
+    need_openmp gcc
     sed 's/$/\r/' "$(gcc -print-file-name=include/omp.h)" >omp.h
     judged gcc --header omp.h
     sed -i '/omp_atv_null_fb/d' omp.h
@@ -180,7 +180,7 @@ test_a_topic_chooses_its_cases_and_its_rules() {
 }
 
 test_env_reaches_the_subject_and_is_recorded() {
-    need gcc
+    need_openmp gcc
     wrapper picky.so '
         #include <stdlib.h>
         #include <string.h>
