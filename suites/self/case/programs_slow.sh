@@ -7,14 +7,15 @@ source "$(dirname "$0")/common.sh"
 # confirm RESULTS LEAST UNDECIDED: no program is wrong, and at least so many are confirmed. The
 # reference may leave undecided only those of the cases that match the last argument.
 confirm() {
-    run 0 "$ROOT/make/scripts/confirm" "$1"
+    # Like the broken fixtures, this one serves memory spaces that the reference finds empty.
+    run 0 "$ROOT/make/scripts/confirm" "$1" "$BUILD/fixtures/lawful/plain.so"
     (($(tail -n 1 stdout | cut -d ' ' -f 1) >= $2)) || fail "too few failures came with a program"
     ! grep '^UNDECIDED' stdout | grep -Ev "^UNDECIDED: ($3)@" || fail "the reference cannot tell"
 }
 
 test_programs_of_broken_fixtures() {
     need gcc
-    local kind name rule number=0
+    local kind name rule filters number=0
     while read -r kind name rule; do
         [[ $kind == broken && $rule != directive.* && $rule != clause.* ]] || continue
         ((number++ % ${EVERY:-4} == 0)) || continue
@@ -24,13 +25,16 @@ test_programs_of_broken_fixtures() {
         [[ $rule != @(allocatable|fortran|cxx|target).* ]] || continue
         # OpenMP 6.0 gave the default space and omp_atv_all other numbers than this omp.h has.
         [[ $rule != *memspace.* && $rule != access.device ]] || continue
-        run 1 "$OMPACT" check "$(broken "$name")" --filter "$rule" --output all.json
+        filters=(--filter "$rule")
+        # A long program checks several rules, and files a failure under the one that was broken.
+        ! grep -q "^BROKEN_SLABS($name," "$ROOT"/fixtures/broken/slab_* || filters+=(--filter 'scale/*')
+        run 1 "$OMPACT" check "$(broken "$name")" "${filters[@]}" --output all.json
         jq '.subjects[0] | .results |= map(select(.program and (.case | startswith("race/") | not)))[:1]' \
             all.json >>subjects
     done <"$BUILD/fixtures/index"
     jq -s '{subjects: .}' subjects >chosen.json
     # These record a refusal that is peculiar to their fixture, before the call that fails.
-    confirm chosen.json 45 'environment/cannot_be_created|extremes/pool_fills'
+    confirm chosen.json 45 'environment/cannot_be_created|(extremes|crossing)/pool_fills[^@]*'
 }
 
 test_programs_of_a_real_runtime() {

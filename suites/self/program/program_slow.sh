@@ -55,7 +55,7 @@ test_threads_that_allocate_while_others_fork_keep_the_books() {
     run 0 "$OMPACT" run --hbw 16M --leaks --output r.json -- \
         "$(built "$PROGRAMS/crowd.c" "${CC:-cc}" -pthread -lmemkind)"
     holds r.json '(.nodes[0] | .exhaustion == null and .peak > 0 and .timeline[-1].in_use < .peak / 64)
-        and ([.sites[].calls] | add) == 4 * 20000 + 40 and all(.sites[]; .leaked == 0)'
+        and ([.sites[].calls] | add) == 1 + 4 * 20000 + 40 and all(.sites[]; .leaked == 0)'
 }
 
 test_a_program_built_with_address_sanitizer() {

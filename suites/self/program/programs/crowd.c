@@ -25,6 +25,8 @@ int main(void)
     pthread_t threads[THREADS];
     int failures = 0;
 
+    /* memkind sets a kind up under a lock that a fork would copy locked. */
+    use_block(1);
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, work, NULL);
     for (int i = 0; i < FORKS; i++) {
