@@ -79,7 +79,8 @@ static json_t *write_member(const struct shape_member *member, const char *objec
     return array;
 }
 
-static void write_members(json_t *json, const struct shape *shape, const void *object, bool first)
+static void write_members(json_t *json, const struct json_shape *shape, const void *object,
+                          bool first)
 {
     for (const struct shape_member *member = shape->members; member->key != NULL; member++) {
         if ((member->writing == WRITTEN_FIRST) != first || is_left_out(member, object))
@@ -91,7 +92,7 @@ static void write_members(json_t *json, const struct shape *shape, const void *o
     }
 }
 
-json_t *shape_write(const struct shape *shape, const void *object)
+json_t *shape_write(const struct json_shape *shape, const void *object)
 {
     json_t *json = json_object();
 
@@ -138,7 +139,7 @@ static bool read_number(const struct shape_member *member, uint64_t *number, con
 static bool read_objects(const struct shape_member *member, char *object, const json_t *array,
                          char **error)
 {
-    const struct shape *shape = member->shape;
+    const struct json_shape *shape = member->shape;
     char **items = (char **)(object + member->offset);
     size_t *count = (size_t *)(object + member->count_offset);
     AUTO_FREE char *cause = NULL;
@@ -199,7 +200,7 @@ static bool is_empty(const json_t *value)
     return json_is_null(value) || (json_is_string(value) && json_string_length(value) == 0);
 }
 
-bool shape_read(const struct shape *shape, void *object, const json_t *json, char **error)
+bool shape_read(const struct json_shape *shape, void *object, const json_t *json, char **error)
 {
     if (!json_is_object(json))
         return refuse(error, "not an object");
@@ -248,7 +249,7 @@ static void free_member(const struct shape_member *member, char *object)
     free(*(void **)field);
 }
 
-void shape_free(const struct shape *shape, void *object)
+void shape_free(const struct json_shape *shape, void *object)
 {
     for (const struct shape_member *member = shape->members; member->key != NULL; member++)
         free_member(member, object);

@@ -34,11 +34,11 @@ struct shape_member {
     size_t offset;
     const char *const *words; /* NULL ends them. */
     uint64_t largest_number;
-    const struct shape *shape;
+    const struct json_shape *shape;
     size_t count_offset;
 };
 
-struct shape {
+struct json_shape {
     const char *name; /* For messages. */
     size_t size;
     const struct shape_member *members;
@@ -53,7 +53,7 @@ struct shape {
 #define MEMBER_OF(owner, name, kind) \
     .key = #name, .type = MEMBER_##kind, .offset = offsetof(struct owner, name)
 
-json_t *shape_write(const struct shape *shape, const void *object);
+json_t *shape_write(const struct json_shape *shape, const void *object);
 
 /* The string of a text or a word. NULL for other members, and for one that is not set. */
 const char *shape_string(const struct shape_member *member, const void *object);
@@ -62,9 +62,9 @@ const char *shape_string(const struct shape_member *member, const void *object);
  * Into a zeroed struct, which is to be freed even on failure. Missing keys stay zero, and unknown
  * ones are passed over, so that a format can gain some.
  */
-bool shape_read(const struct shape *shape, void *object, const json_t *json, char **error);
+bool shape_read(const struct json_shape *shape, void *object, const json_t *json, char **error);
 
 /* Frees what the struct owns, and zeroes it. */
-void shape_free(const struct shape *shape, void *object);
+void shape_free(const struct json_shape *shape, void *object);
 
 #endif

@@ -6,8 +6,9 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/launch/launch.h"
-#include "harness/shared/record/account.h"
-#include "harness/shared/record/pages.h"
+#include "harness/shared/record/history.h"
+#include "harness/shared/record/holders.h"
+#include "harness/shared/record/kernel.h"
 #include "harness/shared/record/rank.h"
 
 #include <errno.h>
@@ -73,13 +74,12 @@ static void infer_real_exhaustion(const struct execution *execution, struct reco
     int status = execution->end.process.exit_status;
     bool by_bus_error = process->signal == SIGBUS;
 
-    if (process->untouched_pages == 0 || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
+    if (!process->reached_hbw || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
         return;
     process->signal = by_bus_error ? SIGBUS : SIGKILL;
-    account_note_exhaustion(&(struct holder){ record, process },
-                            by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL, process->latest_site,
-                            process->latest_size);
-    account_sample(record, process->untouched_pages * kernel_page_size());
+    account_note_exhaustion(
+        &(struct holder){ record, process }, by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL,
+        node_from(record->shape.hbw, 0), record_at(record, process->latest_site));
 }
 
 /* Processes that were killed could not give their share back. */
@@ -98,6 +98,8 @@ static void settle_for_the_dead(const struct execution *execution)
         record->cut_short |= process->signal != 0;
         holder_write_off(&(struct holder){ record, process });
     }
+    findings_settle(record);
+    history_close(record);
     record_unlock(record);
 }
 

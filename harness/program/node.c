@@ -125,6 +125,14 @@ struct node node_open(const struct run_plan *plan, const char *folder)
         give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s%s", size_text(RECORD_BYTES).text,
                 node.path, strerror(cause), remedy_for(cause));
     }
+    if (node.record->shape.nodes == 0) {
+        struct shape *shape = &node.record->shape;
+
+        shape->nodes = plan->capacity > 0 ? 3 : 1;
+        shape->hbw = shape->nodes & 2;
+        shape->node[0] = (struct shape_node){ 16UL << 30, { { 3 } }, { 10, 20 } };
+        shape->node[1] = (struct shape_node){ plan->capacity, { { 0 } }, { 20, 10 } };
+    }
     if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
         give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
                                 "and --when-full");

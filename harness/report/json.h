@@ -7,9 +7,9 @@
 
 enum { RESULTS_FORMAT = 1 };
 
-extern const struct shape result_shape;
-extern const struct shape subject_shape;
-extern const struct shape results_shape;
+extern const struct json_shape result_shape;
+extern const struct json_shape subject_shape;
+extern const struct json_shape results_shape;
 
 /* Adds since, section, statement and reasoning. */
 void json_put_rule(json_t *object, const struct rule *rule);

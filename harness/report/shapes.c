@@ -61,8 +61,9 @@ static void drop_unfitting_standing(void *object, const json_t *json)
         result->standing = STANDING_UNLISTED;
 }
 
-const struct shape result_shape = { "result", sizeof(struct result), result_members,
-                                    .empty_is_absent = true, .complete = drop_unfitting_standing };
+const struct json_shape result_shape = { "result", sizeof(struct result), result_members,
+                                         .empty_is_absent = true,
+                                         .complete = drop_unfitting_standing };
 
 static const struct shape_member subject_members[] = {
     { SUBJECT(name, TEXT), REQUIRED },
@@ -84,8 +85,8 @@ static const struct shape_member subject_members[] = {
     { 0 },
 };
 
-const struct shape subject_shape = { "subject", sizeof(struct subject_results), subject_members,
-                                     .empty_is_absent = true };
+const struct json_shape subject_shape = { "subject", sizeof(struct subject_results),
+                                          subject_members, .empty_is_absent = true };
 
 static const struct shape_member shard_members[] = {
     { MEMBER_OF(shard, index, COUNT) },
@@ -101,8 +102,8 @@ static bool check_shard(const void *object, char **error)
            refuse(error, "\"shard\" needs an \"index\" from 1 to its \"count\"");
 }
 
-static const struct shape shard_shape = { "shard", sizeof(struct shard), shard_members,
-                                          .empty_is_absent = true, .check = check_shard };
+static const struct json_shape shard_shape = { "shard", sizeof(struct shard), shard_members,
+                                               .empty_is_absent = true, .check = check_shard };
 
 static const struct shape_member results_members[] = {
     { RESULTS(command, TEXT) },
@@ -118,5 +119,5 @@ static const struct shape_member results_members[] = {
     { 0 },
 };
 
-const struct shape results_shape = { "results", sizeof(struct results), results_members,
-                                     .empty_is_absent = true };
+const struct json_shape results_shape = { "results", sizeof(struct results), results_members,
+                                          .empty_is_absent = true };

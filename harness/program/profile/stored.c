@@ -20,10 +20,10 @@
         MEMBER_OF(owner##_report, name, OBJECTS),                                          \
             .shape = &item##_shape, .count_offset = offsetof(struct owner##_report, count) \
     }
-#define SHAPE(name, completion, ...)                                                \
-    static const struct shape_member name##_members[] = { __VA_ARGS__, { 0 } };     \
-    static const struct shape name##_shape = { #name, sizeof(struct name##_report), \
-                                               name##_members, .complete = completion }
+#define SHAPE(name, completion, ...)                                                     \
+    static const struct shape_member name##_members[] = { __VA_ARGS__, { 0 } };          \
+    static const struct json_shape name##_shape = { #name, sizeof(struct name##_report), \
+                                                    name##_members, .complete = completion }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /*

@@ -1,15 +1,40 @@
 #include "harness/shared/record/account.h"
 
+#include "harness/shared/record/history.h"
+#include "harness/shared/record/kernel.h"
+
 static uint64_t larger(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
 
-uint64_t account_room(const struct record *record)
+uint64_t account_room(const struct record *record, node_mask nodes)
 {
-    uint64_t taken = record->account.in_hbw + record->account.promised;
+    uint64_t room = 0;
 
-    return taken < record->capacity ? record->capacity - taken : 0;
+    EACH_NODE(node, nodes & record->shape.hbw)
+    {
+        const uint64_t size = record->shape.node[node].size;
+
+        if (size == CAPACITY_UNLIMITED)
+            return size;
+        if (record->memories[node].in_use < size)
+            room += (size - record->memories[node].in_use) & ~(kernel_page_size() - 1);
+    }
+    return room > record->account.promised ? room - record->account.promised : 0;
+}
+
+uint64_t account_least_room(const struct record *record)
+{
+    uint64_t least = CAPACITY_UNLIMITED;
+
+    EACH_NODE(node, record->shape.hbw)
+    {
+        const uint64_t room = account_room(record, node_bit(node));
+
+        least = room < least ? room : least;
+    }
+    return least;
 }
 
 uint64_t account_held_then(const struct record *record, const struct record_site *site)
@@ -17,7 +42,13 @@ uint64_t account_held_then(const struct record *record, const struct record_site
     return site->snapshot == record->snapshot ? site->held_before : site->held;
 }
 
-void account_add_hbw(const struct holder *holder, struct record_site *site, int64_t bytes)
+static void add_wanted(struct memory *memory, int64_t bytes)
+{
+    memory->wanted += (uint64_t)bytes;
+    memory->most_wanted = larger(memory->most_wanted, memory->wanted);
+}
+
+static void add_hbw(const struct holder *holder, struct record_site *site, int64_t bytes)
 {
     struct record *record = holder->record;
     struct record_process *process = holder->process;
@@ -28,8 +59,8 @@ void account_add_hbw(const struct holder *holder, struct record_site *site, int6
         site->snapshot = record->snapshot;
         site->held += (uint64_t)bytes;
     }
-    process->account.in_hbw += (uint64_t)bytes;
-    process->peak = larger(process->peak, process->account.in_hbw);
+    process->in_hbw += (uint64_t)bytes;
+    process->peak = larger(process->peak, process->in_hbw);
     record->account.in_hbw += (uint64_t)bytes;
     if (record->account.in_hbw > record->peak) {
         record->peak = record->account.in_hbw;
@@ -37,16 +68,57 @@ void account_add_hbw(const struct holder *holder, struct record_site *site, int6
     }
 }
 
-void account_add_elsewhere(const struct holder *holder, int64_t bytes)
+void account_add(const struct holder *holder, struct record_site *site,
+                 const struct placement *placement, int64_t bytes)
 {
-    holder->process->account.elsewhere += (uint64_t)bytes;
-    holder->record->account.elsewhere += (uint64_t)bytes;
+    struct record *record = holder->record;
+    struct memory *memory = &record->memories[placement->node];
+    const bool is_hbw = node_is_hbw(record, placement->node);
+
+    if (is_hbw)
+        history_add(record, site, placement, bytes);
+    memory->in_use += (uint64_t)bytes;
+    memory->peak = larger(memory->peak, memory->in_use);
+    if (is_hbw) {
+        add_hbw(holder, site, bytes);
+        add_wanted(memory, bytes);
+    } else if (node_is_hbw(record, placement->wanted)) {
+        record->account.elsewhere += (uint64_t)bytes;
+        add_wanted(&record->memories[placement->wanted], bytes);
+    } else {
+        return;
+    }
+    record->findings.changed = true;
+}
+
+void account_add_fallen_back(const struct holder *holder, int64_t bytes)
+{
+    struct record *record = holder->record;
+
+    holder->process->fallen_back += (uint64_t)bytes;
+    record->account.elsewhere += (uint64_t)bytes;
+    add_wanted(&record->memories[holder->process->fallen_back_from], bytes);
+    record->findings.changed = true;
 }
 
 void account_add_promised(const struct holder *holder, int64_t bytes)
 {
-    holder->process->account.promised += (uint64_t)bytes;
+    holder->process->promised += (uint64_t)bytes;
     holder->record->account.promised += (uint64_t)bytes;
+}
+
+static uint64_t sum_or_most(uint64_t a, uint64_t b)
+{
+    return b > INT64_MAX - a ? INT64_MAX : a + b;
+}
+
+void account_add_unserved(struct record *record, unsigned node, uint64_t bytes)
+{
+    struct memory *memory = &record->memories[node];
+
+    record->findings.unserved = sum_or_most(record->findings.unserved, bytes);
+    memory->most_wanted =
+        larger(memory->most_wanted, sum_or_most(memory->wanted, record->findings.unserved));
 }
 
 static struct sample merged(struct sample earlier, struct sample later)
@@ -84,17 +156,19 @@ static bool is_too_small_to_show(const struct record *record)
            record->most_wanted / LEVELS;
 }
 
-void account_sample(struct record *record, uint64_t unserved)
+void account_sample(struct record *record)
 {
+    const uint64_t unserved = record->findings.unserved;
     struct timeline *timeline = &record->timeline;
     uint64_t in_hbw = record->account.in_hbw;
     uint64_t wanted = in_hbw + record->account.elsewhere;
-    uint64_t most_wanted = unserved > INT64_MAX - wanted ? INT64_MAX : wanted + unserved;
+    uint64_t most_wanted = sum_or_most(wanted, unserved);
 
     if (unserved == 0 && most_wanted <= record->most_wanted && is_too_small_to_show(record))
         return;
 
     uint64_t now = record_now(record);
+    history_tick(record, now);
     timeline->last_sampled = record->account;
     while (now / timeline->step >= TIMELINE_SAMPLES)
         double_step(timeline);
@@ -109,7 +183,7 @@ void account_sample(struct record *record, uint64_t unserved)
 }
 
 void account_note_exhaustion(const struct holder *holder, enum exhaustion_outcome outcome,
-                             record_ref site, uint64_t size)
+                             unsigned node, const struct record_site *site)
 {
     struct record *record = holder->record;
 
@@ -117,10 +191,11 @@ void account_note_exhaustion(const struct holder *holder, enum exhaustion_outcom
         return;
     record->exhaustion = (struct exhaustion){ .outcome = outcome,
                                               .nanoseconds = record_now(record),
-                                              .site = site,
+                                              .site = record_ref_of(record, site),
                                               .process = record_ref_of(record, holder->process),
-                                              .size = size,
-                                              .in_use = record->account.in_hbw };
+                                              .size = site != NULL ? site->latest_size : 0,
+                                              .in_use = record->account.in_hbw,
+                                              .node = (uint8_t)node };
     record->snapshot++;
-    account_sample(record, 0);
+    account_sample(record);
 }

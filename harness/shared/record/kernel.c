@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <numaif.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +12,14 @@
 #include <unistd.h>
 
 #define PAGEMAP_EXCLUSIVE (UINT64_C(1) << 56)
+#define PAGEMAP_FILE (UINT64_C(1) << 61)
 #define PAGEMAP_SWAPPED (UINT64_C(1) << 62)
+#define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 
 /* Of /proc/PID/stat, numbered as in proc(5). */
-enum { FIELD_STATE = 3, FIELD_MINOR_FAULTS = 10, FIELD_THREADS = 20, FIELD_START_TIME = 22 };
+enum { FIELD_STATE = 3, FIELD_FLAGS = 9, FIELD_MINOR_FAULTS = 10, FIELD_THREADS = 20 };
+enum { FIELD_START_TIME = 22 };
+enum { FLAG_EXITING = 0x4, FLAG_FORKED = 0x40 };
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f)
 {
@@ -56,13 +59,46 @@ static bool read_small_file(const char *path, char *text, size_t size)
     return length > 0;
 }
 
-bool kernel_process_stats(pid_t pid, struct process_stats *stats)
+bool kernel_read_lines(const char *path, void (*visit)(const char *line, void *context),
+                       void *context)
 {
-    char path[64];
+    const int descriptor = open_to_read(path);
+    char bytes[2048];
+    char line[384];
+    size_t length = 0;
+    long count;
+
+    if (descriptor < 0)
+        return false;
+    while ((count = kernel_call(SYS_read, descriptor, (long)bytes, sizeof(bytes), 0, 0, 0)) > 0) {
+        for (long i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it was read. */
+            if (bytes[i] == '\n') {
+                line[length] = '\0';
+                visit(line, context);
+                length = 0;
+            } else if (length + 1 < sizeof(line)) {
+                line[length++] = bytes[i];
+            }
+        }
+    }
+    close_descriptor(descriptor);
+    return true;
+}
+
+bool kernel_has_mapped(uintptr_t start, size_t size)
+{
+    const size_t into_page = start % kernel_page_size();
+
+    return kernel_call(SYS_msync, (long)(start - into_page), (long)(size + into_page), MS_ASYNC, 0,
+                       0, 0) == 0;
+}
+
+static bool read_stats(const char *path, struct process_stats *stats)
+{
     char text[1024];
     const char *fields[FIELD_START_TIME + 1];
 
-    snprintf(path, sizeof(path), "/proc/%d/stat", pid);
     if (!read_small_file(path, text, sizeof(text)))
         return false;
 
@@ -73,10 +109,30 @@ bool kernel_process_stats(pid_t pid, struct process_stats *stats)
             return false;
         fields[field] = ++at;
     }
+
+    const unsigned long flags = strtoul(fields[FIELD_FLAGS], NULL, 10);
+    stats->is_forked = (flags & FLAG_FORKED) != 0;
     stats->faults = strtoull(fields[FIELD_MINOR_FAULTS], NULL, 10);
     stats->started = strtoull(fields[FIELD_START_TIME], NULL, 10);
-    return strchr("ZX", *fields[FIELD_STATE]) == NULL ||
-           strtoull(fields[FIELD_THREADS], NULL, 10) > 1;
+    return (flags & FLAG_EXITING) == 0 || strtoull(fields[FIELD_THREADS], NULL, 10) > 1;
+}
+
+bool kernel_process_stats(pid_t pid, struct process_stats *stats)
+{
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+    return read_stats(path, stats);
+}
+
+uint64_t kernel_thread_faults(pid_t pid, pid_t thread)
+{
+    struct process_stats stats = { 0 };
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", pid, thread);
+    read_stats(path, &stats);
+    return stats.faults;
 }
 
 uint64_t kernel_own_faults(void)
@@ -107,12 +163,19 @@ struct residency residency_open(pid_t pid)
     return (struct residency){ .pagemap = open_to_read(path), .is_own = pid == getpid() };
 }
 
+static enum presence presence_of(uint64_t entry)
+{
+    if ((entry & (PAGEMAP_EXCLUSIVE | PAGEMAP_SWAPPED)) != 0 && (entry & PAGEMAP_FILE) == 0)
+        return OWNED;
+    return (entry & PAGEMAP_PRESENT) != 0 ? BORROWED : ABSENT;
+}
+
 /*
  * The page map is the better witness: it shows other processes, and it tells a page of one's own
  * from the shared zero page and from one still shared after fork. mincore does neither.
  */
-void residency_read(const struct residency *residency, uintptr_t start, size_t pages,
-                    bool resident[])
+bool residency_read(const struct residency *residency, uintptr_t start, size_t pages,
+                    enum presence presences[])
 {
     uint64_t entries[RESIDENCY_PAGES_MAX];
     unsigned char in_core[RESIDENCY_PAGES_MAX];
@@ -123,13 +186,14 @@ void residency_read(const struct residency *residency, uintptr_t start, size_t p
         read_at(residency->pagemap, entries, length, start / page_size * sizeof(entries[0])) ==
             (long)length) {
         for (size_t i = 0; i < pages; i++)
-            resident[i] = (entries[i] & (PAGEMAP_EXCLUSIVE | PAGEMAP_SWAPPED)) != 0;
-        return;
+            presences[i] = presence_of(entries[i]);
+        return true;
     }
 
     bool known = residency->is_own && mincore((void *)start, pages * page_size, in_core) == 0;
     for (size_t i = 0; i < pages; i++)
-        resident[i] = known && (in_core[i] & 1) != 0;
+        presences[i] = known && (in_core[i] & 1) != 0 ? OWNED : ABSENT;
+    return known;
 }
 
 void residency_close(const struct residency *residency)
@@ -147,15 +211,6 @@ void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[])
         nodes[i] = -1;
     }
     kernel_call(SYS_move_pages, pid, (long)pages, (long)addresses, 0, (long)nodes, 0);
-}
-
-uint64_t kernel_policy_nodes(uintptr_t address)
-{
-    enum { MOST_NODES = 1024 };
-    uint64_t mask[MOST_NODES / 64] = { 0 };
-
-    kernel_call(SYS_get_mempolicy, 0, (long)mask, MOST_NODES, (long)address, MPOL_F_ADDR, 0);
-    return mask[0];
 }
 
 int kernel_last_node(void)

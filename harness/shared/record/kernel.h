@@ -13,11 +13,20 @@ long kernel_call(long number, long a, long b, long c, long d, long e, long f);
 struct process_stats {
     uint64_t started;
     uint64_t faults; /* Every first touch of a page is one. */
+    bool is_forked;  /* It has not run exec since. */
 };
 
 /* False if the process is gone, or as good as gone. */
 bool kernel_process_stats(pid_t pid, struct process_stats *stats);
 uint64_t kernel_own_faults(void);
+uint64_t kernel_thread_faults(pid_t pid, pid_t thread);
+
+/* Calls `visit` on each line of a file, cut to a few hundred bytes. False if there is no file. */
+bool kernel_read_lines(const char *path, void (*visit)(const char *line, void *context),
+                       void *context);
+
+/* Whether every page of our own range is mapped. */
+bool kernel_has_mapped(uintptr_t start, size_t size);
 
 /* Has the kernel write to a page of zeros. False where a write of ours would raise SIGBUS. */
 bool kernel_claim_page(void *page);
@@ -30,16 +39,21 @@ struct residency {
 
 enum { RESIDENCY_PAGES_MAX = 512 };
 
+enum presence {
+    ABSENT,
+    BORROWED, /* It is a file's, the page of zeros, or mapped by another process too. */
+    OWNED,
+};
+
 struct residency residency_open(pid_t pid);
-void residency_read(const struct residency *residency, uintptr_t start, size_t pages,
-                    bool resident[]);
+
+/* False if the kernel does not tell. */
+bool residency_read(const struct residency *residency, uintptr_t start, size_t pages,
+                    enum presence presences[]);
 void residency_close(const struct residency *residency);
 
 /* The node that a page of a process is really on, or a negative number. */
 void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[]);
-
-/* The first 64 of the nodes that the policy of our own page names. */
-uint64_t kernel_policy_nodes(uintptr_t address);
 
 /* The highest number of a real NUMA node. */
 int kernel_last_node(void);

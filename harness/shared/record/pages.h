@@ -1,6 +1,6 @@
 /*
- * The pages of a process that belong to HBW blocks, and where each has landed.
- * They lie in the record, so that any process can bring another's up to date. Hold its lock.
+ * The page table of the model: those pages of a process that a policy could send to HBW.
+ * It lies in the record, so that any process can bring another's up to date. Hold its lock.
  */
 #ifndef HARNESS_SHARED_RECORD_PAGES_H
 #define HARNESS_SHARED_RECORD_PAGES_H
@@ -10,63 +10,93 @@
 
 enum { CHUNK_PAGES = RESIDENCY_PAGES_MAX };
 
-/* How a block is tied to the HBW node. */
-enum policy {
-    POLICY_BIND,
-    POLICY_PREFERRED,
-    POLICY_INTERLEAVE,
-    POLICY_BIND_HUGE,
-    POLICY_PREFERRED_HUGE,
+struct range {
+    uintptr_t start;
+    size_t size;
 };
 
 enum page_state {
+    PAGE_UNKNOWN, /* It is not followed. */
     PAGE_UNTOUCHED,
-    PAGE_TOUCHED, /* By a block that is gone. It costs nothing until another block gets it. */
-    PAGE_IN_HBW,
-    PAGE_SPILLED,
+    PAGE_PLACED,
+    PAGE_IDLE,   /* It was written and given back. It costs nothing until a block gets it. */
+    PAGE_FORKED, /* It is a frame, until this process or the last other one makes a copy. */
+    PAGE_COMMON, /* It is a frame for good: the mapping is shared. */
+};
+
+enum page_flag {
+    PAGE_FOUND = 1,  /* It was just seen to be written, and waits for its turn. */
+    PAGE_VACANT = 2, /* Its last block from memkind has gone. */
+    PAGE_HUGE = 4,
 };
 
 struct page {
-    record_ref site; /* Of the first block on it. */
-    uint16_t blocks;
-    uint8_t state;  /* enum page_state */
-    uint8_t policy; /* enum policy */
+    union {
+        record_ref site;
+        record_ref frame;
+    };
+    uint16_t blocks; /* From memkind. */
+    uint16_t policy; /* Of its range. */
+    uint8_t node;
+    uint8_t wanted;
+    uint8_t state; /* enum page_state */
+    uint8_t flags; /* enum page_flag */
 };
 
 struct chunk {
     uintptr_t start;
+    record_ref process;
     record_ref next;
     record_ref next_in_bucket;
     record_ref next_watched;
     bool is_watched;
-    uint16_t untouched; /* Pages that are in use and were not yet seen resident. */
+    bool is_all_known;
+    bool has_found;
     struct page pages[CHUNK_PAGES];
 };
 
-/* Only for our own process. NULL if there is no such chunk, or no room in the record for one. */
-struct chunk *chunk_find(const struct holder *own, uintptr_t address);
-struct chunk *chunk_find_or_add(const struct holder *own, uintptr_t address);
+/* NULL if no page near the address is followed. */
+struct page *page_at(const struct holder *holder, uintptr_t address);
 
-/* Counts a page of the chunk as untouched, or no longer so. */
-void chunk_watch_page(const struct holder *holder, struct chunk *chunk);
-void chunk_unwatch_page(const struct holder *holder, struct chunk *chunk);
+/* The next look has to read this chunk. */
+void chunk_watch(const struct holder *holder, struct chunk *chunk);
 
-/* Takes a page that is in use out of the accounts, and leaves it as the kernel has it. */
-void page_vacate(const struct holder *holder, struct chunk *chunk, struct page *page);
+/* Hands back every chunk of a process. */
+void chunks_release(const struct holder *holder);
 
-/* Makes it one of those who share the capacity. */
-void holder_join(const struct holder *holder, uint64_t started);
+/* Goes through the pages that a range touches. */
+struct page_walk {
+    const struct holder *holder;
+    bool adds; /* Otherwise it passes over the chunks that do not exist. */
+    size_t page_size;
+    uintptr_t next;
+    uintptr_t end;
 
-/* The process has ended: all that it held is free again. */
-void holder_retire(const struct holder *holder);
+    uintptr_t address;
+    struct chunk *chunk;
+    struct page *page;
+};
 
-/* Retires one whose memory went without a last look: it was killed, or ran exec. */
-void holder_write_off(const struct holder *holder);
+struct page_walk page_walk(const struct holder *holder, struct range range);
+struct page_walk page_walk_adding(const struct holder *holder, struct range range);
+bool page_walk_enter_chunk(struct page_walk *walk);
+void page_walk_skip_chunk(struct page_walk *walk);
 
-/* Before fork: gives the child the same blocks, and none of their memory. */
-void holder_copy_to_child(const struct holder *own, struct record_process *child);
+static inline bool page_walk_next(struct page_walk *walk)
+{
+    if (walk->next >= walk->end)
+        return false;
+    if ((walk->chunk == NULL || ++walk->page == walk->chunk->pages + CHUNK_PAGES) &&
+        !page_walk_enter_chunk(walk))
+        return false;
+    walk->address = walk->next;
+    walk->next += walk->page_size;
+    return true;
+}
 
-/* After fork, in the child. */
-void holder_inherit(const struct holder *own);
+static inline struct range chunk_range(const struct chunk *chunk)
+{
+    return (struct range){ chunk->start, CHUNK_PAGES * kernel_page_size() };
+}
 
 #endif

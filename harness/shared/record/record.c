@@ -97,25 +97,29 @@ void record_unmap(struct record *record)
     munmap(record, RECORD_BYTES);
 }
 
-/* The dead may have been between a process's account and the node's. */
-static void recount(struct record *record)
+/* The dead worked a page at a time, so the accounts are wrong by no more than that. */
+static bool has_locked(struct record *record, int error)
 {
-    record->account = (struct account){ 0 };
-    record->holder_count = 0;
-    RECORD_EACH (const struct record_process, holder, record, record->holders, next_holder) {
-        record->account.in_hbw += holder->account.in_hbw;
-        record->account.elsewhere += holder->account.elsewhere;
-        record->account.promised += holder->account.promised;
-        record->holder_count++;
-    }
+    if (error != EOWNERDEAD)
+        return error == 0;
+    record->findings = (struct findings){ 0 };
+    pthread_mutex_consistent(&record->lock);
+    return true;
 }
 
 void record_lock(struct record *record)
 {
-    if (pthread_mutex_lock(&record->lock) == EOWNERDEAD) {
-        recount(record);
-        pthread_mutex_consistent(&record->lock);
-    }
+    has_locked(record, pthread_mutex_lock(&record->lock));
+}
+
+bool record_lock_within(struct record *record, long nanoseconds)
+{
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += (deadline.tv_nsec + nanoseconds) / 1000000000;
+    deadline.tv_nsec = (deadline.tv_nsec + nanoseconds) % 1000000000;
+    return has_locked(record, pthread_mutex_timedlock(&record->lock, &deadline));
 }
 
 void record_unlock(struct record *record)

@@ -9,6 +9,7 @@
 #define HARNESS_SHARED_RECORD_RECORD_H
 
 #include "harness/shared/control.h"
+#include "harness/shared/record/shape.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -19,10 +20,10 @@
 #define RECORD_RUN_VARIABLE "OMPACT_RECORD_RUN"
 
 #define RECORD_BYTES ((size_t)512 << 20)
-#define CAPACITY_UNLIMITED UINT64_MAX
 #define SITE_ID_LIMIT UINT64_C(0xffffffffffff) /* Twelve hex digits, for people to copy. */
 
 enum { STACK_DEPTH = 16, TIMELINE_SAMPLES = 512, RUN_FAULTS_MAX = 16, RECORD_NAME_MAX = 64 };
+enum { POLICIES_MAX = 1024 };
 
 /* An offset into the record; 0 is none. */
 typedef uint32_t record_ref;
@@ -81,9 +82,36 @@ struct record_site {
     uint64_t held;                  /* In HBW now. */
     uint64_t held_before;           /* When snapshot number `snapshot` was taken. */
     uint64_t snapshot;
+    uint64_t latest_size; /* Of its blocks. */
+    record_ref shares;
 };
 
-/* Bytes that a process, or the whole node, has asked of HBW and uses. */
+/* Memory outside any block. Each kind has a site of its own, without a stack. */
+enum area { AREA_STATIC, AREA_STACK, AREA_HEAP, AREA_MAPPING, AREA_SHARED, AREA_COUNT };
+
+/* A memory policy of the kernel's. They are known by their numbers, and 0 is the default. */
+struct policy {
+    int mode;  /* MPOL_BIND and so on. */
+    int flags; /* MPOL_F_STATIC_NODES and so on. */
+    node_mask nodes;
+    node_mask named; /* As the caller gave them, if the flags ask to keep that. */
+};
+
+struct record_thread {
+    record_ref next;
+    pid_t id; /* 0 until it has started. */
+    uint16_t policy;
+    uint16_t processor; /* That it is taken to run on. */
+    uint8_t home;       /* The node of that processor. */
+    struct processor_set allowed;
+    uintptr_t handle; /* These three mean something only in its own process. */
+    void *(*start)(void *);
+    void *argument;
+    uint64_t faults_seen;
+    uint64_t writes; /* Faults that no page has been put down to yet. */
+};
+
+/* Bytes that a process, or the whole machine, has asked of HBW and uses. */
 struct account {
     uint64_t in_hbw;
     uint64_t elsewhere; /* Spilled, or served by a fallback. */
@@ -121,18 +149,27 @@ struct record_process {
     /* Its share of the capacity. */
     record_ref next_holder;
     bool is_holder;
+    bool is_forked;         /* It has not run exec since. */
+    bool is_followed_whole; /* And not only where a range has a policy. */
+    bool threads_differ;    /* In where their pages go. */
+    uint32_t forks_under_way;
     uint64_t started; /* In the kernel's ticks: tells it from a later process with its pid. */
-    struct account account;
+    record_ref threads;
+    uint64_t in_hbw;
     uint64_t peak;
+    uint64_t promised;
+    uint64_t fallen_back;
+    uint8_t fallen_back_from; /* A node. */
+    record_ref areas[AREA_COUNT];
     record_ref chunks;
     record_ref first_watched;
     record_ref last_watched;
     uint64_t watched_chunks;
-    uint64_t untouched_pages;
     uint64_t uncounted_pages; /* It may have touched them before its sudden end. */
     uint64_t faults_seen;
-    record_ref latest_site; /* Of the latest HBW block. */
-    uint64_t latest_size;
+    uint64_t faults_unexplained; /* Since its mappings were last read. */
+    uint64_t copies_owed;        /* Faults that may have copied a page since a fork. */
+    record_ref latest_site;      /* Of the latest HBW block, or the page that was written last. */
 };
 
 /* Fails the requests of one site: --fail site/ID, and the runs of a sweep. */
@@ -162,6 +199,16 @@ struct exhaustion {
     record_ref process;
     uint64_t size; /* Of the request, where it is known. */
     uint64_t in_use;
+    uint8_t node; /* That was full. */
+};
+
+/* What has been found since the lock was taken, and is still to be carried out. */
+struct findings {
+    bool changed;      /* Some page was placed or given back. */
+    bool has_audited;  /* The counted pages were checked against the kernel. */
+    uint64_t unserved; /* Bytes that fit nowhere. */
+    record_ref victim;
+    int signal;
 };
 
 struct sample {
@@ -177,6 +224,55 @@ struct timeline {
     struct sample samples[TIMELINE_SAMPLES];
 };
 
+/* What one site holds of one HBW node. */
+struct share {
+    record_ref site;
+    record_ref next; /* Of the node. */
+    record_ref next_of_site;
+    record_ref next_changed; /* Since the last moment. */
+    bool has_changed;
+    uint8_t node;
+    uint64_t held;
+    uint64_t peak;
+};
+
+/*
+ * A node's state after some changes. Every new high is closed by a moment, to a thousandth of its
+ * level, and so is a long enough stretch of time.
+ */
+struct moment {
+    record_ref next;
+    record_ref written;              /* The share that grew last, or 0. */
+    enum exhaustion_outcome outcome; /* What that write would have met on a full node. */
+    uint32_t spread;                 /* How many HBW nodes it could have filled before that. */
+    uint64_t nanoseconds;
+    uint64_t in_use;
+    uint32_t change_count;
+    struct {
+        record_ref share;
+        uint64_t held;
+    } changes[];
+};
+
+/* The use of one NUMA node. Only that of an HBW node has shares and moments. */
+struct memory {
+    uint64_t in_use;
+    uint64_t peak;
+    uint64_t wanted; /* With the pages that it had no room for. */
+    uint64_t most_wanted;
+    record_ref shares;
+    record_ref first_moment;
+    record_ref last_moment;
+
+    /* For the next moment. */
+    record_ref changed;
+    uint32_t change_count;
+    record_ref written;
+    enum exhaustion_outcome outcome;
+    uint32_t spread;
+    uint64_t highest_moment;
+};
+
 struct record {
     uint64_t magic;
     pthread_mutex_t lock;
@@ -187,11 +283,19 @@ struct record {
     record_ref strings;
     record_ref sites;
     record_ref processes;
+    bool skipped_mapping; /* It was too large to follow. */
+    record_ref chunk_buckets;
+    record_ref frame_buckets;
     record_ref spare_chunks;
+    record_ref spare_frames;
+    record_ref spare_threads;
+    uint32_t last_policy;
+    struct policy policies[POLICIES_MAX];
 
-    uint64_t capacity;
+    struct shape shape;
+    struct memory memories[NODES_MAX];
+    uint64_t capacity; /* Of all HBW nodes together. */
     enum when_full when_full;
-    uint64_t real_hbw_nodes; /* A mask, where they are real. */
     record_ref holders;
     uint32_t holder_count;
     struct account account;
@@ -200,6 +304,7 @@ struct record {
     bool cut_short;    /* A kill or a NULL may have kept the program from asking for more. */
     uint64_t snapshot; /* Of who holds what: taken at each new peak, and last on exhaustion. */
     struct exhaustion exhaustion;
+    struct findings findings;
     struct timeline timeline;
 };
 
@@ -210,6 +315,7 @@ void record_unmap(struct record *record);
 
 /* The lock outlives a holder that is killed. */
 void record_lock(struct record *record);
+bool record_lock_within(struct record *record, long nanoseconds);
 void record_unlock(struct record *record);
 
 /* With the lock held. Zeroed room that is never given back; NULL once the record is full. */

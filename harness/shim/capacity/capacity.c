@@ -1,216 +1,202 @@
 #include "harness/shim/capacity/capacity.h"
 
-#include "harness/shim/capacity/page_scan.h"
+#include "harness/shared/record/holders.h"
+#include "harness/shared/record/mappings.h"
+#include "harness/shared/record/placing.h"
+#include "harness/shared/record/policy.h"
+#include "harness/shim/capacity/threads.h"
 #include "harness/shim/capacity/transaction.h"
 
-/* The part of a range that lies in one chunk. */
-struct slice {
-    struct range rest;
-    uintptr_t address;
-    size_t first;
-    size_t count;
-};
-
-static bool next_slice(struct slice *slice)
+static uint64_t pages_in(size_t size)
 {
-    size_t page_size = kernel_page_size();
-    int shift = __builtin_ctzl(page_size);
-
-    if (slice->rest.size == 0)
-        return false;
-
-    uintptr_t start = slice->rest.start;
-    size_t to_boundary = CHUNK_PAGES * page_size - (start & (CHUNK_PAGES * page_size - 1));
-    size_t size = slice->rest.size < to_boundary ? slice->rest.size : to_boundary;
-
-    slice->address = start;
-    slice->first = (start >> shift) % CHUNK_PAGES;
-    slice->count = ((start + size - 1) >> shift) - (start >> shift) + 1;
-    slice->rest = (struct range){ start + size, slice->rest.size - size };
-    return true;
+    return size >> __builtin_ctzl(kernel_page_size());
 }
 
-/* What happens to one page of a range. Only those that add pages have a request. */
-typedef void page_action(struct chunk *chunk, struct page *page, const struct hbw_request *request);
-
-/* Only for a request are chunks made that do not exist yet. */
-static void range_apply(struct range range, page_action *act, const struct hbw_request *request)
+static unsigned nearest_hbw(void)
 {
-    for (struct slice slice = { .rest = range }; next_slice(&slice);) {
-        struct chunk *chunk = request != NULL ? chunk_find_or_add(&scan.own, slice.address)
-                                              : chunk_find(&scan.own, slice.address);
-
-        for (size_t i = 0; chunk != NULL && i < slice.count; i++)
-            act(chunk, &chunk->pages[slice.first + i], request);
-    }
+    return node_nearest(&own.record->shape, thread_own()->home, own.record->shape.hbw) % NODES_MAX;
 }
 
-static void page_add_block(struct chunk *chunk, struct page *page,
-                           const struct hbw_request *request)
+static bool aims_at_hbw(struct page *page, uintptr_t address)
 {
-    if (page->blocks++ > 0)
-        return;
+    const struct write write = { .thread = thread_own(), .address = address };
 
-    /* Memory that can be refused counts from the start, since no NULL can come later. */
-    bool counts_now =
-        !scan.is_real && (page->state == PAGE_TOUCHED ||
-                          outcome_when_full(scan.own.record, request->policy) == OUTCOME_NULL);
-
-    *page = (struct page){ .site = record_ref_of(scan.own.record, request->site),
-                           .blocks = 1,
-                           .state = PAGE_UNTOUCHED,
-                           .policy = (uint8_t)request->policy };
-    chunk_watch_page(&scan.own, chunk);
-    if (counts_now)
-        page_scan_place(&scan.own, chunk, page);
-    else if (scan.is_real) /* It may be resident already, and then brings no fault. */
-        scan.own.process->faults_seen = 0;
+    return node_is_hbw(own.record, page_placement(&own, page, write).wanted);
 }
 
-static void page_remove_block(struct chunk *chunk, struct page *page,
-                              const struct hbw_request *request)
+static node_mask nodes_aimed_at(enum aim aim)
 {
-    (void)request;
-    if (page->blocks > 0 && --page->blocks == 0) {
-        scan.changed |= page->state != PAGE_UNTOUCHED;
-        page_vacate(&scan.own, chunk, page);
-    }
+    const node_mask hbw = own.record->shape.hbw;
+    const node_mask named = own.record->policies[thread_own()->policy].nodes;
+
+    if (aim == AIM_BY_THREAD)
+        return (named & ~hbw) == 0 ? named : 0;
+    return aim == AIM_ALL ? hbw : hbw & node_bit(nearest_hbw());
 }
 
-static void page_bind(struct chunk *chunk, struct page *page, const struct hbw_request *request)
-{
-    if (page->blocks == 0)
-        page_add_block(chunk, page, request);
-    page->policy = (uint8_t)request->policy;
-}
-
-static void page_unmap(struct chunk *chunk, struct page *page, const struct hbw_request *request)
-{
-    page->blocks = page->blocks > 0;
-    page_remove_block(chunk, page, request);
-    page->state = PAGE_UNTOUCHED;
-}
-
-/* Free pages are left alone: memkind discards them by the clock, which does not repeat. */
-static void page_discard(struct chunk *chunk, struct page *page, const struct hbw_request *request)
-{
-    (void)request;
-    if (page->blocks == 0 || page->state == PAGE_UNTOUCHED)
-        return;
-    scan.changed = true;
-    page_vacate(&scan.own, chunk, page);
-    page->state = PAGE_UNTOUCHED;
-    chunk_watch_page(&scan.own, chunk);
-}
-
-static void page_move_in(struct chunk *chunk, struct page *page, const struct hbw_request *request)
-{
-    if (page->state != PAGE_SPILLED || account_room(scan.own.record) < kernel_page_size())
-        return;
-    page_discard(chunk, page, request);
-    page_scan_place(&scan.own, chunk, page);
-}
-
-static bool has_room_for(size_t size)
-{
-    return size <= account_room(scan.own.record) / kernel_page_size() * kernel_page_size();
-}
-
-static void change(struct range range, page_action *act, const struct hbw_request *request)
-{
-    uint64_t untouched = scan.own.process->untouched_pages;
-
-    range_apply(range, act, request);
-    transaction_note_untouched((int64_t)(scan.own.process->untouched_pages - untouched));
-}
-
-static void add_range(uintptr_t address, page_action *add, const struct hbw_request *request)
-{
-    transaction_join();
-    if (scan.is_real)
-        scan.own.record->real_hbw_nodes |= kernel_policy_nodes(address);
-    scan.own.process->latest_site = record_ref_of(scan.own.record, request->site);
-    scan.own.process->latest_size = request->size;
-    change((struct range){ address, request->size }, add, request);
-}
-
-static void take_away(struct range range, page_action *take)
-{
-    if (!transaction_begin_if_holder())
-        return;
-    transaction_look_before(range.size);
-    if (scan.changed) /* The level before the drop belongs in the timeline too. */
-        account_sample(scan.own.record, scan.unserved);
-    if (take != NULL && scan.victim != scan.own.process)
-        change(range, take, NULL);
-    transaction_end();
-}
-
-bool capacity_admit(struct hbw_request *request)
+bool capacity_admit(struct block_request *request)
 {
     request->promised = 0;
-    if (scan.is_real || scan.own.process == NULL ||
-        outcome_when_full(scan.own.record, request->policy) != OUTCOME_NULL || !transaction_begin())
+    if (own.process == NULL || holder_is_real(&own) ||
+        policy_outcome(own.record, !request->is_preference, request->is_huge) != OUTCOME_NULL ||
+        !transaction_begin())
         return true;
 
+    const node_mask nodes = nodes_aimed_at(request->aim);
     transaction_join();
-    transaction_look_before(request->size);
-    if (!has_room_for(request->size))
-        page_scan_others(IF_WORTH_IT);
+    transaction_look_before(pages_in(request->size));
+    if (nodes != 0 && request->size > account_room(own.record, nodes))
+        look_at_others(own.record, own.process, IF_WORTH_IT);
 
-    bool fits = has_room_for(request->size);
-    if (fits) {
+    const bool fits = nodes == 0 || request->size <= account_room(own.record, nodes);
+    if (!fits) {
+        if (request->site != NULL)
+            request->site->latest_size = request->size;
+        account_add_unserved(own.record, node_from(nodes, 0), request->size);
+        account_note_exhaustion(&own, OUTCOME_NULL, node_from(nodes, 0), request->site);
+    } else if (nodes != 0) {
         request->promised = request->size;
-        account_add_promised(&scan.own, (int64_t)request->promised);
-    } else {
-        scan.unserved += request->size;
-        account_note_exhaustion(&scan.own, OUTCOME_NULL,
-                                record_ref_of(scan.own.record, request->site), request->size);
+        account_add_promised(&own, (int64_t)request->promised);
     }
     transaction_end();
     return fits;
 }
 
-void capacity_obtained(const struct hbw_request *request, uintptr_t address)
+static bool has_block_name(struct page *page)
 {
-    if (!transaction_begin())
+    const struct record_site *site = record_at(own.record, page_contents(own.record, page)->site);
+
+    return site != NULL && site->stack.depth > 0;
+}
+
+/* Memory that can be refused counts from the start, since no NULL can come later. */
+static void add_block_to_page(const struct page_walk *walk, const struct block_request *request)
+{
+    struct page *page = walk->page;
+    const bool counts_now =
+        page->state == PAGE_IDLE || (page->state == PAGE_UNTOUCHED && request->promised > 0);
+
+    if (request->is_from_memkind
+            ? page->blocks++ > 0
+            : request->size < walk->page_size && has_block_name(page) && page->state != PAGE_IDLE)
         return;
-    account_add_promised(&scan.own, -(int64_t)request->promised);
-    transaction_look_before(request->size);
-    if (address != 0 && scan.victim != scan.own.process)
-        add_range(address, page_add_block, request);
+    if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) == 0 &&
+        request->size < walk->page_size)
+        transaction_note_pages(1);
+    page_label(&own, page, record_ref_of(own.record, request->site));
+    page->flags = request->is_huge ? PAGE_HUGE : 0;
+    if (counts_now) {
+        page->state = PAGE_UNTOUCHED;
+        page_place(&own, page, (struct write){ .thread = thread_own(), .address = walk->address });
+    }
+    if (page->state == PAGE_UNTOUCHED)
+        chunk_watch(&own, walk->chunk);
+}
+
+static void add_block(struct range block, const struct block_request *request)
+{
+    const bool adds = own.process->is_followed_whole;
+
+    if (request->site != NULL)
+        request->site->latest_size = request->size;
+    if (request->aim != AIM_BY_THREAD)
+        own.process->latest_site = record_ref_of(own.record, request->site);
+    if (own.record->holder_count > 1 && block.size > account_least_room(own.record) &&
+        block.size >= kernel_page_size())
+        holders_bury(own.record, own.process);
+    for (struct page_walk walk = adds ? page_walk_adding(&own, block) : page_walk(&own, block);
+         page_walk_next(&walk);) {
+        if (walk.page->state == PAGE_UNKNOWN && adds)
+            walk.page->state = PAGE_UNTOUCHED;
+        if (walk.page->state != PAGE_UNKNOWN)
+            add_block_to_page(&walk, request);
+    }
+    transaction_note_pages(pages_in(block.size));
+}
+
+void capacity_obtained(const struct block_request *request, uintptr_t address)
+{
+    if (!transaction_begin_if_holder())
+        return;
+    account_add_promised(&own, -(int64_t)request->promised);
+    transaction_look_before(pages_in(request->size));
+    if (address != 0 && !transaction_is_fatal() && mapping_is_followable(own.record, request->size))
+        add_block((struct range){ address, request->size }, request);
     transaction_end();
+}
+
+/* A page that goes unwritten again and again, in a loop of small blocks, is worth no look. */
+static uint64_t pages_at_stake(struct range block)
+{
+    static const struct page *latest;
+
+    if (block.size >= kernel_page_size())
+        return pages_in(block.size);
+
+    const struct page *page = page_at(&own, block.start);
+    if (page == NULL || page == latest || page->state != PAGE_UNTOUCHED)
+        return 0;
+    latest = page;
+    return 1;
+}
+
+static void vacate(struct page *page)
+{
+    if (holder_is_real(&own)) {
+        page_label(&own, page, area_site(&own, AREA_HEAP));
+        return;
+    }
+    page->flags |= PAGE_VACANT;
+    if (page->state == PAGE_PLACED || page->state == PAGE_FORKED) {
+        page_drop(&own, page);
+        page->state = PAGE_IDLE;
+    }
 }
 
 void capacity_release(struct range block)
 {
-    take_away(block, page_remove_block);
+    if (!transaction_begin_if_holder())
+        return;
+    transaction_look_before(pages_at_stake(block));
+    for (struct page_walk walk = page_walk(&own, block);
+         !transaction_is_fatal() && page_walk_next(&walk);) {
+        if (walk.page->blocks > 0 && --walk.page->blocks == 0)
+            vacate(walk.page);
+    }
+    transaction_end();
+}
+
+void capacity_disown(struct range block)
+{
+    if (!transaction_begin_if_holder())
+        return;
+    transaction_look_before(pages_in(block.size));
+    for (struct page_walk walk = page_walk(&own, block); page_walk_next(&walk);) {
+        if (walk.page->state != PAGE_UNKNOWN && walk.address >= block.start &&
+            walk.next <= block.start + block.size)
+            page_label(&own, walk.page, area_site(&own, AREA_HEAP));
+    }
+    transaction_end();
 }
 
 void capacity_look_before_change(struct range block)
 {
-    take_away(block, NULL);
-}
-
-void capacity_bind(struct range range, enum policy policy, struct record_site *site)
-{
-    struct hbw_request request = { .size = range.size, .policy = policy, .site = site };
-
-    if (!transaction_begin())
+    if (!transaction_begin_if_holder())
         return;
-    transaction_look_before(range.size);
-    add_range(range.start, page_bind, &request);
+    transaction_look_before(pages_in(block.size));
     transaction_end();
 }
 
-void capacity_unmap(struct range range)
+void capacity_name(struct range range, struct record_site *site)
 {
-    take_away(range, page_unmap);
-}
-
-void capacity_discard(struct range range)
-{
-    take_away(range, page_discard);
+    if (site == NULL || !transaction_begin_if_holder())
+        return;
+    site->latest_size = range.size;
+    for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
+        if (walk.page->state != PAGE_UNKNOWN && !has_block_name(walk.page))
+            page_label(&own, walk.page, record_ref_of(own.record, site));
+    }
+    transaction_end();
 }
 
 void capacity_add_fallen_back(int64_t bytes)
@@ -218,10 +204,10 @@ void capacity_add_fallen_back(int64_t bytes)
     if (!transaction_begin())
         return;
     transaction_join();
-    if (bytes >= 0 ||
-        scan.own.process->account.elsewhere >= (uint64_t)-bytes) /* Unless inherited. */
-        account_add_elsewhere(&scan.own, bytes);
-    scan.changed = true;
+    if (own.process->fallen_back == 0)
+        own.process->fallen_back_from = (uint8_t)nearest_hbw();
+    if (bytes >= 0 || own.process->fallen_back >= (uint64_t)-bytes) /* Unless inherited. */
+        account_add_fallen_back(&own, bytes);
     transaction_end();
 }
 
@@ -229,27 +215,27 @@ void capacity_note_refusal(size_t size)
 {
     if (!transaction_begin())
         return;
-    scan.own.record->cut_short = true;
-    scan.unserved = size;
+    own.record->cut_short = true;
+    account_add_unserved(own.record, nearest_hbw(), size);
     transaction_end();
 }
 
 struct spill_mark capacity_mark(const struct record_site *site)
 {
     return (struct spill_mark){ site->spilled_bytes,
-                                scan.own.record->exhaustion.outcome != OUTCOME_NONE };
+                                own.record->exhaustion.outcome != OUTCOME_NONE };
 }
 
 void capacity_retract_spill(struct record_site *site, struct spill_mark mark,
                             enum exhaustion_outcome outcome)
 {
-    struct exhaustion *exhaustion = &scan.own.record->exhaustion;
+    struct exhaustion *exhaustion = &own.record->exhaustion;
 
     if (site->spilled_bytes <= mark.spilled_bytes || !transaction_begin())
         return;
     site->spilled_bytes = mark.spilled_bytes;
     if (!mark.was_exhausted && exhaustion->outcome == OUTCOME_SPILL &&
-        record_at(scan.own.record, exhaustion->site) == site)
+        record_at(own.record, exhaustion->site) == site)
         exhaustion->outcome = outcome;
     transaction_end();
 }
@@ -258,53 +244,28 @@ void capacity_poll(void)
 {
     if (!transaction_begin_if_due())
         return;
-    transaction_look();
+    transaction_look(IF_WORTH_IT);
     transaction_end();
 }
 
-void capacity_inspect(struct range range)
+bool capacity_aims_at_hbw(uintptr_t address)
 {
-    if (!transaction_begin_if_holder())
-        return;
-    transaction_look(); /* Whatever was touched earlier has the first claim. */
-    for (struct slice slice = { .rest = range }; next_slice(&slice);) {
-        struct chunk *chunk = chunk_find(&scan.own, slice.address);
+    struct page unfollowed = { 0 };
 
-        if (chunk != NULL)
-            page_scan_chunk(chunk, slice.first, slice.count);
-    }
-    transaction_end();
-}
-
-bool capacity_page(uintptr_t address, struct page *page)
-{
     if (!transaction_begin_if_holder())
         return false;
 
-    const struct chunk *chunk = chunk_find(&scan.own, address);
-    *page = chunk == NULL ? (struct page){ 0 }
-                          : chunk->pages[(address - chunk->start) / kernel_page_size()];
+    struct page *page = page_at(&own, address);
+    const bool aims = aims_at_hbw(page != NULL ? page : &unfollowed, address);
     transaction_end();
-    return page->blocks > 0;
-}
-
-bool capacity_move_in(uintptr_t address)
-{
-    struct page page;
-
-    if (!transaction_begin_if_holder())
-        return false;
-    range_apply((struct range){ address, 1 }, page_move_in, NULL);
-    transaction_end();
-    return capacity_page(address, &page) && page.state == PAGE_IN_HBW;
+    return aims;
 }
 
 void capacity_look_thoroughly(void)
 {
     if (!transaction_begin_if_holder())
         return;
-    page_scan_others(THOROUGHLY);
-    page_scan_own(THOROUGHLY);
+    transaction_look(THOROUGHLY);
     transaction_end();
 }
 
@@ -313,25 +274,35 @@ void capacity_finish(void)
     capacity_look_thoroughly();
     if (!transaction_begin())
         return;
-    holder_retire(&scan.own);
+    holder_retire(&own);
     transaction_end();
 }
 
 void capacity_before_fork(struct record_process *child)
 {
-    if (child == NULL || !transaction_begin_if_holder())
+    capacity_look_thoroughly(); /* Shared pages would no longer be seen as ours. */
+    if (child == NULL || !transaction_begin())
         return;
-    page_scan_own(THOROUGHLY); /* Shared pages would no longer be seen as ours. */
-    holder_copy_to_child(&scan.own, child);
+    threads_before_fork(child);
+    holder_copy_to_child(&own, child);
+    own.process->forks_under_way++;
+    transaction_end();
+}
+
+void capacity_after_fork(const struct record_process *child)
+{
+    if (child == NULL || !transaction_begin())
+        return;
+    own.process->forks_under_way--;
     transaction_end();
 }
 
 void capacity_in_child(struct record_process *child)
 {
-    transaction_start_process(scan.own.record, child, scan.is_real);
+    transaction_start_process(own.record, child);
     if (!transaction_begin())
         return;
-    holder_inherit(&scan.own);
+    threads_in_child();
     if (child->chunks != 0)
         transaction_join();
     transaction_end();

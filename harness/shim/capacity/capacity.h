@@ -1,42 +1,45 @@
 /*
- * An HBW node of limited size, as this process meets it.
+ * What the program's blocks mean to the model of the machine: whose each page is, and when memkind
+ * has no more use for it.
  *
- * Memory counts from its first touch, which is noticed at the next of these calls. So any of them
- * may kill this process, or another that shares the node. They are safe from any thread.
+ * Any of these calls may notice a write that did not fit, and so may kill this process or another
+ * that shares the machine. They are safe from any thread.
  */
 #ifndef HARNESS_SHIM_CAPACITY_CAPACITY_H
 #define HARNESS_SHIM_CAPACITY_CAPACITY_H
 
 #include "harness/shared/record/pages.h"
 
-struct range {
-    uintptr_t start;
-    size_t size;
-};
+/* Which HBW nodes a request is meant for. */
+enum aim { AIM_BY_THREAD, AIM_NEAREST, AIM_ALL };
 
-struct hbw_request {
+struct block_request {
     size_t size;
-    enum policy policy;
     struct record_site *site;
-    uint64_t promised;
+    enum aim aim;
+    bool is_from_memkind;
+    bool is_preference;
+    bool is_huge;
+    uint64_t promised; /* If it is one that could have been refused. */
 };
 
-/* Before a block is asked of an HBW kind. False means that the request must get NULL. */
-bool capacity_admit(struct hbw_request *request);
+/* Before a block is asked for. False means that the request must get NULL. */
+bool capacity_admit(struct block_request *request);
 
-/* After it was admitted. The address is 0 if no block came. */
-void capacity_obtained(const struct hbw_request *request, uintptr_t address);
+/* After it was admitted, or without that. The address is 0 if no block came. */
+void capacity_obtained(const struct block_request *request, uintptr_t address);
 
-/* Before the block is freed. */
+/* Before a block from memkind is freed: its pages are free at once. */
 void capacity_release(struct range block);
 
-/* Before the block is resized. */
+/* Before any other is freed: its allocator keeps the pages until it unmaps them. */
+void capacity_disown(struct range block);
+
+/* Before a block is resized. */
 void capacity_look_before_change(struct range block);
 
-/* For memory that is tied to the node by mbind, and leaves by munmap or MADV_DONTNEED. */
-void capacity_bind(struct range range, enum policy policy, struct record_site *site);
-void capacity_unmap(struct range range);
-void capacity_discard(struct range range);
+/* Names the followed pages of a range after a site, unless a block has given them a name. */
+void capacity_name(struct range range, struct record_site *site);
 
 /* Bytes that were wanted in HBW and are served by a fallback; negative when they are freed. */
 void capacity_add_fallen_back(int64_t bytes);
@@ -59,16 +62,10 @@ void capacity_retract_spill(struct record_site *site, struct spill_mark mark,
 /* Cheap: call it wherever the program passes by. */
 void capacity_poll(void);
 
-/* Brings the pages of a range up to date, for capacity_page. */
-void capacity_inspect(struct range range);
+/* Whether a policy sends the page at that address to HBW first. */
+bool capacity_aims_at_hbw(uintptr_t address);
 
-/* False if the address is in no HBW block. */
-bool capacity_page(uintptr_t address, struct page *page);
-
-/* Moves a page that had spilled, if there is room now. True if the page is in HBW then. */
-bool capacity_move_in(uintptr_t address);
-
-/* Counts every touched page, since the process may be about to end. */
+/* Counts every written page, since the process may be about to end. */
 void capacity_look_thoroughly(void);
 
 /* Takes a last look, and gives back this process's share. */
@@ -76,6 +73,7 @@ void capacity_finish(void);
 
 /* Around fork. The child may be NULL, if the record had no room for it. */
 void capacity_before_fork(struct record_process *child);
+void capacity_after_fork(const struct record_process *child);
 void capacity_in_child(struct record_process *child);
 
 #endif

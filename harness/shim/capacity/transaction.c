@@ -1,27 +1,31 @@
 #include "harness/shim/capacity/transaction.h"
 
-#include "harness/shim/capacity/page_scan.h"
+#include "harness/shared/record/holders.h"
+#include "harness/shim/core/shim.h"
 
-#include <errno.h>
 #include <signal.h>
 
 enum {
     /* Asking the kernel anything costs more than a small allocation, so most of those do not. */
     PAGES_PER_LOOK = 16,
     MOST_CALLS_PER_LOOK = 1024,
-    PAGES_PER_LOOK_AT_OTHER = 64,
+    FAULTS_PER_LOOK_AT_OTHER = 64,
 };
 
+struct holder own;
+
 /* Changed under the lock. */
-static uint64_t fresh_pages; /* Handed out since the last look. */
 static uint64_t pages_since_look;
-static uint64_t pages_since_look_at_others;
+static uint64_t faults_at_look_at_others;
 static unsigned calls_per_look = 1;
 static int saved_errno;
 
 /* Threads may lose each other's updates, which only moves a look. */
 static _Atomic unsigned calls_to_look;
 static _Atomic bool holds_pages;
+
+/* A signal handler may map memory while its thread has the lock. */
+static PER_THREAD bool is_under_way;
 
 static void die_of(int signal_number)
 {
@@ -37,26 +41,26 @@ static void die_of(int signal_number)
     raise(signal_number);
 }
 
-void transaction_start_process(struct record *record, struct record_process *process, bool is_real)
+void transaction_start_process(struct record *record, struct record_process *process)
 {
-    scan = (struct page_scan){ .own = { record, process }, .is_real = is_real };
+    own = (struct holder){ record, process };
     holds_pages = false;
+    faults_at_look_at_others = 0;
 }
 
 bool transaction_begin(void)
 {
     const int callers_errno = errno;
 
-    if (scan.own.process == NULL)
+    if (own.process == NULL || is_under_way)
         return false;
-    record_lock(scan.own.record);
+    is_under_way = true;
+    record_lock(own.record);
     saved_errno = callers_errno;
-    scan.changed = false;
-    scan.unserved = 0;
-    scan.victim = NULL;
-    if (!scan.own.process->ended)
+    if (!own.process->ended)
         return true;
-    record_unlock(scan.own.record);
+    record_unlock(own.record);
+    is_under_way = false;
     return false;
 }
 
@@ -67,63 +71,55 @@ bool transaction_begin_if_holder(void)
 
 void transaction_end(void)
 {
-    struct record *record = scan.own.record;
-    struct record_process *victim = scan.victim;
-    const int signal_number = scan.signal;
+    const struct record_process *victim = findings_settle(own.record);
 
-    if (scan.changed || scan.unserved > 0)
-        account_sample(record, scan.unserved);
-    if (victim != NULL) {
-        record->cut_short = true;
-        victim->signal = signal_number;
-        holder_retire(&(struct holder){ record, victim });
-        if (victim != scan.own.process)
-            kill(victim->pid, signal_number);
-    }
+    if (victim != NULL && victim != own.process)
+        kill(victim->pid, victim->signal);
     errno = saved_errno;
-    record_unlock(record);
-    if (victim == scan.own.process)
-        die_of(signal_number);
+    record_unlock(own.record);
+    is_under_way = false;
+    if (victim == own.process)
+        die_of(victim->signal);
 }
 
 void transaction_join(void)
 {
-    struct process_stats stats = { 0 };
-
-    if (scan.own.process->is_holder)
-        return;
-    kernel_process_stats(scan.own.process->pid, &stats);
-    holder_join(&scan.own, stats.started);
+    holder_join(&own);
     holds_pages = true;
 }
 
-/* Others may have touched their memory, or died, without making any call that we see. */
-static void look_at_others(bool urgent)
+bool transaction_is_fatal(void)
 {
-    uint64_t others = scan.own.record->holder_count - scan.own.process->is_holder;
+    return own.record->findings.victim == record_ref_of(own.record, own.process);
+}
 
-    if (others > 0 && (urgent || pages_since_look_at_others >= others * PAGES_PER_LOOK_AT_OTHER)) {
-        pages_since_look_at_others = 0;
-        page_scan_others(IF_WORTH_IT);
+/* Others may have written to their memory, or died, without making any call that we see. */
+static bool others_matter(uint64_t faults)
+{
+    const uint64_t others = own.record->holder_count - own.process->is_holder;
+    const uint64_t unseen =
+        faults > own.process->faults_seen ? faults - own.process->faults_seen : 0;
+
+    return others > 0 && (unseen * kernel_page_size() > account_least_room(own.record) ||
+                          faults - faults_at_look_at_others >= others * FAULTS_PER_LOOK_AT_OTHER);
+}
+
+void transaction_look(enum effort effort)
+{
+    const uint64_t faults = kernel_own_faults();
+
+    if (effort == THOROUGHLY || others_matter(faults)) {
+        faults_at_look_at_others = faults;
+        look_at_others(own.record, own.process, effort == THOROUGHLY ? IF_FAULTED : effort);
     }
-}
-
-static bool has_moved_enough(void)
-{
-    return fresh_pages + pages_since_look >= PAGES_PER_LOOK;
-}
-
-void transaction_look(void)
-{
-    uint64_t at_stake = scan.own.process->untouched_pages + pages_since_look;
-
-    look_at_others(at_stake * kernel_page_size() > account_room(scan.own.record));
-    if (page_scan_own(IF_WORTH_IT) || has_moved_enough())
+    if (look_at(&own, faults, effort) || pages_since_look >= PAGES_PER_LOOK)
         calls_per_look = 1;
     else if (calls_per_look < MOST_CALLS_PER_LOOK)
         calls_per_look *= 2;
-    fresh_pages = pages_since_look = 0;
+    pages_since_look = 0;
     atomic_store_explicit(&calls_to_look, calls_per_look, memory_order_relaxed);
+    if (own.record->findings.changed) /* The level before a drop belongs in the timeline too. */
+        account_sample(own.record);
 }
 
 static bool look_is_due(void)
@@ -141,23 +137,16 @@ bool transaction_begin_if_due(void)
     return holds_pages && look_is_due() && transaction_begin();
 }
 
-void transaction_look_before(size_t size)
+void transaction_look_before(uint64_t pages)
 {
-    uint64_t pages = size / kernel_page_size();
-
     pages_since_look += pages;
-    pages_since_look_at_others += pages;
-    if (has_moved_enough() || look_is_due())
-        transaction_look();
+    if (pages_since_look >= PAGES_PER_LOOK || look_is_due())
+        transaction_look(IF_WORTH_IT);
 }
 
-/* A fresh page that goes again leaves nothing to look for. An older one may have been touched. */
-void transaction_note_untouched(int64_t pages)
+void transaction_note_pages(uint64_t pages)
 {
-    if (pages >= 0 || (uint64_t)-pages <= fresh_pages)
-        fresh_pages += (uint64_t)pages;
-    else
-        pages_since_look += (uint64_t)-pages;
-    if (has_moved_enough())
+    pages_since_look += pages;
+    if (pages_since_look >= PAGES_PER_LOOK)
         atomic_store_explicit(&calls_to_look, 0, memory_order_relaxed);
 }

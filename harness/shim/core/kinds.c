@@ -20,6 +20,11 @@ void kind_serve_from(enum kind kind, enum kind substitute)
     substituted[kind] = true;
 }
 
+void kinds_serve_themselves(void)
+{
+    memset(substituted, 0, sizeof(substituted));
+}
+
 /* Containers often forbid mbind, and every kind but the default then fails each allocation. */
 static void do_without_mbind(void)
 {

@@ -16,6 +16,9 @@ memkind_t kind_serving(enum kind kind, memkind_t handle);
 /* Makes `kind` look available, and serves it from `substitute`. Only in a SHIM_STARTER. */
 void kind_serve_from(enum kind kind, enum kind substitute);
 
+/* Takes that back for every kind. */
+void kinds_serve_themselves(void);
+
 /* Whether the setting shows a machine without this kind. */
 bool kind_is_withheld(enum kind kind);
 

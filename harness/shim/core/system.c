@@ -17,8 +17,11 @@
 
 enum { OBSERVERS_MAX = 4 };
 
+#define ADDRESS_SPACE ((size_t)1 << 47)
+
 static system_observer *_Atomic observers[OBSERVERS_MAX + 1];
 static PER_THREAD bool telling;
+static const struct system_follower *_Atomic follower;
 
 /* Once libc's functions lead here, only the kernel is left to pass calls on to. */
 static atomic_bool diverted;
@@ -45,6 +48,11 @@ void system_observer_add(system_observer *observer)
             return;
     }
     abort();
+}
+
+void system_follower_set(const struct system_follower *new_follower)
+{
+    follower = new_follower;
 }
 
 size_t system_round_to_pages(size_t length)
@@ -78,6 +86,31 @@ static void tell_of_pages(enum system_event event, const void *address, size_t l
         tell(event, address, system_round_to_pages(length));
 }
 
+/* Its change is CHANGE_NONE if nobody follows this call. */
+static struct system_outcome begin_change(enum system_change change, const void *address,
+                                          size_t length)
+{
+    struct system_outcome outcome = { change, (uintptr_t)address, system_round_to_pages(length), 0,
+                                      0 };
+
+    if (change == CHANGE_NONE || follower == NULL ||
+        outcome.address + outcome.length <= outcome.address || outcome.length > ADDRESS_SPACE ||
+        !follower->before(outcome.address, outcome.length))
+        outcome.change = CHANGE_NONE;
+    return outcome;
+}
+
+static void end_change(struct system_outcome outcome, bool has_succeeded)
+{
+    const int saved_errno = errno;
+
+    if (outcome.change == CHANGE_NONE)
+        return;
+    outcome.change = has_succeeded ? outcome.change : CHANGE_NONE;
+    follower->after(&outcome);
+    errno = saved_errno;
+}
+
 static void note_failed_mapping(size_t length)
 {
     if (errno == ENOMEM || errno == EAGAIN)
@@ -90,9 +123,12 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
     if (flags & MAP_FIXED)
         tell_of_pages(SYSTEM_UNMAPPING, address, length);
 
+    const struct system_outcome outcome =
+        begin_change(flags & MAP_FIXED ? CHANGE_UNMAPPED : CHANGE_NONE, address, length);
     void *mapped = diverted ? (void *)kernel(SYS_mmap, address, length, (long)protection,
                                              (long)flags, (long)file, offset)
                             : NEXT(mmap)(address, length, protection, flags, file, offset);
+    end_change(outcome, mapped != MAP_FAILED);
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped, length);
     else if (!(flags & MAP_HUGETLB)) /* Most machines have no huge pages, so callers expect that. */
@@ -103,7 +139,12 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
 int system_munmap(void *address, size_t length)
 {
     tell_of_pages(SYSTEM_UNMAPPING, address, length);
-    return diverted ? (int)kernel(SYS_munmap, address, length) : NEXT(munmap)(address, length);
+
+    const struct system_outcome outcome = begin_change(CHANGE_UNMAPPED, address, length);
+    const int result =
+        diverted ? (int)kernel(SYS_munmap, address, length) : NEXT(munmap)(address, length);
+    end_change(outcome, result == 0);
+    return result;
 }
 
 void *system_mremap(void *address, size_t old_length, size_t length, int flags, void *target)
@@ -120,9 +161,13 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     if (target != NULL)
         tell_of_pages(SYSTEM_UNMAPPING, target, length);
 
+    struct system_outcome outcome = begin_change(CHANGE_REMAPPED, address, old_length);
     char *mapped =
         diverted ? (void *)kernel(SYS_mremap, address, old_length, length, (long)flags, target)
                  : NEXT(mremap)(address, old_length, length, flags, target);
+    outcome.new_address = (uintptr_t)mapped;
+    outcome.new_length = after;
+    end_change(outcome, mapped != MAP_FAILED);
     if (mapped == MAP_FAILED && (flags & MREMAP_MAYMOVE))
         note_failed_mapping(length);
     if (mapped != MAP_FAILED)
@@ -132,15 +177,29 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     return mapped;
 }
 
-int system_madvise(void *address, size_t length, int advice)
+static enum system_change change_of_advice(int advice)
 {
     enum { DONTNEED_LOCKED = 24 }; /* Older headers lack it. */
 
-    if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE ||
-        advice == DONTNEED_LOCKED)
+    if (advice == MADV_DONTNEED || advice == DONTNEED_LOCKED)
+        return CHANGE_DISCARDED;
+    if (advice == MADV_FREE)
+        return CHANGE_OFFERED;
+    return advice == MADV_REMOVE ? CHANGE_REMOVED : CHANGE_NONE;
+}
+
+int system_madvise(void *address, size_t length, int advice)
+{
+    const enum system_change change = change_of_advice(advice);
+
+    if (change != CHANGE_NONE)
         tell_of_pages(SYSTEM_DISCARDING, address, length);
-    return diverted ? (int)kernel(SYS_madvise, address, length, (long)advice)
-                    : NEXT(madvise)(address, length, advice);
+
+    const struct system_outcome outcome = begin_change(change, address, length);
+    const int result = diverted ? (int)kernel(SYS_madvise, address, length, (long)advice)
+                                : NEXT(madvise)(address, length, advice);
+    end_change(outcome, result == 0);
+    return result;
 }
 
 extern void *libc_break __asm__("__curbrk"); /* What sbrk goes by. */
@@ -148,11 +207,16 @@ extern void *libc_break __asm__("__curbrk"); /* What sbrk goes by. */
 static int system_brk(char *wanted)
 {
     char *old = libc_break;
+    char *first_lost = (char *)system_round_to_pages((uintptr_t)wanted);
+    const bool loses_pages = wanted != NULL && first_lost < old;
 
     if (wanted != NULL && wanted < old)
         tell(SYSTEM_UNMAPPING, wanted, (size_t)(old - wanted));
 
+    const struct system_outcome outcome = begin_change(loses_pages ? CHANGE_UNMAPPED : CHANGE_NONE,
+                                                       first_lost, (size_t)(old - first_lost));
     char *now = libc_break = (void *)kernel(SYS_brk, wanted);
+    end_change(outcome, now == wanted);
     if (old != NULL && now > old)
         tell(SYSTEM_MAPPED, old, (size_t)(now - old));
     return now >= wanted ? 0 : fail_with(ENOMEM);
@@ -193,13 +257,16 @@ bool system_hear_inside_libc(void)
     return all_diverted;
 }
 
-/* MAP_NORESERVE with MAP_DENYWRITE, which Linux ignores, marks these as ours in a trace. */
+/*
+ * MAP_NORESERVE with MAP_DENYWRITE, which Linux ignores, marks these as ours in a trace. Under a
+ * program, PROT_WRITE alone does so in its list of mappings. They can be read all the same.
+ */
 static void *take_pages(uintptr_t hint, size_t length)
 {
     const int saved_errno = errno;
-    const long pages =
-        kernel(SYS_mmap, hint, length, (long)(PROT_READ | PROT_WRITE),
-               (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
+    const long pages = kernel(
+        SYS_mmap, hint, length, (long)(follower != NULL ? PROT_WRITE : PROT_READ | PROT_WRITE),
+        (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_DENYWRITE), -1L, 0L);
 
     if (pages == -1)
         note_failed_mapping(length);

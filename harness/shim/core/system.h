@@ -21,6 +21,32 @@ typedef void system_observer(enum system_event event, uintptr_t address, size_t 
 /* For good. There is room for a few. */
 void system_observer_add(system_observer *observer);
 
+enum system_change {
+    CHANGE_NONE, /* The call failed. */
+    CHANGE_UNMAPPED,
+    CHANGE_REMAPPED,
+    CHANGE_DISCARDED, /* MADV_DONTNEED */
+    CHANGE_OFFERED,   /* MADV_FREE */
+    CHANGE_REMOVED,   /* MADV_REMOVE */
+};
+
+/* In whole pages. */
+struct system_outcome {
+    enum system_change change;
+    uintptr_t address;
+    size_t length;
+    uintptr_t new_address;
+    size_t new_length;
+};
+
+/* Brackets each call that may take pages away. It must not allocate either. */
+struct system_follower {
+    bool (*before)(uintptr_t address, size_t length); /* False if it wants no `after`. */
+    void (*after)(const struct system_outcome *outcome);
+};
+
+void system_follower_set(const struct system_follower *follower);
+
 /*
  * libc's calls of its own mmap, munmap, mremap, madvise and brk pass no wrapper. This diverts those
  * functions' entries so that observers hear of them too, and tells whether that worked.

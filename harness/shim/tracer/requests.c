@@ -3,7 +3,6 @@
 #include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/shim.h"
-#include "harness/shim/core/system.h"
 #include "harness/shim/tracer/allocators.h"
 #include "harness/shim/tracer/openmp.h"
 #include "harness/shim/tracer/origin.h"
@@ -15,9 +14,9 @@
 #include <stdlib.h>
 
 /* A block's tag is its site, whose offset leaves the low bits free. */
-enum { TAG_FELL_BACK = 1, TAG_IN_HBW = 2, TAG_FLAGS = TAG_FELL_BACK | TAG_IN_HBW };
+enum { TAG_FELL_BACK = 1, TAG_ON_PAGES = 2, TAG_FLAGS = TAG_FELL_BACK | TAG_ON_PAGES };
 
-static PER_THREAD struct hbw_request admitted; /* Has a size while it is under way. */
+static PER_THREAD struct block_request admitted; /* Has a size while it is under way. */
 static PER_THREAD struct range latest_hbw_block;
 static PER_THREAD struct spill_mark before_request;
 
@@ -121,17 +120,41 @@ static bool site_fault_fires(const struct record_site *site)
     return fault->persists && fault->calls >= fault->call;
 }
 
-/* The other HBW kinds have POLICY_BIND. */
-static const enum policy policies[KIND_COUNT] = {
-    [KIND_HBW_PREFERRED] = POLICY_PREFERRED,
-    [KIND_HIGHEST_BANDWIDTH_LOCAL_PREFERRED] = POLICY_PREFERRED,
-    [KIND_HBW_INTERLEAVE] = POLICY_INTERLEAVE,
-    [KIND_HBW_HUGETLB] = POLICY_BIND_HUGE,
-    [KIND_HBW_ALL_HUGETLB] = POLICY_BIND_HUGE,
-    [KIND_HBW_GBTLB] = POLICY_BIND_HUGE,
-    [KIND_HBW_PREFERRED_HUGETLB] = POLICY_PREFERRED_HUGE,
-    [KIND_HBW_PREFERRED_GBTLB] = POLICY_PREFERRED_HUGE,
-};
+/* Only to refuse a request is it needed beforehand. Otherwise memkind's own mbind decides. */
+static struct block_request request_of(const struct allocation *block, struct record_site *site)
+{
+    enum { PREFERS = 1, SPANS = 2, IS_HUGE = 4 };
+    static const uint8_t traits[KIND_COUNT] = {
+        [KIND_HBW_PREFERRED] = PREFERS,
+        [KIND_HIGHEST_BANDWIDTH_LOCAL_PREFERRED] = PREFERS,
+        [KIND_HBW_ALL] = SPANS,
+        [KIND_HBW_INTERLEAVE] = PREFERS | SPANS,
+        [KIND_HBW_HUGETLB] = IS_HUGE,
+        [KIND_HBW_ALL_HUGETLB] = IS_HUGE | SPANS,
+        [KIND_HBW_GBTLB] = IS_HUGE,
+        [KIND_HBW_PREFERRED_HUGETLB] = PREFERS | IS_HUGE,
+        [KIND_HBW_PREFERRED_GBTLB] = PREFERS | IS_HUGE,
+    };
+    const unsigned of_kind = traits[block->kind];
+
+    return (struct block_request){
+        .size = block->size,
+        .site = site,
+        .aim = !is_hbw(block)           ? AIM_BY_THREAD
+               : (of_kind & SPANS) != 0 ? AIM_ALL
+                                        : AIM_NEAREST,
+        .is_from_memkind = true,
+        .is_preference = (of_kind & PREFERS) != 0,
+        .is_huge = (of_kind & IS_HUGE) != 0,
+    };
+}
+
+/* The default kind has no policy of its own. */
+static bool may_lie_in_hbw(const struct allocation *block)
+{
+    return block->source == SOURCE_MEMKIND && session.record->shape.hbw != 0 &&
+           (block->kind != KIND_DEFAULT || session.process->is_followed_whole);
+}
 
 static bool before_obtain(struct call *call)
 {
@@ -147,36 +170,30 @@ static bool before_obtain(struct call *call)
         note_injected(site);
         return false;
     }
-    if (!is_hbw(&call->block) || session.record->capacity == 0)
+    if (!may_lie_in_hbw(&call->block))
         return true;
 
-    admitted = (struct hbw_request){ call->block.size, policies[call->block.kind], site, 0 };
+    admitted = request_of(&call->block, site);
     if (capacity_admit(&admitted))
         return true;
     admitted.size = 0;
     return false;
 }
 
-static void after_hbw_call(struct call *call)
+static void after_admitted_call(struct call *call)
 {
-    if (!session.process->reached_hbw)
-        session.process->reached_hbw = true;
-    if (admitted.size == 0)
-        return;
     capacity_obtained(&admitted, call->block.address);
     admitted.size = 0;
-    if (call->block.address != 0) {
-        call->block.tag |= TAG_IN_HBW;
+    if (call->block.address != 0)
+        call->block.tag |= TAG_ON_PAGES;
+    if (call->block.address != 0 && is_hbw(&call->block))
         latest_hbw_block = (struct range){ call->block.address, call->block.size };
-    }
 }
 
 static bool lies_in_hbw_block(uintptr_t address)
 {
-    struct page page;
-
     return address - latest_hbw_block.start < latest_hbw_block.size ||
-           capacity_page(address, &page);
+           capacity_aims_at_hbw(address);
 }
 
 static void after_request(struct call *call, struct record_site *site)
@@ -207,8 +224,10 @@ static void after_obtain(struct call *call)
         return;
     if (call->injected)
         note_injected(tag_with_site(call));
-    if (is_hbw(&call->block))
-        after_hbw_call(call);
+    if (is_hbw(&call->block) && !session.process->reached_hbw)
+        session.process->reached_hbw = true;
+    if (call->block.source == SOURCE_MEMKIND && admitted.size != 0)
+        after_admitted_call(call);
     else
         capacity_poll();
 
@@ -231,7 +250,7 @@ static void before_release(const struct call *call)
     struct range block = { call->old.address, call->old.size };
     bool may_stay = call->block.size != 0;
 
-    if ((call->old.tag & TAG_IN_HBW) == 0)
+    if ((call->old.tag & TAG_ON_PAGES) == 0)
         capacity_poll();
     else if (may_stay)
         capacity_look_before_change(block);
@@ -241,21 +260,13 @@ static void before_release(const struct call *call)
 
 static void after_release(const struct call *call)
 {
-    if ((call->old.tag & TAG_IN_HBW) != 0) {
+    if ((call->old.tag & TAG_ON_PAGES) != 0) {
         latest_hbw_block.size = 0;
         if (call->block.size != 0)
             capacity_release((struct range){ call->old.address, call->old.size });
     }
     if ((call->old.tag & TAG_FELL_BACK) != 0)
         capacity_add_fallen_back(-(int64_t)call->old.size);
-}
-
-static void on_system_event(enum system_event event, uintptr_t address, size_t length)
-{
-    if (event == SYSTEM_UNMAPPING)
-        capacity_unmap((struct range){ address, length });
-    else if (event == SYSTEM_DISCARDING)
-        capacity_discard((struct range){ address, length });
 }
 
 /* Each takes an unwinding, and a program may have millions. */
@@ -320,8 +331,9 @@ void requests_start(void)
     others.sources = ~followed.sources;
     observer_add(&followed);
     observer_add(&others);
-    system_observer_add(on_system_event);
-    if (session.emulates_node) {
+    if (!session.run->is_real && session.record->shape.hbw != 0) {
+        kinds_serve_themselves(); /* The model answers mbind even where the kernel forbids it. */
+
         /* Few machines have huge pages set aside, so ordinary ones play their part. */
         kind_serve_from(KIND_HBW_HUGETLB, KIND_HBW);
         kind_serve_from(KIND_HBW_ALL_HUGETLB, KIND_HBW_ALL);

@@ -2,13 +2,16 @@
 #include "harness/shim/tracer/session.h"
 
 #include "harness/observe/regions.h"
+#include "harness/shared/record/holders.h"
 #include "harness/shared/record/rank.h"
 #include "harness/shim/capacity/capacity.h"
+#include "harness/shim/capacity/threads.h"
 #include "harness/shim/capacity/transaction.h"
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/leaks.h"
 #include "harness/shim/tracer/origin.h"
+#include "harness/shim/tracer/placement.h"
 #include "harness/shim/tracer/requests.h"
 #include "harness/shim/tracer/stack.h"
 
@@ -36,7 +39,12 @@ static struct record_process *new_process(record_ref program)
 
 static void add_to_record(struct record_process *process)
 {
+    struct process_stats stats = { 0 };
+
     process->pid = getpid();
+    kernel_process_stats(process->pid, &stats);
+    process->started = stats.started;
+    process->is_forked = stats.is_forked;
     process->next = session.record->processes;
     session.record->processes = record_ref_of(session.record, process);
 }
@@ -48,6 +56,7 @@ static void retire_predecessor(void)
                  next_holder) {
         if (holder->pid == getpid()) {
             holder_write_off(&(struct holder){ session.record, holder });
+            findings_settle(session.record);
             return;
         }
     }
@@ -85,6 +94,11 @@ static void before_fork(void)
         child->is_tool = session.process->is_tool;
     capacity_before_fork(child);
     shim_quiet_end();
+}
+
+static void in_parent(void)
+{
+    capacity_after_fork(child);
 }
 
 static void in_child(void)
@@ -223,16 +237,19 @@ SHIM_STARTER(join_run, START_OBSERVE)
     if (process == NULL)
         return;
 
-    session.emulates_node = !session.run->is_real && session.record->capacity > 0;
-    session.hbw_node = kernel_last_node() + 1;
+    transaction_start_process(session.record, process);
+    if (!threads_start()) {
+        transaction_start_process(session.record, NULL);
+        return;
+    }
     session.process = process;
-    transaction_start_process(session.record, process, session.run->is_real);
-    pthread_atfork(before_fork, NULL, in_child);
+    pthread_atfork(before_fork, in_parent, in_child);
     on_exit(at_exit, NULL);
     at_quick_exit(at_hasty_exit);
     process->is_tool =
         origin_is_launcher(program) || (origin_is_system(program) && !origin_has_runtime());
     count_regions(process);
     requests_start();
+    placement_start();
     arm_faults();
 }

@@ -8,8 +8,6 @@ struct session {
     struct record *record;
     struct record_run *run;
     struct record_process *process; /* NULL outside a run. */
-    bool emulates_node;
-    int hbw_node;
 };
 
 extern struct session session;

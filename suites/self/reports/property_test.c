@@ -30,7 +30,7 @@ static char *hostile_string(struct random *random)
     return text_take(&text);
 }
 
-static void fill(void *object, const struct shape *shape, struct random *random)
+static void fill(void *object, const struct json_shape *shape, struct random *random)
 {
     for (const struct shape_member *member = shape->members; member->key != NULL; member++)
         if (member->type == MEMBER_TEXT && shape_string(member, object) == NULL &&

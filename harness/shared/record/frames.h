@@ -1,0 +1,44 @@
+/* Pages that several processes map: after fork, or in a shared mapping. Hold the record's lock. */
+#ifndef HARNESS_SHARED_RECORD_FRAMES_H
+#define HARNESS_SHARED_RECORD_FRAMES_H
+
+#include "harness/shared/record/pages.h"
+
+struct frame {
+    struct page page; /* Untouched or placed. */
+    uint32_t users;
+    record_ref payer; /* The process that it counts for. */
+    record_ref next;
+    uint64_t key; /* Of its place in a shared object, or 0. */
+};
+
+static inline struct frame *frame_of(const struct record *record, const struct page *page)
+{
+    return page->state == PAGE_FORKED || page->state == PAGE_COMMON ? record_at(record, page->frame)
+                                                                    : NULL;
+}
+
+/* What has the page's site and node. */
+static inline struct page *page_contents(const struct record *record, struct page *page)
+{
+    struct frame *frame = frame_of(record, page);
+
+    return frame != NULL ? &frame->page : page;
+}
+
+/* A shared mapping has one policy for all who map it. */
+static inline uint16_t *page_policy(const struct record *record, struct page *page)
+{
+    return page->state == PAGE_COMMON ? &page_contents(record, page)->policy : &page->policy;
+}
+
+/* NULL if no process maps that place. */
+struct frame *frame_find(const struct record *record, uint64_t key);
+
+/* Moves the page's contents into a new frame. Without room for one, the page stays as it is. */
+void frame_make(const struct holder *holder, struct page *page, uint64_t key);
+
+/* For one that has no user left. */
+void frame_discard(struct record *record, struct frame *frame);
+
+#endif

@@ -1,0 +1,206 @@
+#include "harness/shared/record/look.h"
+
+#include "harness/shared/record/holders.h"
+#include "harness/shared/record/mappings.h"
+#include "harness/shared/record/placing.h"
+#include "harness/shared/record/turns.h"
+
+enum {
+    /*
+     * A search reads every chunk that has untouched pages. It waits until the process has had one
+     * page fault for this many of them, so that searching costs no more than a fixed share of what
+     * the program spends on faults.
+     */
+    CHUNKS_PER_FAULT = 8,
+    FAULTS_PER_READING_OF_MAPPINGS = 256,
+};
+
+struct search {
+    const struct holder *holder;
+    struct residency residency;
+    uint64_t written; /* Untouched pages that now are resident. */
+    uint64_t parted;  /* Forked pages that no other process maps any more. */
+};
+
+static bool is_awaited(const struct record *record, struct page *page)
+{
+    return page->state == PAGE_FORKED || page_contents(record, page)->state == PAGE_UNTOUCHED;
+}
+
+static void mark(struct search *search, struct chunk *chunk, struct page *page)
+{
+    page_adopt(search->holder, page);
+    if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
+        page->state = PAGE_IDLE;
+    } else if (page->state != PAGE_PLACED) {
+        page->flags |= PAGE_FOUND;
+        chunk->has_found = true;
+        *(page->state == PAGE_FORKED ? &search->parted : &search->written) += 1;
+    }
+}
+
+/* Returns whether any of these pages was still awaited. */
+static bool search_chunk(struct search *search, struct chunk *chunk, size_t first, size_t end)
+{
+    const struct holder *holder = search->holder;
+    const bool is_real = holder_is_real(holder);
+    enum presence presences[CHUNK_PAGES];
+    int nodes[CHUNK_PAGES];
+    bool has_nodes = false;
+
+    while (first < end && !is_awaited(holder->record, &chunk->pages[first]))
+        first++;
+    while (first < end && !is_awaited(holder->record, &chunk->pages[end - 1]))
+        end--;
+    if (first == end)
+        return false;
+
+    const uintptr_t start = chunk->start + first * kernel_page_size();
+    residency_read(&search->residency, start, end - first, presences);
+    for (size_t i = 0; i < end - first; i++) {
+        struct page *page = &chunk->pages[first + i];
+
+        if (presences[i] < (page->state == PAGE_COMMON ? BORROWED : OWNED) ||
+            (page->flags & PAGE_FOUND) != 0 || !is_awaited(holder->record, page) ||
+            (page->state == PAGE_FORKED && holder->process->forks_under_way > 0))
+            continue;
+        if (is_real && !has_nodes) {
+            kernel_nodes_of(holder->process->pid, start, end - first, nodes);
+            has_nodes = true;
+        }
+        if (is_real && (nodes[i] < 0 || nodes[i] >= NODES_MAX))
+            continue;
+        page->node = is_real ? (uint8_t)nodes[i] : 0;
+        mark(search, chunk, page);
+    }
+    return true;
+}
+
+/* A chunk leaves the list once a search finds nothing in it to wait for. */
+static void search_watched(struct search *search)
+{
+    struct record_process *process = search->holder->process;
+    record_ref *link = &process->first_watched;
+    record_ref last = 0;
+
+    while (*link != 0) {
+        struct chunk *chunk = record_at(search->holder->record, *link);
+
+        if (search_chunk(search, chunk, 0, CHUNK_PAGES)) {
+            last = *link;
+            link = &chunk->next_watched;
+        } else {
+            chunk->is_watched = false;
+            process->watched_chunks--;
+            *link = chunk->next_watched;
+        }
+    }
+    process->last_watched = last;
+}
+
+/*
+ * When one process writes to a forked page, both come to have it alone. The writer is the one that
+ * has the faults to show for it.
+ */
+static bool made_copies(const struct search *search, uint64_t new_faults)
+{
+    struct record_process *process = search->holder->process;
+
+    if (search->parted == 0)
+        return false;
+    holders_bury(search->holder->record, process);
+    process->copies_owed += new_faults > search->written ? new_faults - search->written : 0;
+    if (2 * process->copies_owed < search->parted)
+        return false;
+    process->copies_owed = 0;
+    return true;
+}
+
+static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort effort)
+{
+    const struct record *record = holder->record;
+
+    if (effort == THOROUGHLY || new_faults == 0)
+        return effort == THOROUGHLY;
+    return effort == IF_FAULTED ||
+           new_faults * CHUNKS_PER_FAULT >= holder->process->watched_chunks ||
+           (record->exhaustion.outcome == OUTCOME_NONE &&
+            new_faults * kernel_page_size() > account_least_room(record));
+}
+
+bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
+{
+    struct record_process *process = holder->process;
+    const uint64_t new_faults = faults > process->faults_seen ? faults - process->faults_seen : 0;
+
+    if ((process->first_watched == 0 && !process->is_followed_whole) ||
+        !is_due(holder, new_faults, effort))
+        return false;
+
+    struct search search = { .holder = holder, .residency = residency_open(process->pid) };
+    process->faults_seen += new_faults;
+    search_watched(&search);
+    if (new_faults > search.written)
+        process->faults_unexplained += new_faults - search.written;
+    if (process->is_followed_whole &&
+        (effort == THOROUGHLY || process->faults_unexplained >
+                                     (effort == IF_FAULTED ? 0 : FAULTS_PER_READING_OF_MAPPINGS))) {
+        mappings_follow_all(holder);
+        search_watched(&search);
+    }
+    residency_close(&search.residency);
+    if (search.written + search.parted == 0)
+        return false;
+    turns_take(holder, made_copies(&search, new_faults));
+    return true;
+}
+
+void look_at_range(const struct holder *holder, struct range range)
+{
+    struct search search = { .holder = holder, .residency = { .pagemap = -1 } };
+    bool is_open = false;
+
+    for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
+        const size_t first = (size_t)(walk.page - walk.chunk->pages);
+        const size_t left = (walk.end - walk.address + walk.page_size - 1) / walk.page_size;
+
+        if (!is_awaited(holder->record, walk.page))
+            continue;
+        if (!is_open)
+            search.residency = residency_open(holder->process->pid);
+        is_open = true;
+        search_chunk(&search, walk.chunk, first,
+                     first + left < CHUNK_PAGES ? first + left : CHUNK_PAGES);
+        if (walk.chunk->has_found)
+            chunk_watch(holder, walk.chunk);
+        page_walk_skip_chunk(&walk);
+    }
+    residency_close(&search.residency);
+    if (search.written + search.parted > 0)
+        turns_take(holder, false);
+}
+
+void look_at_others(struct record *record, const struct record_process *own, enum effort effort)
+{
+    struct process_stats stats;
+
+    /* The dead go first, or the living would be refused memory that is free. */
+    holders_bury(record, own);
+    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
+        if (process != own && kernel_process_stats(process->pid, &stats))
+            look_at(&(struct holder){ record, process }, stats.faults, effort);
+    }
+}
+
+void look_for_moves(const struct holder *holder, struct range range)
+{
+    for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
+        int node;
+
+        if (page_contents(holder->record, walk.page)->state != PAGE_PLACED)
+            continue;
+        kernel_nodes_of(holder->process->pid, walk.address, 1, &node);
+        if (node >= 0 && node < NODES_MAX)
+            page_move(holder, walk.page, (unsigned)node);
+    }
+}

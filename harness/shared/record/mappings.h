@@ -1,0 +1,16 @@
+/* Learning from /proc which memory a process has. Hold the record's lock. */
+#ifndef HARNESS_SHARED_RECORD_MAPPINGS_H
+#define HARNESS_SHARED_RECORD_MAPPINGS_H
+
+#include "harness/shared/record/pages.h"
+
+/* False for a size that is only a reservation, and would fill the record. That is noted. */
+bool mapping_is_followable(struct record *record, size_t size);
+
+/* Starts to follow the pages of a range, whatever their protection. */
+void mappings_follow(const struct holder *holder, struct range range);
+
+/* The same for all that the process can write to, but for ompact's own memory. */
+void mappings_follow_all(const struct holder *holder);
+
+#endif

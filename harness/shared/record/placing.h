@@ -1,0 +1,39 @@
+/* What can happen to one page, with its effect on the accounts. Hold the record's lock. */
+#ifndef HARNESS_SHARED_RECORD_PLACING_H
+#define HARNESS_SHARED_RECORD_PLACING_H
+
+#include "harness/shared/record/frames.h"
+
+/* The first write to a page. */
+struct write {
+    const struct record_thread *thread;
+    uintptr_t address;
+    record_ref blamed; /* The site to name if HBW runs out here; 0 for the page's own. */
+};
+
+bool holder_is_real(const struct holder *holder);
+
+/* Where the write would put the page now. */
+struct placement page_placement(const struct holder *holder, struct page *page, struct write write);
+
+/* Places or spills an untouched page, or makes its process the victim. */
+void page_place(const struct holder *holder, struct page *page, struct write write);
+
+/* Gives back its memory, or this process's part in it. It is then untouched. */
+void page_drop(const struct holder *holder, struct page *page);
+
+/* The same for a page of a shared mapping, which all its users lose. */
+void page_drop_for_all(const struct holder *holder, struct page *page);
+
+/* A forked page that no other process uses any more becomes this one's own. */
+void page_adopt(const struct holder *holder, struct page *page);
+
+void page_label(const struct holder *holder, struct page *page, record_ref site);
+
+/* For one whose contents are placed. False if the node is full. */
+bool page_move(const struct holder *holder, struct page *page, unsigned node);
+
+/* The site for a process's memory outside any block; 0 if the record is full. */
+record_ref area_site(const struct holder *holder, enum area area);
+
+#endif

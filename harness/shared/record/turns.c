@@ -1,0 +1,179 @@
+#include "harness/shared/record/turns.h"
+
+#include "harness/shared/record/holders.h"
+#include "harness/shared/record/placing.h"
+#include "harness/shared/record/writers.h"
+
+/* A stretch is a row of found pages with one site. Its neighbours tell when it was written. */
+enum turn {
+    TURN_CONTINUED, /* It was being written at the last look already. */
+    TURN_COMPLETED,
+    TURN_BEGUN, /* It is being written now. */
+    TURN_COUNT,
+};
+
+struct stretch {
+    struct range range;
+    record_ref site;
+    enum turn turn;
+};
+
+struct dealing {
+    const struct holder *holder;
+    bool made_copies;
+    struct record_thread *writer;
+    record_ref last_sites[TURN_COUNT];
+};
+
+static bool is_in_state(const struct holder *holder, uintptr_t address, record_ref site,
+                        enum page_state state)
+{
+    struct page *page = page_at(holder, address);
+    const struct page *contents = page != NULL ? page_contents(holder->record, page) : NULL;
+
+    return contents != NULL && contents->site == site && contents->state == state;
+}
+
+static bool is_found(const struct holder *holder, struct page *page, record_ref site)
+{
+    return page != NULL && (page->flags & PAGE_FOUND) != 0 &&
+           page_contents(holder->record, page)->site == site;
+}
+
+/* One placed page before it may hold only the allocator's header. */
+static struct stretch stretch_from(const struct holder *holder, uintptr_t start, record_ref site)
+{
+    const size_t page_size = kernel_page_size();
+    struct page_walk walk = page_walk(holder, (struct range){ start, SIZE_MAX / 2 });
+    uintptr_t end = start;
+
+    /* The walk would search on through all the chunks that do not exist. */
+    while ((end % (CHUNK_PAGES * page_size) != 0 || page_at(holder, end) != NULL) &&
+           page_walk_next(&walk) && is_found(holder, walk.page, site))
+        end += page_size;
+
+    const bool is_continued = is_in_state(holder, start - page_size, site, PAGE_PLACED) &&
+                              is_in_state(holder, start - 2 * page_size, site, PAGE_PLACED);
+    const bool is_unfinished = is_in_state(holder, end, site, PAGE_UNTOUCHED) &&
+                               is_in_state(holder, end + page_size, site, PAGE_UNTOUCHED);
+    return (struct stretch){ { start, end - start },
+                             site,
+                             is_continued    ? TURN_CONTINUED
+                             : is_unfinished ? TURN_BEGUN
+                                             : TURN_COMPLETED };
+}
+
+/* Memory may have gone by a call that passed no wrapper. Nobody is to be killed for that. */
+static void audit_chunk(const struct holder *holder, const struct residency *residency,
+                        struct chunk *chunk)
+{
+    enum presence presences[CHUNK_PAGES];
+
+    if (!residency_read(residency, chunk->start, CHUNK_PAGES, presences))
+        return;
+    for (size_t i = 0; i < CHUNK_PAGES; i++) {
+        struct page *page = &chunk->pages[i];
+
+        if (presences[i] == ABSENT && page->blocks == 0 &&
+            (page->state == PAGE_PLACED || page->state == PAGE_FORKED)) {
+            page_drop(holder, page);
+            page->flags &= (uint8_t)~PAGE_FOUND;
+            chunk_watch(holder, chunk);
+        }
+    }
+}
+
+static void audit(struct record *record, const struct record_process *own)
+{
+    record->findings.has_audited = true;
+    holders_bury(record, own);
+    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
+        const struct residency residency = residency_open(process->pid);
+
+        RECORD_EACH (struct chunk, chunk, record, process->chunks, next)
+            audit_chunk(&(struct holder){ record, process }, &residency, chunk);
+        residency_close(&residency);
+    }
+}
+
+static void place(struct dealing *dealing, struct page *page, struct write write)
+{
+    const struct holder *holder = dealing->holder;
+    const uint8_t real_node = page->node;
+
+    page->flags &= (uint8_t)~PAGE_FOUND;
+    page_adopt(holder, page);
+    if (page->state == PAGE_FORKED && dealing->made_copies)
+        page_drop(holder, page);
+    if (page_contents(holder->record, page)->state != PAGE_UNTOUCHED)
+        return;
+
+    write.thread = dealing->writer = writer_next(holder, dealing->writer);
+    if (!holder->record->findings.has_audited && !holder_is_real(holder) &&
+        account_least_room(holder->record) == 0 &&
+        page_placement(holder, page, write).node == NODES_MAX)
+        audit(holder->record, holder->process);
+    page->node = real_node;
+    page_place(holder, page, write);
+}
+
+/*
+ * Blocks that are written side by side overflow together. Naming the last of them keeps the blame
+ * from depending on when the look came.
+ */
+static void place_stretch(struct dealing *dealing, struct stretch stretch)
+{
+    const record_ref blamed =
+        stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
+
+    for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
+        place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
+}
+
+/* A few stray pages, such as the allocator's own, are not what filled the node. */
+static void note_stretch(struct dealing *dealing, struct stretch stretch)
+{
+    if (stretch.range.size > 2 * kernel_page_size())
+        dealing->last_sites[stretch.turn] = stretch.site;
+}
+
+/* Places the stretches of one turn and those before it. With TURN_COUNT, only surveys them all. */
+static void deal_chunk(struct dealing *dealing, struct chunk *chunk, enum turn turn)
+{
+    const struct holder *holder = dealing->holder;
+    const size_t page_size = kernel_page_size();
+
+    for (size_t i = 0; i < CHUNK_PAGES; i++) {
+        if ((chunk->pages[i].flags & PAGE_FOUND) == 0)
+            continue;
+
+        const uintptr_t address = chunk->start + i * page_size;
+        const record_ref site = page_contents(holder->record, &chunk->pages[i])->site;
+        if (is_found(holder, i > 0 ? &chunk->pages[i - 1] : page_at(holder, address - page_size),
+                     site))
+            continue;
+
+        const struct stretch stretch = stretch_from(holder, address, site);
+        if (turn == TURN_COUNT)
+            note_stretch(dealing, stretch);
+        else if (stretch.turn <= turn)
+            place_stretch(dealing, stretch);
+        i += stretch.range.size / page_size - 1;
+    }
+}
+
+void turns_take(const struct holder *holder, bool made_copies)
+{
+    static const enum turn passes[] = { TURN_COUNT, TURN_CONTINUED, TURN_COMPLETED, TURN_BEGUN };
+    const record_ref first = holder->process->first_watched;
+    struct dealing dealing = { .holder = holder, .made_copies = made_copies };
+
+    writers_count_faults(holder);
+    for (size_t pass = 0; pass < sizeof(passes) / sizeof(passes[0]); pass++) {
+        RECORD_EACH (struct chunk, chunk, holder->record, first, next_watched) {
+            if (chunk->has_found)
+                deal_chunk(&dealing, chunk, passes[pass]);
+            chunk->has_found &= passes[pass] != TURN_BEGUN;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/* Finding and moving pages, as policy_calls.h describes for the other calls. */
+#ifndef HARNESS_SHIM_CAPACITY_MIGRATION_H
+#define HARNESS_SHIM_CAPACITY_MIGRATION_H
+
+#include "harness/shim/capacity/policy_calls.h"
+
+struct page_list {
+    size_t count;
+    void *const *pages;
+    const int *targets; /* NULL only asks where they are. */
+    int *statuses;
+};
+
+long model_move_pages(pid_t pid, struct page_list list, unsigned flags);
+long model_migrate_pages(pid_t pid, struct user_mask from, struct user_mask to);
+
+/* After a real kernel has moved pages of a process, perhaps only those listed. */
+void migration_catch_up(pid_t pid, const struct page_list *list);
+
+/* 0, or the error for these flags of MPOL_MF_MOVE's kind. */
+long migration_check_flags(unsigned flags);
+
+/* A page that other processes map too takes MPOL_MF_MOVE_ALL. */
+bool migration_is_allowed(const struct holder *holder, struct page *page, unsigned flags);
+
+/* Negative if the page is nowhere yet. */
+int migration_node_of(const struct holder *holder, uintptr_t address);
+
+#endif

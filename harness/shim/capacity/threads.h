@@ -1,0 +1,31 @@
+/* What a thread inherits, and keeps across fork and exec: its policy and its processors. */
+#ifndef HARNESS_SHIM_CAPACITY_THREADS_H
+#define HARNESS_SHIM_CAPACITY_THREADS_H
+
+#include "harness/shared/record/account.h"
+
+/* In a new image: inherits from the one before it, or from the parent. False if there is no room.
+ */
+bool threads_start(void);
+
+/* The rest are for use inside a transaction. */
+
+/* Never NULL. */
+struct record_thread *thread_own(void);
+
+/* In any process of the record; 0 is the caller. NULL if it is not known. */
+struct record_thread *thread_find(pid_t id, struct holder *holder);
+struct record_thread *thread_find_by_handle(pthread_t handle);
+
+/* These first count what was written under the old state. */
+void thread_set_policy(uint16_t policy);
+void thread_set_processors(const struct holder *holder, struct record_thread *thread,
+                           const struct processor_set *allowed);
+
+/* From now on, every page of the process is followed. */
+void threads_follow_whole(void);
+
+void threads_before_fork(struct record_process *child);
+void threads_in_child(void);
+
+#endif
