@@ -1,12 +1,13 @@
 /* ompact check */
 #include "harness/cli/common_options.h"
+#include "harness/cli/machine.h"
 #include "harness/cli/vm.h"
 
 struct check_arguments {
     struct check_options check;
     struct judging judging;
     struct vm vm;
-    size_t hbw; /* 0 if not given. */
+    struct machine_choice machine;
 };
 
 #define FIELD(member) offsetof(struct check_arguments, member)
@@ -33,7 +34,8 @@ static const struct command_option options[] = {
 };
 
 static const struct command_option hbw_options[] = {
-    { "hbw", "SIZE", read_size, FIELD(hbw), "the guest's HBW node (default: 128M)" },
+    { "hbw", "SIZE", read_hbw, FIELD(machine.hbw),
+      "the size of each of the guest's HBW nodes (default: 128M)" },
     { 0 },
 };
 
@@ -43,6 +45,7 @@ static const struct option_group groups[] = {
     { output_options, FIELD(judging.outputs) },
     { vm_options, FIELD(vm) },
     { hbw_options, 0 },
+    { machine_options, FIELD(machine) },
     { 0 },
 };
 
@@ -51,11 +54,15 @@ static int run_check(int argc, char **argv)
     struct check_arguments arguments = { .check.repeat = 1, .judging.seed = USUAL_SEED };
 
     arguments.judging.subjects = command_parse_words(&check_command, argc, argv, &arguments);
-    if (arguments.hbw != 0 && !arguments.vm.wanted)
-        give_up(EXIT_BAD_INPUT, "--hbw needs --vm here; see 'ompact run' to limit a program's HBW");
+    machine_options_check(&arguments.machine);
+    if ((arguments.machine.hbw != 0 || arguments.machine.file != NULL) && !arguments.vm.wanted)
+        give_up(EXIT_BAD_INPUT, "%s needs --vm here; see 'ompact run' to limit a program's HBW",
+                arguments.machine.file != NULL ? "--machine" : "--hbw");
     if (arguments.judging.gdb && (arguments.vm.wanted || arguments.check.compilers.count > 0))
         give_up(EXIT_BAD_INPUT, "--gdb does not go with --vm or --cc");
-    vm_enter(&arguments.vm, arguments.hbw ? arguments.hbw : VM_DEFAULT_HBW);
+    if (arguments.machine.hbw == 0)
+        arguments.machine.hbw = HBW_NOT_CHOSEN;
+    vm_enter(&arguments.vm, &arguments.machine);
 
     const enum exit_status status = judge_check(&arguments.judging, &arguments.check);
     judging_free(&arguments.judging);

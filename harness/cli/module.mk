@@ -2,7 +2,7 @@
 
 COMMAND_FOLDERS := shared shared/record omp base output rules subject report report/html launch \
                    job runner runner/worker repro case case/* scenario scenario/* program program/* judge \
-                   guest guest/protocol cli
+                   topology guest guest/protocol cli
 COMMAND_SOURCES := $(call folders,$(COMMAND_FOLDERS)) $(sort $(wildcard suites/conformance/*.c))
 # With its own unwinder, a worker does not load libgcc_s on behalf of a subject.
 COMMAND_LIBS := -lcunit -ljansson -ldw -lelf -ldl -lm -lrt -static-libgcc

@@ -1,6 +1,7 @@
 /* ompact run: a user's program under limited HBW, faults and the ledger. */
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
+#include "harness/cli/machine.h"
 #include "harness/cli/vm.h"
 #include "harness/launch/fault_text.h"
 #include "harness/program/profile/profile.h"
@@ -9,7 +10,7 @@
 #include <strings.h>
 
 struct run_arguments {
-    size_t hbw;
+    struct machine_choice machine;
     enum when_full when_full;
     enum setting setting; /* SETTING_COUNT unless it is given. */
     struct strings faults;
@@ -48,8 +49,9 @@ static bool read_setting(const char *value, void *field, char **error)
 #define FIELD(member) offsetof(struct run_arguments, member)
 
 static const struct command_option run_options[] = {
-    { "hbw", "SIZE", read_size, FIELD(hbw),
-      "the node's HBW, shared by all processes; 0 for none (default: no limit)" },
+    { "hbw", "SIZE", read_hbw, FIELD(machine.hbw),
+      "the size of each HBW node, shared by all processes; 0 for none (default: no limit, or as in "
+      "--machine)" },
     { "when-full", "WHAT", read_when_full, FIELD(when_full),
       "kernel (default: as Linux treats each kind), null, spill or kill" },
     { "fail", "POINT[:WHEN]", read_strings, FIELD(faults),
@@ -73,9 +75,9 @@ static const struct command_option run_options[] = {
     { 0 },
 };
 
-static const struct option_group groups[] = { { run_options, 0 },
-                                              { vm_options, FIELD(vm) },
-                                              { 0 } };
+static const struct option_group groups[] = {
+    { run_options, 0 }, { machine_options, FIELD(machine) }, { vm_options, FIELD(vm) }, { 0 }
+};
 
 static int list_points(void)
 {
@@ -89,26 +91,29 @@ static int list_points(void)
 
 static void choose_machine(struct run_plan *plan, const struct run_arguments *arguments)
 {
-    bool has_limit = arguments->hbw != SIZE_MAX;
+    struct machine_choice choice = arguments->machine;
+    const bool has_size = choice.hbw != HBW_NOT_CHOSEN;
+    char *error = NULL;
 
-    if (arguments->setting != SETTING_COUNT)
+    if (arguments->setting != SETTING_COUNT) {
         plan->setting = arguments->setting;
-    else if (arguments->hbw > 0 && has_limit)
-        plan->setting = SETTING_HBW;
-    else if (has_limit && plan->setting == SETTING_HBW)
-        plan->setting = SETTING_NO_HBW;
-    if (has_limit && (arguments->hbw > 0) != (plan->setting == SETTING_HBW))
-        give_up(EXIT_BAD_INPUT, "--hbw contradicts --setting %s", setting_name(plan->setting));
-    if (arguments->when_full != WHEN_FULL_KERNEL && (!has_limit || arguments->vm.wanted))
-        give_up(EXIT_BAD_INPUT, "--when-full %s",
-                arguments->vm.wanted ? "cannot overrule the real kernel of --vm" : "needs --hbw");
+        if (has_size && (choice.hbw > 0) != (plan->setting == SETTING_HBW))
+            give_up(EXIT_BAD_INPUT, "--hbw contradicts --setting %s", setting_name(plan->setting));
+    }
+    if (arguments->when_full != WHEN_FULL_KERNEL && arguments->vm.wanted)
+        give_up(EXIT_BAD_INPUT, "--when-full cannot overrule the real kernel of --vm");
+    if (arguments->when_full != WHEN_FULL_KERNEL && !has_size && choice.file == NULL)
+        give_up(EXIT_BAD_INPUT, "--when-full needs --hbw or --machine");
 
     plan->when_full = arguments->when_full;
-    plan->capacity = plan->setting != SETTING_HBW ? 0
-                     : has_limit                  ? arguments->hbw
-                                                  : CAPACITY_UNLIMITED;
-    if (has_limit && !arguments->vm.wanted)
-        plan->run.is_real = false;
+    if (plan->setting != SETTING_HBW)
+        choice.hbw = 0;
+    else if (arguments->vm.wanted && !has_size && choice.file == NULL)
+        choice.hbw = GUEST_DEFAULT_HBW;
+    if (arguments->vm.wanted)
+        plan_use_real_nodes(plan, &choice);
+    else if (!plan_choose_machine(plan, &choice, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
 }
 
 static struct run_plan plan_from(const struct run_arguments *arguments, char **program,
@@ -143,7 +148,9 @@ static void protect_inputs(const struct destinations *to, const char *program,
 
 static int run_program(int argc, char **argv)
 {
-    struct run_arguments arguments = { .hbw = SIZE_MAX, .setting = SETTING_COUNT, .seed = 1 };
+    struct run_arguments arguments = { .machine.hbw = HBW_NOT_CHOSEN,
+                                       .setting = SETTING_COUNT,
+                                       .seed = 1 };
     struct operands operands = command_parse(&run_command, argc, argv, &arguments);
     struct subject subject = { 0 };
 
@@ -155,13 +162,13 @@ static int run_program(int argc, char **argv)
     if (arguments.measures && (arguments.vm.wanted || rank_from_environment() >= 0))
         give_up(EXIT_BAD_INPUT, "--measure cannot repeat a guest or a single rank: run the whole "
                                 "job once more, with neither --hbw nor --vm");
-    if (arguments.vm.wanted && arguments.hbw == SIZE_MAX)
-        arguments.hbw = VM_DEFAULT_HBW;
+    machine_options_check(&arguments.machine);
 
     struct run_plan plan = plan_from(&arguments, operands.program, &subject);
     run_report_prepare(&arguments.to, rank_from_environment());
     protect_inputs(&arguments.to, operands.program[0], &subject);
-    vm_enter(&arguments.vm, arguments.hbw);
+    output_protect(&arguments.to, arguments.machine.file, "the machine's description");
+    vm_enter(&arguments.vm, &plan.choice);
 
     const int status = profile_program(&plan, arguments.measures, &arguments.to);
     plan_free(&plan);
@@ -182,6 +189,7 @@ const struct command run_command = {
         "Under mpirun or srun, the ranks on a node share its HBW, and each writes a file of\n"
         "its own: r.json becomes r.0.json, r.1.json and so on, for 'ompact report' to merge.",
     .examples = "ompact run --hbw 64M -- ./app\n"
+                "ompact run --machine numactl-H.txt --hbw 1G -- ./job.sh\n"
                 "ompact run --hbw 16G --output report.html -- mpirun -n 4 ./app\n"
                 "mpirun -n 4 ompact run --hbw 16G --output r.json -- ./app\n"
                 "ompact run --fail memkind/hbw_preferred:3 --subject reference --leaks -- ./app",

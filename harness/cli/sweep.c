@@ -1,5 +1,6 @@
 /* ompact sweep */
 #include "harness/cli/common_options.h"
+#include "harness/cli/machine.h"
 
 struct sweep_arguments {
     struct sweep_options sweep;
@@ -23,11 +24,14 @@ static const struct command_option options[] = {
       "PROGRAM: fail every call, not just each call stack's first and last" },
     { "with-malloc", NULL, read_flag, FIELD(sweep.with_malloc),
       "PROGRAM: fail its own calls of malloc too" },
+    { "hbw", "SIZE", read_hbw, FIELD(sweep.machine.hbw),
+      "PROGRAM: the size of each HBW node (default: no limit, or as in --machine)" },
     { 0 },
 };
 
 static const struct option_group groups[] = {
     { options, 0 },
+    { machine_options, FIELD(sweep.machine) },
     { judging_options, FIELD(judging) },
     { output_options, FIELD(judging.outputs) },
     { 0 },
@@ -57,13 +61,16 @@ static void check_usage_with_program(const struct sweep_arguments *arguments, ch
 
 static int run_sweep(int argc, char **argv)
 {
-    struct sweep_arguments arguments = { .judging.seed = USUAL_SEED };
+    struct sweep_arguments arguments = { .sweep.machine.hbw = HBW_NOT_CHOSEN,
+                                         .judging.seed = USUAL_SEED };
     const struct operands operands = command_parse(&sweep_command, argc, argv, &arguments);
 
     arguments.judging.subjects = operands.words;
+    machine_options_check(&arguments.sweep.machine);
     if (operands.program != NULL)
         check_usage_with_program(&arguments, operands.program);
-    else if (arguments.sweep.every_call || arguments.sweep.with_malloc)
+    else if (arguments.sweep.every_call || arguments.sweep.with_malloc ||
+             arguments.sweep.machine.file != NULL || arguments.sweep.machine.hbw != HBW_NOT_CHOSEN)
         give_up(EXIT_BAD_INPUT, "that option needs a program: ompact sweep [OPTIONS] -- PROGRAM");
 
     const enum exit_status status =

@@ -9,13 +9,13 @@
 
 const struct command_option vm_options[] = {
     { "vm", NULL, read_flag, offsetof(struct vm, wanted),
-      "run in a QEMU guest with a real HBW node" },
+      "run in a QEMU guest with real HBW nodes" },
     { "vm-memory", "SIZE", read_size, offsetof(struct vm, guest.memory),
       "the guest's ordinary memory (default: 2G more than its HBW)" },
     { "vm-huge-pages", "SIZE", read_size, offsetof(struct vm, guest.huge_pages),
       "set this much of each node aside as huge pages" },
     { "vm-cpus", "N", read_positive, offsetof(struct vm, guest.cpus),
-      "the guest's processors (default: ours, up to 4)" },
+      "the guest's processors (default: ours up to 4, or those of --machine up to 8)" },
     { "vm-no-kvm", NULL, read_flag, offsetof(struct vm, guest.emulate),
       "emulate the processor even where KVM works" },
     { 0 },
@@ -35,7 +35,7 @@ static struct strings own_command_line(void)
     return words;
 }
 
-void vm_enter(const struct vm *vm, size_t hbw)
+void vm_enter(const struct vm *vm, const struct machine_choice *machine)
 {
     struct guest guest = vm->guest;
 
@@ -43,7 +43,7 @@ void vm_enter(const struct vm *vm, size_t hbw)
         give_up(EXIT_BAD_INPUT, "the --vm-... options need --vm");
     if (!vm->wanted || guest_is_inside())
         return;
-    guest.hbw = hbw;
+    guest.machine = *machine;
 
     AUTO_STRINGS struct strings command = own_command_line();
     const int status = guest_run(&guest, command.items);

@@ -5,17 +5,15 @@
 #include "harness/cli/command.h"
 #include "harness/guest/guest.h"
 
-#define VM_DEFAULT_HBW ((size_t)128 << 20)
-
 struct vm {
     bool wanted;
     struct guest guest;
 };
 
-/* --vm and the options that shape the guest, but for the size of its HBW: for a struct vm. */
+/* --vm and the options that shape the guest, but for those of machine.h: for a struct vm. */
 extern const struct command_option vm_options[];
 
 /* Returns if no guest is wanted, or if this is the guest. Otherwise exits as the command there. */
-void vm_enter(const struct vm *vm, size_t hbw);
+void vm_enter(const struct vm *vm, const struct machine_choice *machine);
 
 #endif

@@ -8,6 +8,7 @@
 #include "harness/guest/initramfs.h"
 #include "harness/guest/machine.h"
 #include "harness/guest/relay.h"
+#include "harness/guest/shape.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -24,20 +25,11 @@
 /* Nested KVM can open and then hang, and emulation is still to be tried. */
 enum { KVM_BOOT_SECONDS = 10, EMULATED_BOOT_SECONDS = 600 };
 
-static const size_t HBW_MIN = 16 * MIB, MEMORY_MIN = 256 * MIB, NODE_MAX = 256 * GIB;
-
 static int must(int result, const char *action)
 {
     if (result < 0)
         give_up(EXIT_HARNESS_BROKE, "cannot %s for the guest: %s", action, strerror(errno));
     return result;
-}
-
-static void check_size(const char *what, size_t size, size_t least)
-{
-    if (size != 0 && (size < least || size > NODE_MAX))
-        give_up(EXIT_BAD_INPUT, "a guest's %s must be from %s to %s, not %s", what,
-                size_text(least).text, size_text(NODE_MAX).text, size_text(size).text);
 }
 
 static char *find_qemu(void)
@@ -130,23 +122,21 @@ static int run_machine(struct virtual_machine *machine)
 
 int guest_run(const struct guest *guest, char *const argv[])
 {
-    check_size("HBW node", guest->hbw, HBW_MIN);
-    check_size("ordinary memory", guest->memory, MEMORY_MIN);
-
+    const struct shape shape = guest_shape(guest);
     const char *chosen = getenv(GUEST_KERNEL_VARIABLE);
     AUTO_FREE char *folder =
         chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
     AUTO_FREE char *qemu = find_qemu();
     AUTO_FREE char *kernel = find_kernel(folder);
     struct virtual_machine machine = {
-        .guest = guest,
+        .shape = &shape,
         .qemu = qemu,
         .kernel = kernel,
         .uses_kvm = !guest->emulate && kvm_is_usable(),
         .initramfs = must(memfd_create("initramfs", MFD_CLOEXEC), "make a file"),
     };
 
-    initramfs_write(machine.initramfs, folder, guest, argv);
+    initramfs_write(machine.initramfs, folder, guest, &shape, argv);
 
     const int status = run_machine(&machine);
     close(machine.initramfs);

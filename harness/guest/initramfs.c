@@ -82,7 +82,7 @@ static void add_strings(struct text *archive, const char *name, char *const stri
     add_bytes(archive, name, text_string(&joined), joined.length);
 }
 
-static void add_settings(struct text *archive, const struct guest *guest)
+static void add_settings(struct text *archive, const struct guest *guest, const struct shape *shape)
 {
     struct command_settings settings = {
         .user = geteuid(),
@@ -91,7 +91,7 @@ static void add_settings(struct text *archive, const struct guest *guest)
         .errors_join_output = is_same_file("/proc/self/fd/1", "/proc/self/fd/2"),
         .output_is_terminal = isatty(STDOUT_FILENO),
         .errors_is_terminal = isatty(STDERR_FILENO),
-        .nodes = guest->hbw > 0 ? 2 : 1,
+        .nodes_with_memory = nodes_with_memory(shape),
         .huge_pages_per_node =
             (guest->huge_pages + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE,
     };
@@ -107,25 +107,23 @@ static void add_settings(struct text *archive, const struct guest *guest)
     add_bytes(archive, COMMAND_SETTINGS, &settings, sizeof settings);
 }
 
-static void add_command(struct text *archive, const struct guest *guest, char *const argv[])
+static void add_command(struct text *archive, const struct shape *shape, char *const argv[])
 {
     AUTO_STRINGS struct strings environment = environment_copy();
     AUTO_FREE char *folder = getcwd(NULL, 0);
 
     if (folder == NULL)
         give_up(EXIT_BAD_INPUT, "cannot name the working folder: %s", strerror(errno));
-    /* These number the host's nodes. */
-    environment_remove(&environment, "MEMKIND_*_NODES");
+    choice_drop_foreign_lists(&environment, shape);
     environment_set(&environment, GUEST_VARIABLE, "1");
 
-    add_settings(archive, guest);
     add_strings(archive, COMMAND_ARGUMENTS, argv);
     add_strings(archive, COMMAND_ENVIRONMENT, environment.items);
     add_bytes(archive, COMMAND_FOLDER, folder, strlen(folder));
 }
 
 void initramfs_write(int file, const char *kernel_folder, const struct guest *guest,
-                     char *const argv[])
+                     const struct shape *shape, char *const argv[])
 {
     AUTO_TEXT struct text archive = { 0 };
     AUTO_FREE char *init = path_in_tree("lib/ompact/guest-init");
@@ -134,7 +132,8 @@ void initramfs_write(int file, const char *kernel_folder, const struct guest *gu
     add_loaded_library(&archive, "loader", LD_SO);
     add_loaded_library(&archive, LIBC_SO, LIBC_SO);
     add_modules(&archive, kernel_folder);
-    add_command(&archive, guest, argv);
+    add_settings(&archive, guest, shape);
+    add_command(&archive, shape, argv);
     add_bytes(&archive, "TRAILER!!!", "", 0);
     if (!write_all(file, archive.bytes, archive.length))
         give_up(EXIT_HARNESS_BROKE, "cannot write the guest's files: %s", strerror(errno));

@@ -9,6 +9,6 @@
 
 /* Writes it as a cpio archive. Gives up if a part is missing. */
 void initramfs_write(int file, const char *kernel_folder, const struct guest *guest,
-                     char *const argv[]);
+                     const struct shape *shape, char *const argv[]);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include <unistd.h>
 
-enum { DEFAULT_CPUS_MAX = 4 };
-
 /* The descriptors that QEMU starts with. */
 enum { QEMU_CHANNEL = CHILD_FIRST_PASSED, QEMU_INITRAMFS };
 
@@ -24,42 +22,85 @@ static const char KERNEL_ARGUMENTS[] =
 #define ADD_OPTION(command, name, ...) \
     (strings_add(command, name), strings_printf(command, __VA_ARGS__))
 
-/* Rounded up to whole huge pages. */
-static size_t in_mebibytes(size_t size)
+static unsigned common_divisor(unsigned a, unsigned b)
 {
-    return (size + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE *
-           (COMMAND_HUGE_PAGE_SIZE / MIB);
+    unsigned divisor = a;
+
+    while (a % divisor != 0 || b % divisor != 0)
+        divisor--;
+    return divisor;
 }
 
-/* The firmware's table of speeds, in which memkind takes over 200 GB/s to mean HBW. */
-static void add_node(struct strings *command, int node, size_t mebibytes, const char *bandwidth)
+/* A socket is as many processors in a row as never span two nodes. */
+static void add_processors(struct strings *command, const struct shape *shape)
 {
-    static const char TABLE[] = "hmat-lb,initiator=0,hierarchy=memory";
+    const struct processor_set all = nodes_processors(shape);
+    const unsigned count = processors_count(&all);
+    unsigned cores = count;
+
+    for (unsigned next = 1; next < count; next++)
+        if (node_having(shape, next) != node_having(shape, next - 1))
+            cores = common_divisor(cores, next);
+    ADD_OPTION(command, "-smp", "%u,sockets=%u,cores=%u", count, count / cores, cores);
+    for (unsigned socket = 0; socket < count / cores; socket++)
+        ADD_OPTION(command, "-numa", "cpu,node-id=%u,socket-id=%u",
+                   node_having(shape, socket * cores), socket);
+}
+
+static void add_node(struct strings *command, const struct shape *shape, unsigned node)
+{
+    const size_t size = shape->node[node].size;
+    const node_mask initiators = node_initiators(shape, node);
     /* Only then does the kernel need to be told, in a way that QEMU knows from 6.1. */
     const bool is_beyond_our_memory =
-        mebibytes * MIB > (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+        size > (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    AUTO_TEXT struct text more = { 0 };
 
-    ADD_OPTION(command, "-object", "memory-backend-ram,id=node%d,size=%zuM%s", node, mebibytes,
-               is_beyond_our_memory ? ",reserve=off" : "");
-    ADD_OPTION(command, "-numa", "node,nodeid=%d,memdev=node%d,initiator=0", node, node);
-    if (node == 0)
-        ADD_OPTION(command, "-numa", "cpu,node-id=0,socket-id=0");
-    ADD_OPTION(command, "-numa", "%s,target=%d,data-type=access-latency,latency=%d", TABLE, node,
-               node == 0 ? 80 : 100);
-    ADD_OPTION(command, "-numa", "%s,target=%d,data-type=access-bandwidth,bandwidth=%s", TABLE,
-               node, bandwidth);
+    if (size > 0) {
+        ADD_OPTION(command, "-object", "memory-backend-ram,id=node%u,size=%zuM%s", node, size / MIB,
+                   is_beyond_our_memory ? ",reserve=off" : "");
+        text_printf(&more, ",memdev=node%u", node);
+    }
+    /* Where several are as near, the kernel finds them in the table of speeds. */
+    if (nodes_count_of(initiators) == 1)
+        text_printf(&more, ",initiator=%u", nodes_first(initiators));
+    ADD_OPTION(command, "-numa", "node,nodeid=%u%s", node, text_string(&more));
 }
 
-/* The host pays only for the pages that are touched, so the default leaves room for any spill. */
-static void add_memory(struct strings *command, const struct guest *guest)
+/* The firmware's table, in which memkind takes over 200 GB/s to mean HBW. */
+static void add_speed(struct strings *command, const struct shape *shape, unsigned from,
+                      unsigned to)
 {
-    const size_t hbw = in_mebibytes(guest->hbw);
-    const size_t ordinary = in_mebibytes(guest->memory ? guest->memory : 2 * GIB + guest->hbw);
+    static const char TABLE[] = "hmat-lb,hierarchy=memory";
+    struct node_speed speed = node_speed(shape, to);
 
-    ADD_OPTION(command, "-m", "%zuM", ordinary + hbw);
-    add_node(command, 0, ordinary, "100G");
-    if (hbw > 0)
-        add_node(command, GUEST_HBW_NODE, hbw, "400G");
+    if ((node_initiators(shape, to) & node_bit(from)) == 0)
+        speed = (struct node_speed){ speed.gibibytes_per_second / 5, speed.nanoseconds * 2 };
+    ADD_OPTION(command, "-numa", "%s,initiator=%u,target=%u,data-type=access-latency,latency=%u",
+               TABLE, from, to, speed.nanoseconds);
+    ADD_OPTION(command, "-numa",
+               "%s,initiator=%u,target=%u,data-type=access-bandwidth,bandwidth=%uG", TABLE, from,
+               to, speed.gibibytes_per_second);
+}
+
+static void add_shape(struct strings *command, const struct shape *shape)
+{
+    const node_mask with_processors = nodes_with_processors(shape);
+
+    ADD_OPTION(command, "-m", "%zuM", (size_t)nodes_size(shape, shape->nodes) / MIB);
+    EACH_NODE(node, shape->nodes)
+    add_node(command, shape, node);
+    add_processors(command, shape);
+    EACH_NODE(from, shape->nodes)
+    {
+        EACH_NODE(to, shape->nodes)
+        {
+            ADD_OPTION(command, "-numa", "dist,src=%u,dst=%u,val=%u", from, to,
+                       shape->node[from].distances[to]);
+            if ((with_processors & node_bit(from)) != 0 && shape->node[to].size > 0)
+                add_speed(command, shape, from, to);
+        }
+    }
 }
 
 static void add_devices(struct strings *command)
@@ -74,8 +115,6 @@ static void add_devices(struct strings *command)
 
 pid_t machine_start(const struct virtual_machine *machine, int channel, int log)
 {
-    const unsigned cpus =
-        machine->guest->cpus > 0 ? machine->guest->cpus : usable_processors(DEFAULT_CPUS_MAX);
     AUTO_STRINGS struct strings command = { 0 };
 
     strings_add(&command, machine->qemu);
@@ -87,8 +126,7 @@ pid_t machine_start(const struct virtual_machine *machine, int channel, int log)
     ADD_OPTION(&command, "-machine", "q35,hmat=on,sata=off,smbus=off,smm=off");
     ADD_OPTION(&command, "-accel", "%s", machine->uses_kvm ? "kvm" : "tcg");
     ADD_OPTION(&command, "-cpu", "max,la57=off");
-    ADD_OPTION(&command, "-smp", "%u,sockets=1,cores=%u", cpus, cpus);
-    add_memory(&command, machine->guest);
+    add_shape(&command, machine->shape);
     add_devices(&command);
     ADD_OPTION(&command, "-kernel", "%s", machine->kernel);
     ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", QEMU_INITRAMFS);

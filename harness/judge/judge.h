@@ -4,6 +4,7 @@
 
 #include "harness/judge/judging.h"
 #include "harness/judge/selection.h"
+#include "harness/topology/choice.h"
 
 #define SCENARIO_SUFFIX ".scenario"
 
@@ -36,6 +37,7 @@ struct sweep_options {
     /* For a program. */
     bool every_call;
     bool with_malloc;
+    struct machine_choice machine;
 };
 
 enum exit_status judge_sweep(struct judging *judging, const struct sweep_options *options);

@@ -26,6 +26,8 @@ enum exit_status judge_program(struct judging *judging, const struct sweep_optio
 
     if (subjects->count == 1 && !subject_find(subjects->items[0], &runtime, &error))
         give_up(EXIT_BAD_INPUT, "%s", error);
+    if (!plan_choose_machine(&sweep.plan, &options->machine, &error))
+        give_up(EXIT_BAD_INPUT, "%s", error);
     sweep.plan.subject = subjects->count == 1 ? &runtime : NULL;
     sweep.plan.run.finds_leaks = true;
     sweep.plan.run.follows_malloc = options->with_malloc;
@@ -33,6 +35,7 @@ enum exit_status judge_program(struct judging *judging, const struct sweep_optio
     AUTO_FREE char *path = path_of_program(program[0]);
     outputs_protect(&judging->outputs, path, "the program");
     outputs_protect(&judging->outputs, runtime.path, "the subject");
+    outputs_protect(&judging->outputs, options->machine.file, "the machine's description");
 
     struct results results = judging_begin(judging, "sweep");
     struct subject_results *entry = APPEND(results.subjects, results.subject_count);

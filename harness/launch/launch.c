@@ -100,8 +100,6 @@ static bool add_shim(struct strings *environment, const char *shim, enum setting
     environment_set(environment, SETTING_VARIABLE, setting_name(setting));
     environment_prepend(environment, "LD_PRELOAD", "libfiu.so.0");
     offer_carried_libraries(environment);
-    if (setting == SETTING_HBW && !machine_survey()->has_hbw)
-        name_first_node(environment, "MEMKIND_HBW_NODES");
 
     return make_folder(&launch) &&
            (setting == SETTING_NO_MEMKIND
@@ -118,6 +116,8 @@ bool shim_add_to_environment(struct strings *environment, enum setting setting, 
 
     /* memkind makes four arenas per processor for each kind, and runs out on a large machine. */
     environment_set(environment, "MEMKIND_ARENA_NUM_PER_KIND", "2");
+    if (setting == SETTING_HBW && !machine_survey()->has_hbw)
+        name_first_node(environment, "MEMKIND_HBW_NODES");
     if (setting == SETTING_HBW)
         name_first_node(environment, "MEMKIND_DAX_KMEM_NODES");
     return add_shim(environment, "lib/ompact/shim.so", setting, scratch, error);

@@ -3,7 +3,7 @@
 LIBRARY_SONAME := libompact.so.0
 
 LIBRARY_SOURCES := $(call folders,shared shared/record shim/core shim/attach observe shim/capacity \
-                                  shim/tracer)
+                                  shim/tracer shim/view)
 
 $(BUILD)/lib/$(LIBRARY_SONAME): $(call objects,$(LIBRARY_SOURCES)) harness/shim/exports.map
 	$(call link,$(SHIM_LDFLAGS) -Xlinker -soname=$(LIBRARY_SONAME))

@@ -6,6 +6,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/launch/launch.h"
+#include "harness/program/view/view.h"
 #include "harness/shared/record/history.h"
 #include "harness/shared/record/holders.h"
 #include "harness/shared/record/kernel.h"
@@ -53,6 +54,8 @@ static struct strings environment_for(struct execution *execution)
     if (!shim_add_to_program_environment(&environment, execution->plan->setting, execution->scratch,
                                          &error))
         abandon(execution, EXIT_NOTHING_JUDGED, error);
+    if (!view_make(execution->plan, execution->scratch, &environment, &error))
+        abandon(execution, EXIT_HARNESS_BROKE, error);
     /* AddressSanitizer works behind our library, but would refuse to start there. */
     environment_prepend(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     environment_set(&environment, RECORD_PATH_VARIABLE, execution->node.path);

@@ -125,17 +125,12 @@ struct node node_open(const struct run_plan *plan, const char *folder)
         give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s%s", size_text(RECORD_BYTES).text,
                 node.path, strerror(cause), remedy_for(cause));
     }
-    if (node.record->shape.nodes == 0) {
-        struct shape *shape = &node.record->shape;
-
-        shape->nodes = plan->capacity > 0 ? 3 : 1;
-        shape->hbw = shape->nodes & 2;
-        shape->node[0] = (struct shape_node){ 16UL << 30, { { 3 } }, { 10, 20 } };
-        shape->node[1] = (struct shape_node){ plan->capacity, { { 0 } }, { 20, 10 } };
-    }
-    if (node.record->capacity != plan->capacity || node.record->when_full != plan->when_full)
-        give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw "
-                                "and --when-full");
+    if (node.record->shape.nodes == 0)
+        node.record->shape = plan->shape;
+    if (!nodes_are_alike(&node.record->shape, &plan->shape) ||
+        node.record->when_full != plan->when_full)
+        give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw, "
+                                "--machine and --when-full");
     lock_byte(node.descriptor, F_SETLK, F_RDLCK, BYTE_IN_USE);
     lock_byte(node.descriptor, F_SETLK, F_UNLCK, BYTE_GUARD);
     return node;

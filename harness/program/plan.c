@@ -20,11 +20,56 @@ const char *const when_full_names[] = {
 
 struct run_plan plan_for(char **program, uint64_t seed)
 {
-    return (struct run_plan){ .program = program,
-                              .setting = SETTING_HBW,
-                              .capacity = CAPACITY_UNLIMITED,
-                              .seed = seed,
-                              .run = { .is_real = machine_survey()->has_hbw } };
+    return (struct run_plan){ .program = program, .setting = SETTING_HBW, .seed = seed };
+}
+
+static void note_choice(struct run_plan *plan, const struct machine_choice *choice)
+{
+    plan->choice = *choice;
+    plan->capacity = nodes_size(&plan->shape, plan->shape.hbw);
+    if (choice->hbw == 0 && plan->setting == SETTING_HBW)
+        plan->setting = SETTING_NO_HBW;
+}
+
+void plan_use_real_nodes(struct run_plan *plan, const struct machine_choice *choice)
+{
+    plan->shape = nodes_of_this_machine();
+    plan->shape.hbw = choice->hbw != 0 ? nodes_really_hbw(&plan->shape) : 0;
+    plan->run.is_real = plan->shape.hbw != 0;
+    if (choice->hbw != HBW_NOT_CHOSEN || choice->file == NULL)
+        nodes_resize_hbw(&plan->shape, choice->hbw);
+    note_choice(plan, choice);
+}
+
+bool plan_choose_machine(struct run_plan *plan, const struct machine_choice *choice, char **error)
+{
+    struct description description;
+
+    if (choice->file == NULL && choice->hbw == HBW_NOT_CHOSEN && machine_survey()->has_hbw)
+        plan_use_real_nodes(plan, choice);
+    if (plan->run.is_real)
+        return true;
+    if (!choice_describe(choice, &description, error))
+        return false;
+    if (description.lacks_distances && nodes_count_of(description.shape.nodes) > 2)
+        complain("%s has no distances, so each node without processors is taken to be near one "
+                 "with processors, in their order",
+                 choice->file);
+    plan->shape = description.shape;
+    plan->seats = description.seats;
+    note_choice(plan, choice);
+    return true;
+}
+
+void plan_lift_limit(struct run_plan *plan, const struct run_plan *limited)
+{
+    plan->shape = limited->shape;
+    plan->seats = limited->seats;
+    plan->run.is_real = limited->run.is_real;
+    if (plan->shape.hbw == 0)
+        nodes_add_hbw(&plan->shape, CAPACITY_UNLIMITED);
+    nodes_resize_hbw(&plan->shape, CAPACITY_UNLIMITED);
+    plan->capacity = CAPACITY_UNLIMITED;
 }
 
 static bool add_site_fault(struct run_plan *plan, const char *text, char **error)
@@ -85,10 +130,14 @@ char *plan_replay(const struct run_plan *plan)
     AUTO_FREE char *command_line = plan_command_line(plan);
 
     text_add(&text, guest_is_inside() ? "ompact run --vm" : "ompact run");
+    if (plan->choice.file != NULL)
+        add_option(&text, "machine", plan->choice.file);
+    if (plan->choice.hbw_nodes != NULL)
+        add_option(&text, "hbw-nodes", plan->choice.hbw_nodes);
     if (plan->setting == SETTING_NO_MEMKIND)
         add_option(&text, "setting", setting_name(plan->setting));
-    else if (plan->capacity != CAPACITY_UNLIMITED)
-        add_capacity(&text, plan->capacity);
+    else if (plan->choice.hbw != HBW_NOT_CHOSEN)
+        add_capacity(&text, plan->choice.hbw);
     if (plan->when_full != WHEN_FULL_KERNEL)
         add_option(&text, "when-full", when_full_names[plan->when_full]);
     if (plan->subject != NULL)

@@ -6,6 +6,7 @@
 #include "harness/shared/record/record.h"
 #include "harness/shared/setting.h"
 #include "harness/subject/subject.h"
+#include "harness/topology/choice.h"
 
 /* In `--fail site/ID[:WHEN]`. */
 #define SITE_POINT_PREFIX "site/"
@@ -13,7 +14,10 @@
 struct run_plan {
     char **program;
     enum setting setting;
-    uint64_t capacity;
+    struct machine_choice choice;
+    struct shape shape; /* What came of that choice, */
+    struct seats seats;
+    uint64_t capacity; /* and the size of its HBW nodes together. */
     enum when_full when_full;
     const struct subject *subject; /* Put in front of the program's own runtime, or NULL. */
     uint64_t seed;
@@ -21,8 +25,17 @@ struct run_plan {
     struct record_run run;
 };
 
-/* With all the HBW that it asks for. */
+/* It still needs a machine, from one of the next three. */
 struct run_plan plan_for(char **program, uint64_t seed);
+
+/* The machine is emulated, unless nothing is chosen and this one has HBW of its own. */
+bool plan_choose_machine(struct run_plan *plan, const struct machine_choice *choice, char **error);
+
+/* For a guest that was booted as that machine. The file is not read. */
+void plan_use_real_nodes(struct run_plan *plan, const struct machine_choice *choice);
+
+/* The other plan's machine, with all the HBW that the program asks for. */
+void plan_lift_limit(struct run_plan *plan, const struct run_plan *limited);
 
 /* Adds POINT[:WHEN] or site/ID[:WHEN]. Set the seed first. After a failure, do not run the plan. */
 bool plan_add_fault(struct run_plan *plan, const char *text, char **error);

@@ -3,6 +3,7 @@
 #define HARNESS_GUEST_PROTOCOL_COMMAND_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -35,7 +36,7 @@ struct command_settings {
     bool errors_is_terminal;
     struct winsize window;
 
-    unsigned nodes;
+    uint64_t nodes_with_memory; /* A bit for each. */
     size_t huge_pages_per_node;
 };
 

@@ -9,6 +9,7 @@ static void measure_need(const struct run_plan *limited, struct node_report *nod
 {
     struct run_plan plan = plan_for(limited->program, limited->seed);
 
+    plan_lift_limit(&plan, limited);
     plan.subject = limited->subject;
     plan.when_full = limited->when_full; /* It decides whether untouched memory counts. */
 

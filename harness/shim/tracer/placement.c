@@ -128,7 +128,8 @@ static bool is_for_model(long number)
         number != SYS_move_pages && number != SYS_migrate_pages)
         return false;
     shim_start();
-    return session.process != NULL && session.record->shape.hbw != 0;
+    return session.process != NULL &&
+           (session.record->shape.hbw != 0 || session.record->shape.invents_processors);
 }
 
 EXPORTED long syscall(long number, ...)

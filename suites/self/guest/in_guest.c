@@ -1,4 +1,5 @@
 /* Runs a command in a guest with nothing loaded around it, for the tests of the guest itself. */
+#include "harness/cli/machine.h"
 #include "harness/cli/vm.h"
 
 #include <stdio.h>
@@ -6,27 +7,30 @@
 
 struct settings {
     struct vm vm;
-    size_t hbw;
+    struct machine_choice machine;
 };
 
 static const struct command_option options[] = {
-    { "hbw", "SIZE", read_size, offsetof(struct settings, hbw), "the size of the HBW node" },
+    { "hbw", "SIZE", read_hbw, offsetof(struct settings, machine.hbw),
+      "the size of each HBW node" },
     { 0 },
 };
 
 static const struct command in_guest = {
     .name = "in-guest",
-    .groups = (const struct option_group[]){ { options, 0 },
-                                             { vm_options, offsetof(struct settings, vm) },
-                                             { 0 } },
+    .groups =
+        (const struct option_group[]){ { options, 0 },
+                                       { machine_options, offsetof(struct settings, machine) },
+                                       { vm_options, offsetof(struct settings, vm) },
+                                       { 0 } },
 };
 
 int main(int argc, char **argv)
 {
-    struct settings settings = { .vm.wanted = true, .hbw = VM_DEFAULT_HBW };
+    struct settings settings = { .vm.wanted = true, .machine.hbw = HBW_NOT_CHOSEN };
     char **program = command_parse(&in_guest, argc, argv, &settings).program;
 
-    vm_enter(&settings.vm, settings.hbw);
+    vm_enter(&settings.vm, &settings.machine);
     execvp(program[0], program);
     perror(program[0]);
     return 127;

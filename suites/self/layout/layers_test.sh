@@ -23,6 +23,7 @@ declare -A MAY_INCLUDE=(
     [observe/include/ompact]=''
     [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
     [shim/tracer]="$EVERYWHERE shared/record shim/core shim/standin/include shim/capacity observe"
+    [shim/view]='shared shared/record shim/core shim/tracer'
 
     # In the worker, which forks the jobs.
     [runner/worker]="$COMMAND job"
@@ -55,11 +56,13 @@ declare -A MAY_INCLUDE=(
     [scenario/format]="$COMMAND launch scenario"
     [scenario/emit]="$COMMAND launch repro scenario scenario/format"
     [scenario/search]="$JUDGING scenario scenario/format scenario/generator scenario/job scenario/emit"
-    [program]="$COMMAND shared/record output subject report launch"
+    [topology]="$COMMAND shared/record"
+    [program]="$COMMAND shared/record output subject report launch topology program/view"
+    [program/view]="$COMMAND topology program"
     [program/profile]="$COMMAND shared/record output launch program"
-    [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program"
-    [guest]="$COMMAND guest/protocol"
-    [cli]="$COMMAND shared/record report launch runner/worker program/profile judge guest"
+    [judge]="$JUDGING case case/compiled scenario scenario/format scenario/emit scenario/search program topology"
+    [guest]="$COMMAND topology guest/protocol"
+    [cli]="$COMMAND shared/record report launch runner/worker program/profile judge topology guest"
 )
 
 # Prints "FILE HEADER" for each include of a project header below those folders.
