@@ -4,10 +4,12 @@
 #include "harness/cli/machine.h"
 #include "harness/cli/vm.h"
 #include "harness/launch/fault_text.h"
+#include "harness/launch/gdb.h"
 #include "harness/program/profile/profile.h"
 #include "harness/shared/record/rank.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 struct run_arguments {
     struct machine_choice machine;
@@ -17,6 +19,7 @@ struct run_arguments {
     const char *subject;
     uint64_t seed;
     bool measures;
+    bool debugs;
     bool leaks;
     bool list_points;
     bool with_malloc;
@@ -65,6 +68,7 @@ static const struct command_option run_options[] = {
     { "seed", "N", read_number, FIELD(seed), "for faults by chance (default: 1)" },
     { "measure", NULL, read_flag, FIELD(measures),
       "if a kill or NULL cuts it short, run it again unhindered to learn how much is enough" },
+    { "gdb", NULL, read_flag, FIELD(debugs), "stop in gdb where HBW runs out" },
     { "leaks", NULL, read_flag, FIELD(leaks), "list the blocks that were never freed" },
     { "with-malloc", NULL, read_flag, FIELD(with_malloc),
       "follow the program's own calls of malloc as sites too" },
@@ -123,6 +127,12 @@ static struct run_plan plan_from(const struct run_arguments *arguments, char **p
     char *error = NULL;
 
     choose_machine(&plan, arguments);
+    if (arguments->debugs) {
+        if (arguments->vm.wanted || arguments->hbw == SIZE_MAX)
+            give_up(EXIT_BAD_INPUT, "--gdb needs --hbw, and cannot stop the real kernel of --vm");
+        gdb_require();
+        plan.run.debugger = getpid();
+    }
     plan.run.finds_leaks = arguments->leaks;
     plan.run.follows_malloc = arguments->with_malloc;
     for (size_t i = 0; i < arguments->faults.count; i++) {

@@ -7,8 +7,6 @@
 #include "harness/base/path.h"
 #include "harness/launch/launch.h"
 #include "harness/program/view/view.h"
-#include "harness/shared/record/history.h"
-#include "harness/shared/record/holders.h"
 #include "harness/shared/record/kernel.h"
 #include "harness/shared/record/rank.h"
 
@@ -70,40 +68,11 @@ static bool is_gone(const struct record_process *process)
     return !kernel_process_stats(process->pid, &stats);
 }
 
-/* A real kernel does not say which touch it killed for. The latest block is the likely one. */
-static void infer_real_exhaustion(const struct execution *execution, struct record_process *process)
-{
-    struct record *record = execution->node.record;
-    int status = execution->end.process.exit_status;
-    bool by_bus_error = process->signal == SIGBUS;
-
-    if (!process->reached_hbw || (!by_bus_error && status != EXIT_SIGNALLED + SIGKILL))
-        return;
-    process->signal = by_bus_error ? SIGBUS : SIGKILL;
-    account_note_exhaustion(
-        &(struct holder){ record, process }, by_bus_error ? OUTCOME_SIGBUS : OUTCOME_SIGKILL,
-        node_from(record->shape.hbw, 0), record_at(record, process->latest_site));
-}
-
-/* Processes that were killed could not give their share back. */
 static void settle_for_the_dead(const struct execution *execution)
 {
-    struct record *record = execution->node.record;
-
-    record_lock(record);
-    record->cut_short |= execution->end.process.signal != 0;
-    RECORD_EACH (struct record_process, process, record, record->processes, next) {
-        if (!execution_includes(execution, process) || process->ended || !is_gone(process))
-            continue;
-        if (execution->run->is_real && execution->end.interrupted_by == 0 &&
-            execution->end.process.time_limit == 0)
-            infer_real_exhaustion(execution, process);
-        record->cut_short |= process->signal != 0;
-        holder_write_off(&(struct holder){ record, process });
-    }
-    findings_settle(record);
-    history_close(record);
-    record_unlock(record);
+    watcher_finish(execution->watcher);
+    if (execution->end.process.signal != 0)
+        execution->node.record->cut_short = true;
 }
 
 /*
@@ -169,7 +138,8 @@ static void run_in_foreground(struct execution *execution)
 {
     AUTO_STRINGS struct strings environment = environment_for(execution);
 
-    note_end(execution, program_run(execution->plan->program, environment.items));
+    note_end(execution,
+             program_run(execution->plan->program, environment.items, execution->watcher));
 }
 
 static struct execution open_execution(const struct run_plan *plan, int rank)
@@ -186,6 +156,7 @@ static struct execution open_execution(const struct run_plan *plan, int rank)
     if (execution.run == NULL)
         abandon(&execution, EXIT_HARNESS_BROKE, format_string("the node's record is full"));
     memcpy(execution.run, &plan->run, sizeof(*execution.run));
+    execution.watcher = watcher_create(execution.node.record, execution.run);
     return execution;
 }
 
@@ -207,8 +178,8 @@ struct execution execution_try(const struct run_plan *plan, double timeout)
     AUTO_STRINGS struct strings environment = environment_for(&execution);
 
     execution.log = format_string("%s/output", execution.scratch);
-    execution.supervisor =
-        supervisor_start(plan->program, environment.items, execution.log, timeout);
+    execution.supervisor = supervisor_start(plan->program, environment.items, execution.log,
+                                            timeout, execution.watcher);
     return execution;
 }
 
@@ -231,6 +202,7 @@ void execution_close(struct execution *execution)
         if (execution_includes(execution, process) && is_gone(process))
             leftovers_remove_registration(process->pid);
     }
+    watcher_destroy(execution->watcher);
     node_close(&execution->node);
     path_remove_tree(execution->scratch);
     free(execution->scratch);

@@ -9,6 +9,7 @@ struct execution {
     const struct run_plan *plan;
     struct node node;
     struct record_run *run;
+    struct watcher *watcher;
     struct program_end end;
     pid_t backup_reporter; /* 0 if there is none, and in the reporter itself. */
     int backup_pipe;

@@ -49,7 +49,8 @@ static int sleep_until_signal(double seconds, siginfo_t *cause)
 }
 
 /* Signals that are meant to stop us are passed on, or else they kill it, as the timeout does. */
-static struct program_end wait_for(pid_t pid, double timeout, bool passes_signals_on)
+static struct program_end wait_for(pid_t pid, double timeout, bool passes_signals_on,
+                                   struct watcher *watcher)
 {
     struct time_limit limit = time_limit_start(pid, timeout);
     struct program_end end = { 0 };
@@ -59,12 +60,13 @@ static struct program_end wait_for(pid_t pid, double timeout, bool passes_signal
     while (waitpid(pid, &status, WNOHANG) == 0) {
         const bool is_timed = timeout > 0 && !is_late && end.interrupted_by == 0;
         const double left = is_timed ? time_limit_after_sleep(&limit) : INFINITY;
+        const double pause = watcher != NULL ? fmin(left, watcher_look(watcher, pid)) : left;
         siginfo_t cause;
 
         if (left <= 0) {
             is_late = true;
             kill(pid, SIGKILL);
-        } else if (sleep_until_signal(left, &cause) > 0 && cause.si_signo != SIGCHLD) {
+        } else if (sleep_until_signal(pause, &cause) > 0 && cause.si_signo != SIGCHLD) {
             end.interrupted_by = cause.si_signo;
             if (!passes_signals_on)
                 kill(pid, SIGKILL);
@@ -78,7 +80,7 @@ static struct program_end wait_for(pid_t pid, double timeout, bool passes_signal
     return end;
 }
 
-static struct program_end run(struct child_options options, double timeout)
+static struct program_end run(struct child_options options, double timeout, struct watcher *watcher)
 {
     options.dies_with_us = true;
     options.prepare = prepare_program;
@@ -86,17 +88,18 @@ static struct program_end run(struct child_options options, double timeout)
     const pid_t pid = child_spawn(&options);
     if (pid < 0)
         return (struct program_end){ .start_error = errno };
-    return wait_for(pid, timeout, options.output == NULL);
+    return wait_for(pid, timeout, options.output == NULL, watcher);
 }
 
-struct program_end program_run(char *const argv[], char *const environment[])
+struct program_end program_run(char *const argv[], char *const environment[],
+                               struct watcher *watcher)
 {
     hold_signals();
-    return run((struct child_options){ .argv = argv, .environment = environment }, 0);
+    return run((struct child_options){ .argv = argv, .environment = environment }, 0, watcher);
 }
 
 static _Noreturn void supervise(struct child_options options, const char *log, double timeout,
-                                int status_pipe)
+                                struct watcher *watcher, int status_pipe)
 {
     const int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
@@ -108,13 +111,13 @@ static _Noreturn void supervise(struct child_options options, const char *log, d
     options.keeps_input = true;
     options.group = CHILD_IN_OWN_SESSION;
 
-    const struct program_end end = run(options, timeout);
+    const struct program_end end = run(options, timeout, watcher);
     leftovers_end_children();
     _exit(write_all(status_pipe, &end, sizeof(end)) ? EXIT_AS_EXPECTED : EXIT_HARNESS_BROKE);
 }
 
 struct supervisor supervisor_start(char *const argv[], char *const environment[], const char *log,
-                                   double timeout)
+                                   double timeout, struct watcher *watcher)
 {
     int ends[2];
 
@@ -123,14 +126,14 @@ struct supervisor supervisor_start(char *const argv[], char *const environment[]
     const pid_t pid = child_fork(ends);
     if (pid == 0)
         supervise((struct child_options){ .argv = argv, .environment = environment }, log, timeout,
-                  ends[1]);
+                  watcher, ends[1]);
     close(ends[1]);
     return (struct supervisor){ .pid = pid, .status_pipe = ends[0] };
 }
 
 struct program_end supervisor_await(struct supervisor supervisor)
 {
-    const struct program_end own = wait_for(supervisor.pid, 0, true);
+    const struct program_end own = wait_for(supervisor.pid, 0, true, NULL);
     struct program_end end;
 
     if (!read_all(supervisor.status_pipe, &end, sizeof(end)))

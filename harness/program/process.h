@@ -6,6 +6,7 @@
 #define HARNESS_PROGRAM_PROCESS_H
 
 #include "harness/base/child.h"
+#include "harness/program/watcher.h"
 
 struct program_end {
     struct child_ending process;
@@ -15,7 +16,8 @@ struct program_end {
 };
 
 /* It has our streams, and gets the signals that are sent to us. */
-struct program_end program_run(char *const argv[], char *const environment[]);
+struct program_end program_run(char *const argv[], char *const environment[],
+                               struct watcher *watcher);
 
 /* A process that runs one program, so that several can run side by side. */
 struct supervisor {
@@ -29,7 +31,7 @@ struct supervisor {
  * or after `timeout` seconds as base/time_limit.h counts them. 0 is no limit.
  */
 struct supervisor supervisor_start(char *const argv[], char *const environment[], const char *log,
-                                   double timeout);
+                                   double timeout, struct watcher *watcher);
 struct program_end supervisor_await(struct supervisor supervisor);
 
 /* Ends the program now, which is no interruption. It still has to be awaited. */

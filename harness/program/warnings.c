@@ -1,12 +1,12 @@
 #include "harness/program/warnings.h"
 
+#include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
-#include "harness/shared/record/kernel.h"
+#include "harness/shared/record/holders.h"
+#include "harness/shared/record/mappings.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,32 +18,12 @@ struct survey {
     bool any_end_unseen; /* Of a process that made requests. */
     uint64_t faults_fired;
     uint64_t uncounted_pages;
-    const char *spared;              /* A program that faults passed by. */
+    bool any_outsider;
+    const struct record_process *survivor; /* It has outlived the program. */
+    const char *spared;                    /* A program that faults passed by. */
     const char *other_runtime;       /* One that served requests although there was a subject. */
     const char *runtime_without_hbw; /* One that was asked for HBW and never asked memkind. */
 };
-
-/* Whether the file is an executable that the dynamic loader has no part in. */
-static bool program_is_static(const char *name)
-{
-    AUTO_FREE char *path = path_of_program(name);
-    int descriptor = path == NULL ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    size_t segments = 0;
-
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-    bool is_static = elf != NULL && elf_getphdrnum(elf, &segments) == 0 && segments > 0;
-    for (size_t i = 0; i < segments; i++) {
-        GElf_Phdr segment;
-
-        if (gelf_getphdr(elf, (int)i, &segment) != NULL && segment.p_type == PT_INTERP)
-            is_static = false;
-    }
-    elf_end(elf);
-    if (descriptor >= 0)
-        close(descriptor);
-    return is_static;
-}
 
 static struct survey survey_of(const struct execution *execution)
 {
@@ -56,6 +36,8 @@ static struct survey survey_of(const struct execution *execution)
         survey.any_process = true;
         if (process->is_tool && survey.spared == NULL)
             survey.spared = record_text(record, process->program);
+        if (!process->ended && process->program != 0 && !holder_has_gone(process))
+            survey.survivor = process;
         survey.any_hbw_block |= process->reached_hbw;
         survey.uncounted_pages += process->uncounted_pages;
     }
@@ -79,8 +61,14 @@ static struct survey survey_of(const struct execution *execution)
 char *warning_if_unseen(const struct execution *execution)
 {
     const char *program = execution->plan->program[0];
+    AUTO_FREE char *path = path_of_program(program);
+    const bool is_static = path != NULL && program_is_static(path);
 
-    if (program_is_static(program))
+    if (is_static && guest_is_inside())
+        return format_string("%s is statically linked, so ompact knows only what the guest's "
+                             "kernel counted. Link it dynamically to get lines.",
+                             program);
+    if (is_static)
         return format_string("%s is statically linked, so ompact could neither see nor limit its "
                              "memory. Link it dynamically, or give it a real HBW node with "
                              "`ompact run --vm`.",
@@ -105,12 +93,15 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
             "ordinary memory or none, and no limit applied. Use `--subject reference`, or "
             "--subject with a runtime that uses memkind (libomp 9, libgomp 13 or later).",
             survey.runtime_without_hbw);
-    else if (!survey.any_request_for_hbw && !survey.any_hbw_block &&
+    else if (!survey.any_request_for_hbw && !survey.any_hbw_block && !survey.any_outsider &&
              plan->capacity != CAPACITY_UNLIMITED && has_hbw)
-        strings_add(warnings,
-                    "No request for HBW was seen, so the limit had no effect. If the program has "
-                    "memkind or its OpenMP runtime linked in statically, or a script clears "
-                    "LD_PRELOAD, change that or use --vm.");
+        strings_add(
+            warnings,
+            guest_is_inside()
+                ? "No request for HBW was seen, so the limit had no effect."
+                : "No request for HBW was seen, so the limit had no effect. If a script clears "
+                  "LD_PRELOAD, or the program makes its system calls without the C library, change "
+                  "that or use --vm.");
     else if (!has_hbw && survey.any_request_for_hbw)
         strings_printf(warnings,
                        "The program asked for HBW, but %s, so such requests fail or fall back "
@@ -121,6 +112,23 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
     if (survey.any_allocator_refused)
         strings_add(warnings, "omp_init_allocator returned omp_null_allocator. A program that does "
                               "not check gets its default allocator instead.");
+}
+
+/* Returns whether there were any. */
+static bool warn_of_outsiders(struct strings *warnings, const struct execution *execution,
+                              const struct record_process *survivor)
+{
+    const struct record *record = execution->node.record;
+    const size_t earlier = warnings->count;
+
+    outsiders_warn(&execution->watcher->outsiders, record, warnings);
+    if (survivor != NULL && execution->end.interrupted_by == 0)
+        strings_printf(warnings,
+                       "Process %d (%s) was still running when the program ended, so this report "
+                       "lacks what it does from then on, even if it runs out of HBW. Have the "
+                       "program wait for it.",
+                       survivor->pid, basename(record_text(record, survivor->program)));
+    return warnings->count > earlier;
 }
 
 struct strings warnings_about(const struct execution *execution)
@@ -139,7 +147,18 @@ struct strings warnings_about(const struct execution *execution)
             &warnings,
             "The subject has no omp_alloc or could not be loaded, so the requests went to %s.",
             survey.other_runtime);
+    survey.any_outsider = warn_of_outsiders(&warnings, execution, survey.survivor);
     warn_of_hbw(&warnings, plan, survey);
+    if (execution->watcher->real_nodes.lacked_ordinary_memory)
+        strings_printf(
+            &warnings,
+            "The kernel killed a process for lack of memory, while HBW still had room.%s",
+            guest_is_inside() ? " Give the guest more with --vm-memory." : "");
+    if (execution->node.record->skipped_mapping)
+        strings_printf(
+            &warnings,
+            "A mapping of more than %s was taken for a reservation, so its pages went uncounted.",
+            size_text(FOLLOWED_SIZE_MAX).text);
     if (survey.uncounted_pages > 0 && execution->node.record->exhaustion.outcome == OUTCOME_NONE)
         strings_printf(&warnings,
                        "A process was killed or ran exec before its latest touches were counted, "

@@ -4,10 +4,9 @@
 #include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/job/debugger.h"
+#include "harness/launch/gdb.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { SESSION_SECONDS = 1000000, PAUSE_MICROSECONDS = 20000, PAUSES_MAX = 3000 };
@@ -22,10 +21,7 @@ static struct {
 
 void debugger_prepare(void)
 {
-    AUTO_FREE char *gdb = path_of_program("gdb");
-
-    if (gdb == NULL)
-        give_up(EXIT_BAD_INPUT, "--gdb needs gdb, which is not in PATH");
+    gdb_require();
     noted.is_wanted = true;
 }
 
@@ -68,24 +64,10 @@ static pid_t await_job(const char *path)
 
 static void attach(pid_t process)
 {
-    AUTO_STRINGS struct strings command = { 0 };
-
     complain("%s", noted.call == DEBUGGER_NO_CALL
                        ? "gdb stops at the crash or the exit. At a hang, press Ctrl-C"
                        : "gdb stops just before the call: break on its routine, and continue");
-    strings_add(&command, "gdb");
-    strings_add(&command, "--quiet");
-    strings_add(&command, "--init-eval-command=set pagination off");
-    strings_add(&command, "--init-eval-command=set print symbol-loading off");
-    strings_printf(&command, "--pid=%d", process);
-    strings_add(&command, "--eval-command=tbreak exit");
-    strings_add(&command, "--eval-command=continue");
-
-    const pid_t gdb = child_spawn(&(struct child_options){ .argv = command.items });
-    if (gdb < 0)
-        complain("cannot start gdb: %s", strerror(errno));
-    else
-        TEMP_FAILURE_RETRY(waitpid(gdb, NULL, 0));
+    gdb_attach(process, (const char *const[]){ "tbreak exit", "continue", NULL });
 }
 
 void debugger_run(const struct runner_options *options)

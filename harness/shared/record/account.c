@@ -197,5 +197,6 @@ void account_note_exhaustion(const struct holder *holder, enum exhaustion_outcom
                                               .in_use = record->account.in_hbw,
                                               .node = (uint8_t)node };
     record->snapshot++;
+    record->findings.ran_out = true;
     account_sample(record);
 }

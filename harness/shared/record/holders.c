@@ -3,6 +3,7 @@
 #include "harness/shared/record/placing.h"
 
 #include <errno.h>
+#include <signal.h>
 
 void holder_join(const struct holder *holder)
 {
@@ -71,10 +72,22 @@ void holder_write_off(const struct holder *holder)
     holder_retire(holder);
 }
 
-static bool has_gone(const struct record_process *process)
+bool holder_awaits_huge_page(const struct holder *holder)
+{
+    RECORD_EACH (const struct chunk, chunk, holder->record, holder->process->chunks, next) {
+        for (size_t i = 0; i < CHUNK_PAGES; i++) {
+            if (chunk->pages[i].state == PAGE_UNTOUCHED && (chunk->pages[i].flags & PAGE_HUGE) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool holder_has_gone(const struct record_process *process)
 {
     struct process_stats stats;
 
+    errno = 0;
     if (!kernel_process_stats(process->pid, &stats))
         return errno != EMFILE && errno != ENFILE;
     return stats.started != process->started || (process->is_forked && !stats.is_forked);
@@ -86,9 +99,8 @@ void holders_bury(struct record *record, const struct record_process *except)
         const struct holder holder = { record, record_at(record, next) };
 
         next = holder.process->next_holder;
-        errno = 0;
         /* What a real kernel killed is left for the command, which finds out why. */
-        if (holder.process != except && !holder_is_real(&holder) && has_gone(holder.process))
+        if (holder.process != except && !holder_is_real(&holder) && holder_has_gone(holder.process))
             holder_write_off(&holder);
     }
 }
@@ -121,9 +133,28 @@ void holder_copy_to_child(const struct holder *own, struct record_process *child
         copy_chunk(own, chunk, &(struct holder){ own->record, child });
 }
 
-struct record_process *findings_settle(struct record *record)
+/* Under --gdb, the first to run out is only stopped. The command does the rest. */
+static void stop_for_debugger(struct record *record, struct due_signal *signal)
+{
+    const struct record_process *process = record_at(record, record->exhaustion.process);
+    struct record_run *run = record_at(record, process->run);
+
+    if (run->debugger == 0)
+        return;
+    *signal = (struct due_signal){ process->pid, SIGSTOP };
+    run->has_stopped = true;
+}
+
+void signal_send(struct due_signal signal)
+{
+    if (signal.process != 0)
+        kill(signal.process, signal.number);
+}
+
+struct due_signal findings_settle(struct record *record)
 {
     struct record_process *victim = record_at(record, record->findings.victim);
+    struct due_signal signal = { 0 };
 
     if (record->findings.changed || record->findings.unserved > 0)
         account_sample(record);
@@ -133,7 +164,10 @@ struct record_process *findings_settle(struct record *record)
         victim->signal = record->findings.signal;
         holder_retire(&(struct holder){ record, victim });
         account_sample(record);
+        signal = (struct due_signal){ victim->pid, victim->signal };
     }
+    if (record->findings.ran_out)
+        stop_for_debugger(record, &signal);
     record->findings = (struct findings){ 0 };
-    return victim;
+    return signal;
 }

@@ -13,13 +13,26 @@ void holder_retire(const struct holder *holder);
 /* Retires one whose memory went without a last look: it was killed, or ran exec. */
 void holder_write_off(const struct holder *holder);
 
+/* Whether it has died, or was a forked child and has run exec. */
+bool holder_has_gone(const struct record_process *process);
+
+/* Whether it has a block of huge pages that is not wholly written. */
+bool holder_awaits_huge_page(const struct holder *holder);
+
 /* Writes off all that have died or run exec unnoticed. */
 void holders_bury(struct record *record, const struct record_process *except);
 
 /* Before fork: gives the child the same pages, which both then share. */
 void holder_copy_to_child(const struct holder *own, struct record_process *child);
 
-/* Adds to the timeline, and retires the victim. Returns that, or NULL. Its signal is still due. */
-struct record_process *findings_settle(struct record *record);
+/* None if the process is 0. */
+struct due_signal {
+    pid_t process;
+    int number;
+};
+
+/* Adds to the timeline, and retires the victim. Returns what that is still to be sent. */
+struct due_signal findings_settle(struct record *record);
+void signal_send(struct due_signal signal);
 
 #endif

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOLLOWED_SIZE_MAX ((size_t)128 << 30)
-
 struct mapping {
     uintptr_t start;
     uintptr_t end;

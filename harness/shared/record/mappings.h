@@ -4,6 +4,8 @@
 
 #include "harness/shared/record/pages.h"
 
+#define FOLLOWED_SIZE_MAX ((size_t)128 << 30)
+
 /* False for a size that is only a reservation, and would fill the record. That is noted. */
 bool mapping_is_followable(struct record *record, size_t size);
 

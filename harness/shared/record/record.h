@@ -190,6 +190,9 @@ struct record_run {
     _Atomic uint64_t faults_fired;
     _Atomic bool lacked_libfiu; /* So a process ran without its faults. */
     struct site_fault site_fault;
+    _Atomic uint32_t unborn;  /* Forks whose child has not joined yet. */
+    _Atomic pid_t debugger;   /* The command, while it waits to start gdb; or 0. */
+    _Atomic bool has_stopped; /* The process that ran out waits for that. */
 };
 
 struct exhaustion {
@@ -207,6 +210,7 @@ struct findings {
     bool changed;      /* Some page was placed or given back. */
     bool has_audited;  /* The counted pages were checked against the kernel. */
     uint64_t unserved; /* Bytes that fit nowhere. */
+    bool ran_out;      /* For the first time. */
     record_ref victim;
     int signal;
 };

@@ -71,15 +71,18 @@ bool transaction_begin_if_holder(void)
 
 void transaction_end(void)
 {
-    const struct record_process *victim = findings_settle(own.record);
+    const struct due_signal signal = findings_settle(own.record);
+    const bool is_for_us = signal.process == own.process->pid;
 
-    if (victim != NULL && victim != own.process)
-        kill(victim->pid, victim->signal);
+    if (!is_for_us)
+        signal_send(signal);
     errno = saved_errno;
     record_unlock(own.record);
     is_under_way = false;
-    if (victim == own.process)
-        die_of(victim->signal);
+    if (is_for_us && signal.number == SIGSTOP)
+        raise(SIGSTOP);
+    if (is_for_us && own.process->ended)
+        die_of(own.process->signal);
 }
 
 void transaction_join(void)

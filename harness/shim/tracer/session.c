@@ -17,6 +17,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -41,6 +42,8 @@ static void add_to_record(struct record_process *process)
 {
     struct process_stats stats = { 0 };
 
+    if (session.run->debugger != 0) /* Where Yama lets only ancestors attach. */
+        prctl(PR_SET_PTRACER, session.run->debugger, 0, 0, 0);
     process->pid = getpid();
     kernel_process_stats(process->pid, &stats);
     process->started = stats.started;
@@ -90,8 +93,10 @@ static void before_fork(void)
     record_lock(session.record);
     child = new_process(session.process->program);
     record_unlock(session.record);
-    if (child != NULL)
+    if (child != NULL) {
         child->is_tool = session.process->is_tool;
+        session.run->unborn++;
+    }
     capacity_before_fork(child);
     shim_quiet_end();
 }
@@ -109,6 +114,7 @@ static void in_child(void)
         record_lock(session.record);
         add_to_record(child);
         record_unlock(session.record);
+        session.run->unborn--;
     }
     capacity_in_child(child);
     count_regions(child);
