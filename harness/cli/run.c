@@ -128,8 +128,9 @@ static struct run_plan plan_from(const struct run_arguments *arguments, char **p
 
     choose_machine(&plan, arguments);
     if (arguments->debugs) {
-        if (arguments->vm.wanted || arguments->hbw == SIZE_MAX)
-            give_up(EXIT_BAD_INPUT, "--gdb needs --hbw, and cannot stop the real kernel of --vm");
+        if (arguments->vm.wanted || plan.capacity == CAPACITY_UNLIMITED)
+            give_up(EXIT_BAD_INPUT,
+                    "--gdb needs --hbw or --machine, and cannot stop the real kernel of --vm");
         gdb_require();
         plan.run.debugger = getpid();
     }

@@ -88,13 +88,11 @@ static void add_shape(struct strings *command, const struct shape *shape)
     const node_mask with_processors = nodes_with_processors(shape);
 
     ADD_OPTION(command, "-m", "%zuM", (size_t)nodes_size(shape, shape->nodes) / MIB);
-    EACH_NODE(node, shape->nodes)
-    add_node(command, shape, node);
+    EACH_NODE (node, shape->nodes)
+        add_node(command, shape, node);
     add_processors(command, shape);
-    EACH_NODE(from, shape->nodes)
-    {
-        EACH_NODE(to, shape->nodes)
-        {
+    EACH_NODE (from, shape->nodes) {
+        EACH_NODE (to, shape->nodes) {
             ADD_OPTION(command, "-numa", "dist,src=%u,dst=%u,val=%u", from, to,
                        shape->node[from].distances[to]);
             if ((with_processors & node_bit(from)) != 0 && shape->node[to].size > 0)

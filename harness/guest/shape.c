@@ -41,8 +41,8 @@ static struct shape described_shape(const struct machine_choice *choice)
 
     if (!choice_describe(choice, &description, &error))
         give_up(EXIT_BAD_INPUT, "%s", error);
-    EACH_NODE(node, shape->hbw)
-    is_too_large |= choice->hbw == HBW_NOT_CHOSEN && shape->node[node].size > DESCRIBED_HBW_MAX;
+    EACH_NODE (node, shape->hbw)
+        is_too_large |= choice->hbw == HBW_NOT_CHOSEN && shape->node[node].size > DESCRIBED_HBW_MAX;
     if (is_too_large) {
         complain("each HBW node of the guest has %s; --hbw chooses another size",
                  size_text(GUEST_DEFAULT_HBW).text);
@@ -91,8 +91,8 @@ static void choose_processors(struct shape *shape, unsigned wanted)
     if (wanted == 0)
         complain("the guest has %u of the %u processors, numbered anew; --vm-cpus gives it more",
                  count, described);
-    EACH_NODE(node, shape->nodes)
-    shape->node[node].processors = (struct processor_set){ 0 };
+    EACH_NODE (node, shape->nodes)
+        shape->node[node].processors = (struct processor_set){ 0 };
     for (unsigned processor = 0; processor < count; processor++)
         processors_add(&shape->node[processor * nodes / count].processors, processor);
 }
@@ -103,16 +103,16 @@ static void choose_sizes(struct shape *shape, size_t memory)
     const node_mask ordinary = nodes_with_memory(shape) & ~shape->hbw;
     const size_t count = nodes_count_of(ordinary);
 
-    EACH_NODE(node, shape->hbw)
-    check_size("HBW node", shape->node[node].size, count > 0 ? HBW_MIN : MEMORY_MIN);
+    EACH_NODE (node, shape->hbw)
+        check_size("HBW node", shape->node[node].size, count > 0 ? HBW_MIN : MEMORY_MIN);
     if (memory != 0)
         check_size("ordinary memory", memory, MEMORY_MIN);
     else
         memory = MAX(2 * GIB, count * GIB / 2) + nodes_size(shape, shape->hbw);
-    EACH_NODE(node, ordinary)
-    shape->node[node].size = memory / MAX(count, 1);
-    EACH_NODE(node, shape->nodes)
-    shape->node[node].size = roundup(shape->node[node].size, COMMAND_HUGE_PAGE_SIZE);
+    EACH_NODE (node, ordinary)
+        shape->node[node].size = memory / MAX(count, 1);
+    EACH_NODE (node, shape->nodes)
+        shape->node[node].size = roundup(shape->node[node].size, COMMAND_HUGE_PAGE_SIZE);
 }
 
 struct shape guest_shape(const struct guest *guest)

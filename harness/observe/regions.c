@@ -85,7 +85,7 @@ static inline void count(const struct allocation *block, bool nested,
 
 static void count_obtained(struct call *call)
 {
-    count(&call->block, call->outer != NULL, tally_obtained);
+    count(&call->block, call->block.flags & BLOCK_NESTED, tally_obtained);
 }
 
 static void count_released(const struct call *call)

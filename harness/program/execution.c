@@ -45,8 +45,10 @@ static struct strings environment_for(struct execution *execution)
     struct strings environment = environment_copy();
     AUTO_FREE char *run =
         format_string("%u", record_ref_of(execution->node.record, execution->run));
+    const char *users_preload = getenv("LD_PRELOAD");
     char *error = NULL;
 
+    environment_remove(&environment, "LD_PRELOAD");
     if (execution->plan->subject != NULL)
         preload_subject(&environment, execution);
     if (!shim_add_to_program_environment(&environment, execution->plan->setting, execution->scratch,
@@ -54,6 +56,13 @@ static struct strings environment_for(struct execution *execution)
         abandon(execution, EXIT_NOTHING_JUDGED, error);
     if (!view_make(execution->plan, execution->scratch, &environment, &error))
         abandon(execution, EXIT_HARNESS_BROKE, error);
+
+    AUTO_FREE char *ours = xstrdup(environment_get(&environment, "LD_PRELOAD"));
+    environment_set(&environment, RECORD_PRELOAD_VARIABLE, ours);
+    if (users_preload != NULL) {
+        environment_set(&environment, "LD_PRELOAD", users_preload);
+        environment_prepend(&environment, "LD_PRELOAD", ours);
+    }
     /* AddressSanitizer works behind our library, but would refuse to start there. */
     environment_prepend(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
     environment_set(&environment, RECORD_PATH_VARIABLE, execution->node.path);

@@ -51,8 +51,7 @@ void real_nodes_start(struct real_nodes *nodes, struct record *record, const str
     *nodes = (struct real_nodes){ .stranger = { record, NULL },
                                   .run = record_ref_of(record, run),
                                   .kills = count_kills() };
-    EACH_NODE(number, record->shape.hbw)
-    {
+    EACH_NODE (number, record->shape.hbw) {
         struct real_node *node = &nodes->node[number];
 
         node->least_free = UINT64_MAX;
@@ -91,8 +90,7 @@ static unsigned fullest_node(const struct real_nodes *nodes)
     const struct shape *shape = &nodes->stranger.record->shape;
     unsigned fullest = NODES_MAX;
 
-    EACH_NODE(number, shape->hbw)
-    {
+    EACH_NODE (number, shape->hbw) {
         const uint64_t left = nodes->node[number].least_free;
 
         if (left < shape->node[number].size / SHARE_LEFT_WHEN_FULL &&
@@ -151,8 +149,8 @@ void real_nodes_read(struct real_nodes *nodes)
     struct record *record = nodes->stranger.record;
     struct holder dead = { record, first_dead(nodes) };
 
-    EACH_NODE(number, record->shape.hbw)
-    read_node(&nodes->node[number], number);
+    EACH_NODE (number, record->shape.hbw)
+        read_node(&nodes->node[number], number);
     for (const uint64_t kills = count_kills(); nodes->kills < kills; nodes->kills++)
         account_for_kill(nodes);
 
@@ -207,8 +205,7 @@ static void add_unseen_spills(struct real_nodes *nodes, unsigned number)
 
 void real_nodes_add_unseen(struct real_nodes *nodes)
 {
-    EACH_NODE(number, nodes->stranger.record->shape.hbw)
-    {
+    EACH_NODE (number, nodes->stranger.record->shape.hbw) {
         add_unseen_use(nodes, number);
         add_unseen_spills(nodes, number);
     }

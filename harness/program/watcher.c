@@ -12,7 +12,7 @@
 #include <math.h>
 #include <signal.h>
 
-#define SHORTEST_PAUSE 0.001
+#define SHORT_PAUSE 0.0005
 #define LONGEST_PAUSE 0.02
 #define FASTEST_WRITING 16e9 /* In bytes of new pages a second. */
 
@@ -33,6 +33,11 @@ struct watcher *watcher_create(struct record *record, struct record_run *run)
     if (run->is_real)
         real_nodes_start(&watcher->real_nodes, record, run);
     return watcher;
+}
+
+static double processor_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
 }
 
 static bool is_ours(const struct watcher *watcher, const struct record_process *process)
@@ -110,27 +115,35 @@ static double search_for_outsiders(struct watcher *watcher, pid_t program)
     if (now >= watcher->next_search) {
         outsiders_search(&watcher->outsiders, watcher->record, program);
         watcher->next_search =
-            now + fmin(LONGEST_PAUSE_OF_SEARCH, fmax(now - watcher->began, 4 * SHORTEST_PAUSE) / 4);
+            now + fmin(LONGEST_PAUSE_OF_SEARCH, fmax(now - watcher->began, LONGEST_PAUSE) / 4);
     }
     return watcher->next_search - now;
 }
 
+/* Until HBW has run out, a look has to come before it can: that tells which block was last. */
+static double pause_for(const struct watcher *watcher)
+{
+    if (watcher->run->is_real || watcher->run->debugger != 0)
+        return SHORT_PAUSE;
+    if (watcher->record->exhaustion.outcome != OUTCOME_NONE)
+        return LONGEST_PAUSE;
+
+    const double time_to_fill = (double)account_least_room(watcher->record) / FASTEST_WRITING;
+    return fmin(LONGEST_PAUSE, fmax(time_to_fill, SHORT_PAUSE));
+}
+
 double watcher_look(struct watcher *watcher, pid_t program)
 {
-    struct record *record = watcher->record;
-    double pause = SHORTEST_PAUSE;
+    double pause = SHORT_PAUSE;
 
     /* A process may have been stopped with the lock. */
-    if (record_lock_within(record, LOCK_NANOSECONDS)) {
-        const double start = clock_seconds();
+    if (record_lock_within(watcher->record, LOCK_NANOSECONDS)) {
+        const double start = processor_seconds();
 
         look_at_holders(watcher);
-        if (!watcher->run->is_real && watcher->run->debugger == 0)
-            pause = record->holders == 0 ? LONGEST_PAUSE
-                                         : (double)account_least_room(record) / FASTEST_WRITING;
-        record_unlock(record);
-        pause = fmin(LONGEST_PAUSE, fmax(pause, SHORTEST_PAUSE));
-        pause = fmax(pause, (clock_seconds() - start) * (1 / SHARE_OF_TIME - 1));
+        pause = pause_for(watcher);
+        record_unlock(watcher->record);
+        pause = fmax(pause, (processor_seconds() - start) * (1 / SHARE_OF_TIME - 1));
     }
     if (watcher->run->debugger != 0 && watcher->run->has_stopped)
         debug(watcher);

@@ -20,10 +20,10 @@ enum source {
 enum gpu_memory { GPU_DEVICE, GPU_HOST, GPU_MANAGED, GPU_MEMORY_COUNT };
 
 enum block_flag {
-    BLOCK_OBSERVED = 1,  /* The subject's or the program's: not ours, and not a back end's own. */
-    BLOCK_NESTED = 2,    /* Obtained on behalf of an OpenMP call, which has a block of its own. */
-    BLOCK_LABELLED = 4,  /* From a ledger macro: `caller` is not code but a struct label. */
-    BLOCK_ADOPTED = 8,   /* It has a second entry, of SOURCE_ADOPTED, that ends with it. */
+    BLOCK_OBSERVED = 1, /* The subject's or the program's: not ours, and not a back end's own. */
+    BLOCK_NESTED = 2,   /* Obtained for an OpenMP call or a malloc, which has a block of its own. */
+    BLOCK_LABELLED = 4, /* From a ledger macro: `caller` is not code but a struct label. */
+    BLOCK_ADOPTED = 8,  /* It has a second entry, of SOURCE_ADOPTED, that ends with it. */
     BLOCK_CALLBACK = 16, /* From callback_heap.h, with its class of size in `kind`. */
 };
 

@@ -14,6 +14,7 @@ static const char *const point_names[POINT_COUNT] = {
     [POINT_MMAP] = "mmap",
     [POINT_MLOCK] = "mlock",
     [POINT_NUMA] = "numa",
+    [POINT_NUMA_AVAILABLE] = "numa_available",
     [POINT_POOL] = "pool",
     [POINT_GPU_DEVICE] = "gpu/device",
     [POINT_GPU_HOST] = "gpu/host",
@@ -62,7 +63,7 @@ bool point_matches(enum point point, const char *pattern)
     if (point == POINT_NONE)
         return false;
     if (strcmp(pattern, "memory") == 0)
-        return point != POINT_POOL && point < POINT_AVAILABLE;
+        return point != POINT_POOL && point != POINT_NUMA_AVAILABLE && point < POINT_AVAILABLE;
     if (length > 0 && pattern[length - 1] == '*')
         return strncmp(point_names[point], pattern, length - 1) == 0;
     return strcmp(point_names[point], pattern) == 0;

@@ -13,8 +13,7 @@ static void guess_homes(const struct shape *shape, node_mask homes[NODES_MAX])
     const node_mask with = nodes_with_processors(shape);
     node_mask left = 0;
 
-    EACH_NODE(node, shape->nodes & ~with)
-    {
+    EACH_NODE (node, shape->nodes & ~with) {
         left = left != 0 ? left : with;
         homes[node] = node_bit(nodes_first(left));
         left &= ~homes[node];
@@ -26,10 +25,8 @@ static void assume_distances(struct shape *shape, const node_mask homes[NODES_MA
 {
     enum { ATTACHED = 13, OTHER_SOCKET = 21, FARTHEST = 23 };
 
-    EACH_NODE(from, shape->nodes)
-    {
-        EACH_NODE(to, shape->nodes)
-        {
+    EACH_NODE (from, shape->nodes) {
+        EACH_NODE (to, shape->nodes) {
             const bool is_attached = (homes[from] & node_bit(to)) || (homes[to] & node_bit(from));
 
             shape->node[from].distances[to] = from == to                       ? DISTANCE_LOCAL
@@ -66,8 +63,7 @@ static void guess_seats(const struct shape *shape, struct seats *seats)
     for (uint16_t package = 0; left != 0; package++) {
         const unsigned first = nodes_first(left);
 
-        EACH_NODE(node, left)
-        {
+        EACH_NODE (node, left) {
             if (node != first && shape->node[first].distances[node] >= DISTANCE_REMOTE)
                 continue;
             left &= ~node_bit(node);

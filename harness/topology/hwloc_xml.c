@@ -134,8 +134,8 @@ static bool read_topology(hwloc_topology_t topology, struct answer *answer, char
                           PROCESSORS_MAX - 1);
         read_processor(unit, nodes, answer);
     }
-    EACH_NODE(node, nodes_with_processors(shape))
-    answer->homes[node] = 0;
+    EACH_NODE (node, nodes_with_processors(shape))
+        answer->homes[node] = 0;
     answer->description.lacks_distances = !read_distances(topology, shape);
     return true;
 }

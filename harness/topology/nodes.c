@@ -12,8 +12,8 @@ node_mask nodes_with_processors(const struct shape *shape)
 {
     node_mask nodes = 0;
 
-    EACH_NODE(node, shape->nodes)
-    nodes |= processors_count(&shape->node[node].processors) > 0 ? node_bit(node) : 0;
+    EACH_NODE (node, shape->nodes)
+        nodes |= processors_count(&shape->node[node].processors) > 0 ? node_bit(node) : 0;
     return nodes;
 }
 
@@ -21,8 +21,8 @@ node_mask nodes_with_memory(const struct shape *shape)
 {
     node_mask nodes = 0;
 
-    EACH_NODE(node, shape->nodes)
-    nodes |= shape->node[node].size > 0 ? node_bit(node) : 0;
+    EACH_NODE (node, shape->nodes)
+        nodes |= shape->node[node].size > 0 ? node_bit(node) : 0;
     return nodes;
 }
 
@@ -30,9 +30,9 @@ struct processor_set nodes_processors(const struct shape *shape)
 {
     struct processor_set all = { 0 };
 
-    EACH_NODE(node, shape->nodes)
-    for (size_t i = 0; i < COUNT_OF(all.words); i++)
-        all.words[i] |= shape->node[node].processors.words[i];
+    EACH_NODE (node, shape->nodes)
+        for (size_t i = 0; i < COUNT_OF(all.words); i++)
+            all.words[i] |= shape->node[node].processors.words[i];
     return all;
 }
 
@@ -49,9 +49,9 @@ uint64_t nodes_size(const struct shape *shape, node_mask nodes)
 {
     uint64_t total = 0;
 
-    EACH_NODE(node, nodes)
-    if (__builtin_add_overflow(total, shape->node[node].size, &total))
-        return CAPACITY_UNLIMITED;
+    EACH_NODE (node, nodes)
+        if (__builtin_add_overflow(total, shape->node[node].size, &total))
+            return CAPACITY_UNLIMITED;
     return total;
 }
 
@@ -63,8 +63,7 @@ node_mask node_initiators(const struct shape *shape, unsigned node)
 
     if ((candidates & node_bit(node)) != 0)
         return node_bit(node);
-    EACH_NODE(from, candidates)
-    {
+    EACH_NODE (from, candidates) {
         const unsigned distance = shape->node[from].distances[node];
 
         if (distance <= shortest) {
@@ -90,8 +89,7 @@ bool nodes_are_alike(const struct shape *a, const struct shape *b)
     bool are_alike =
         a->nodes == b->nodes && a->hbw == b->hbw && a->invents_processors == b->invents_processors;
 
-    EACH_NODE(node, a->nodes)
-    {
+    EACH_NODE (node, a->nodes) {
         const struct shape_node *x = &a->node[node], *y = &b->node[node];
         const bool size_counts = a->invents_processors || (a->hbw & node_bit(node)) != 0;
 
@@ -108,8 +106,8 @@ bool nodes_add_hbw(struct shape *shape, uint64_t size)
 
     if (added == NODES_MAX)
         return false;
-    EACH_NODE(node, shape->nodes)
-    shape->node[node].distances[added] = shape->node[added].distances[node] = DISTANCE_REMOTE;
+    EACH_NODE (node, shape->nodes)
+        shape->node[node].distances[added] = shape->node[added].distances[node] = DISTANCE_REMOTE;
     shape->node[added].distances[added] = DISTANCE_LOCAL;
     shape->node[added].size = size;
     shape->nodes |= node_bit(added);
@@ -119,8 +117,8 @@ bool nodes_add_hbw(struct shape *shape, uint64_t size)
 
 void nodes_resize_hbw(struct shape *shape, uint64_t size)
 {
-    EACH_NODE(node, shape->hbw)
-    shape->node[node].size = size;
+    EACH_NODE (node, shape->hbw)
+        shape->node[node].size = size;
 }
 
 struct node_file {
@@ -147,8 +145,8 @@ static void read_real_node(struct shape *shape, unsigned node)
 
     shape->node[node].size = total ? strtoull(total + strlen(key), NULL, 10) * KIB : 0;
     list_parse(processors.text, PROCESSORS_MAX, &shape->node[node].processors, NULL);
-    EACH_NODE(to, shape->nodes)
-    shape->node[node].distances[to] = (uint8_t)strtoul(rest, &rest, 10);
+    EACH_NODE (to, shape->nodes)
+        shape->node[node].distances[to] = (uint8_t)strtoul(rest, &rest, 10);
 }
 
 /* For a kernel or a sandbox that tells nothing of nodes. */
@@ -172,8 +170,8 @@ struct shape nodes_of_this_machine(void)
     list_parse(file.text, PROCESSORS_MAX, &online, NULL);
 
     struct shape shape = { .nodes = online.words[0] };
-    EACH_NODE(node, shape.nodes)
-    read_real_node(&shape, node);
+    EACH_NODE (node, shape.nodes)
+        read_real_node(&shape, node);
     return nodes_with_processors(&shape) && nodes_with_memory(&shape) ? shape : one_node();
 }
 
@@ -182,8 +180,7 @@ node_mask nodes_really_hbw(const struct shape *real)
     enum { HBW_MEBIBYTES_PER_SECOND = 200 * 1024 };
     node_mask fast = 0;
 
-    EACH_NODE(node, real->nodes)
-    {
+    EACH_NODE (node, real->nodes) {
         const struct node_file speed = read_node_file(node, "access0/initiators/read_bandwidth");
 
         fast |= strtoul(speed.text, NULL, 10) >= HBW_MEBIBYTES_PER_SECOND ? node_bit(node) : 0;

@@ -161,8 +161,8 @@ static bool read_announcement(struct reader *reader, const char *text, char **er
     if (list != NULL && !list_parse(list, NODES_MAX, &nodes, &cause))
         return refuse(error, "among the nodes, %s", cause);
     reader->shape->nodes = nodes.words[0];
-    EACH_NODE(node, reader->shape->nodes)
-    reader->first_lines[node] = reader->line;
+    EACH_NODE (node, reader->shape->nodes)
+        reader->first_lines[node] = reader->line;
     return true;
 }
 
@@ -247,15 +247,13 @@ static enum reading read_line(struct reader *reader, const char *text, char **er
 
 static bool is_complete(const struct reader *reader, size_t *line, char **error)
 {
-    EACH_NODE(node, reader->shape->nodes)
-    {
+    EACH_NODE (node, reader->shape->nodes) {
         *line = reader->first_lines[node];
         if ((reader->with_list & reader->with_size & node_bit(node)) == 0)
             return refuse(error, "node %u is named here, but the line 'node %u %s:' is missing",
                           node, node, (reader->with_list & node_bit(node)) ? "size" : "cpus");
     }
-    EACH_NODE(node, reader->table_line != 0 ? reader->shape->nodes : 0)
-    {
+    EACH_NODE (node, reader->table_line != 0 ? reader->shape->nodes : 0) {
         *line = reader->row_lines[node] != 0 ? reader->row_lines[node] : reader->table_line;
         if (reader->row_lengths[node] != nodes_count_of(reader->shape->nodes))
             return refuse(error, "the table has %u of the %u distances from node %u",

@@ -13,8 +13,8 @@ static uint64_t shown_size(const struct shape *shape, unsigned node)
 {
     uint64_t largest = GIB;
 
-    EACH_NODE(other, shape->nodes & ~shape->hbw)
-    largest = MAX(largest, shape->node[other].size);
+    EACH_NODE (other, shape->nodes & ~shape->hbw)
+        largest = MAX(largest, shape->node[other].size);
     return shape->node[node].size != CAPACITY_UNLIMITED ? shape->node[node].size : largest - MIB;
 }
 
@@ -75,15 +75,15 @@ static void write_access(const struct folder *of_node, const struct shape *shape
     AUTO_FOLDER struct folder initiators = folder_make(&access, "initiators");
     AUTO_FOLDER struct folder targets = folder_make(&access, "targets");
 
-    EACH_NODE(target, with_memory)
-    if ((node_initiators(shape, target) & node_bit(node)) != 0)
-        folder_link(&targets, "../../../node%u", target);
+    EACH_NODE (target, with_memory)
+        if ((node_initiators(shape, target) & node_bit(node)) != 0)
+            folder_link(&targets, "../../../node%u", target);
     if ((with_memory & node_bit(node)) == 0)
         return;
 
     const node_mask nearest = node_initiators(shape, node);
-    EACH_NODE(initiator, nearest)
-    folder_link(&initiators, "../../../node%u", initiator);
+    EACH_NODE (initiator, nearest)
+        folder_link(&initiators, "../../../node%u", initiator);
     folder_write(&initiators, "read_bandwidth", "%u\n", speed.gibibytes_per_second * 1024);
     folder_write(&initiators, "write_bandwidth", "%u\n", speed.gibibytes_per_second * 1024);
     folder_write(&initiators, "read_latency", "%u\n", speed.nanoseconds);
@@ -101,8 +101,8 @@ static void write_node(const struct folder *nodes, const struct shape *shape, un
     EACH_PROCESSOR(processor, own)
     folder_link(&folder, "%s/cpu%u",
                 shape->invents_processors ? "../.." VIEW_PROCESSORS : SYSTEM_PROCESSORS, processor);
-    EACH_NODE(to, shape->nodes)
-    text_printf(&distances, " %u", shape->node[node].distances[to]);
+    EACH_NODE (to, shape->nodes)
+        text_printf(&distances, " %u", shape->node[node].distances[to]);
     folder_write(&folder, "distance", "%s\n", text_string(&distances) + 1);
     write_use(&folder, shape, node);
     write_access(&folder, shape, node, 0);
@@ -118,6 +118,6 @@ void view_write_nodes(const struct folder *view, const struct shape *shape)
     folder_write_list(&nodes, "has_cpu", nodes_as_set(nodes_with_processors(shape)));
     folder_write_list(&nodes, "has_memory", nodes_as_set(nodes_with_memory(shape)));
     folder_write_list(&nodes, "has_normal_memory", nodes_as_set(nodes_with_memory(shape)));
-    EACH_NODE(node, shape->nodes)
-    write_node(&nodes, shape, node);
+    EACH_NODE (node, shape->nodes)
+        write_node(&nodes, shape, node);
 }

@@ -12,8 +12,7 @@ uint64_t account_room(const struct record *record, node_mask nodes)
 {
     uint64_t room = 0;
 
-    EACH_NODE(node, nodes & record->shape.hbw)
-    {
+    EACH_NODE (node, nodes & record->shape.hbw) {
         const uint64_t size = record->shape.node[node].size;
 
         if (size == CAPACITY_UNLIMITED)
@@ -28,8 +27,7 @@ uint64_t account_least_room(const struct record *record)
 {
     uint64_t least = CAPACITY_UNLIMITED;
 
-    EACH_NODE(node, record->shape.hbw)
-    {
+    EACH_NODE (node, record->shape.hbw) {
         const uint64_t room = account_room(record, node_bit(node));
 
         least = room < least ? room : least;

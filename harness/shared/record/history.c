@@ -83,8 +83,7 @@ void history_add(struct record *record, struct record_site *site, const struct p
 
 void history_tick(struct record *record, uint64_t now)
 {
-    EACH_NODE(node, record->shape.hbw)
-    {
+    EACH_NODE (node, record->shape.hbw) {
         struct memory *memory = &record->memories[node];
         const struct moment *last = record_at(record, memory->last_moment);
 

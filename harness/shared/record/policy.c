@@ -3,6 +3,7 @@
 #include "harness/shared/record/kernel.h"
 
 #include <limits.h>
+#include <string.h>
 
 int policy_number(struct record *record, struct policy policy)
 {
@@ -30,8 +31,7 @@ unsigned node_nearest(const struct shape *shape, unsigned from, node_mask nodes)
 
     if ((nodes & node_bit(from)) != 0)
         return from;
-    EACH_NODE(node, nodes)
-    {
+    EACH_NODE (node, nodes) {
         const unsigned cost = (unsigned)shape->node[from].distances[node] + (node < from) +
                               ((shape->hbw & node_bit(node)) == 0);
 
@@ -52,12 +52,24 @@ unsigned node_by_turn(node_mask nodes, uint64_t turn)
 
 unsigned node_of_processor(const struct shape *shape, unsigned processor)
 {
-    EACH_NODE(node, shape->nodes)
-    {
+    EACH_NODE (node, shape->nodes) {
         if (processor < PROCESSORS_MAX && processor_is_in(&shape->node[node].processors, processor))
             return node;
     }
     return node_from(shape->nodes, 0) % NODES_MAX;
+}
+
+bool policy_acts_as_default(const struct shape *shape, const struct policy *policy)
+{
+    static const struct processor_set none;
+
+    if (policy->mode != MODE_BIND && policy->mode != MODE_PREFERRED_MANY)
+        return policy->mode == MODE_DEFAULT || policy->mode == MODE_LOCAL;
+    EACH_NODE (node, shape->nodes & ~policy->nodes) {
+        if (memcmp(&shape->node[node].processors, &none, sizeof(none)) != 0)
+            return false;
+    }
+    return true;
 }
 
 enum exhaustion_outcome policy_outcome(const struct record *record, bool is_bound, bool is_huge)
@@ -81,8 +93,7 @@ static node_mask nodes_with_room(const struct record *record, enum exhaustion_ou
     const uint64_t needed = outcome == OUTCOME_NULL ? 1 : kernel_page_size();
     node_mask nodes = record->shape.nodes;
 
-    EACH_NODE(node, record->shape.hbw)
-    {
+    EACH_NODE (node, record->shape.hbw) {
         if (record->memories[node].in_use + needed > record->shape.node[node].size)
             nodes &= ~node_bit(node);
     }

@@ -20,6 +20,9 @@ struct demand {
 
 struct placement policy_place(const struct record *record, struct demand demand);
 
+/* Whether it leaves every page on the writer's own node, as libnuma's probe at its start does. */
+bool policy_acts_as_default(const struct shape *shape, const struct policy *policy);
+
 /* What a full node means under the run's --when-full. */
 enum exhaustion_outcome policy_outcome(const struct record *record, bool is_bound, bool is_huge);
 

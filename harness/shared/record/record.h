@@ -18,6 +18,7 @@
 /* What tells a process its record, and the place of its run in it. */
 #define RECORD_PATH_VARIABLE "OMPACT_RECORD"
 #define RECORD_RUN_VARIABLE "OMPACT_RECORD_RUN"
+#define RECORD_PRELOAD_VARIABLE "OMPACT_PRELOAD" /* Our part of LD_PRELOAD. */
 
 #define RECORD_BYTES ((size_t)512 << 20)
 #define SITE_ID_LIMIT UINT64_C(0xffffffffffff) /* Twelve hex digits, for people to copy. */

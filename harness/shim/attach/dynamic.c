@@ -111,6 +111,7 @@ enum family family_of_name(const char *name)
         { "_Zd", FAMILY_NEW },
         { "memkind_", FAMILY_PROVIDER },
         { "hbw_", FAMILY_PROVIDER },
+        { "numa_available", FAMILY_PROVIDER },
         { "omp_", FAMILY_PROVIDER },
         { "GOMP_", FAMILY_PROVIDER },
         { "__kmpc_", FAMILY_PROVIDER },

@@ -20,8 +20,7 @@ static struct processor_set all_processors(const struct shape *shape)
 {
     struct processor_set all = { 0 };
 
-    EACH_NODE(node, shape->nodes)
-    {
+    EACH_NODE (node, shape->nodes) {
         for (size_t i = 0; i < COUNT_OF(all.words); i++)
             all.words[i] |= shape->node[node].processors.words[i];
     }

@@ -200,8 +200,7 @@ static unsigned next_to_empty(node_mask left, node_mask from, node_mask to)
 {
     unsigned chosen = NODES_MAX;
 
-    EACH_NODE(node, left)
-    {
+    EACH_NODE (node, left) {
         const unsigned destination = destination_of(node, from, to);
 
         if (destination == node)

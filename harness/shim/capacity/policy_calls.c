@@ -67,8 +67,8 @@ static node_mask nodes_meant(int flags, node_mask named)
 
     if ((flags & FLAG_RELATIVE) == 0)
         return named & all;
-    EACH_NODE(turn, named)
-    nodes |= node_bit(node_by_turn(all, turn));
+    EACH_NODE (turn, named)
+        nodes |= node_bit(node_by_turn(all, turn));
     return nodes;
 }
 

@@ -66,13 +66,11 @@ void threads_follow_whole(void)
 
 void thread_set_policy(uint16_t policy)
 {
-    const int mode = own.record->policies[policy].mode;
-
     if (policy == thread_own()->policy)
         return;
     if (own.process->is_holder)
         transaction_look(IF_FAULTED);
-    if (mode != MODE_DEFAULT && mode != MODE_LOCAL)
+    if (!policy_acts_as_default(&own.record->shape, &own.record->policies[policy]))
         threads_follow_whole();
     thread_own()->policy = policy;
     writers_compare(&own);

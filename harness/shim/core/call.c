@@ -162,12 +162,42 @@ static inline void classify(struct call *call)
     call->observed = !call->ignored && shim_is_observing() &&
                      (shim_observes_everything || !loader_contains(call->block.caller));
     if (call->observed)
-        call->block.flags |= call->outer ? BLOCK_OBSERVED | BLOCK_NESTED : BLOCK_OBSERVED;
+        call->block.flags |=
+            call->outer || call->serves_heap ? BLOCK_OBSERVED | BLOCK_NESTED : BLOCK_OBSERVED;
     call->block.thread = shim_thread_number();
+}
+
+/* Such a call passes for that of malloc's caller, until it has been entered in the ledger. */
+static inline void see_through_heap(struct call *call)
+{
+    if (call->block.source != SOURCE_MEMKIND || call->block.kind == KIND_DEFAULT ||
+        shim_thread.quiet != 1 || shim_thread.heap_caller == NULL || !shim_observes_everything)
+        return;
+    call->serves_heap = true;
+    call->block.caller = shim_thread.heap_caller;
+    shim_thread.heap_caller = NULL;
+    shim_quiet_end();
+}
+
+static inline void *back_into_heap(const struct call *call, void *result)
+{
+    if (call->serves_heap) {
+        shim_quiet_begin();
+        shim_thread.heap_caller = call->block.caller;
+    }
+    return result;
+}
+
+static inline bool is_heap_call(const struct call *call)
+{
+    return call->observed &&
+           (call->block.source == SOURCE_MALLOC || call->block.source == SOURCE_NEW);
 }
 
 static inline void descend(struct call *call)
 {
+    if (is_heap_call(call))
+        shim_thread.heap_caller = call->block.caller;
     if (call->block.source != SOURCE_OPENMP)
         shim_quiet_begin();
     else if (!call->ignored)
@@ -176,6 +206,8 @@ static inline void descend(struct call *call)
 
 static inline void ascend(const struct call *call)
 {
+    if (is_heap_call(call))
+        shim_thread.heap_caller = NULL;
     if (call->block.source != SOURCE_OPENMP)
         shim_quiet_end();
     else
@@ -233,6 +265,7 @@ static inline bool take_old(struct call *call, const void *pointer)
 
 bool obtain_begin(struct call *call)
 {
+    see_through_heap(call);
     classify(call);
     admit(call);
     descend(call);
@@ -242,7 +275,7 @@ bool obtain_begin(struct call *call)
 void *obtain_end(struct call *call, void *result)
 {
     ascend(call);
-    return enter_in_ledger(call, result);
+    return back_into_heap(call, enter_in_ledger(call, result));
 }
 
 bool release_begin(struct call *call, const void *pointer)
@@ -284,6 +317,7 @@ static bool only_releases(const struct call *call)
 
 bool resize_begin(struct call *call, const void *pointer)
 {
+    see_through_heap(call);
     classify(call);
     call->refused = pointer != NULL && !take_old(call, pointer);
     if (!call->refused && !only_releases(call))
@@ -301,5 +335,6 @@ void *resize_end(struct call *call, void *result)
         let_go(call);
     else if (call->old_known)
         ledger_add(&call->old);
-    return result == NULL && only_releases(call) ? NULL : enter_in_ledger(call, result);
+    return back_into_heap(
+        call, result == NULL && only_releases(call) ? NULL : enter_in_ledger(call, result));
 }

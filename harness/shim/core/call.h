@@ -8,6 +8,7 @@
  *
  * Calls made inside an OpenMP call nest under it, except further OpenMP calls, which are ignored.
  * Calls made inside a call of any other source are the back end's own, and are not observed.
+ * The exception is a program's malloc that takes its blocks from a special kind of memkind.
  */
 #ifndef HARNESS_SHIM_CORE_CALL_H
 #define HARNESS_SHIM_CORE_CALL_H
@@ -27,6 +28,7 @@ struct call {
     bool old_known; /* The ledger had `old`. */
     bool observed;
     bool ignored;
+    bool serves_heap; /* It is that of a malloc which is built on memkind. */
 };
 
 /* Member by member: compilers clear a struct of this size with a loop that is slow to start. */
@@ -42,6 +44,7 @@ static inline struct call call_of(enum source source, enum point point, size_t s
     call.label = NULL;
     call.point = point;
     call.injected = call.refused = call.old_known = call.observed = call.ignored = false;
+    call.serves_heap = false;
     return call;
 }
 

@@ -25,6 +25,7 @@ static struct {
     _Alignas(CACHE_LINE) _Atomic uint64_t calls[POINT_COUNT];
 } stripes[COUNTER_STRIPES];
 static _Atomic uint64_t failures[POINT_COUNT];
+static _Atomic uint64_t *shared_count;
 
 static bool is_due(const struct fault *fault, uint64_t call)
 {
@@ -54,6 +55,13 @@ bool fault_decide(enum point point)
 void fault_note_failure(enum point point)
 {
     failures[point]++;
+    if (shared_count != NULL)
+        ++*shared_count;
+}
+
+void fault_count_failures_in(_Atomic uint64_t *count)
+{
+    shared_count = count;
 }
 
 bool fault_fires(enum point point, const void *caller)

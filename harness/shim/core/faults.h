@@ -11,6 +11,9 @@ bool fault_fires(enum point point, const void *caller);
 /* For a refusal that was decided elsewhere, but is to count as a failure at the point. */
 void fault_note_failure(enum point point);
 
+/* Adds every failure to that count too. Call it before any fault is armed. */
+void fault_count_failures_in(_Atomic uint64_t *count);
+
 /* What libfiu calls back: counts the call for each fault on the point, and tells if any is due. */
 bool fault_decide(enum point point);
 

@@ -4,6 +4,7 @@
 #include "harness/shim/core/shim.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -61,10 +62,27 @@ memkind_t kind_handle(enum kind kind)
     return kind < KIND_CREATED ? handles[kind] : NULL;
 }
 
+/*
+ * With a malloc that is built on memkind, a look-up that fails calls memkind's wrappers for its
+ * message. They could not look anything up themselves then, so that is done at their first call.
+ */
+static void prepare_wrappers(void)
+{
+    static atomic_bool has_begun;
+
+    if (atomic_load_explicit(&has_begun, memory_order_relaxed))
+        return;
+    has_begun = true;
+    shim_quiet_begin();
+    shim_look_up_nexts("memkind_");
+    shim_quiet_end();
+}
+
 enum kind kind_of(memkind_t handle)
 {
     enum kind kind = KIND_DEFAULT;
 
+    prepare_wrappers();
     shim_start();
     if (handle == NULL)
         return KIND_ANY;

@@ -14,6 +14,7 @@
 
 #include <errno.h>
 #include <execinfo.h>
+#include <numa.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -43,6 +44,15 @@ static void see_through_libnuma(struct call *call)
             return;
         }
     }
+}
+
+/* A program may have found this one although it has no libnuma. */
+EXPORTED int numa_available(void)
+{
+    if (fault_fires(POINT_NUMA_AVAILABLE, __builtin_return_address(0)) ||
+        NEXT(numa_available) == NULL)
+        return fail_with(ENOSYS);
+    return NEXT(numa_available)();
 }
 
 struct unmapped_range {

@@ -38,15 +38,14 @@ static void *find_settled(const char *name)
 }
 
 /* What is missing now may be loaded later, and is looked for when it is first needed. */
-static void look_up_all_nexts(void)
+void shim_look_up_nexts(const char *prefix)
 {
     for (struct next_definition *next = first_next; next != last_next; next++) {
         void *found = find_settled(next->name);
 
-        if (next->address == NULL)
+        if (next->address == NULL && strncmp(next->name, prefix, strlen(prefix)) == 0)
             next->address = found ? found : dlsym(RTLD_NEXT, next->name);
     }
-    dlerror();
 }
 
 static void run_starters(void)
@@ -60,7 +59,8 @@ static void run_starters(void)
              entry++)
             if ((*entry)->phase == phase)
                 (*entry)->run();
-    look_up_all_nexts();
+    shim_look_up_nexts("");
+    dlerror();
     shim_quiet_end();
     starting = false;
     started = true;

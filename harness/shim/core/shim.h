@@ -16,11 +16,12 @@
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
 struct shim_thread {
-    struct call *call; /* The innermost OpenMP call in progress. */
-    unsigned entered;  /* Depth of enter(). */
-    unsigned quiet;    /* Depth of shim_quiet_begin(). */
-    bool in_callback;  /* A user's callback is running, and must keep off the real heap. */
-    uint32_t number;   /* 0 until first needed. */
+    struct call *call;       /* The innermost OpenMP call in progress. */
+    const void *heap_caller; /* Of the observed malloc or new in progress, or NULL. */
+    unsigned entered;        /* Depth of enter(). */
+    unsigned quiet;          /* Depth of shim_quiet_begin(). */
+    bool in_callback;        /* A user's callback is running, and must keep off the real heap. */
+    uint32_t number;         /* 0 until first needed. */
 };
 
 extern PER_THREAD struct shim_thread shim_thread;
@@ -91,6 +92,9 @@ void *shim_find_next(const char *name);
 /* Settles what shim_find_next answers for a name that stays. False if it was settled
  * otherwise already. Only in a SHIM_STARTER. */
 bool shim_set_next(const char *name, void *definition);
+
+/* Fills the cache of NEXT for the names that begin so. It may leave an error for dlerror. */
+void shim_look_up_nexts(const char *prefix);
 
 struct next_definition {
     void *_Atomic address;

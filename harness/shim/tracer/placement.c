@@ -163,9 +163,9 @@ void placement_start(void)
         return;
 
     const struct record_thread *thread = thread_own();
-    const int mode = own.record->policies[thread->policy].mode;
     const bool may_reach_hbw =
-        (mode != MODE_DEFAULT && mode != MODE_LOCAL) || node_is_hbw(own.record, thread->home);
+        !policy_acts_as_default(&own.record->shape, &own.record->policies[thread->policy]) ||
+        node_is_hbw(own.record, thread->home);
     if (may_reach_hbw)
         threads_follow_whole();
     transaction_end();

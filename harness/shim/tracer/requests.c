@@ -102,7 +102,6 @@ static struct record_site *tag_with_site(struct call *call)
 
 static void note_injected(struct record_site *site)
 {
-    session.run->faults_fired++;
     if (site != NULL) {
         site->injected++;
         session.process->last_injected = record_ref_of(session.record, site);
@@ -167,6 +166,7 @@ static bool before_obtain(struct call *call)
     if (call->outer == NULL && site != NULL && site->wants_hbw)
         before_request = capacity_mark(site);
     if (call->outer == NULL && site_fault_fires(site)) {
+        session.run->faults_fired++;
         note_injected(site);
         return false;
     }

@@ -205,6 +205,8 @@ static void arm_faults(void)
 {
     if (session.process->is_tool)
         return;
+    if (session.run->fault_count > 0)
+        fault_count_failures_in(&session.run->faults_fired);
     for (uint32_t i = 0; i < session.run->fault_count; i++)
         if (!fault_arm(&session.run->faults[i]))
             session.run->lacked_libfiu = true;

@@ -2,27 +2,15 @@
 
 #include "harness/shared/random.h"
 #include "harness/shim/tracer/crash.h"
+#include "harness/shim/tracer/known_stacks.h"
 #include "harness/shim/tracer/session.h"
-#include "harness/shim/tracer/stack.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-enum { SITE_BUCKETS = 16384, CACHED_SITE_BUCKETS = 4096, CACHED_SITES = 16384 };
-
-/* Unwinding takes microseconds, so a stack that comes again is recognised by its backtrace. */
-struct cached_site {
-    const struct cached_site *next;
-    const void *frame;
-    struct request_type type;
-    struct record_site *site;
-    struct backtrace backtrace;
-};
+enum { SITE_BUCKETS = 16384 };
 
 static record_ref site_buckets[SITE_BUCKETS]; /* Under the record's lock. */
-static const struct cached_site *_Atomic cached_site_buckets[CACHED_SITE_BUCKETS];
-static struct cached_site cached_sites[CACHED_SITES];
-static _Atomic size_t cached_sites_used;
 
 static struct record_site *add_site(const struct request_type *type,
                                     const struct named_stack *named, uint64_t id)
@@ -63,48 +51,32 @@ static struct record_site *site_of_backtrace(const struct request_type *type,
     return site;
 }
 
-static void add_cached_site(const struct cached_site *_Atomic *bucket,
-                            const struct cached_site *found)
-{
-    size_t index = cached_sites_used++;
-
-    if (index >= CACHED_SITES)
-        return;
-    cached_sites[index] = *found;
-    cached_sites[index].next = *bucket;
-    while (!atomic_compare_exchange_weak(bucket, &cached_sites[index].next, &cached_sites[index]))
-        continue;
-}
-
 static __attribute__((noinline)) struct record_site *
-unwind_to_site(const struct request_type *type, const void *caller, const void *frame,
-               const struct cached_site *_Atomic *bucket)
+unwind_to_site(const struct request_type *type, const void *caller, uint64_t key)
 {
-    struct cached_site found = { .frame = frame, .type = *type };
-    int saved_errno = errno;
+    const int saved_errno = errno;
+    struct backtrace backtrace;
 
     crash_watch();
-    backtrace_take(&found.backtrace, caller);
-    found.site = site_of_backtrace(type, &found.backtrace);
-    if (found.backtrace.repeatable)
-        add_cached_site(bucket, &found);
+    backtrace_take(&backtrace, caller);
+
+    struct record_site *site = site_of_backtrace(type, &backtrace);
+    if (backtrace.repeatable && site != NULL)
+        known_stack_add(key, &backtrace, site);
     errno = saved_errno;
-    return found.site;
+    return site;
 }
 
 struct record_site *site_of_call(const struct request_type *type, const void *caller,
                                  const void *frame)
 {
-    uint64_t hash = random_mix((uintptr_t)caller ^ ((uintptr_t)frame << 16));
-    const struct cached_site *_Atomic *bucket = &cached_site_buckets[hash % CACHED_SITE_BUCKETS];
+    const uint64_t of_type =
+        random_mix((uintptr_t)type->routine + type->may_fail) + (uintptr_t)type->allocator;
+    const uint64_t key =
+        random_mix(random_mix(random_mix(of_type) + (uintptr_t)frame) + (uintptr_t)caller);
+    struct record_site *site = known_stack_find(key);
 
-    for (const struct cached_site *known = *bucket; known != NULL; known = known->next) {
-        if (known->frame == frame && known->backtrace.frames[0].address == (uintptr_t)caller &&
-            known->type.routine == type->routine && known->type.allocator == type->allocator &&
-            known->type.may_fail == type->may_fail && backtrace_is_current(&known->backtrace))
-            return known->site;
-    }
-    return unwind_to_site(type, caller, frame, bucket);
+    return site != NULL ? site : unwind_to_site(type, caller, key);
 }
 
 struct record_site *site_of_caller(const struct request_type *type, const void *caller)

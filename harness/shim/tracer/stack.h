@@ -27,16 +27,6 @@ static inline struct backtrace backtrace_of_caller(const void *caller)
     return (struct backtrace){ .length = 1, .frames = { { .address = (uintptr_t)caller } } };
 }
 
-/* Quick: whether a backtrace that was taken from this very depth is the current one again. */
-static inline bool backtrace_is_current(const struct backtrace *backtrace)
-{
-    for (size_t i = 0; i < backtrace->length; i++) {
-        if (*backtrace->frames[i].slot != backtrace->frames[i].address)
-            return false;
-    }
-    return true;
-}
-
 struct named_stack {
     struct record_stack stack;
     uint64_t hash;     /* The same in every run. */

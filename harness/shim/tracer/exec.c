@@ -1,0 +1,101 @@
+/*
+ * Job scripts set LD_PRELOAD to a library of their own, such as AutoHBW, and so would shut the shim
+ * out. It is put back in front. These may run after vfork, so they use nothing but the stack.
+ */
+#include "harness/shared/record/record.h"
+#include "harness/shim/core/shim.h"
+
+#include <alloca.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD="
+#define OUR_PRELOAD RECORD_PRELOAD_VARIABLE "="
+
+struct exec_call {
+    enum { BY_PATH, BY_SEARCH } finding;
+    const char *file;
+    char *const *argv;
+    bool spawns;
+    pid_t *pid;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+};
+
+static int pass_on(const struct exec_call *call, char *const environment[])
+{
+    if (call->spawns)
+        return (call->finding == BY_PATH ? NEXT(posix_spawn) : NEXT(posix_spawnp))(
+            call->pid, call->file, call->actions, call->attributes, call->argv, environment);
+    return (call->finding == BY_PATH ? NEXT(execve) : NEXT(execvpe))(call->file, call->argv,
+                                                                     environment);
+}
+
+static const char *value_in(const char *entry, const char *prefix, const char *otherwise)
+{
+    return strncmp(entry, prefix, strlen(prefix)) == 0 ? entry + strlen(prefix) : otherwise;
+}
+
+/* A script that empties the variable means to have nothing preloaded. */
+static int start_with_shim(const struct exec_call *call, char *const environment[])
+{
+    const char *theirs = "";
+    const char *ours = "";
+    size_t count = 0;
+
+    for (; environment != NULL && environment[count] != NULL; count++) {
+        theirs = value_in(environment[count], PRELOAD, theirs);
+        ours = value_in(environment[count], OUR_PRELOAD, ours);
+    }
+    if (*theirs == '\0' || *ours == '\0' || strstr(theirs, "ompact-shim.so") != NULL)
+        return pass_on(call, environment);
+
+    const size_t size = sizeof(PRELOAD ":") + strlen(ours) + strlen(theirs);
+    char *both = alloca(size);
+    char **mended = alloca((count + 1) * sizeof(*mended));
+    snprintf(both, size, PRELOAD "%s:%s", ours, theirs);
+    for (size_t i = 0; i < count; i++)
+        mended[i] = value_in(environment[i], PRELOAD, NULL) != NULL ? both : environment[i];
+    mended[count] = NULL;
+    return pass_on(call, mended);
+}
+
+EXPORTED int execve(const char *path, char *const argv[], char *const environment[])
+{
+    return start_with_shim(&(struct exec_call){ BY_PATH, path, argv, .spawns = false },
+                           environment);
+}
+
+EXPORTED int execvpe(const char *file, char *const argv[], char *const environment[])
+{
+    return start_with_shim(&(struct exec_call){ BY_SEARCH, file, argv, .spawns = false },
+                           environment);
+}
+
+EXPORTED int execv(const char *path, char *const argv[])
+{
+    return execve(path, argv, environ);
+}
+
+EXPORTED int execvp(const char *file, char *const argv[])
+{
+    return execvpe(file, argv, environ);
+}
+
+EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                         const posix_spawnattr_t *attributes, char *const argv[],
+                         char *const environment[])
+{
+    return start_with_shim(
+        &(struct exec_call){ BY_PATH, path, argv, true, pid, actions, attributes }, environment);
+}
+
+EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
+                          const posix_spawnattr_t *attributes, char *const argv[],
+                          char *const environment[])
+{
+    return start_with_shim(
+        &(struct exec_call){ BY_SEARCH, file, argv, true, pid, actions, attributes }, environment);
+}
