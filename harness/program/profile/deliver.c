@@ -58,7 +58,7 @@ static void point_to_files(const struct destinations *to, const struct digest *d
     const struct run_report *report = digest->report;
     AUTO_TEXT struct text files = { 0 };
 
-    if (digest->is_trouble)
+    if (digest->is_trouble || digest->is_answer)
         complain("%s", digest->headline);
     for (size_t i = 0; i < report->warnings.count; i++)
         complain("warning: %s", report->warnings.items[i]);
@@ -84,7 +84,19 @@ bool run_report_deliver(const struct destinations *to, const struct run_report *
     return saved;
 }
 
-enum exit_status run_report_merge(const struct strings *paths, struct destinations *to)
+static void require_history(const struct run_report *report, const char *path)
+{
+    for (size_t i = 0; i < report->node_count; i++) {
+        if (report->nodes[i].memory_count == 0 && report->nodes[i].capacity != 0)
+            give_up(EXIT_BAD_INPUT,
+                    "%s was written by an older ompact, which kept no history for --hbw to go by: "
+                    "run the program again, with no limit",
+                    path);
+    }
+}
+
+enum exit_status run_report_merge(const struct strings *paths, uint64_t hbw,
+                                  struct destinations *to)
 {
     struct run_report merged = { 0 };
 
@@ -92,6 +104,8 @@ enum exit_status run_report_merge(const struct strings *paths, struct destinatio
     for (size_t i = 0; i < paths->count; i++) {
         struct run_report report = run_report_read(paths->items[i]);
 
+        if (hbw != NO_COUNT)
+            require_history(&report, paths->items[i]);
         run_report_drop_rank_warnings(&report);
         if (i == 0)
             merged = report;
@@ -99,6 +113,11 @@ enum exit_status run_report_merge(const struct strings *paths, struct destinatio
             give_up(EXIT_BAD_INPUT, "%s repeats a run that an earlier file has", paths->items[i]);
     }
     warn_of_ranks(&merged.warnings, &merged);
+    /* A stored answer was for one file alone. */
+    for (size_t i = 0; paths->count > 1 && i < merged.node_count; i++)
+        node_report_drop_answer(&merged.nodes[i]);
+    if (hbw != NO_COUNT)
+        run_report_answer(&merged, hbw);
 
     bool delivered = run_report_deliver(to, &merged, STDOUT_FILENO);
     run_report_free(&merged);

@@ -3,8 +3,10 @@
 #include "harness/base/memory.h"
 #include "harness/launch/machine.h"
 #include "harness/program/locate.h"
+#include "harness/program/profile/gather.h"
+#include "harness/program/profile/history.h"
 #include "harness/program/warnings.h"
-#include "harness/shared/record/account.h"
+#include "harness/shared/record/history.h"
 #include "harness/shared/record/rank.h"
 
 #include <inttypes.h>
@@ -23,74 +25,55 @@ static uint64_t rank_or_none(int rank)
     return rank < 0 ? NO_COUNT : (uint64_t)rank;
 }
 
-static char *describe_process(const struct record *record, const struct record_process *process)
-{
-    const char *program = record_text(record, process->program);
-
-    if (process->rank >= 0)
-        return format_string("rank %d", process->rank);
-    return format_string("%s", program != NULL ? basename(program) : "?");
-}
-
+/* A real kernel's kill may come with no site and no process. */
 static struct exhaustion_report *gather_exhaustion(const struct record *record,
                                                    const struct exhaustion *exhaustion)
 {
-    static const char *const outcomes[] = { [OUTCOME_SPILL] = "spill",
-                                            [OUTCOME_NULL] = "null",
-                                            [OUTCOME_SIGKILL] = "sigkill",
-                                            [OUTCOME_SIGBUS] = "sigbus",
-                                            [OUTCOME_FALLBACK] = "fallback" };
-    const struct record_site *site = record_at(record, exhaustion->site);
-
     if (exhaustion->outcome == OUTCOME_NONE)
         return NULL;
 
+    struct holder_report written = gather_holder(record, record_at(record, exhaustion->site));
     struct exhaustion_report *report = xcalloc(1, sizeof(*report));
-    report->outcome = xstrdup(outcomes[exhaustion->outcome]);
-    report->seconds = in_seconds(exhaustion->nanoseconds);
-    report->in_use = exhaustion->in_use;
-    report->size = exhaustion->size;
-    report->who = describe_process(record, record_at(record, exhaustion->process));
-    if (site != NULL) {
-        struct location location = locate(record, &site->stack);
-
-        report->request = describe_request(site);
-        report->where = location.where;
-        report->stack = location.stack;
-        report->lacks_line = location.lacks_line;
-        free(location.caller);
-    }
+    *report = (struct exhaustion_report){
+        .outcome = xstrdup(outcome_name(exhaustion->outcome)),
+        .seconds = in_seconds(exhaustion->nanoseconds),
+        .node = exhaustion->node,
+        .in_use = exhaustion->in_use,
+        .size = exhaustion->size,
+        .who = gather_process_name(record, record_at(record, exhaustion->process)),
+        .request = written.request,
+        .where = written.location.where,
+        .stack = written.location.stack,
+        .lacks_line = written.location.lacks_line,
+    };
+    free(written.who);
+    free(written.location.caller);
     return report;
 }
 
-static int by_bytes(const void *a, const void *b)
+static void add_holder(struct holder_report **holders, size_t *count, const struct record *record,
+                       const struct record_site *site, uint64_t bytes)
 {
-    const struct holder_report *first = a;
-    const struct holder_report *second = b;
+    if (bytes == 0)
+        return;
 
-    if (first->bytes != second->bytes)
-        return first->bytes > second->bytes ? -1 : 1;
-    return strcmp(first->who, second->who) != 0
-               ? strverscmp(first->who, second->who)
-               : strverscmp(first->location.where, second->location.where);
+    struct holder_report *holder = APPEND(*holders, *count);
+    *holder = gather_holder(record, site);
+    holder->bytes = bytes;
 }
 
 static void gather_holders(struct node_report *node, const struct record *record)
 {
     RECORD_EACH (const struct record_site, site, record, record->sites, next) {
-        uint64_t bytes = account_held_then(record, site);
-
-        if (bytes == 0)
-            continue;
-        *APPEND(node->holders, node->holder_count) = (struct holder_report){
-            .who = describe_process(record, record_at(record, site->process)),
-            .request = describe_request(site),
-            .location = locate(record, &site->stack),
-            .bytes = bytes,
-        };
+        add_holder(&node->holders, &node->holder_count, record, site,
+                   account_held_then(record, site));
+        if (is_outside_blocks(site))
+            add_holder(&node->spilled, &node->spilled_count, record, site, site->spilled_bytes);
     }
     if (node->holder_count > 0)
-        qsort(node->holders, node->holder_count, sizeof(*node->holders), by_bytes);
+        qsort(node->holders, node->holder_count, sizeof(*node->holders), holders_by_bytes);
+    if (node->spilled_count > 0)
+        qsort(node->spilled, node->spilled_count, sizeof(*node->spilled), holders_by_bytes);
 }
 
 static void gather_timeline(struct node_report *node, const struct timeline *timeline)
@@ -131,6 +114,7 @@ static struct node_report gather_node(const struct execution *execution)
     };
     gather_holders(&node, record);
     gather_timeline(&node, &record->timeline);
+    gather_memories(&node, record);
     return node;
 }
 
@@ -142,7 +126,7 @@ static void gather_process(struct run_report *report, const struct record *recor
     if (process->crash.depth > 0)
         crash = locate(record, &process->crash);
     *APPEND(report->processes, report->process_count) = (struct process_report){
-        .who = describe_process(record, process),
+        .who = gather_process_name(record, process),
         .pid = (uint64_t)process->pid,
         .rank = rank_or_none(process->rank),
         .program = xstrdup(record_text(record, process->program)),
@@ -237,6 +221,7 @@ struct run_report run_report_gather(const struct execution *execution)
         strings_add(&report.faults, plan->faults.items[i]);
 
     record_lock(record);
+    history_close(record);
     *APPEND(report.nodes, report.node_count) = gather_node(execution);
     record_unlock(record);
     *APPEND(report.endings, report.ending_count) = gather_ending(execution, report.nodes[0].id);
@@ -253,7 +238,8 @@ struct run_report run_report_gather(const struct execution *execution)
         qsort(report.processes, report.process_count, sizeof(*report.processes), by_rank);
 
     RECORD_EACH (const struct record_site, site, record, record->sites, next) {
-        if (execution_includes(execution, record_at(record, site->process)))
+        if (!is_outside_blocks(site) &&
+            execution_includes(execution, record_at(record, site->process)))
             gather_site(&report, record, site);
     }
     run_report_fold_sites(&report);

@@ -43,7 +43,9 @@ static void add_section(struct text *out, const struct section *section)
 {
     add_element(out, "h2", NULL, section->title);
     text_add(out, "\n<article>\n");
-    if (section->node != NULL && section->node->enough > 0)
+    if (section->memory != NULL)
+        run_report_write_stacked(out, section->node, section->memory);
+    else if (section->node != NULL)
         run_report_write_timeline(out, section->node);
     text_add(out, "<dl>\n");
     for (size_t i = 0; i < section->fact_count; i++) {

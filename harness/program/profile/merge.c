@@ -10,6 +10,12 @@ static int compare_texts(const char *a, const char *b)
     return strcmp(a != NULL ? a : "", b != NULL ? b : "");
 }
 
+/* "rank 9" comes before "rank 10". */
+static int compare_names(const char *a, const char *b)
+{
+    return strverscmp(a != NULL ? a : "", b != NULL ? b : "");
+}
+
 static int by_id(const void *a, const void *b)
 {
     return compare_texts(((const struct site_report *)a)->id, ((const struct site_report *)b)->id);
@@ -21,6 +27,18 @@ static int by_size(const void *a, const void *b)
     uint64_t second = ((const struct site_report *)b)->bytes;
 
     return first == second ? by_id(a, b) : first > second ? -1 : 1;
+}
+
+int holders_by_bytes(const void *a, const void *b)
+{
+    const struct holder_report *first = a;
+    const struct holder_report *second = b;
+    const bool by_who = compare_texts(first->who, second->who) != 0;
+
+    if (first->bytes != second->bytes)
+        return first->bytes > second->bytes ? -1 : 1;
+    return by_who ? compare_names(first->who, second->who)
+                  : compare_names(first->location.where, second->location.where);
 }
 
 static void add_site(struct site_report *sum, struct site_report *site)

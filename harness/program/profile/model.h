@@ -7,7 +7,7 @@
 
 enum { RUN_REPORT_FORMAT = 1 };
 
-/* For a capacity without a limit, and a process without a rank. */
+/* For a capacity without a limit, a process without a rank, and the like. */
 #define NO_COUNT UINT64_MAX
 
 /* The requests of one call stack, over all processes. */
@@ -30,13 +30,15 @@ struct site_report {
 struct holder_report {
     struct location location;
     char *who;
-    char *request;
+    char *request; /* Outside any block, this and `where` are both "static data" or the like. */
     uint64_t bytes;
+    uint64_t peak; /* Those of a memory have this instead of `bytes`. */
 };
 
 struct exhaustion_report {
     char *outcome; /* spill, null, fallback, sigkill or sigbus */
     double seconds;
+    uint64_t node; /* The one that was full, or NO_COUNT. */
     uint64_t in_use;
     uint64_t size; /* Of the request; 0 if unknown. */
     char *who;
@@ -52,6 +54,31 @@ struct sample_report {
     uint64_t wanted; /* With what spilled, fell back or was refused. */
 };
 
+/* One HBW NUMA node. */
+struct memory_report {
+    uint64_t number;
+    uint64_t capacity;
+    uint64_t peak;
+    uint64_t enough;
+    struct holder_report *holders; /* All that it ever had, the highest peak first. */
+    size_t holder_count;
+    bool history_is_whole;
+    struct strings history; /* See history.h. */
+};
+
+enum what_if_answer { ANSWER_UNKNOWN, ANSWER_FITS, ANSWER_RUNS_OUT };
+
+/* What the run would have met on HBW nodes of another size. */
+struct what_if_report {
+    uint64_t capacity; /* Of each. */
+    enum what_if_answer answer;
+    char *reason; /* Why the answer is unknown. */
+    struct exhaustion_report *exhaustion;
+    struct holder_report *holders;
+    size_t holder_count;
+};
+
+/* One machine. Its amounts are totals over its memories. */
 struct node_report {
     char *id; /* The same in the reports of all ranks that shared it. */
     char *host;
@@ -67,6 +94,11 @@ struct node_report {
     size_t holder_count;
     struct sample_report *timeline;
     size_t sample_count;
+    struct holder_report *spilled; /* From outside any block, which no site accounts for. */
+    size_t spilled_count;
+    struct memory_report *memories;
+    size_t memory_count;
+    struct what_if_report *what_if;
 };
 
 /* Only those that used an allocator, or came to a bad end. */
@@ -126,6 +158,16 @@ struct run_report {
     struct region_report *regions;
     size_t region_count;
 };
+
+/* For qsort: the largest first. */
+int holders_by_bytes(const void *a, const void *b);
+
+/* "was killed by SIGKILL". The caller frees it. */
+char *describe_ending(const struct ending_report *ending);
+
+/* Gives each node its `what_if`, for HBW nodes of that size. */
+void run_report_answer(struct run_report *report, uint64_t size);
+void node_report_drop_answer(struct node_report *node);
 
 /* Regions at the same place in several processes are added up. */
 void run_report_add_region_tree(struct run_report *report, const struct region *root);

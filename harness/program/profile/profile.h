@@ -19,7 +19,8 @@ void run_report_prepare(struct destinations *to, int rank);
 bool run_report_deliver(const struct destinations *to, const struct run_report *report,
                         int descriptor);
 
-/* `ompact report`, for the reports of runs. */
-enum exit_status run_report_merge(const struct strings *paths, struct destinations *to);
+/* `ompact report`, for the reports of runs. `hbw` is a size to answer for, or NO_COUNT. */
+enum exit_status run_report_merge(const struct strings *paths, uint64_t hbw,
+                                  struct destinations *to);
 
 #endif

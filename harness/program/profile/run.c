@@ -23,6 +23,13 @@ static void measure_need(const struct run_plan *limited, struct node_report *nod
     } else if (record->most_wanted > node->enough) {
         node->enough = record->most_wanted;
     }
+    for (size_t i = 0; i < node->memory_count; i++) {
+        struct memory_report *memory = &node->memories[i];
+        const uint64_t wanted = record->memories[memory->number].most_wanted;
+
+        if (wanted > memory->enough || (node->enough_is_exact && wanted >= memory->peak))
+            memory->enough = wanted;
+    }
     execution_close(&execution);
 }
 

@@ -1,7 +1,7 @@
 /* The report as JSON, and back. */
 #include "harness/base/memory.h"
 #include "harness/output/shape.h"
-#include "harness/program/profile/model.h"
+#include "harness/program/profile/history.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -52,6 +52,8 @@ static void complete_exhaustion(void *object, const json_t *json)
 {
     struct exhaustion_report *exhaustion = object;
 
+    if (json_object_get(json, "node") == NULL)
+        exhaustion->node = NO_COUNT;
     if (json_object_get(json, "lacks_line") == NULL && exhaustion->where != NULL)
         exhaustion->lacks_line = strstr(exhaustion->where, "+0x") != NULL;
 }
@@ -69,19 +71,65 @@ SHAPE(holder, recover_caller, MEMBER(holder, who, TEXT), MEMBER(holder, request,
       INNER(holder, location, stack, TEXTS), MEMBER(holder, bytes, COUNT));
 
 SHAPE(exhaustion, complete_exhaustion, MEMBER(exhaustion, outcome, TEXT),
-      MEMBER(exhaustion, seconds, REAL), MEMBER(exhaustion, in_use, COUNT),
-      MEMBER(exhaustion, size, COUNT), MEMBER(exhaustion, who, TEXT),
-      MEMBER(exhaustion, request, TEXT), MEMBER(exhaustion, where, TEXT),
-      MEMBER(exhaustion, stack, TEXTS), MEMBER(exhaustion, lacks_line, FLAG));
+      MEMBER(exhaustion, seconds, REAL), MEMBER(exhaustion, node, COUNT),
+      MEMBER(exhaustion, in_use, COUNT), MEMBER(exhaustion, size, COUNT),
+      MEMBER(exhaustion, who, TEXT), MEMBER(exhaustion, request, TEXT),
+      MEMBER(exhaustion, where, TEXT), MEMBER(exhaustion, stack, TEXTS),
+      MEMBER(exhaustion, lacks_line, FLAG));
 
 SHAPE(sample, NULL, MEMBER(sample, seconds, REAL), MEMBER(sample, in_use, COUNT),
       MEMBER(sample, wanted, COUNT));
+
+static const struct shape_member share_members[] = {
+    MEMBER(holder, who, TEXT),
+    MEMBER(holder, request, TEXT),
+    INNER(holder, location, where, TEXT),
+    INNER(holder, location, caller, TEXT),
+    INNER(holder, location, stack, TEXTS),
+    INNER(holder, location, lacks_line, FLAG),
+    MEMBER(holder, peak, COUNT),
+    { 0 },
+};
+static const struct json_shape share_shape = { .name = "holder",
+                                               .size = sizeof(struct holder_report),
+                                               .members = share_members };
+
+static bool check_memory(const void *memory, char **error)
+{
+    AUTO_HISTORY struct history history = { 0 };
+
+    return history_read(&history, memory, error);
+}
+
+static const struct shape_member memory_members[] = {
+    MEMBER(memory, number, COUNT),
+    MEMBER(memory, capacity, COUNT),
+    MEMBER(memory, peak, COUNT),
+    MEMBER(memory, enough, COUNT),
+    OBJECTS(memory, holders, share, holder_count),
+    MEMBER(memory, history_is_whole, FLAG),
+    MEMBER(memory, history, TEXTS),
+    { 0 },
+};
+static const struct json_shape memory_shape = { "memory", sizeof(struct memory_report),
+                                                memory_members, .check = check_memory };
+
+static const char *const answers[] = {
+    [ANSWER_UNKNOWN] = "unknown", [ANSWER_FITS] = "fits", [ANSWER_RUNS_OUT] = "runs_out", NULL
+};
+
+SHAPE(what_if, NULL, MEMBER(what_if, capacity, COUNT),
+      { MEMBER_OF(what_if_report, answer, WORD), .words = answers }, MEMBER(what_if, reason, TEXT),
+      { MEMBER_OF(what_if_report, exhaustion, OBJECT), .shape = &exhaustion_shape },
+      OBJECTS(what_if, holders, holder, holder_count));
 
 SHAPE(node, NULL, MEMBER(node, id, TEXT), MEMBER(node, host, TEXT), MEMBER(node, real, FLAG),
       MEMBER(node, capacity, COUNT), MEMBER(node, when_full, TEXT), MEMBER(node, seconds, REAL),
       MEMBER(node, peak, COUNT), MEMBER(node, enough, COUNT), MEMBER(node, enough_is_exact, FLAG),
       { MEMBER_OF(node_report, exhaustion, OBJECT), .shape = &exhaustion_shape },
-      OBJECTS(node, holders, holder, holder_count), OBJECTS(node, timeline, sample, sample_count));
+      OBJECTS(node, holders, holder, holder_count), OBJECTS(node, timeline, sample, sample_count),
+      OBJECTS(node, spilled, holder, spilled_count), OBJECTS(node, memories, memory, memory_count),
+      { MEMBER_OF(node_report, what_if, OBJECT), .shape = &what_if_shape });
 
 SHAPE(process, NULL, MEMBER(process, who, TEXT), MEMBER(process, pid, COUNT),
       MEMBER(process, rank, COUNT), MEMBER(process, program, TEXT), MEMBER(process, runtime, TEXT),
@@ -141,7 +189,9 @@ bool run_report_is_in(const char *path)
 static bool read_json(const json_t *json, struct run_report *report, char **error)
 {
     if (!is_of_run(json))
-        return refuse(error, "it is not a report of `ompact run`, and cannot be merged with one");
+        return refuse(error,
+                      "it is not a report of `ompact run`, so it cannot be merged with one or "
+                      "answer for --hbw");
     if (json_integer_value(json_object_get(json, "format")) != RUN_REPORT_FORMAT)
         return refuse(error, "this ompact reads only format %d", RUN_REPORT_FORMAT);
     return shape_read(&run_shape, report, json, error) &&
@@ -165,6 +215,14 @@ struct run_report run_report_read(const char *path)
 void site_report_free(struct site_report *site)
 {
     shape_free(&site_shape, site);
+}
+
+void node_report_drop_answer(struct node_report *node)
+{
+    if (node->what_if != NULL)
+        shape_free(&what_if_shape, node->what_if);
+    free(node->what_if);
+    node->what_if = NULL;
 }
 
 void node_report_free(struct node_report *node)

@@ -53,6 +53,8 @@ static void add_table(struct text *out, const struct table *table, bool verbose)
 
 static void add_section(struct text *out, const struct section *section, struct style style)
 {
+    if (section->is_detail && !style.verbose)
+        return;
     text_add(out, "\n");
     layout_coloured(out, style.colour, COLOUR_BOLD, section->title);
     text_add(out, "\n");

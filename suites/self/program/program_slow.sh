@@ -39,6 +39,20 @@ test_under_mpirun_ranks_share_the_node_and_their_reports_merge() {
     has stdout 'ran out at .*mpi_ranks.c.*SIGKILL'
 }
 
+test_the_page_stacks_call_sites_in_a_browser() {
+    run 0 "$OMPACT" run --output r.json -- "$(built "$PROGRAMS/phases.c" "${CC:-cc}" -lmemkind -lnuma)"
+    run 0 "$OMPACT" report r.json --hbw 24M --output page.html
+    browser_start
+    browser_open page.html 1200 900
+    browser_holds "/would run out at .*phases.c/.test(\$('h1').innerText)"
+    browser_holds "Math.abs(Math.max(...\$\$('path.band').map(band => band.getBBox().height)) /
+        (\$('.grid').getBBox().y - \$('.capacity').getBBox().y) - 29 / 24) < 0.02"
+    browser_holds "new Set(\$\$('path.band').map(band => getComputedStyle(band).fill)).size >= 5"
+    browser_open page.html 375 700
+    browser_holds 'document.documentElement.scrollWidth <= 375'
+    browser_saw_no_error
+}
+
 test_the_page_draws_its_timeline_in_a_browser() {
     steps 0 --hbw 8M --output page.html -- kind HBW_PREFERRED fill 12 1024 free say '<b>bold</b>'
     browser_start
