@@ -32,6 +32,7 @@ void gdb_attach(pid_t process, const char *const commands[])
     strings_add(&words, "gdb");
     strings_add(&words, "--quiet");
     strings_add(&words, "--init-eval-command=set pagination off");
+    strings_add(&words, "--init-eval-command=set width unlimited");
     strings_add(&words, "--init-eval-command=set print symbol-loading off");
     strings_printf(&words, "--pid=%d", process);
     for (; *commands != NULL; commands++)

@@ -118,7 +118,7 @@ static void read_sites(struct run_summary *summary, const struct record *record,
         const struct record_process *process = record_at(record, site->process);
 
         summary->leaks_known &= process->exited;
-        if (control == NULL || site->leaked > 0)
+        if (control == NULL ? site->calls > 0 : site->leaked > 0)
             *APPEND(newest_first, count) = record_ref_of(record, site);
     }
     while (count > 0)

@@ -9,20 +9,20 @@ static record_ref *bucket_of(const struct record *record, uint64_t key)
     return &buckets[key % BUCKETS];
 }
 
-struct frame *frame_find(const struct record *record, uint64_t key)
+struct page_frame *frame_find(const struct record *record, uint64_t key)
 {
     if (record->frame_buckets == 0)
         return NULL;
-    RECORD_EACH (struct frame, frame, record, *bucket_of(record, key), next) {
+    RECORD_EACH (struct page_frame, frame, record, *bucket_of(record, key), next) {
         if (frame->key == key)
             return frame;
     }
     return NULL;
 }
 
-static struct frame *take_frame(struct record *record)
+static struct page_frame *take_frame(struct record *record)
 {
-    struct frame *frame = record_at(record, record->spare_frames);
+    struct page_frame *frame = record_at(record, record->spare_frames);
 
     if (frame == NULL)
         return record_allocate(record, sizeof(*frame));
@@ -38,10 +38,10 @@ void frame_make(const struct holder *holder, struct page *page, uint64_t key)
         record->frame_buckets =
             record_ref_of(record, record_allocate(record, BUCKETS * sizeof(record_ref)));
 
-    struct frame *frame = key == 0 || record->frame_buckets != 0 ? take_frame(record) : NULL;
+    struct page_frame *frame = key == 0 || record->frame_buckets != 0 ? take_frame(record) : NULL;
     if (frame == NULL)
         return;
-    *frame = (struct frame){
+    *frame = (struct page_frame){
         .page = *page, .users = 1, .payer = record_ref_of(record, holder->process), .key = key
     };
     page->frame = record_ref_of(record, frame);
@@ -52,7 +52,7 @@ void frame_make(const struct holder *holder, struct page *page, uint64_t key)
     }
 }
 
-void frame_discard(struct record *record, struct frame *frame)
+void frame_discard(struct record *record, struct page_frame *frame)
 {
     const record_ref ref = record_ref_of(record, frame);
 
@@ -60,7 +60,7 @@ void frame_discard(struct record *record, struct frame *frame)
         record_ref *link = bucket_of(record, frame->key);
 
         while (*link != 0 && *link != ref)
-            link = &((struct frame *)record_at(record, *link))->next;
+            link = &((struct page_frame *)record_at(record, *link))->next;
         if (*link == ref)
             *link = frame->next;
     }

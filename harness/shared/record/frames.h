@@ -4,7 +4,7 @@
 
 #include "harness/shared/record/pages.h"
 
-struct frame {
+struct page_frame {
     struct page page; /* Untouched or placed. */
     uint32_t users;
     record_ref payer; /* The process that it counts for. */
@@ -12,7 +12,7 @@ struct frame {
     uint64_t key; /* Of its place in a shared object, or 0. */
 };
 
-static inline struct frame *frame_of(const struct record *record, const struct page *page)
+static inline struct page_frame *frame_of(const struct record *record, const struct page *page)
 {
     return page->state == PAGE_FORKED || page->state == PAGE_COMMON ? record_at(record, page->frame)
                                                                     : NULL;
@@ -21,7 +21,7 @@ static inline struct frame *frame_of(const struct record *record, const struct p
 /* What has the page's site and node. */
 static inline struct page *page_contents(const struct record *record, struct page *page)
 {
-    struct frame *frame = frame_of(record, page);
+    struct page_frame *frame = frame_of(record, page);
 
     return frame != NULL ? &frame->page : page;
 }
@@ -33,12 +33,12 @@ static inline uint16_t *page_policy(const struct record *record, struct page *pa
 }
 
 /* NULL if no process maps that place. */
-struct frame *frame_find(const struct record *record, uint64_t key);
+struct page_frame *frame_find(const struct record *record, uint64_t key);
 
 /* Moves the page's contents into a new frame. Without room for one, the page stays as it is. */
 void frame_make(const struct holder *holder, struct page *page, uint64_t key);
 
 /* For one that has no user left. */
-void frame_discard(struct record *record, struct frame *frame);
+void frame_discard(struct record *record, struct page_frame *frame);
 
 #endif

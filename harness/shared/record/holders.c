@@ -114,7 +114,7 @@ static void copy_chunk(const struct holder *own, struct chunk *chunk, const stru
         if (page->state == PAGE_PLACED)
             frame_make(own, page, 0);
 
-        struct frame *frame = frame_of(own->record, page);
+        struct page_frame *frame = frame_of(own->record, page);
         *walk.page = *page;
         if (frame != NULL)
             frame->users++;

@@ -60,7 +60,7 @@ static bool lives_in_memory(const char *name)
 
 static void share(const struct holder *holder, struct page *page, uint64_t key)
 {
-    struct frame *frame = frame_find(holder->record, key);
+    struct page_frame *frame = frame_find(holder->record, key);
 
     if (frame == NULL) {
         frame_make(holder, page, key);

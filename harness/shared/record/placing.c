@@ -14,7 +14,7 @@ bool holder_is_real(const struct holder *holder)
 
 static struct holder payer_of(const struct holder *holder, const struct page *page)
 {
-    const struct frame *frame = frame_of(holder->record, page);
+    const struct page_frame *frame = frame_of(holder->record, page);
 
     return frame != NULL
                ? (struct holder){ holder->record, record_at(holder->record, frame->payer) }
@@ -67,7 +67,7 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
 {
     struct record *record = holder->record;
     struct page *contents = page_contents(record, page);
-    struct frame *frame = frame_of(record, page);
+    struct page_frame *frame = frame_of(record, page);
     struct record_site *site = record_at(record, contents->site);
     const struct record_site *blamed = write.blamed != 0 ? record_at(record, write.blamed) : site;
     struct placement placement = page_placement(holder, page, write);
@@ -100,7 +100,7 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
 
 void page_drop(const struct holder *holder, struct page *page)
 {
-    struct frame *frame = frame_of(holder->record, page);
+    struct page_frame *frame = frame_of(holder->record, page);
 
     if (frame == NULL || --frame->users == 0)
         count(holder, page, -1);
@@ -118,7 +118,7 @@ void page_drop_for_all(const struct holder *holder, struct page *page)
 
 void page_adopt(const struct holder *holder, struct page *page)
 {
-    struct frame *frame = frame_of(holder->record, page);
+    struct page_frame *frame = frame_of(holder->record, page);
 
     if (page->state != PAGE_FORKED || frame->users > 1)
         return;

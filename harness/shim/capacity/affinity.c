@@ -12,7 +12,7 @@
 
 static bool is_inventing(void)
 {
-    shim_start();
+    shim_start_early();
     return own.process != NULL && own.record->shape.invents_processors;
 }
 

@@ -21,7 +21,7 @@ long migration_check_flags(unsigned flags)
 
 bool migration_is_allowed(const struct holder *holder, struct page *page, unsigned flags)
 {
-    const struct frame *frame = frame_of(holder->record, page);
+    const struct page_frame *frame = frame_of(holder->record, page);
 
     return frame == NULL || frame->users == 1 || (flags & MPOL_MF_MOVE_ALL) != 0;
 }

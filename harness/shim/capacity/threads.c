@@ -199,7 +199,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 {
     struct processor_set allowed;
 
-    shim_start();
+    shim_start_early();
     if (own.process == NULL)
         return NEXT(pthread_create)(handle, attributes, start, argument);
 

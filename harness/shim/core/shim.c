@@ -48,31 +48,52 @@ void shim_look_up_nexts(const char *prefix)
     }
 }
 
-static void run_starters(void)
+static void run_phases(enum start_phase first, enum start_phase end)
 {
     const int saved_errno = errno;
 
     starting = true;
     shim_quiet_begin();
-    for (enum start_phase phase = 0; phase < START_PHASE_COUNT; phase++)
+    for (enum start_phase phase = first; phase < end; phase++)
         for (const struct shim_starter *const *entry = first_starter; entry != last_starter;
              entry++)
             if ((*entry)->phase == phase)
                 (*entry)->run();
-    shim_look_up_nexts("");
+    if (first == START_ATTACH)
+        shim_look_up_nexts("");
     dlerror();
     shim_quiet_end();
     starting = false;
-    started = true;
     errno = saved_errno;
+}
+
+static void run_early_phases(void)
+{
+    run_phases(START_ATTACH, START_OBSERVE);
+}
+
+static void run_last_phases(void)
+{
+    run_phases(START_OBSERVE, START_PHASE_COUNT);
+    started = true;
+}
+
+void shim_start_early(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (!starting)
+        pthread_once(&once, run_early_phases);
 }
 
 __attribute__((constructor)) void shim_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    if (!atomic_load_explicit(&started, memory_order_acquire) && !starting)
-        pthread_once(&once, run_starters);
+    if (atomic_load_explicit(&started, memory_order_acquire) || starting)
+        return;
+    shim_start_early();
+    pthread_once(&once, run_last_phases);
 }
 
 uint32_t shim_number_thread(void)

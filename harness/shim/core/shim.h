@@ -63,6 +63,7 @@ static inline bool shim_is_observing(void)
 enum start_phase {
     START_ATTACH,  /* Gets in front of the other allocators, before anything is allocated. */
     START_CORE,    /* The setting, and the handlers that keep the core sound across a fork. */
+    START_JOIN,    /* Becomes part of a run, and of its machine. */
     START_OBSERVE, /* What is built on the core. */
     START_PHASE_COUNT,
 };
@@ -85,6 +86,9 @@ struct shim_starter {
     static void name(void)
 
 void shim_start(void);
+
+/* For calls that the constructors of libnuma and the runtimes make: nothing observes them yet. */
+void shim_start_early(void);
 
 /* The definition that ours hides, even in a library opened with RTLD_LOCAL; or NULL. Slow. */
 void *shim_find_next(const char *name);

@@ -4,6 +4,7 @@
  */
 #include "harness/shared/record/record.h"
 #include "harness/shim/core/shim.h"
+#include "harness/shim/tracer/session.h"
 
 #include <alloca.h>
 #include <spawn.h>
@@ -29,6 +30,7 @@ static int pass_on(const struct exec_call *call, char *const environment[])
     if (call->spawns)
         return (call->finding == BY_PATH ? NEXT(posix_spawn) : NEXT(posix_spawnp))(
             call->pid, call->file, call->actions, call->attributes, call->argv, environment);
+    session_before_exec();
     return (call->finding == BY_PATH ? NEXT(execve) : NEXT(execvpe))(call->file, call->argv,
                                                                      environment);
 }

@@ -127,7 +127,7 @@ static bool is_for_model(long number)
     if (number != SYS_set_mempolicy && number != SYS_get_mempolicy && number != SYS_mbind &&
         number != SYS_move_pages && number != SYS_migrate_pages)
         return false;
-    shim_start();
+    shim_start_early();
     return session.process != NULL &&
            (session.record->shape.hbw != 0 || session.record->shape.invents_processors);
 }

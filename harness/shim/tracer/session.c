@@ -178,6 +178,15 @@ EXPORTED void exit(int status)
     __builtin_unreachable();
 }
 
+void session_before_exec(void)
+{
+    if (!may_finish())
+        return;
+    shim_quiet_begin();
+    capacity_look_thoroughly();
+    shim_quiet_end();
+}
+
 static void at_hasty_exit(void)
 {
     if (may_finish()) {
@@ -230,7 +239,7 @@ static bool attach(void)
     return true;
 }
 
-SHIM_STARTER(join_run, START_OBSERVE)
+SHIM_STARTER(join_run, START_JOIN)
 {
     if (!attach())
         return;
@@ -256,7 +265,13 @@ SHIM_STARTER(join_run, START_OBSERVE)
     at_quick_exit(at_hasty_exit);
     process->is_tool =
         origin_is_launcher(program) || (origin_is_system(program) && !origin_has_runtime());
-    count_regions(process);
+}
+
+SHIM_STARTER(observe_run, START_OBSERVE)
+{
+    if (session.process == NULL)
+        return;
+    count_regions(session.process);
     requests_start();
     placement_start();
     arm_faults();

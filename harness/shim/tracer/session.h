@@ -12,4 +12,7 @@ struct session {
 
 extern struct session session;
 
+/* Counts the last writes, since the memory is about to go. */
+void session_before_exec(void);
+
 #endif

@@ -29,9 +29,8 @@ test_every_way_to_end_counts_the_last_touches_or_says_that_it_did_not() {
     done
     steps 134 --hbw 8M -- fill 1 3072 abort
     holds r.json "(.nodes[0].peak | $(about 3)) and .warnings == []"
-    steps 137 --hbw 2M -- fill 1 3072 die
-    has stderr 'warning: .*up to 3(.0)? MiB more HBW'
-    steps 0 --hbw 2M -- fill 1 3072 exec
+    steps 137 --hbw 2M -- fill 1 3072 exec
+    steps 137 --hbw 8M -- take 1 3072 die
     has stderr 'warning: .*up to 3(.0)? MiB more HBW'
     holds r.json '.nodes[0].enough_is_exact | not'
 }

@@ -95,7 +95,7 @@ test_a_nearly_full_tmpdir_is_never_the_programs_fault() {
     local room status statuses=
     need_mounts
     mkdir small
-    for room in 0 16 32 48 64 96 128 4096; do
+    for room in 0 16 32 48 64 96 128 192 256 384 4096; do
         status=0
         TMPDIR=$PWD/small with_room small "$room" "$OMPACT" run --hbw 64M -- "$(steps_program)" fill 200 64 \
             2>stderr || status=$?

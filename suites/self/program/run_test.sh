@@ -248,4 +248,31 @@ test_a_report_that_cannot_be_written_is_rescued() {
     holds "$(sed -n 's/.*kept in \(.*\), for.*/\1/p' stderr)" '.command == "run" and .sites[0].calls == 1'
 }
 
+test_faults_that_allocate_nothing_are_counted_too() {
+    local probes
+    probes=$(built "$PROGRAMS/probes.c" "${CC:-cc}" -lmemkind -lnuma -ldl)
+    run 0 "$OMPACT" run --fail mlock --fail available/hbw --output r.json -- "$probes"
+    same "$(xargs <stdout)" 'numa 0 0 mlock -1 hbw -1'
+    holds r.json '.faults_fired == 2'
+    run 0 "$OMPACT" run --fail numa_available:2 -- "$probes"
+    has stdout '^numa 0 -1$'
+    has stderr 'fired 1 time'
+}
+
+test_a_plug_in_is_not_taken_for_the_one_that_lay_there_before() {
+    local line
+    for line in 100 200; do
+        "${CC:-cc}" -g -shared -fPIC -DPLUGIN=$line "$PROGRAMS/plugins.c" -o $line.so -lmemkind
+    done
+    run 0 "$OMPACT" run --output r.json -- \
+        "$(built "$PROGRAMS/plugins.c" "${CC:-cc}" -lmemkind -ldl)" ./100.so ./200.so ./200.so
+    holds r.json '[.sites[] | [(.where | split(":")[1]), .calls]] | sort == [["100", 1], ["200", 2]]'
+}
+
+test_stacks_that_differ_in_any_frame_are_told_apart() {
+    run 0 "$OMPACT" run --output r.json -- \
+        "$(built "$PROGRAMS/many_stacks.c" "${CC:-cc}" -O0 -lmemkind)"
+    holds r.json '(.sites | length) == 256 and all(.sites[]; .calls == 3)'
+}
+
 run_tests

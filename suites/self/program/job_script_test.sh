@@ -1,0 +1,135 @@
+#!/usr/bin/env bash
+# Programs that know nothing of HBW, and are put there by their job script.
+# shellcheck source=suites/self/program/common.sh
+source "$(dirname "$0")/common.sh"
+
+solver() {
+    built "$PROGRAMS/solver.c" "${CC:-cc}" -pthread
+}
+
+# bound STATUS SIZE COMMAND...: with the report in r.json.
+bound() {
+    need numactl
+    run "$1" "$OMPACT" run --hbw "$2" --output r.json -- \
+        sh -c 'exec numactl --membind="$HBW" "$@"' sh "${@:3}"
+}
+
+# blames FILE MARK
+blames() {
+    holds r.json ".nodes[0].exhaustion.where | endswith(\"$(line_of "$1" "$2")\")"
+}
+
+# The node that ompact adds.
+HBW=$(($(grep -o '[0-9]*$' /sys/devices/system/node/online 2>/dev/null || echo 0) + 1))
+export HBW
+
+test_a_bound_heap_is_killed_and_its_line_is_named() {
+    bound 137 8M "$(solver)" heap
+    blames "$PROGRAMS/solver.c" 'one block'
+    holds r.json ".nodes[0] | .peak == 8 * $MIB and .exhaustion.size == 16 * $MIB"
+    bound 137 8M "$(solver)" small
+    blames "$PROGRAMS/solver.c" 'small blocks'
+    bound 0 20M "$(solver)" heap
+    holds r.json '.nodes[0].exhaustion == null and .warnings == []'
+}
+
+test_new_and_allocate_are_named_too() {
+    need g++
+    need gfortran
+    printf '%s\n' '#include <vector>' 'int main() {' \
+        'std::vector<char> field(16 << 20, 1); // here' 'return field[5] - 1; }' >a.cpp
+    printf '%s\n' 'program a' 'real, allocatable :: field(:)' 'allocate(field(4194304)) ! here' \
+        'call random_number(field)' 'print *, sum(field)' 'end' >a.f90
+    g++ -g a.cpp -o cpp
+    gfortran -g a.f90 -o fortran
+    bound 137 8M ./cpp
+    blames a.cpp here
+    bound 137 8M ./fortran
+    blames a.f90 here
+}
+
+test_the_other_policies_spill() {
+    local policy
+    need numactl
+    for policy in preferred interleave; do
+        run 0 "$OMPACT" run --hbw 8M --output r.json -- numactl "--$policy=$HBW" "$(solver)" heap
+        holds r.json ".nodes[0] | .exhaustion.outcome == \"spill\" and .enough > 16 * $MIB"
+        blames "$PROGRAMS/solver.c" 'one block'
+    done
+}
+
+test_static_data_stacks_and_threads_count() {
+    bound 137 8M "$(solver)" static
+    holds r.json '.nodes[0].holders[0] | tostring | contains("static data")'
+    bound 137 3M "$(solver)" stack
+    holds r.json '.nodes[0].holders[0] | tostring | contains("stack")'
+    bound 137 8M "$(solver)" thread
+    blames "$PROGRAMS/solver.c" 'one block'
+}
+
+test_shared_memory_counts_once_and_freed_memory_not_at_all() {
+    bound 0 24M "$(solver)" shared
+    holds r.json ".nodes[0].peak > 16 * $MIB"
+    bound 0 12M "$(solver)" freed
+    holds r.json ".nodes[0].peak > 4 * $MIB"
+}
+
+test_a_program_that_only_computes_dies_at_its_write() {
+    bound 137 12M "$(solver)" late 60
+    lacks stdout finished
+    blames "$PROGRAMS/solver.c" 'the field'
+}
+
+test_gdb_gets_the_program_alive() {
+    need gdb
+    need numactl
+    echo 'print sizeof(zeros)' >commands
+    run 137 "$OMPACT" run --hbw 12M --gdb -- numactl --membind="$HBW" "$(solver)" late 60 <commands
+    has stderr "HBW ran out in the block from .*$(line_of "$PROGRAMS/solver.c" 'the field')"
+    has stdout '#[0-9]+ .*main .*solver.c'
+    has stdout " = $((16 * MIB))"
+
+    run 0 "$OMPACT" run --hbw 4M --when-full null --gdb -- "$(steps_program)" take 1 8192 <commands
+    has stdout "#[0-9]+ .*$(line_of "$PROGRAMS/steps.c" 'the request')"
+    has stdout 'NULL after 0'
+
+    run 2 "$OMPACT" run --gdb -- true
+    has stderr 'needs --hbw'
+}
+
+test_a_malloc_on_memkind_works_wherever_it_is_preloaded() {
+    local heap preload
+    heap=$(built "$PROGRAMS/heap_on_memkind.c" "${CC:-cc}" -shared -fPIC -fno-builtin -lmemkind)
+    for preload in "$heap" "$heap:\$LD_PRELOAD" "\$LD_PRELOAD:$heap"; do
+        run 137 "$OMPACT" run --hbw 8M --output r.json -- \
+            sh -c "LD_PRELOAD=$preload exec $(solver) heap"
+        blames "$PROGRAMS/solver.c" 'one block'
+        run 0 "$OMPACT" run --hbw 8M --output r.json -- env "LD_PRELOAD=$heap" "$(solver)" freed
+        holds r.json ".nodes[0].peak | $(about 4)"
+    done
+    ulimit -c 0
+    run 139 "$OMPACT" run --fail memkind/hbw --output r.json -- env "LD_PRELOAD=$heap" "$(solver)"
+    holds r.json '.faults_fired == 1'
+}
+
+test_what_cannot_be_seen_is_named() {
+    "${CC:-cc}" -static -pthread "$PROGRAMS/solver.c" -o static 2>/dev/null || skip 'no static libc'
+    run 0 "$OMPACT" run --hbw 8M -- sh -c './static heap 1; true'
+    has stderr 'The job ran'
+    tr -s '\n ' ' ' <stderr >said
+    has said 'static, which is statically linked'
+    lacks said 'No request for HBW'
+
+    run 0 "$OMPACT" run --hbw 8M -- sh -c 'env -i "$0" heap 1; true' "$(solver)"
+    tr -s '\n ' ' ' <stderr >said
+    has said "solver, which did not load ompact's library"
+}
+
+test_a_child_that_lives_on_is_named() {
+    mkfifo release
+    run 0 "$OMPACT" run --hbw 8M --output r.json -- sh -c 'read -r line <release &'
+    echo >release
+    holds r.json '.warnings | length == 1 and (.[0] | contains("still running"))'
+}
+
+run_tests
