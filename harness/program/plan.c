@@ -52,9 +52,8 @@ bool plan_choose_machine(struct run_plan *plan, const struct machine_choice *cho
     if (!choice_describe(choice, &description, error))
         return false;
     if (description.lacks_distances && nodes_count_of(description.shape.nodes) > 2)
-        complain("%s has no distances, so each node without processors is taken to be near one "
-                 "with processors, in their order",
-                 choice->file);
+        complain("%s gives no distances between its nodes, so they are guessed; run `numactl -H` "
+                 "as the program to see them", choice->file);
     plan->shape = description.shape;
     plan->seats = description.seats;
     note_choice(plan, choice);

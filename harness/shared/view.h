@@ -14,13 +14,14 @@
 /* Set only if the processors are invented: how many there are, and one more than the highest. */
 #define VIEW_PROCESSORS_VARIABLE "OMPACT_VIEW_PROCESSORS"
 
-/* In the folder. The last three are there only if the processors are invented. */
+/* In the folder. The last four are there only if the processors are invented. */
 #define VIEW_NODES "/node"
 #define VIEW_STATUS "/status" /* Lines that replace those of /proc/PID/status. */
 #define VIEW_ALLOWED_NODES VIEW_NODES "/has_memory"
 #define VIEW_PROCESSORS "/cpu"
 #define VIEW_ALLOWED_PROCESSORS VIEW_PROCESSORS "/online"
 #define VIEW_CPUINFO "/cpuinfo"
+#define VIEW_NEAR_DEVICES "/local_cpus" /* For every device: they are this machine's. */
 
 /* The first lines of a node's meminfo. Each takes the node and a number of KiB. */
 #define VIEW_MEMINFO_FORMAT              \

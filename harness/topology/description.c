@@ -74,15 +74,34 @@ static void guess_seats(const struct shape *shape, struct seats *seats)
     }
 }
 
-/* A prompt may stand above it. */
-static char *find_xml(char *content, size_t *line)
+static const char *find_xml(const char *text)
 {
-    char *start = strstr(content, "<?xml");
+    const char *start = strstr(text, "<?xml");
 
-    start = start != NULL ? start : strstr(content, "<topology");
-    for (const char *at = content; start != NULL && at < start; at++)
-        *line += *at == '\n';
-    return start;
+    return start != NULL ? start : strstr(text, "<topology");
+}
+
+/* hwloc takes neither other line ends than LF, nor a prompt above or below. */
+static bool parse_xml(char *content, struct description *description, node_mask homes[NODES_MAX],
+                      size_t *line, char **error)
+{
+    struct lines lines = { .rest = content };
+    AUTO_TEXT struct text xml = { 0 };
+
+    for (const char *text; (text = lines_next(&lines)) != NULL;) {
+        if (xml.length == 0) {
+            *line = lines.number;
+            text = find_xml(text);
+        }
+        if (text == NULL || *text == '\0')
+            continue;
+        text_printf(&xml, "%s\n", text);
+        if (strstr(text, "</topology>") != NULL)
+            return hwloc_xml_parse(xml.bytes, description, homes, error);
+    }
+    *line = lines.number;
+    return refuse(error, "the XML ends here without </topology>, so it is cut short or is not that "
+                         "of `lstopo --of xml`");
 }
 
 bool description_parse(const char *name, char *content, struct description *description,
@@ -92,21 +111,21 @@ bool description_parse(const char *name, char *content, struct description *desc
     node_mask homes[NODES_MAX] = { 0 };
     AUTO_FREE char *cause = NULL;
     size_t line = 1;
-    const char *xml = find_xml(content, &line);
+    const bool is_xml = find_xml(content) != NULL;
 
     memset(description, 0, sizeof(*description));
-    if (xml != NULL ? !hwloc_xml_parse(xml, description, homes, &cause)
+    if (is_xml ? !parse_xml(content, description, homes, &line, &cause)
                     : !numactl_parse(content, description, &line, &cause))
         return refuse(error, "%s:%zu: %s", name, line, cause);
     if (nodes_with_processors(shape) == 0 || nodes_with_memory(shape) == 0)
         return refuse(error, "%s:%zu: no node has any %s", name, line,
                       nodes_with_memory(shape) == 0 ? "memory" : "processors");
     if (description->lacks_distances) {
-        if (xml == NULL)
+        if (!is_xml)
             guess_homes(shape, homes);
         assume_distances(shape, homes);
     }
-    if (xml == NULL)
+    if (!is_xml)
         guess_seats(shape, &description->seats);
     shape->invents_processors = true;
     shape->hbw =

@@ -3,7 +3,8 @@
 
 #define USE_NUMACTL "or give the output of `numactl -H` instead"
 
-#if __has_include(<hwloc.h>)
+/* A cross compiler may see the first header without the second. */
+#if __has_include(<hwloc.h>) && __has_include(<hwloc/autogen/config.h>)
 #include <hwloc.h>
 #endif
 
@@ -161,19 +162,15 @@ static bool load(const char *content, struct answer *answer, char **error)
 bool hwloc_xml_parse(const char *content, struct description *description,
                      node_mask homes[NODES_MAX], char **error)
 {
-    static const char last_tag[] = "</topology>";
     struct answer answer = { 0 };
     int ends[2];
     const pid_t child = child_fork(ends);
 
     if (child == 0) {
-        const char *end = strstr(content, last_tag);
         char *cause = NULL;
 
         leftovers_forbid_core_files();
         close(STDERR_FILENO);
-        if (end != NULL)
-            content = strndup(content, (size_t)(end - content) + strlen(last_tag));
         if (!load(content, &answer, &cause))
             snprintf(answer.error, sizeof answer.error, "%s", cause);
         _exit(!write_all(ends[1], &answer, sizeof answer));

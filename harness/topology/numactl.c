@@ -198,7 +198,7 @@ static enum reading read_table_line(struct reader *reader, const char *text, cha
             reader->table_line = reader->line;
             return LINE_READ;
         }
-        if (!is_numbers(at))
+        if (!is_numbers(at) || reader->column_count > 0)
             return LINE_UNKNOWN;
         reader->table_line = reader->line;
         return verdict(read_columns(reader, at, error));

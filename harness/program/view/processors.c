@@ -108,5 +108,6 @@ void view_write_processors(const struct folder *view, const struct shape *shape,
         folder_link(&folder, "../.." VIEW_NODES "/node%u", node_having(shape, processor));
         add_paragraph(&cpuinfo, real, &seat);
     }
+    folder_write_mask(view, VIEW_NEAR_DEVICES, all, span);
     folder_write(view, VIEW_CPUINFO, "%s", text_string(&cpuinfo));
 }

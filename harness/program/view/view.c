@@ -9,24 +9,13 @@
 /* libnuma sizes its masks by this line, and the distributions' kernels make it this long. */
 enum { NODE_MASK_BITS = 1024 };
 
-static void add_allowed(struct text *status, const char *what, struct processor_set set,
-                        unsigned bits)
-{
-    AUTO_FREE char *mask = list_as_mask(&set, bits);
-    AUTO_FREE char *list = list_of_processors(&set);
-
-    text_printf(status, "%s_allowed:\t%s\n%s_allowed_list:\t%s\n", what, mask, what, list);
-}
-
 static void write_status(const struct folder *view, const struct shape *shape)
 {
-    const struct processor_set all = nodes_processors(shape);
-    AUTO_TEXT struct text status = { 0 };
+    const struct processor_set nodes = nodes_as_set(nodes_with_memory(shape));
+    AUTO_FREE char *mask = list_as_mask(&nodes, NODE_MASK_BITS);
+    AUTO_FREE char *list = list_of_processors(&nodes);
 
-    if (shape->invents_processors)
-        add_allowed(&status, "Cpus", all, processors_span(&all));
-    add_allowed(&status, "Mems", nodes_as_set(nodes_with_memory(shape)), NODE_MASK_BITS);
-    folder_write(view, VIEW_STATUS, "%s", text_string(&status));
+    folder_write(view, VIEW_STATUS, "Mems_allowed:\t%s\nMems_allowed_list:\t%s\n", mask, list);
 }
 
 static void set_unless_set(struct strings *environment, const char *name, const char *value)
