@@ -49,6 +49,7 @@ static void ask_memkind(const char *name, bool several_nodes, struct machine *ma
         return;
     }
     machine->is_standin = dlsym(library, STANDIN_MARK_SYMBOL) != NULL;
+    machine->reads_speeds = dlsym(library, "hwloc_topology_init") != NULL;
     unsetenv("MEMKIND_HBW_NODES");
     unsetenv("MEMKIND_HBW_THRESHOLD");
     *(void **)&check = dlsym(library, "hbw_check_available");
@@ -99,7 +100,7 @@ static void use_standin(bool several_nodes, struct machine *machine)
     if (several_nodes)
         ask_memkind_apart(kinds, several_nodes, machine);
     snprintf(machine->memkind, sizeof machine->memkind, "%s", kinds);
-    machine->is_standin = true;
+    machine->is_standin = machine->reads_speeds = true;
 }
 
 const struct machine *machine_survey(void)

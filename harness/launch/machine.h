@@ -8,6 +8,7 @@
 struct machine {
     char memkind[PATH_MAX]; /* The library that serves the kinds. */
     bool is_standin;        /* It is ours, and not the real one. */
+    bool reads_speeds;      /* It finds HBW in the firmware's table, as memkind does with hwloc. */
     bool has_hbw;
     unsigned first_node; /* The lowest NUMA node that we may use. */
 };

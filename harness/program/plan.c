@@ -53,7 +53,8 @@ bool plan_choose_machine(struct run_plan *plan, const struct machine_choice *cho
         return false;
     if (description.lacks_distances && nodes_count_of(description.shape.nodes) > 2)
         complain("%s gives no distances between its nodes, so they are guessed; run `numactl -H` "
-                 "as the program to see them", choice->file);
+                 "as the program to see them",
+                 choice->file);
     plan->shape = description.shape;
     plan->seats = description.seats;
     note_choice(plan, choice);

@@ -115,7 +115,7 @@ bool description_parse(const char *name, char *content, struct description *desc
 
     memset(description, 0, sizeof(*description));
     if (is_xml ? !parse_xml(content, description, homes, &line, &cause)
-                    : !numactl_parse(content, description, &line, &cause))
+               : !numactl_parse(content, description, &line, &cause))
         return refuse(error, "%s:%zu: %s", name, line, cause);
     if (nodes_with_processors(shape) == 0 || nodes_with_memory(shape) == 0)
         return refuse(error, "%s:%zu: no node has any %s", name, line,

@@ -3,6 +3,7 @@
 #include "harness/base/child.h"
 #include "harness/base/environment.h"
 #include "harness/base/memory.h"
+#include "harness/launch/machine.h"
 #include "harness/program/view/folder.h"
 #include "harness/shared/view.h"
 
@@ -81,11 +82,12 @@ bool view_make(const struct run_plan *plan, const char *scratch, struct strings 
     const bool is_emulated = !plan->run.is_real && (shape->hbw != 0 || shape->invents_processors);
 
     environment_remove(environment, VIEW_VARIABLE "*");
-    if (is_emulated) {
+    if (is_emulated)
         choice_drop_foreign_lists(environment, shape);
-        /* Before 1.12, or without hwloc, memkind cannot read the nodes' speeds. */
+    /* The list spares memkind a search, but among several nodes it changes what some kinds choose.
+     */
+    if (is_emulated && (plan->choice.file == NULL || !machine_survey()->reads_speeds))
         name_nodes(environment, "MEMKIND_HBW_NODES", shape->hbw);
-    }
     if (plan->setting == SETTING_HBW)
         name_nodes(environment, "MEMKIND_DAX_KMEM_NODES", large_capacity_nodes(plan));
     return !is_emulated || write_view(plan, scratch, environment, error);

@@ -101,8 +101,8 @@ static bool draft_meminfo(struct draft *draft)
     const unsigned long long in_use = session.record->memories[node].in_use / 1024;
     const unsigned long long used = in_use < total ? in_use : total;
 
-    snprintf(draft->lines, sizeof draft->lines, VIEW_MEMINFO_FORMAT, node, total, node, total - used,
-             node, used, node, used);
+    snprintf(draft->lines, sizeof draft->lines, VIEW_MEMINFO_FORMAT, node, total, node,
+             total - used, node, used, node, used);
     return true;
 }
 
@@ -110,8 +110,8 @@ static void add_number(struct draft *draft, const char *before, unsigned number,
 {
     const size_t length = strlen(draft->lines);
 
-    snprintf(draft->lines + length, LINES_MAX - length, hex_digits > 0 ? "%s%0*x" : "%s%0*u", before,
-             hex_digits, number);
+    snprintf(draft->lines + length, LINES_MAX - length, hex_digits > 0 ? "%s%0*x" : "%s%0*u",
+             before, hex_digits, number);
 }
 
 /* In the kernel's two forms, as in "f,00000100" and "8,32-35". */
@@ -177,8 +177,8 @@ static bool draft_cpuset(struct draft *draft)
     if ((!is_of_nodes && !is_of_processors) ||
         (!begins(draft->path, "/sys/fs/cgroup/") && !begins(draft->path, "/dev/cpuset/")))
         return false;
-    read_from_view(draft, is_of_nodes ? VIEW_ALLOWED_NODES : VIEW_ALLOWED_PROCESSORS, draft->content,
-                   sizeof draft->content);
+    read_from_view(draft, is_of_nodes ? VIEW_ALLOWED_NODES : VIEW_ALLOWED_PROCESSORS,
+                   draft->content, sizeof draft->content);
     return draft->content[0] != '\0';
 }
 
@@ -204,7 +204,7 @@ void view_revise(int descriptor, const char *path)
 
     const int saved_errno = errno;
     struct draft *draft = (void *)kernel_call(SYS_mmap, 0, sizeof(*draft), PROT_READ | PROT_WRITE,
-                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (draft != MAP_FAILED) {
         view_locate(descriptor, draft->path);
         draft->descriptor = descriptor;

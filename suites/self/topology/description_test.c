@@ -62,8 +62,8 @@ static void print_processors(struct text *text, const struct processor_set *set,
     if (below(random, 4) == 0)
         text_printf(text, " %s (%u)", ranges, processors_count(set));
     else
-        EACH_PROCESSOR (processor, set)
-            text_printf(text, "%s%u", ++count % width == 0 ? "\n" : " ", processor);
+        EACH_PROCESSOR(processor, set)
+    text_printf(text, "%s%u", ++count % width == 0 ? "\n" : " ", processor);
 }
 
 static char *as_numactl_prints(const struct shape *shape, struct random *random)
@@ -154,7 +154,8 @@ UNIT_TEST(damage_gives_a_sound_machine_or_a_line_of_the_file)
         unsigned long lines = 1;
 
         for (unsigned count = 1 + below(&random, 3); count > 0; count--)
-            text[below(&random, length)] = *ONE_OF(&random, "", "\n", " ", "9", "0", "-", ":", "(", "x", "\xc2");
+            text[below(&random, length)] =
+                *ONE_OF(&random, "", "\n", " ", "9", "0", "-", ":", "(", "x", "\xc2");
         for (const char *at = text; *at != '\0'; at++)
             lines += *at == '\n';
 

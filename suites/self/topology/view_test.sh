@@ -103,12 +103,19 @@ expect_kinds() {
     on_two_sockets 0 sh -c "
         numactl --cpunodebind=0 '$(place)' HBW 8
         numactl --cpunodebind=1 '$(place)' HBW 8
-        numactl --cpunodebind=1 '$(place)' HBW_ALL 24
+        MEMKIND_HBW_NODES=2,3 numactl --cpunodebind=1 '$(place)' HBW_ALL 24
         numactl --cpunodebind=1 '$(place)' HBW_PREFERRED 8
-        '$(place)' HBW_INTERLEAVE 8
+        MEMKIND_HBW_NODES=2,3 '$(place)' HBW_INTERLEAVE 8
         numactl --cpunodebind=1 '$(place)' DEFAULT 8"
     printed '2|3|2 3|3|2 3|1'
     on_two_sockets 137 numactl --cpunodebind=1 "$(place)" HBW 24
+}
+
+# With no list of nodes, even HBW_ALL keeps to the caller's socket, as it does on a real kernel.
+expect_kinds_by_speed() {
+    on_two_sockets 0 taskset -c 6 sh -c "
+        '$(place)' HIGHEST_BANDWIDTH_LOCAL 8; '$(place)' HBW_INTERLEAVE 8; '$(place)' HBW_ALL"
+    printed '3|3|16'
 }
 
 test_memkind_takes_the_nearest_hbw_node() {
@@ -118,9 +125,7 @@ test_memkind_takes_the_nearest_hbw_node() {
 test_so_does_the_stand_in() {
     export OMPACT_MEMKIND=stand-in
     expect_kinds
-    on_two_sockets 0 env -u MEMKIND_HBW_NODES numactl --cpunodebind=1 sh -c "
-        '$(place)' HBW 8; '$(place)' HIGHEST_BANDWIDTH_LOCAL 8; '$(place)' HBW_ALL"
-    printed '3|3|32'
+    expect_kinds_by_speed
 }
 
 test_memkind_finds_the_nodes_by_their_speed() {
@@ -129,9 +134,9 @@ test_memkind_finds_the_nodes_by_their_speed() {
     printed 2,3
     ldd "$(command -v memkind-hbw-nodes)" >libraries
     grep -q hwloc libraries || skip "this memkind cannot read speeds"
-    on_two_sockets 0 env -u MEMKIND_HBW_NODES sh -c "memkind-hbw-nodes
-        taskset -c 6 '$(place)' HIGHEST_BANDWIDTH_LOCAL 8; '$(place)' HBW_ALL"
-    printed '2,3|3|32'
+    expect_kinds_by_speed
+    run 0 "$OMPACT" run --hbw 16M -- env -u MEMKIND_HBW_NODES memkind-hbw-nodes
+    printed "$(added_node)"
 }
 
 test_hwloc_sees_sockets_cores_and_nodes_without_complaint() {

@@ -57,6 +57,7 @@ static const struct recipe {
 
 static struct {
     unsigned long groups[LOCAL];
+    bool named[LOCAL + 1];    /* The group's variable is set. */
     bool misnamed[LOCAL + 1]; /* The group's variable is no list of nodes. */
     unsigned long with_huge_pages;
     struct {
@@ -149,6 +150,7 @@ static void overrule(enum group group, const char *variable)
         return;
 
     struct bitmask *named = numa_parse_nodestring(list);
+    machine.named[group] = true;
     machine.misnamed[group] = named == NULL;
     machine.groups[group] = named ? named->maskp[0] : 0;
     if (named != NULL && named != numa_no_nodes_ptr)
@@ -196,10 +198,18 @@ static long long score(unsigned node, enum ranking ranking, unsigned home)
     }
 }
 
+/* The kernel gives a node's speed only from the processors nearest to it, and memkind goes by that.
+ */
+static unsigned long members_of(enum group group, unsigned home)
+{
+    if (group == HIGH_BANDWIDTH && !machine.named[group])
+        return machine.groups[group] & machine.nodes[home].local;
+    return group == LOCAL ? machine.nodes[home].local : machine.groups[group];
+}
+
 static unsigned long nodes_for(const struct recipe *recipe, unsigned home)
 {
-    const unsigned long group =
-        recipe->group == LOCAL ? machine.nodes[home].local : machine.groups[recipe->group];
+    const unsigned long group = members_of(recipe->group, home);
     unsigned long best = 0;
     long long best_score = 1;
 
