@@ -18,7 +18,7 @@
 
 /* Of /proc/PID/stat, numbered as in proc(5). */
 enum { FIELD_STATE = 3, FIELD_FLAGS = 9, FIELD_MINOR_FAULTS = 10, FIELD_THREADS = 20 };
-enum { FIELD_START_TIME = 22 };
+enum { FIELD_START_TIME = 22, FIELD_START_OF_HEAP = 47 };
 enum { FLAG_EXITING = 0x4, FLAG_FORKED = 0x40 };
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f)
@@ -97,13 +97,13 @@ bool kernel_has_mapped(uintptr_t start, size_t size)
 static bool read_stats(const char *path, struct process_stats *stats)
 {
     char text[1024];
-    const char *fields[FIELD_START_TIME + 1];
+    const char *fields[FIELD_START_OF_HEAP + 1];
 
     if (!read_small_file(path, text, sizeof(text)))
         return false;
 
     const char *at = strrchr(text, ')'); /* The name before it may hold anything. */
-    for (int field = FIELD_STATE; field <= FIELD_START_TIME; field++) {
+    for (int field = FIELD_STATE; field <= FIELD_START_OF_HEAP; field++) {
         at = at == NULL ? NULL : strchr(at, ' ');
         if (at == NULL)
             return false;
@@ -113,6 +113,7 @@ static bool read_stats(const char *path, struct process_stats *stats)
     const unsigned long flags = strtoul(fields[FIELD_FLAGS], NULL, 10);
     stats->is_forked = (flags & FLAG_FORKED) != 0;
     stats->faults = strtoull(fields[FIELD_MINOR_FAULTS], NULL, 10);
+    stats->start_of_heap = strtoul(fields[FIELD_START_OF_HEAP], NULL, 10);
     stats->started = strtoull(fields[FIELD_START_TIME], NULL, 10);
     return (flags & FLAG_EXITING) == 0 || strtoull(fields[FIELD_THREADS], NULL, 10) > 1;
 }

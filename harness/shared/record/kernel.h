@@ -13,7 +13,8 @@ long kernel_call(long number, long a, long b, long c, long d, long e, long f);
 struct process_stats {
     uint64_t started;
     uint64_t faults; /* Every first touch of a page is one. */
-    bool is_forked;  /* It has not run exec since. */
+    uintptr_t start_of_heap;
+    bool is_forked; /* It has not run exec since. */
 };
 
 /* False if the process is gone, or as good as gone. */

@@ -98,6 +98,23 @@ static void follow(const struct holder *holder, const struct mapping *mapping, s
     }
 }
 
+/* Some kernels show the static zeros and the heap behind them as one mapping. */
+static void follow_areas(const struct holder *holder, const struct mapping *mapping,
+                         struct range range, enum area area)
+{
+    struct process_stats stats;
+
+    if (area == AREA_HEAP && kernel_process_stats(holder->process->pid, &stats) &&
+        stats.start_of_heap > range.start) {
+        const size_t before_heap = stats.start_of_heap - range.start;
+
+        follow(holder, mapping,
+               (struct range){ range.start, before_heap < range.size ? before_heap : range.size },
+               AREA_STATIC);
+    }
+    follow(holder, mapping, range, area);
+}
+
 static enum area area_of(const struct mapping *mapping, bool follows_file)
 {
     if (mapping->permissions[3] == 's')
@@ -139,8 +156,8 @@ static void read_mapping(const char *line, void *context)
         return;
     }
     if (start < end && mapping_is_followable(reading->holder->record, end - start))
-        follow(reading->holder, &mapping, (struct range){ start, end - start },
-               area_of(&mapping, follows_file));
+        follow_areas(reading->holder, &mapping, (struct range){ start, end - start },
+                     area_of(&mapping, follows_file));
 }
 
 void mappings_follow(const struct holder *holder, struct range range)
