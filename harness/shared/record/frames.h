@@ -4,12 +4,16 @@
 
 #include "harness/shared/record/pages.h"
 
+/* A shared object has a frame for each place that was ever mapped, and one that counts its users.
+ */
 struct page_frame {
     struct page page; /* Untouched or placed. */
     uint32_t users;
     record_ref payer; /* The process that it counts for. */
     record_ref next;
-    uint64_t key; /* Of its place in a shared object, or 0. */
+    record_ref object;
+    record_ref next_of_object;
+    uint64_t key; /* Of a shared object or of a place in it; or 0. */
 };
 
 static inline struct page_frame *frame_of(const struct record *record, const struct page *page)
@@ -32,11 +36,17 @@ static inline uint16_t *page_policy(const struct record *record, struct page *pa
     return page->state == PAGE_COMMON ? &page_contents(record, page)->policy : &page->policy;
 }
 
-/* NULL if no process maps that place. */
-struct page_frame *frame_find(const struct record *record, uint64_t key);
-
 /* Moves the page's contents into a new frame. Without room for one, the page stays as it is. */
-void frame_make(const struct holder *holder, struct page *page, uint64_t key);
+void frame_make(const struct holder *holder, struct page *page);
+
+/* Makes an untouched page that place of a shared object, if there is room. */
+void frame_share(const struct holder *holder, struct page *page, uint64_t object_key,
+                 uint64_t place);
+
+static inline void frame_add_user(const struct record *record, struct page_frame *frame)
+{
+    (frame->object != 0 ? (struct page_frame *)record_at(record, frame->object) : frame)->users++;
+}
 
 /* For one that has no user left. */
 void frame_discard(struct record *record, struct page_frame *frame);

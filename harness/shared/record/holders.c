@@ -93,6 +93,19 @@ bool holder_has_gone(const struct record_process *process)
     return stats.started != process->started || (process->is_forked && !stats.is_forked);
 }
 
+bool holder_has_relatives(const struct holder *holder)
+{
+    if (holder->process->family == 0)
+        return false;
+    RECORD_EACH (const struct record_process, other, holder->record, holder->record->processes,
+                 next) {
+        if (other != holder->process && other->family == holder->process->family && !other->ended &&
+            !holder_has_gone(other))
+            return true;
+    }
+    return false;
+}
+
 void holders_bury(struct record *record, const struct record_process *except)
 {
     for (record_ref next = record->holders; next != 0;) {
@@ -112,12 +125,12 @@ static void copy_chunk(const struct holder *own, struct chunk *chunk, const stru
     for (struct page_walk walk = page_walk_adding(child, chunk_range(chunk)); page_walk_next(&walk);
          page++) {
         if (page->state == PAGE_PLACED)
-            frame_make(own, page, 0);
+            frame_make(own, page);
 
         struct page_frame *frame = frame_of(own->record, page);
         *walk.page = *page;
         if (frame != NULL)
-            frame->users++;
+            frame_add_user(own->record, frame);
         else if (page->state == PAGE_PLACED)
             walk.page->state = PAGE_UNTOUCHED;
         chunk_watch(child, walk.chunk);
@@ -127,6 +140,9 @@ static void copy_chunk(const struct holder *own, struct chunk *chunk, const stru
 
 void holder_copy_to_child(const struct holder *own, struct record_process *child)
 {
+    if (own->process->family == 0)
+        own->process->family = record_ref_of(own->record, own->process);
+    child->family = own->process->family;
     child->is_followed_whole = own->process->is_followed_whole;
     own->process->copies_owed = 0;
     RECORD_EACH (struct chunk, chunk, own->record, own->process->chunks, next)

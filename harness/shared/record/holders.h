@@ -16,6 +16,9 @@ void holder_write_off(const struct holder *holder);
 /* Whether it has died, or was a forked child and has run exec. */
 bool holder_has_gone(const struct record_process *process);
 
+/* Whether a process lives with which it may share pages since a fork. */
+bool holder_has_relatives(const struct holder *holder);
+
 /* Whether it has a block of huge pages that is not wholly written. */
 bool holder_awaits_huge_page(const struct holder *holder);
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,6 +145,24 @@ uint64_t kernel_own_faults(void)
     return (uint64_t)usage.ru_minflt;
 }
 
+/* This call reads its set of signals before it finds that the request means nothing. */
+bool kernel_read_page(uintptr_t address)
+{
+    const long page = (long)(address & ~(kernel_page_size() - 1));
+
+    return kernel_call(SYS_rt_sigprocmask, -1, page, 0, sizeof(uint64_t), 0, 0) < 0 &&
+           errno != EFAULT;
+}
+
+bool kernel_lets_move_all(void)
+{
+    struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+    kernel_call(SYS_capget, (long)&header, (long)sets, 0, 0, 0, 0);
+    return (sets[0].effective & 1U << CAP_SYS_NICE) != 0;
+}
+
 /* Any call that stores a result would do. MADV_POPULATE_WRITE needs Linux 5.14. */
 bool kernel_claim_page(void *page)
 {
@@ -168,7 +187,11 @@ static enum presence presence_of(uint64_t entry)
 {
     if ((entry & (PAGEMAP_EXCLUSIVE | PAGEMAP_SWAPPED)) != 0 && (entry & PAGEMAP_FILE) == 0)
         return OWNED;
-    return (entry & PAGEMAP_PRESENT) != 0 ? BORROWED : ABSENT;
+    if ((entry & PAGEMAP_PRESENT) == 0)
+        return ABSENT;
+    if ((entry & PAGEMAP_FILE) == 0)
+        return INHERITED;
+    return (entry & PAGEMAP_EXCLUSIVE) != 0 ? BORROWED_ALONE : BORROWED;
 }
 
 /*

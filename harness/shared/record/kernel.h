@@ -29,6 +29,12 @@ bool kernel_read_lines(const char *path, void (*visit)(const char *line, void *c
 /* Whether every page of our own range is mapped. */
 bool kernel_has_mapped(uintptr_t start, size_t size);
 
+/* Has the kernel read from a page of our own. False where a read of ours would raise a signal. */
+bool kernel_read_page(uintptr_t address);
+
+/* Whether we have CAP_SYS_NICE, which root often lacks in a container. */
+bool kernel_lets_move_all(void);
+
 /* Has the kernel write to a page of zeros. False where a write of ours would raise SIGBUS. */
 bool kernel_claim_page(void *page);
 
@@ -42,7 +48,9 @@ enum { RESIDENCY_PAGES_MAX = 512 };
 
 enum presence {
     ABSENT,
-    BORROWED, /* It is a file's, the page of zeros, or mapped by another process too. */
+    BORROWED,       /* It is a file's, or of shared memory, and mapped elsewhere too. */
+    BORROWED_ALONE, /* The same, but only here. */
+    INHERITED,      /* It is shared since a fork, or is the page of zeros. */
     OWNED,
 };
 

@@ -5,6 +5,8 @@
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/turns.h"
 
+#include <errno.h>
+
 enum {
     /*
      * A search reads every chunk that has untouched pages. It waits until the process has had one
@@ -20,22 +22,37 @@ struct search {
     struct residency residency;
     uint64_t written; /* Untouched pages that now are resident. */
     uint64_t parted;  /* Forked pages that no other process maps any more. */
+    bool knows_relatives;
+    bool has_relatives;
 };
 
 static bool is_awaited(const struct record *record, struct page *page)
 {
-    return page->state == PAGE_FORKED || page_contents(record, page)->state == PAGE_UNTOUCHED;
+    return page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0 ||
+           page_contents(record, page)->state == PAGE_UNTOUCHED;
+}
+
+static bool has_relatives(struct search *search)
+{
+    if (!search->knows_relatives)
+        search->has_relatives = holder_has_relatives(search->holder);
+    search->knows_relatives = true;
+    return search->has_relatives;
 }
 
 static void mark(struct search *search, struct chunk *chunk, struct page *page)
 {
     page_adopt(search->holder, page);
+    if ((page->flags & PAGE_INHERITED) != 0 && !has_relatives(search))
+        page->flags &= (uint8_t)~PAGE_INHERITED;
+
+    const bool has_parted = page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0;
     if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
         page->state = PAGE_IDLE;
-    } else if (page->state != PAGE_PLACED) {
+    } else if (has_parted || page->state != PAGE_PLACED) {
         page->flags |= PAGE_FOUND;
         chunk->has_found = true;
-        *(page->state == PAGE_FORKED ? &search->parted : &search->written) += 1;
+        *(has_parted ? &search->parted : &search->written) += 1;
     }
 }
 
@@ -59,19 +76,25 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
     residency_read(&search->residency, start, end - first, presences);
     for (size_t i = 0; i < end - first; i++) {
         struct page *page = &chunk->pages[first + i];
+        const bool may_be_inherited =
+            presences[i] == INHERITED && page->state == PAGE_UNTOUCHED && has_relatives(search);
 
-        if (presences[i] < (page->state == PAGE_COMMON ? BORROWED : OWNED) ||
+        if ((!may_be_inherited && presences[i] < (page->state == PAGE_COMMON ? BORROWED : OWNED)) ||
             (page->flags & PAGE_FOUND) != 0 || !is_awaited(holder->record, page) ||
             (page->state == PAGE_FORKED && holder->process->forks_under_way > 0))
             continue;
-        if (is_real && !has_nodes) {
+        if ((is_real || may_be_inherited) && !has_nodes) {
             kernel_nodes_of(holder->process->pid, start, end - first, nodes);
             has_nodes = true;
         }
-        if (is_real && (nodes[i] < 0 || nodes[i] >= NODES_MAX))
-            continue;
-        page->node = is_real ? (uint8_t)nodes[i] : 0;
-        mark(search, chunk, page);
+        if (may_be_inherited) {
+            if (nodes[i] != -EFAULT) /* That is the page of zeros. */
+                page_inherit(holder, page);
+        } else if (!is_real || (nodes[i] >= 0 && nodes[i] < NODES_MAX)) {
+            if (page->state != PAGE_PLACED)
+                page->node = is_real ? (uint8_t)nodes[i] : 0;
+            mark(search, chunk, page);
+        }
     }
     return true;
 }
@@ -120,8 +143,11 @@ static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort
 {
     const struct record *record = holder->record;
 
-    if (effort == THOROUGHLY || new_faults == 0)
-        return effort == THOROUGHLY;
+    if (effort == THOROUGHLY || (effort == IF_FAULTED && holder->process->is_followed_whole &&
+                                 holder->process->faults_unexplained > 0))
+        return true;
+    if (new_faults == 0)
+        return false;
     return effort == IF_FAULTED ||
            new_faults * CHUNKS_PER_FAULT >= holder->process->watched_chunks ||
            (record->exhaustion.outcome == OUTCOME_NONE &&

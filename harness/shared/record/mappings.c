@@ -21,6 +21,7 @@ struct reading {
     struct range range;    /* Empty for all. */
     uintptr_t end_of_file; /* What follows a file's data at once is its static zeros. */
     bool file_is_ours;
+    bool wants_shared_only;
 };
 
 bool mapping_is_followable(struct record *record, size_t size)
@@ -58,20 +59,6 @@ static bool lives_in_memory(const char *name)
     return false;
 }
 
-static void share(const struct holder *holder, struct page *page, uint64_t key)
-{
-    struct page_frame *frame = frame_find(holder->record, key);
-
-    if (frame == NULL) {
-        frame_make(holder, page, key);
-        return;
-    }
-    page_drop(holder, page);
-    page->frame = record_ref_of(holder->record, frame);
-    page->state = PAGE_COMMON;
-    frame->users++;
-}
-
 static void follow(const struct holder *holder, const struct mapping *mapping, struct range range,
                    enum area area)
 {
@@ -89,10 +76,11 @@ static void follow(const struct holder *holder, const struct mapping *mapping, s
             *page = (struct page){ .site = site, .state = PAGE_UNTOUCHED };
             chunk_watch(holder, walk.chunk);
         }
-        if (is_common && (page->state == PAGE_UNTOUCHED || page->state == PAGE_PLACED))
-            share(holder, page,
-                  (mapping->file >> 1) + 1 +
-                      (mapping->offset + walk.address - mapping->start) / walk.page_size);
+        if (is_common && page->state != PAGE_COMMON) {
+            page_drop(holder, page);
+            frame_share(holder, page, (mapping->file >> 1) + 1,
+                        (mapping->offset + walk.address - mapping->start) / walk.page_size);
+        }
         if (page == &walk.chunk->pages[CHUNK_PAGES - 1] && walk.chunk->start >= range.start)
             walk.chunk->is_all_known = true;
     }
@@ -149,6 +137,9 @@ static void read_mapping(const char *line, void *context)
         reading->file_is_ours = strstr(mapping.name, "/libompact.so") != NULL;
     if (*mapping.name == '/' && strncmp(mapping.permissions, "rw-p", 4) == 0)
         reading->end_of_file = mapping.end;
+    if (reading->wants_shared_only &&
+        (mapping.permissions[3] != 's' || !is_programs_own(&mapping, false)))
+        return;
     if (wanted.size > 0) {
         start = start > wanted.start ? start : wanted.start;
         end = end < wanted.start + wanted.size ? end : wanted.start + wanted.size;
@@ -160,12 +151,45 @@ static void read_mapping(const char *line, void *context)
                      area_of(&mapping, follows_file));
 }
 
-void mappings_follow(const struct holder *holder, struct range range)
+static void read_maps(const struct holder *holder, void (*visit)(const char *, void *),
+                      void *context)
 {
     char path[64];
 
     snprintf(path, sizeof(path), "/proc/%d/maps", holder->process->pid);
-    kernel_read_lines(path, read_mapping, &(struct reading){ .holder = holder, .range = range });
+    kernel_read_lines(path, visit, context);
+}
+
+void mappings_follow(const struct holder *holder, struct range range)
+{
+    read_maps(holder, read_mapping, &(struct reading){ .holder = holder, .range = range });
+}
+
+void mappings_follow_shared(const struct holder *holder, struct range range)
+{
+    read_maps(holder, read_mapping,
+              &(struct reading){ .holder = holder, .range = range, .wants_shared_only = true });
+}
+
+struct visitor {
+    void (*visit)(struct range range, void *context);
+    void *context;
+};
+
+static void visit_mapping(const char *line, void *context)
+{
+    const struct visitor *visitor = context;
+    const struct mapping mapping = parse(line);
+
+    if (mapping.end - mapping.start <= FOLLOWED_SIZE_MAX)
+        visitor->visit((struct range){ mapping.start, mapping.end - mapping.start },
+                       visitor->context);
+}
+
+void mappings_each(const struct holder *holder, void (*visit)(struct range range, void *context),
+                   void *context)
+{
+    read_maps(holder, visit_mapping, &(struct visitor){ visit, context });
 }
 
 void mappings_follow_all(const struct holder *holder)

@@ -15,4 +15,11 @@ void mappings_follow(const struct holder *holder, struct range range);
 /* The same for all that the process can write to, but for ompact's own memory. */
 void mappings_follow_all(const struct holder *holder);
 
+/* The same for a range, if it is memory that other processes can map too. */
+void mappings_follow_shared(const struct holder *holder, struct range range);
+
+/* In the order of their addresses. */
+void mappings_each(const struct holder *holder, void (*visit)(struct range range, void *context),
+                   void *context);
+
 #endif

@@ -28,6 +28,7 @@ enum page_flag {
     PAGE_FOUND = 1,  /* It was just seen to be written, and waits for its turn. */
     PAGE_VACANT = 2, /* Its last block from memkind has gone. */
     PAGE_HUGE = 4,
+    PAGE_INHERITED = 8, /* It has been shared since a fork, at which it was not followed yet. */
 };
 
 struct page {

@@ -98,16 +98,46 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
     account_add(holder, site, &placement, (int64_t)kernel_page_size());
 }
 
+void page_inherit(const struct holder *holder, struct page *page)
+{
+    const struct record_thread *thread = record_at(holder->record, holder->process->threads);
+
+    page->state = PAGE_PLACED;
+    page->flags |= PAGE_INHERITED;
+    page->node = page->wanted = thread->home;
+    count(holder, page, 1);
+}
+
+/* Shared memory keeps all its pages for as long as any of them is mapped. */
+static void leave_object(const struct holder *holder, struct page_frame *object)
+{
+    if (--object->users > 0)
+        return;
+    for (record_ref next = object->next_of_object; next != 0;) {
+        struct page_frame *frame = record_at(holder->record, next);
+
+        count(holder, &(struct page){ .frame = next, .state = PAGE_COMMON }, -1);
+        next = frame->next_of_object;
+        frame_discard(holder->record, frame);
+    }
+    frame_discard(holder->record, object);
+}
+
 void page_drop(const struct holder *holder, struct page *page)
 {
     struct page_frame *frame = frame_of(holder->record, page);
+    const record_ref site = page_contents(holder->record, page)->site;
 
-    if (frame == NULL || --frame->users == 0)
+    if (page->state == PAGE_COMMON) {
+        leave_object(holder, record_at(holder->record, frame->object));
+    } else if (frame == NULL || --frame->users == 0) {
         count(holder, page, -1);
-    page->site = page_contents(holder->record, page)->site;
+        if (frame != NULL)
+            frame_discard(holder->record, frame);
+    }
+    page->site = site;
     page->state = PAGE_UNTOUCHED;
-    if (frame != NULL && frame->users == 0)
-        frame_discard(holder->record, frame);
+    page->flags &= (uint8_t)~PAGE_INHERITED;
 }
 
 void page_drop_for_all(const struct holder *holder, struct page *page)

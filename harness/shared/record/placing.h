@@ -19,6 +19,9 @@ struct placement page_placement(const struct holder *holder, struct page *page, 
 /* Places or spills an untouched page, or makes its process the victim. */
 void page_place(const struct holder *holder, struct page *page, struct write write);
 
+/* For an untouched page that proves to have been written before a fork, where no policy held. */
+void page_inherit(const struct holder *holder, struct page *page);
+
 /* Gives back its memory, or this process's part in it. It is then untouched. */
 void page_drop(const struct holder *holder, struct page *page);
 

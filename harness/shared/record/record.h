@@ -109,7 +109,8 @@ struct record_thread {
     void *(*start)(void *);
     void *argument;
     uint64_t faults_seen;
-    uint64_t writes; /* Faults that no page has been put down to yet. */
+    uint64_t writes;     /* Faults that no page has been put down to yet. */
+    uint64_t new_writes; /* At the last count. */
 };
 
 /* Bytes that a process, or the whole machine, has asked of HBW and uses. */
@@ -154,8 +155,10 @@ struct record_process {
     bool is_followed_whole; /* And not only where a range has a policy. */
     bool threads_differ;    /* In where their pages go. */
     uint32_t forks_under_way;
-    uint64_t started; /* In the kernel's ticks: tells it from a later process with its pid. */
+    record_ref family; /* The image that it and its relatives were forked from; 0 if it has none. */
+    uint64_t started;  /* In the kernel's ticks: tells it from a later process with its pid. */
     record_ref threads;
+    _Atomic pid_t starter; /* The thread that is running exec or posix_spawn, or 0. */
     uint64_t in_hbw;
     uint64_t peak;
     uint64_t promised;

@@ -74,8 +74,11 @@ static void audit_chunk(const struct holder *holder, const struct residency *res
     for (size_t i = 0; i < CHUNK_PAGES; i++) {
         struct page *page = &chunk->pages[i];
 
-        if (presences[i] == ABSENT && page->blocks == 0 &&
-            (page->state == PAGE_PLACED || page->state == PAGE_FORKED)) {
+        const bool reads_zeros = presences[i] == INHERITED && page->state == PAGE_PLACED;
+
+        if ((presences[i] == ABSENT || reads_zeros) && page->blocks == 0 &&
+            (page->state == PAGE_PLACED || page->state == PAGE_FORKED) &&
+            node_is_hbw(holder->record, page_contents(holder->record, page)->node)) {
             page_drop(holder, page);
             page->flags &= (uint8_t)~PAGE_FOUND;
             chunk_watch(holder, chunk);
@@ -103,8 +106,9 @@ static void place(struct dealing *dealing, struct page *page, struct write write
 
     page->flags &= (uint8_t)~PAGE_FOUND;
     page_adopt(holder, page);
-    if (page->state == PAGE_FORKED && dealing->made_copies)
+    if ((page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0) && dealing->made_copies)
         page_drop(holder, page);
+    page->flags &= (uint8_t)~PAGE_INHERITED;
     if (page_contents(holder->record, page)->state != PAGE_UNTOUCHED)
         return;
 

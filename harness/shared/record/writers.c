@@ -51,6 +51,29 @@ struct record_thread *writer_find(const struct holder *holder, pid_t id)
     return NULL;
 }
 
+void writer_start_afresh(const struct holder *holder, struct record_thread *thread)
+{
+    if (holder->process->threads_differ)
+        thread->faults_seen = kernel_thread_faults(holder->process->pid, thread->id);
+    thread->writes = thread->new_writes = 0;
+}
+
+static void start_counting(const struct holder *holder)
+{
+    RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next)
+        writer_start_afresh(holder, thread);
+}
+
+void writers_expect_change(const struct holder *holder)
+{
+    const struct record_thread *first = record_at(holder->record, holder->process->threads);
+
+    if (holder->process->threads_differ || first->next == 0)
+        return;
+    holder->process->threads_differ = true;
+    start_counting(holder);
+}
+
 void writers_compare(const struct holder *holder)
 {
     struct record_process *process = holder->process;
@@ -60,8 +83,8 @@ void writers_compare(const struct holder *holder)
     process->threads_differ = false;
     RECORD_EACH (const struct record_thread, thread, holder->record, process->threads, next)
         process->threads_differ |= thread->policy != first->policy || thread->home != first->home;
-    if (!differed)
-        writers_count_faults(holder);
+    if (!differed && process->threads_differ)
+        start_counting(holder);
 }
 
 void writers_count_faults(const struct holder *holder)
@@ -70,9 +93,13 @@ void writers_count_faults(const struct holder *holder)
         return;
     RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
         const uint64_t faults = kernel_thread_faults(holder->process->pid, thread->id);
+        /* The page of a fault during one search is found by the next, or never. */
+        const uint64_t left =
+            thread->writes < thread->new_writes ? thread->writes : thread->new_writes;
 
-        thread->writes = faults > thread->faults_seen ? faults - thread->faults_seen : 0;
-        thread->faults_seen += thread->writes;
+        thread->new_writes = faults > thread->faults_seen ? faults - thread->faults_seen : 0;
+        thread->writes = left + thread->new_writes;
+        thread->faults_seen += thread->new_writes;
     }
 }
 

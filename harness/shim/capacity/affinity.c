@@ -80,6 +80,7 @@ static void note_processors(const pthread_t *handle, pid_t id, const struct proc
     if (thread != NULL)
         thread_set_processors(&holder, thread, allowed);
     transaction_end();
+    threads_hear_heap();
 }
 
 static long set_invented(const pthread_t *handle, pid_t id, size_t size, const void *mask)

@@ -297,6 +297,14 @@ void capacity_after_fork(const struct record_process *child)
     transaction_end();
 }
 
+void capacity_after_failed_fork(struct record_process *child)
+{
+    if (!transaction_begin())
+        return;
+    holder_retire(&(struct holder){ own.record, child });
+    transaction_end();
+}
+
 void capacity_in_child(struct record_process *child)
 {
     transaction_start_process(own.record, child);

@@ -74,6 +74,7 @@ void capacity_finish(void);
 /* Around fork. The child may be NULL, if the record had no room for it. */
 void capacity_before_fork(struct record_process *child);
 void capacity_after_fork(const struct record_process *child);
+void capacity_after_failed_fork(struct record_process *child);
 void capacity_in_child(struct record_process *child);
 
 #endif

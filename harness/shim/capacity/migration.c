@@ -16,14 +16,49 @@ long migration_check_flags(unsigned flags)
 {
     if ((flags & ~(unsigned)(MPOL_MF_MOVE | MPOL_MF_MOVE_ALL)) != 0)
         return -EINVAL;
-    return (flags & MPOL_MF_MOVE_ALL) != 0 && geteuid() != 0 ? -EPERM : 0;
+    return (flags & MPOL_MF_MOVE_ALL) != 0 && !kernel_lets_move_all() ? -EPERM : 0;
 }
 
-bool migration_is_allowed(const struct holder *holder, struct page *page, unsigned flags)
+struct mover mover_start(const struct holder *holder, unsigned flags)
 {
-    const struct page_frame *frame = frame_of(holder->record, page);
+    holders_bury(holder->record, own.process); /* What they held is room, and no longer shared. */
+    return (struct mover){ .holder = holder,
+                           .moves_all = (flags & MPOL_MF_MOVE_ALL) != 0,
+                           .residency = residency_open(holder->process->pid),
+                           .start = UINTPTR_MAX };
+}
 
-    return frame == NULL || frame->users == 1 || (flags & MPOL_MF_MOVE_ALL) != 0;
+void mover_end(const struct mover *mover)
+{
+    residency_close(&mover->residency);
+}
+
+static enum presence presence_at(struct mover *mover, uintptr_t address)
+{
+    const uintptr_t start = address & ~(CHUNK_PAGES * kernel_page_size() - 1);
+
+    if (start != mover->start)
+        residency_read(&mover->residency, start, CHUNK_PAGES, mover->presences);
+    mover->start = start;
+    return mover->presences[(address - start) / kernel_page_size()];
+}
+
+unsigned mover_node_of(struct mover *mover, struct page *page, uintptr_t address)
+{
+    const struct page *contents = page_contents(mover->holder->record, page);
+
+    if (contents->state != PAGE_PLACED ||
+        (page->state == PAGE_COMMON && presence_at(mover, address) == ABSENT))
+        return NODES_MAX;
+    return contents->node;
+}
+
+bool mover_may_move(struct mover *mover, struct page *page, uintptr_t address)
+{
+    page_adopt(mover->holder, page);
+    if (mover->moves_all || (page->state == PAGE_PLACED && (page->flags & PAGE_INHERITED) == 0))
+        return true;
+    return presence_at(mover, address) == OWNED || presence_at(mover, address) == BORROWED_ALONE;
 }
 
 static long find_holder(pid_t pid, struct holder *holder)
@@ -75,20 +110,21 @@ static int presence_status(const struct holder *holder, uintptr_t address)
 }
 
 /* What the model does not place lies where the process runs. */
-static int node_of(const struct holder *holder, uintptr_t address)
+static int node_of(const struct holder *holder, uintptr_t address, const int *real_status)
 {
-    struct page *page = placed_page(holder, address);
+    struct page *page = page_at(holder, address);
     const struct record_thread *thread = holder->process == own.process
                                              ? thread_own()
                                              : record_at(holder->record, holder->process->threads);
 
     /* Another process may have written a shared page that this one has yet to touch. */
-    if (page != NULL && page->state != PAGE_COMMON)
+    if (page != NULL && (page->state == PAGE_PLACED || page->state == PAGE_FORKED))
         return page_contents(holder->record, page)->node;
 
-    const int status = presence_status(holder, address);
+    const int status = real_status != NULL ? *real_status : presence_status(holder, address);
     if (status < 0)
         return status;
+    page = placed_page(holder, address);
     return page != NULL ? page_contents(holder->record, page)->node : thread->home;
 }
 
@@ -96,7 +132,7 @@ int migration_node_of(const struct holder *holder, uintptr_t address)
 {
     if (holder->process->is_holder)
         look_at_holder(holder, IF_FAULTED);
-    return node_of(holder, address);
+    return node_of(holder, address, NULL);
 }
 
 /* Pages that may end up in HBW have to be followed first. */
@@ -136,6 +172,8 @@ static void follow_listed(const struct holder *holder, struct page_list list)
 static long move_listed(const struct holder *holder, struct page_list list, unsigned flags)
 {
     follow_listed(holder, list);
+
+    AUTO_MOVER struct mover mover = mover_start(holder, flags);
     for (size_t i = 0; i < list.count; i++) {
         const uintptr_t address = (uintptr_t)list.pages[i];
         const unsigned target = (unsigned)list.targets[i];
@@ -143,11 +181,11 @@ static long move_listed(const struct holder *holder, struct page_list list, unsi
         if (target >= NODES_MAX || (holder->record->shape.nodes & node_bit(target)) == 0)
             return -ENODEV;
 
-        const int node = node_of(holder, address);
-        struct page *page = placed_page(holder, address);
+        const int node = node_of(holder, address, NULL);
+        struct page *page = node >= 0 ? placed_page(holder, address) : NULL;
         if (node < 0 || node == (int)target)
             list.statuses[i] = node;
-        else if (page == NULL || !migration_is_allowed(holder, page, flags))
+        else if (page == NULL || !mover_may_move(&mover, page, address))
             list.statuses[i] = -EACCES;
         else if (page_move(holder, page, target))
             list.statuses[i] = (int)target;
@@ -179,8 +217,13 @@ long model_move_pages(pid_t pid, struct page_list list, unsigned flags)
         return move_listed(&holder, list, flags);
     if (holder.process->is_holder)
         look_at_holder(&holder, IF_FAULTED);
+
+    const bool has_real_statuses =
+        kernel_call(SYS_move_pages, holder.process->pid, (long)list.count, (long)list.pages, 0,
+                    (long)list.statuses, 0) == 0;
     for (size_t i = 0; i < list.count; i++)
-        list.statuses[i] = node_of(&holder, (uintptr_t)list.pages[i]);
+        list.statuses[i] = node_of(&holder, (uintptr_t)list.pages[i],
+                                   has_real_statuses ? &list.statuses[i] : NULL);
     return 0;
 }
 
@@ -212,20 +255,35 @@ static unsigned next_to_empty(node_mask left, node_mask from, node_mask to)
     return chosen;
 }
 
+struct emptying {
+    struct mover mover;
+    unsigned node;
+    unsigned destination;
+    bool is_full;
+};
+
+static void empty_mapping(struct range range, void *context)
+{
+    struct emptying *emptying = context;
+    struct mover *mover = &emptying->mover;
+
+    for (struct page_walk walk = page_walk(mover->holder, range);
+         !emptying->is_full && page_walk_next(&walk);) {
+        if (mover_node_of(mover, walk.page, walk.address) == emptying->node &&
+            mover_may_move(mover, walk.page, walk.address))
+            emptying->is_full = !page_move(mover->holder, walk.page, emptying->destination);
+    }
+}
+
+/* The lowest addresses go first, and so get what room there is. */
 static bool empty_node(const struct holder *holder, unsigned node, unsigned destination)
 {
-    const unsigned flags = geteuid() == 0 ? MPOL_MF_MOVE_ALL : MPOL_MF_MOVE;
+    const unsigned flags = kernel_lets_move_all() ? MPOL_MF_MOVE_ALL : MPOL_MF_MOVE;
+    struct emptying emptying = { mover_start(holder, flags), node, destination, false };
 
-    RECORD_EACH (struct chunk, chunk, holder->record, holder->process->chunks, next) {
-        for (struct page *page = chunk->pages; page < chunk->pages + CHUNK_PAGES; page++) {
-            const struct page *contents = page_contents(holder->record, page);
-
-            if (contents->state == PAGE_PLACED && contents->node == node &&
-                migration_is_allowed(holder, page, flags) && !page_move(holder, page, destination))
-                return false;
-        }
-    }
-    return true;
+    mappings_each(holder, empty_mapping, &emptying);
+    mover_end(&emptying.mover);
+    return !emptying.is_full;
 }
 
 long model_migrate_pages(pid_t pid, struct user_mask from, struct user_mask to)
@@ -239,7 +297,7 @@ long model_migrate_pages(pid_t pid, struct user_mask from, struct user_mask to)
     if (error != 0 || (error = mask_read(to, &new)) != 0 ||
         (error = find_holder(pid, &holder)) != 0)
         return error;
-    if ((new.nodes & ~all) != 0 && geteuid() != 0)
+    if (((new.nodes & ~all) != 0 || new.has_far_nodes) && !kernel_lets_move_all())
         return -EPERM;
     if ((new.nodes &= all) == 0)
         return -EINVAL;

@@ -20,8 +20,24 @@ void migration_catch_up(pid_t pid, const struct page_list *list);
 /* 0, or the error for these flags of MPOL_MF_MOVE's kind. */
 long migration_check_flags(unsigned flags);
 
-/* A page that other processes map too takes MPOL_MF_MOVE_ALL. */
-bool migration_is_allowed(const struct holder *holder, struct page *page, unsigned flags);
+/* Tells one call which pages it meets, and which of them it may move. */
+struct mover {
+    const struct holder *holder;
+    bool moves_all;
+    struct residency residency;
+    uintptr_t start; /* Of the chunk that was read last. */
+    enum presence presences[CHUNK_PAGES];
+};
+
+struct mover mover_start(const struct holder *holder, unsigned flags);
+void mover_end(const struct mover *mover);
+#define AUTO_MOVER __attribute__((cleanup(mover_end)))
+
+/* NODES_MAX if the page is nowhere, or is of shared memory and not touched through this mapping. */
+unsigned mover_node_of(struct mover *mover, struct page *page, uintptr_t address);
+
+/* A page that is mapped elsewhere too takes MPOL_MF_MOVE_ALL. */
+bool mover_may_move(struct mover *mover, struct page *page, uintptr_t address);
 
 /* Negative if the page is nowhere yet. */
 int migration_node_of(const struct holder *holder, uintptr_t address);

@@ -29,7 +29,7 @@ static long check_mask(struct user_mask mask)
 
 long mask_read(struct user_mask mask, struct named_nodes *named)
 {
-    *named = (struct named_nodes){ .is_empty = true };
+    *named = (struct named_nodes){ 0 };
     if (mask.words == NULL || mask.limit == 1)
         return 0;
 
@@ -42,7 +42,10 @@ long mask_read(struct user_mask mask, struct named_nodes *named)
         if (word != 0 && i >= KERNEL_NODES_MAX / WORD_BITS)
             return -EINVAL;
         named->nodes |= i == 0 ? word : 0;
-        named->is_empty &= word == 0;
+        named->has_far_nodes |= i > 0 && word != 0;
+        EACH_NODE (turn, word)
+            named->relative |=
+                node_bit(node_by_turn(own.record->shape.nodes, i * WORD_BITS + turn));
     }
     return error;
 }
@@ -60,28 +63,19 @@ static long read_policy(int mode, struct user_mask mask, struct policy *policy,
     return mask_read(mask, named);
 }
 
-static node_mask nodes_meant(int flags, node_mask named)
-{
-    const node_mask all = own.record->shape.nodes;
-    node_mask nodes = 0;
-
-    if ((flags & FLAG_RELATIVE) == 0)
-        return named & all;
-    EACH_NODE (turn, named)
-        nodes |= node_bit(node_by_turn(all, turn));
-    return nodes;
-}
-
 /* Returns the policy's number. */
 static long complete_policy(struct policy policy, struct named_nodes named)
 {
+    const bool is_empty = named.nodes == 0 && !named.has_far_nodes;
+
     if (policy.mode == MODE_DEFAULT)
-        return named.is_empty ? 0 : -EINVAL;
-    if (policy.mode == MODE_PREFERRED && named.is_empty)
+        return is_empty ? 0 : -EINVAL;
+    if (policy.mode == MODE_PREFERRED && is_empty)
         policy.mode = MODE_LOCAL;
-    policy.nodes = nodes_meant(policy.flags, named.nodes);
+    policy.nodes = (policy.flags & FLAG_RELATIVE) != 0 ? named.relative
+                                                       : named.nodes & own.record->shape.nodes;
     policy.named = policy.flags != 0 ? named.nodes : 0;
-    if (policy.mode == MODE_LOCAL ? !named.is_empty || policy.flags != 0 : policy.nodes == 0)
+    if (policy.mode == MODE_LOCAL ? !is_empty || policy.flags != 0 : policy.nodes == 0)
         return -EINVAL;
     if (policy.mode == MODE_PREFERRED)
         policy.nodes = node_bit(node_from(policy.nodes, 0));
@@ -114,7 +108,7 @@ static long write_mask(struct user_mask mask, node_mask nodes)
     return error;
 }
 
-/* A page that is not there is read in as the page of zeros, which lies on the first node. */
+/* The page is read in first. That may bring the page of zeros, which lies on the first node. */
 static int node_at(uintptr_t address)
 {
     const int node = migration_node_of(&own, address);
@@ -138,8 +132,8 @@ long model_get_mempolicy(int *mode, struct user_mask mask, uintptr_t address, un
         (flags > (MPOL_F_NODE | MPOL_F_ADDR) && flags != MPOL_F_MEMS_ALLOWED) ||
         (!by_address && address != 0 && flags != MPOL_F_MEMS_ALLOWED))
         return -EINVAL;
-    if ((by_address && !kernel_has_mapped(address, 1)) ||
-        (mode != NULL && !kernel_has_mapped((uintptr_t)mode, sizeof(*mode))))
+    if (by_address &&
+        !((flags & MPOL_F_NODE) != 0 ? kernel_read_page(address) : kernel_has_mapped(address, 1)))
         return -EFAULT;
 
     const struct policy *policy =
@@ -150,6 +144,8 @@ long model_get_mempolicy(int *mode, struct user_mask mask, uintptr_t address, un
             return -EINVAL;
         answer = by_address ? node_at(address) : (int)node_from(policy->nodes, 0);
     }
+    if (mode != NULL && !kernel_has_mapped((uintptr_t)mode, sizeof(*mode)))
+        return -EFAULT;
     if (mode != NULL)
         *mode = answer;
     return write_mask(mask, flags == MPOL_F_MEMS_ALLOWED ? all
@@ -157,17 +153,19 @@ long model_get_mempolicy(int *mode, struct user_mask mask, uintptr_t address, un
                                                          : policy->nodes);
 }
 
-static bool is_astray(struct page *page, node_mask nodes)
+static bool is_astray(struct mover *mover, const struct page_walk *walk, node_mask nodes)
 {
-    const struct page *contents = page_contents(own.record, page);
+    const unsigned node = mover_node_of(mover, walk->page, walk->address);
 
-    return contents->state == PAGE_PLACED && (nodes & node_bit(contents->node)) == 0;
+    return node < NODES_MAX && (nodes & node_bit(node)) == 0;
 }
 
 static bool any_is_astray(struct range range, node_mask nodes)
 {
+    AUTO_MOVER struct mover mover = mover_start(&own, 0);
+
     for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        if (is_astray(walk.page, nodes))
+        if (is_astray(&mover, &walk, nodes))
             return true;
     }
     return false;
@@ -176,17 +174,18 @@ static bool any_is_astray(struct range range, node_mask nodes)
 /* Returns whether all found room. */
 static bool gather(struct range range, node_mask nodes, unsigned flags)
 {
-    bool all_moved = true;
+    AUTO_MOVER struct mover mover = mover_start(&own, flags);
 
     for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        if (!is_astray(walk.page, nodes) || !migration_is_allowed(&own, walk.page, flags))
+        if (!is_astray(&mover, &walk, nodes) || !mover_may_move(&mover, walk.page, walk.address))
             continue;
 
         const struct write write = { .thread = thread_own(), .address = walk.address };
         const unsigned node = page_placement(&own, walk.page, write).node;
-        all_moved &= node < NODES_MAX && page_move(&own, walk.page, node);
+        if (node == NODES_MAX || !page_move(&own, walk.page, node))
+            return false;
     }
-    return all_moved;
+    return true;
 }
 
 static bool is_followed(struct range range)
@@ -245,8 +244,11 @@ long model_mbind(struct range range, int mode, struct user_mask mask, unsigned f
     if (is_strict && !moves && any_is_astray(range, named.nodes))
         return -EIO;
     for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        if (walk.page->state != PAGE_UNKNOWN)
+        /* Shared memory hears of a policy only if that is new to this mapping of it. */
+        if (walk.page->state != PAGE_UNKNOWN && walk.page->policy != number) {
+            walk.page->policy = (uint16_t)number;
             *page_policy(own.record, walk.page) = (uint16_t)number;
+        }
     }
     return moves && !gather(range, named.nodes, flags) && is_strict ? -EIO : 0;
 }

@@ -13,10 +13,10 @@ struct user_mask {
     unsigned long limit;
 };
 
-/* Nodes from NODES_MAX on do not exist, but naming one makes a mask not empty. */
 struct named_nodes {
     node_mask nodes;
-    bool is_empty;
+    node_mask relative; /* What they stand for under MPOL_F_RELATIVE_NODES. */
+    bool has_far_nodes; /* From NODES_MAX on, where none exists. */
 };
 
 long mask_read(struct user_mask mask, struct named_nodes *named);

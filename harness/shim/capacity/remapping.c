@@ -1,10 +1,13 @@
 #include "harness/shim/capacity/remapping.h"
 
+#include "harness/shared/record/mappings.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shim/capacity/transaction.h"
 #include "harness/shim/core/system.h"
 
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 
 static void unmap(struct range range)
 {
@@ -31,14 +34,32 @@ static void discard(struct range range, enum system_change change)
     }
 }
 
-/* The kernel takes such pages back before it kills or spills. */
+static bool is_offerable(const struct page *page)
+{
+    return page->state == PAGE_PLACED && page->blocks == 0 && node_is_hbw(own.record, page->node);
+}
+
+/*
+ * The kernel keeps such pages on their node, and takes them back rather than kill, unless they were
+ * written again. Here they go at once, as MADV_FREE allows, and stay counted. The audit before a
+ * kill then finds just those missing that were not written again.
+ */
 static void offer(struct range range)
 {
-    for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        if (walk.page->state == PAGE_PLACED && walk.page->blocks == 0) {
-            page_drop(&own, walk.page);
-            walk.page->state = PAGE_IDLE;
+    struct range row = { 0 };
+
+    for (struct page_walk walk = page_walk(&own, range);;) {
+        const bool goes_on = page_walk_next(&walk);
+
+        if (goes_on && !is_offerable(walk.page))
+            continue;
+        if (row.size > 0 && (!goes_on || walk.address != row.start + row.size)) {
+            kernel_call(SYS_madvise, (long)row.start, (long)row.size, MADV_DONTNEED, 0, 0, 0);
+            row.size = 0;
         }
+        if (!goes_on)
+            return;
+        row = (struct range){ walk.address - row.size, row.size + walk.page_size };
     }
 }
 
@@ -66,12 +87,14 @@ static void extend(struct range gain)
         return;
 
     const struct page model = { .site = page_contents(own.record, last)->site,
-                                .policy = *page_policy(own.record, last),
+                                .policy = last->policy,
                                 .state = PAGE_UNTOUCHED };
     for (struct page_walk walk = page_walk_adding(&own, gain); page_walk_next(&walk);) {
         *walk.page = model;
         chunk_watch(&own, walk.chunk);
     }
+    if (last->state == PAGE_COMMON && gain.size > 0)
+        mappings_follow_shared(&own, gain);
 }
 
 static void remap(struct range from, struct range to)
@@ -120,9 +143,41 @@ static void after_change(const struct system_outcome *outcome)
     transaction_end();
 }
 
+/* Another process may bind it, or find its pages there, so it cannot wait until we need it. */
+static void follow_shared(uintptr_t address, size_t length)
+{
+    if (!transaction_begin())
+        return;
+    mappings_follow_shared(&own, (struct range){ address, length });
+    if (own.process->chunks != 0)
+        transaction_join();
+    transaction_end();
+}
+
+/* The kernel splits a mapping where its policy changes, and remaps only within one piece. */
+static bool may_remap(uintptr_t address, size_t length)
+{
+    size_t bytes_like_first = 0;
+    bool has_policy = false;
+
+    if (!transaction_begin_if_holder())
+        return true;
+
+    const struct page *first = page_at(&own, address);
+    for (struct page_walk walk = page_walk(&own, (struct range){ address, length });
+         !holder_is_real(&own) && page_walk_next(&walk);) {
+        has_policy |= walk.page->policy != 0;
+        bytes_like_first +=
+            first != NULL && walk.page->policy == first->policy ? walk.page_size : 0;
+    }
+    transaction_end();
+    return !has_policy || bytes_like_first >= length;
+}
+
 void remapping_start(void)
 {
-    static const struct system_follower follower = { before_change, after_change };
+    static const struct system_follower follower = { before_change, after_change, follow_shared,
+                                                     may_remap };
 
     system_follower_set(&follower);
 }

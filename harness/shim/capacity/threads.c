@@ -7,6 +7,7 @@
 #include "harness/shim/capacity/affinity.h"
 #include "harness/shim/capacity/transaction.h"
 #include "harness/shim/core/shim.h"
+#include "harness/shim/core/system.h"
 
 static PER_THREAD struct record_thread *current;
 static pthread_key_t ending;
@@ -64,16 +65,24 @@ void threads_follow_whole(void)
     transaction_look(THOROUGHLY);
 }
 
+void threads_hear_heap(void)
+{
+    if (own.process->is_followed_whole)
+        system_hear_inside_libc();
+}
+
 void thread_set_policy(uint16_t policy)
 {
     if (policy == thread_own()->policy)
         return;
+    writers_expect_change(&own);
     if (own.process->is_holder)
         transaction_look(IF_FAULTED);
     if (!policy_acts_as_default(&own.record->shape, &own.record->policies[policy]))
         threads_follow_whole();
     thread_own()->policy = policy;
     writers_compare(&own);
+    writer_start_afresh(&own, thread_own());
 }
 
 static void move_to(struct record_thread *thread, const struct processor_set *allowed)
@@ -94,17 +103,40 @@ void thread_set_processors(const struct holder *holder, struct record_thread *th
     struct record_thread moved = *thread;
 
     move_to(&moved, allowed);
-    if (moved.home != thread->home && holder->process == own.process && own.process->is_holder)
-        transaction_look(IF_FAULTED);
+    const bool leaves_node = moved.home != thread->home && holder->process == own.process;
+    if (leaves_node) {
+        writers_expect_change(holder);
+        if (own.process->is_holder)
+            transaction_look(IF_FAULTED);
+        /* Nothing else would tell later on which socket a page was written. */
+        if (own.record->shape.invents_processors)
+            threads_follow_whole();
+    }
     move_to(thread, allowed);
     writers_compare(holder);
+    if (leaves_node && thread == current)
+        writer_start_afresh(holder, thread);
 }
 
-/* posix_spawn and vfork run no handler of ours, so the parent's main thread stands in. */
+void threads_before_new_image(void)
+{
+    if (own.process != NULL && current != NULL)
+        own.process->starter = current->id;
+}
+
+/* system and popen pass no wrapper, so the main thread stands in. */
+static const struct record_thread *starter_of(const struct holder *holder)
+{
+    const pid_t id = atomic_exchange(&holder->process->starter, 0);
+    const struct record_thread *thread = id != 0 ? writer_find(holder, id) : NULL;
+
+    return thread != NULL ? thread : main_thread_of(holder);
+}
+
 static const struct record_thread *forerunner(void)
 {
     const pid_t parent = getppid();
-    const struct record_thread *of_parent = NULL;
+    struct holder of_parent = { own.record, NULL };
 
     RECORD_EACH (struct record_process, process, own.record, own.record->processes, next) {
         const struct holder holder = { own.record, process };
@@ -112,11 +144,11 @@ static const struct record_thread *forerunner(void)
         if (process == own.process || process->threads == 0)
             continue;
         if (process->pid == own.process->pid && process->started == own.process->started)
-            return main_thread_of(&holder);
-        if (process->pid == parent && of_parent == NULL)
-            of_parent = main_thread_of(&holder);
+            return starter_of(&holder);
+        if (process->pid == parent && of_parent.process == NULL)
+            of_parent = holder;
     }
-    return of_parent;
+    return of_parent.process != NULL ? starter_of(&of_parent) : NULL;
 }
 
 static void at_thread_end(void *thread)
@@ -191,6 +223,7 @@ static struct record_thread *add_thread(const struct processor_set *allowed)
     if (thread != NULL && allowed != NULL)
         thread_set_processors(&own, thread, allowed);
     transaction_end();
+    threads_hear_heap();
     return thread;
 }
 

@@ -8,6 +8,12 @@
  */
 bool threads_start(void);
 
+/* Before exec or posix_spawn, whose image inherits from this thread. It is safe after vfork. */
+void threads_before_new_image(void);
+
+/* After a transaction that may have begun to follow every page: libc unmaps some of them itself. */
+void threads_hear_heap(void);
+
 /* The rest are for use inside a transaction. */
 
 /* Never NULL. */

@@ -129,6 +129,8 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
                                              (long)flags, (long)file, offset)
                             : NEXT(mmap)(address, length, protection, flags, file, offset);
     end_change(outcome, mapped != MAP_FAILED);
+    if (mapped != MAP_FAILED && (flags & MAP_SHARED) && follower != NULL)
+        follower->shared((uintptr_t)mapped, system_round_to_pages(length));
     if (mapped != MAP_FAILED)
         tell_of_pages(SYSTEM_MAPPED, mapped, length);
     else if (!(flags & MAP_HUGETLB)) /* Most machines have no huge pages, so callers expect that. */
@@ -157,6 +159,11 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     const size_t kept = flags & MREMAP_MAYMOVE ? 0 : before < after ? before : after;
 
     target = flags & MREMAP_FIXED ? target : NULL;
+    if ((after > before || target != NULL) && follower != NULL && before <= ADDRESS_SPACE &&
+        !follower->may_remap((uintptr_t)address, before < after ? before : after)) {
+        errno = EFAULT;
+        return MAP_FAILED;
+    }
     tell_of_pages(SYSTEM_UNMAPPING, (char *)address + kept, before - kept);
     if (target != NULL)
         tell_of_pages(SYSTEM_UNMAPPING, target, length);
@@ -198,7 +205,8 @@ int system_madvise(void *address, size_t length, int advice)
     const struct system_outcome outcome = begin_change(change, address, length);
     const int result = diverted ? (int)kernel(SYS_madvise, address, length, (long)advice)
                                 : NEXT(madvise)(address, length, advice);
-    end_change(outcome, result == 0);
+    end_change(outcome,
+               result == 0 || errno == ENOMEM); /* That only tells of holes in the range. */
     return result;
 }
 

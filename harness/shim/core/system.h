@@ -43,6 +43,8 @@ struct system_outcome {
 struct system_follower {
     bool (*before)(uintptr_t address, size_t length); /* False if it wants no `after`. */
     void (*after)(const struct system_outcome *outcome);
+    void (*shared)(uintptr_t address, size_t length);    /* After a mapping with MAP_SHARED. */
+    bool (*may_remap)(uintptr_t address, size_t length); /* Before a range grows or moves. */
 };
 
 void system_follower_set(const struct system_follower *follower);

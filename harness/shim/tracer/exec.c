@@ -3,6 +3,7 @@
  * out. It is put back in front. These may run after vfork, so they use nothing but the stack.
  */
 #include "harness/shared/record/record.h"
+#include "harness/shim/capacity/threads.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/session.h"
 
@@ -27,6 +28,7 @@ struct exec_call {
 
 static int pass_on(const struct exec_call *call, char *const environment[])
 {
+    threads_before_new_image();
     if (call->spawns)
         return (call->finding == BY_PATH ? NEXT(posix_spawn) : NEXT(posix_spawnp))(
             call->pid, call->file, call->actions, call->attributes, call->argv, environment);

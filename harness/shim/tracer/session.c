@@ -121,6 +121,18 @@ static void in_child(void)
     shim_quiet_end();
 }
 
+/* The handlers are not told whether a child came. */
+EXPORTED pid_t fork(void)
+{
+    const pid_t pid = NEXT(fork)();
+
+    if (pid < 0 && child != NULL) {
+        capacity_after_failed_fork(child);
+        session.run->unborn--;
+    }
+    return pid;
+}
+
 /* Not in a child of vfork, nor in a signal handler that has interrupted the shim. */
 static bool may_finish(void)
 {
