@@ -13,6 +13,8 @@ static const char KERNEL_ARGUMENTS[] =
     "console=ttyS0 quiet panic=-1 "
     /* Pages stay where they were put, and the node can be filled to its last small page. */
     "transparent_hugepage=never numa_balancing=disable "
+    /* Otherwise a small node at times keeps another 2 MiB free. */
+    "sysctl.vm.watermark_boost_factor=0 "
     /* Emulation translates code anew for each address that it is loaded at. */
     "norandmaps "
     /* These only save time. */
