@@ -15,7 +15,7 @@ const struct command_option vm_options[] = {
     { "vm-huge-pages", "SIZE", read_size, offsetof(struct vm, guest.huge_pages),
       "set this much of each node aside as huge pages" },
     { "vm-cpus", "N", read_positive, offsetof(struct vm, guest.cpus),
-      "the guest's processors (default: ours up to 4, or those of --machine up to 8)" },
+      "the guest's processors (default: ours, up to 4, or a few on each node of --machine)" },
     { "vm-no-kvm", NULL, read_flag, offsetof(struct vm, guest.emulate),
       "emulate the processor even where KVM works" },
     { 0 },

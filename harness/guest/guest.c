@@ -122,21 +122,21 @@ static int run_machine(struct virtual_machine *machine)
 
 int guest_run(const struct guest *guest, char *const argv[])
 {
-    const struct shape shape = guest_shape(guest);
+    const struct description description = guest_describe(guest);
     const char *chosen = getenv(GUEST_KERNEL_VARIABLE);
     AUTO_FREE char *folder =
         chosen && *chosen ? xstrdup(chosen) : path_in_tree("lib/ompact/kernel");
     AUTO_FREE char *qemu = find_qemu();
     AUTO_FREE char *kernel = find_kernel(folder);
     struct virtual_machine machine = {
-        .shape = &shape,
+        .description = &description,
         .qemu = qemu,
         .kernel = kernel,
         .uses_kvm = !guest->emulate && kvm_is_usable(),
         .initramfs = must(memfd_create("initramfs", MFD_CLOEXEC), "make a file"),
     };
 
-    initramfs_write(machine.initramfs, folder, guest, &shape, argv);
+    initramfs_write(machine.initramfs, folder, guest, &description.shape, argv);
 
     const int status = run_machine(&machine);
     close(machine.initramfs);

@@ -91,7 +91,7 @@ static void add_settings(struct text *archive, const struct guest *guest, const 
         .errors_join_output = is_same_file("/proc/self/fd/1", "/proc/self/fd/2"),
         .output_is_terminal = isatty(STDOUT_FILENO),
         .errors_is_terminal = isatty(STDERR_FILENO),
-        .nodes_with_memory = nodes_with_memory(shape),
+        .nodes = nodes_count_of(shape->nodes),
         .huge_pages_per_node =
             (guest->huge_pages + COMMAND_HUGE_PAGE_SIZE - 1) / COMMAND_HUGE_PAGE_SIZE,
     };

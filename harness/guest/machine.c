@@ -33,20 +33,20 @@ static unsigned common_divisor(unsigned a, unsigned b)
     return divisor;
 }
 
-/* A socket is as many processors in a row as never span two nodes. */
-static void add_processors(struct strings *command, const struct shape *shape)
+/* QEMU's sockets are all of one size, so uneven ones are split. */
+static void add_processors(struct strings *command, const struct description *machine)
 {
-    const struct processor_set all = nodes_processors(shape);
+    const struct processor_set all = nodes_processors(&machine->shape);
     const unsigned count = processors_count(&all);
     unsigned cores = count;
 
     for (unsigned next = 1; next < count; next++)
-        if (node_having(shape, next) != node_having(shape, next - 1))
+        if (machine->seats.package[next] != machine->seats.package[next - 1])
             cores = common_divisor(cores, next);
     ADD_OPTION(command, "-smp", "%u,sockets=%u,cores=%u", count, count / cores, cores);
-    for (unsigned socket = 0; socket < count / cores; socket++)
-        ADD_OPTION(command, "-numa", "cpu,node-id=%u,socket-id=%u",
-                   node_having(shape, socket * cores), socket);
+    for (unsigned processor = 0; processor < count; processor++)
+        ADD_OPTION(command, "-numa", "cpu,node-id=%u,socket-id=%u,core-id=%u",
+                   node_having(&machine->shape, processor), processor / cores, processor % cores);
 }
 
 static void add_node(struct strings *command, const struct shape *shape, unsigned node)
@@ -58,15 +58,12 @@ static void add_node(struct strings *command, const struct shape *shape, unsigne
         size > (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     AUTO_TEXT struct text more = { 0 };
 
-    if (size > 0) {
-        ADD_OPTION(command, "-object", "memory-backend-ram,id=node%u,size=%zuM%s", node, size / MIB,
-                   is_beyond_our_memory ? ",reserve=off" : "");
-        text_printf(&more, ",memdev=node%u", node);
-    }
+    ADD_OPTION(command, "-object", "memory-backend-ram,id=node%u,size=%zuM%s", node, size / MIB,
+               is_beyond_our_memory ? ",reserve=off" : "");
     /* Where several are as near, the kernel finds them in the table of speeds. */
     if (nodes_count_of(initiators) == 1)
         text_printf(&more, ",initiator=%u", nodes_first(initiators));
-    ADD_OPTION(command, "-numa", "node,nodeid=%u%s", node, text_string(&more));
+    ADD_OPTION(command, "-numa", "node,nodeid=%u,memdev=node%u%s", node, node, text_string(&more));
 }
 
 /* The firmware's table, in which memkind takes over 200 GB/s to mean HBW. */
@@ -85,19 +82,20 @@ static void add_speed(struct strings *command, const struct shape *shape, unsign
                to, speed.gibibytes_per_second);
 }
 
-static void add_shape(struct strings *command, const struct shape *shape)
+static void add_shape(struct strings *command, const struct description *machine)
 {
+    const struct shape *shape = &machine->shape;
     const node_mask with_processors = nodes_with_processors(shape);
 
     ADD_OPTION(command, "-m", "%zuM", (size_t)nodes_size(shape, shape->nodes) / MIB);
     EACH_NODE (node, shape->nodes)
         add_node(command, shape, node);
-    add_processors(command, shape);
+    add_processors(command, machine);
     EACH_NODE (from, shape->nodes) {
         EACH_NODE (to, shape->nodes) {
             ADD_OPTION(command, "-numa", "dist,src=%u,dst=%u,val=%u", from, to,
                        shape->node[from].distances[to]);
-            if ((with_processors & node_bit(from)) != 0 && shape->node[to].size > 0)
+            if ((with_processors & node_bit(from)) != 0)
                 add_speed(command, shape, from, to);
         }
     }
@@ -126,7 +124,7 @@ pid_t machine_start(const struct virtual_machine *machine, int channel, int log)
     ADD_OPTION(&command, "-machine", "q35,hmat=on,sata=off,smbus=off,smm=off");
     ADD_OPTION(&command, "-accel", "%s", machine->uses_kvm ? "kvm" : "tcg");
     ADD_OPTION(&command, "-cpu", "max,la57=off");
-    add_shape(&command, machine->shape);
+    add_shape(&command, machine->description);
     add_devices(&command);
     ADD_OPTION(&command, "-kernel", "%s", machine->kernel);
     ADD_OPTION(&command, "-initrd", "/proc/self/fd/%d", QEMU_INITRAMFS);

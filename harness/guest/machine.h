@@ -6,7 +6,7 @@
 #include "harness/guest/guest.h"
 
 struct virtual_machine {
-    const struct shape *shape;
+    const struct description *description;
     const char *qemu;
     const char *kernel;
     bool uses_kvm;

@@ -20,7 +20,7 @@ static void check_size(const char *what, size_t size, size_t least)
                 size_text(least).text, size_text(NODE_MAX).text, size_text(size).text);
 }
 
-static struct shape plain_shape(const struct machine_choice *choice)
+static struct description plain_machine(const struct machine_choice *choice)
 {
     struct shape shape = { .nodes = node_bit(0),
                            .node[0] = { .size = MEMORY_MIN, .distances = { DISTANCE_LOCAL } } };
@@ -29,10 +29,10 @@ static struct shape plain_shape(const struct machine_choice *choice)
         processors_add(&shape.node[0].processors, processor);
     if (choice->hbw != 0)
         nodes_add_hbw(&shape, choice->hbw != HBW_NOT_CHOSEN ? choice->hbw : GUEST_DEFAULT_HBW);
-    return shape;
+    return (struct description){ .shape = shape };
 }
 
-static struct shape described_shape(const struct machine_choice *choice)
+static struct description described_machine(const struct machine_choice *choice)
 {
     struct description description;
     struct shape *shape = &description.shape;
@@ -49,7 +49,7 @@ static struct shape described_shape(const struct machine_choice *choice)
         nodes_resize_hbw(shape, GUEST_DEFAULT_HBW);
     }
     shape->nodes = nodes_with_memory(shape) | nodes_with_processors(shape);
-    return *shape;
+    return description;
 }
 
 static bool is_from_zero_on(node_mask nodes)
@@ -57,52 +57,64 @@ static bool is_from_zero_on(node_mask nodes)
     return (nodes & (nodes + 1)) == 0;
 }
 
-/* Linux numbers processors without gaps, and nodes in the order of their first processors. */
+/* A guest's are numbered without gaps, and socket by socket. */
 static bool can_keep_processors(const struct shape *shape)
 {
     const struct processor_set all = nodes_processors(shape);
-    node_mask seen = 0;
+    bool is_in_order = processors_count(&all) == processors_span(&all);
 
-    EACH_PROCESSOR(processor, &all)
-    {
-        seen |= node_bit(node_having(shape, processor));
-        if (!is_from_zero_on(seen))
-            return false;
-    }
-    return processors_count(&all) == processors_span(&all);
+    for (unsigned next = 1; is_in_order && next < processors_span(&all); next++)
+        is_in_order = node_having(shape, next) >= node_having(shape, next - 1);
+    return is_in_order;
 }
 
-static void choose_processors(struct shape *shape, unsigned wanted)
+/* Each node stays in its socket. */
+static void deal_processors(struct description *machine, unsigned count)
 {
-    const struct processor_set all = nodes_processors(shape);
+    struct shape *shape = &machine->shape;
     const unsigned nodes = nodes_count_of(nodes_with_processors(shape));
-    const unsigned described = processors_count(&all);
-    const unsigned count = wanted != 0                             ? wanted
-                           : described <= DESCRIBED_PROCESSORS_MAX ? described
-                                                                   : MAX(OWN_PROCESSORS_MAX, nodes);
+    uint16_t packages[NODES_MAX] = { 0 };
 
-    if (count < nodes || count > PROCESSORS_MAX)
-        give_up(EXIT_BAD_INPUT,
-                "--vm-cpus must be from %u, which is one for each node that has "
-                "processors, to %d",
-                nodes, PROCESSORS_MAX);
-    if (count == described && can_keep_processors(shape))
-        return;
-    if (wanted == 0)
-        complain("the guest has %u of the %u processors, numbered anew; --vm-cpus gives it more",
-                 count, described);
-    EACH_NODE (node, shape->nodes)
+    for (unsigned node = 0; node < nodes; node++) {
+        packages[node] = machine->seats.package[processors_span(&shape->node[node].processors) - 1];
         shape->node[node].processors = (struct processor_set){ 0 };
-    for (unsigned processor = 0; processor < count; processor++)
+    }
+    for (unsigned processor = 0; processor < count; processor++) {
         processors_add(&shape->node[processor * nodes / count].processors, processor);
+        machine->seats.package[processor] = packages[processor * nodes / count];
+    }
+}
+
+static void choose_processors(struct description *machine, unsigned wanted)
+{
+    const struct processor_set all = nodes_processors(&machine->shape);
+    const unsigned nodes = nodes_count_of(nodes_with_processors(&machine->shape));
+    const unsigned described = processors_count(&all);
+
+    if (wanted != 0 && (wanted < nodes || wanted > PROCESSORS_MAX))
+        give_up(EXIT_BAD_INPUT,
+                "--vm-cpus must be from %u, which is one for each node that has processors, to %d",
+                nodes, PROCESSORS_MAX);
+    if ((wanted != 0 ? wanted == described : described <= DESCRIBED_PROCESSORS_MAX) &&
+        can_keep_processors(&machine->shape))
+        return;
+    if (wanted == 0) {
+        wanted = roundup(OWN_PROCESSORS_MAX, MAX(nodes, 1));
+        complain("the guest has %u processors, numbered node by node; --vm-cpus chooses how many",
+                 wanted);
+    }
+    deal_processors(machine, wanted);
 }
 
 /* The host pays only for the pages that are touched, so the default leaves room for any spill. */
 static void choose_sizes(struct shape *shape, size_t memory)
 {
-    const node_mask ordinary = nodes_with_memory(shape) & ~shape->hbw;
+    const node_mask ordinary = shape->nodes & ~shape->hbw;
     const size_t count = nodes_count_of(ordinary);
 
+    /* Otherwise Linux rejects the whole table of speeds that QEMU makes. */
+    if (nodes_with_memory(shape) != shape->nodes)
+        complain("in the guest, every node with processors has memory too");
     EACH_NODE (node, shape->hbw)
         check_size("HBW node", shape->node[node].size, count > 0 ? HBW_MIN : MEMORY_MIN);
     if (memory != 0)
@@ -115,17 +127,19 @@ static void choose_sizes(struct shape *shape, size_t memory)
         shape->node[node].size = roundup(shape->node[node].size, COMMAND_HUGE_PAGE_SIZE);
 }
 
-struct shape guest_shape(const struct guest *guest)
+struct description guest_describe(const struct guest *guest)
 {
     const struct machine_choice *choice = &guest->machine;
-    struct shape shape = choice->file != NULL ? described_shape(choice) : plain_shape(choice);
+    struct description machine =
+        choice->file != NULL ? described_machine(choice) : plain_machine(choice);
 
-    if (!is_from_zero_on(shape.nodes) || !is_from_zero_on(nodes_with_processors(&shape)))
+    if (!is_from_zero_on(machine.shape.nodes) ||
+        !is_from_zero_on(nodes_with_processors(&machine.shape)))
         give_up(EXIT_BAD_INPUT,
                 "--vm cannot boot %s: a guest numbers its nodes from 0 without gaps, and those "
                 "with processors first. Number them so, or leave out --vm",
                 choice->file);
-    choose_processors(&shape, guest->cpus);
-    choose_sizes(&shape, guest->memory);
-    return shape;
+    choose_processors(&machine, guest->cpus);
+    choose_sizes(&machine.shape, guest->memory);
+    return machine;
 }

@@ -5,6 +5,6 @@
 #include "harness/guest/guest.h"
 
 /* The chosen machine, cut down to what a guest can be. Gives up, saying why, if there is none. */
-struct shape guest_shape(const struct guest *guest);
+struct description guest_describe(const struct guest *guest);
 
 #endif

@@ -125,8 +125,10 @@ struct node node_open(const struct run_plan *plan, const char *folder)
         give_up(EXIT_HARNESS_BROKE, "cannot map the %s of %s: %s%s", size_text(RECORD_BYTES).text,
                 node.path, strerror(cause), remedy_for(cause));
     }
-    if (node.record->shape.nodes == 0)
+    if (node.record->shape.nodes == 0) {
         node.record->shape = plan->shape;
+        node.record->shape.memoryless = plan->shape.nodes & ~nodes_with_memory(&plan->shape);
+    }
     if (!nodes_are_alike(&node.record->shape, &plan->shape) ||
         node.record->when_full != plan->when_full)
         give_up(EXIT_BAD_INPUT, "the ranks on a node share its HBW: give them all the same --hbw, "

@@ -7,7 +7,7 @@ BUILD=$(cd "${BUILD:-$ROOT/build}" && pwd)
 OMPACT=$BUILD/bin/ompact
 export ROOT BUILD OMPACT
 
-readonly SKIP_STATUS=77
+SKIP_STATUS=77
 
 fail() {
     echo "$*"

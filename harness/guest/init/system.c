@@ -114,8 +114,7 @@ bool system_reserve_huge_pages(const struct command_settings *settings, char **e
 {
     const size_t wanted = settings->huge_pages_per_node;
 
-    for (uint64_t left = settings->nodes_with_memory; wanted > 0 && left != 0; left &= left - 1) {
-        const unsigned node = (unsigned)__builtin_ctzll(left);
+    for (unsigned node = 0; wanted > 0 && node < settings->nodes; node++) {
         AUTO_FREE char *path =
             format_string("/sys/devices/system/node/node%u/hugepages/hugepages-%zukB/"
                           "nr_hugepages",

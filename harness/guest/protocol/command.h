@@ -3,7 +3,6 @@
 #define HARNESS_GUEST_PROTOCOL_COMMAND_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -36,7 +35,7 @@ struct command_settings {
     bool errors_is_terminal;
     struct winsize window;
 
-    uint64_t nodes_with_memory; /* A bit for each. */
+    unsigned nodes;
     size_t huge_pages_per_node;
 };
 

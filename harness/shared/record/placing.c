@@ -101,10 +101,11 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
 void page_inherit(const struct holder *holder, struct page *page)
 {
     const struct record_thread *thread = record_at(holder->record, holder->process->threads);
+    const struct shape *shape = &holder->record->shape;
 
     page->state = PAGE_PLACED;
     page->flags |= PAGE_INHERITED;
-    page->node = page->wanted = thread->home;
+    page->node = page->wanted = (uint8_t)node_nearest(shape, thread->home, nodes_allowed(shape));
     count(holder, page, 1);
 }
 

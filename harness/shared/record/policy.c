@@ -91,7 +91,7 @@ enum exhaustion_outcome policy_outcome(const struct record *record, bool is_boun
 static node_mask nodes_with_room(const struct record *record, enum exhaustion_outcome outcome)
 {
     const uint64_t needed = outcome == OUTCOME_NULL ? 1 : kernel_page_size();
-    node_mask nodes = record->shape.nodes;
+    node_mask nodes = nodes_allowed(&record->shape);
 
     EACH_NODE (node, record->shape.hbw) {
         if (record->memories[node].in_use + needed > record->shape.node[node].size)
@@ -105,8 +105,8 @@ struct placement policy_place(const struct record *record, struct demand demand)
     const struct shape *shape = &record->shape;
     const int mode = demand.policy->mode;
     const bool has_mask = mode == MODE_BIND || mode == MODE_PREFERRED_MANY;
-    const node_mask first = has_mask ? demand.policy->nodes : shape->nodes;
-    const node_mask last = mode == MODE_BIND ? first : shape->nodes;
+    const node_mask first = has_mask ? demand.policy->nodes : nodes_allowed(shape);
+    const node_mask last = mode == MODE_BIND ? first : nodes_allowed(shape);
     const unsigned from = mode == MODE_PREFERRED || mode == MODE_INTERLEAVE
                               ? node_by_turn(demand.policy->nodes,
                                              demand.address >> __builtin_ctzl(kernel_page_size()))

@@ -25,6 +25,7 @@ struct shape_node {
 struct shape {
     node_mask nodes;
     node_mask hbw;           /* Only these can fill up. */
+    node_mask memoryless;    /* Filled in for the record. */
     bool invents_processors; /* They are another machine's, and not the real ones. */
     struct shape_node node[NODES_MAX];
 };
@@ -40,6 +41,12 @@ static inline unsigned node_from(node_mask mask, unsigned first)
     return first < NODES_MAX && mask >> first != 0
                ? first + (unsigned)__builtin_ctzll(mask >> first)
                : NODES_MAX;
+}
+
+/* Those that a page can lie on, and a policy can name. */
+static inline node_mask nodes_allowed(const struct shape *shape)
+{
+    return shape->nodes & ~shape->memoryless;
 }
 
 static inline bool processor_is_in(const struct processor_set *set, unsigned processor)

@@ -178,7 +178,7 @@ static long move_listed(const struct holder *holder, struct page_list list, unsi
         const uintptr_t address = (uintptr_t)list.pages[i];
         const unsigned target = (unsigned)list.targets[i];
 
-        if (target >= NODES_MAX || (holder->record->shape.nodes & node_bit(target)) == 0)
+        if (target >= NODES_MAX || (nodes_allowed(&holder->record->shape) & node_bit(target)) == 0)
             return -ENODEV;
 
         const int node = node_of(holder, address, NULL);
@@ -288,7 +288,7 @@ static bool empty_node(const struct holder *holder, unsigned node, unsigned dest
 
 long model_migrate_pages(pid_t pid, struct user_mask from, struct user_mask to)
 {
-    const node_mask all = own.record->shape.nodes;
+    const node_mask all = nodes_allowed(&own.record->shape);
     struct named_nodes old;
     struct named_nodes new;
     struct holder holder;

@@ -45,7 +45,7 @@ long mask_read(struct user_mask mask, struct named_nodes *named)
         named->has_far_nodes |= i > 0 && word != 0;
         EACH_NODE (turn, word)
             named->relative |=
-                node_bit(node_by_turn(own.record->shape.nodes, i * WORD_BITS + turn));
+                node_bit(node_by_turn(nodes_allowed(&own.record->shape), i * WORD_BITS + turn));
     }
     return error;
 }
@@ -72,8 +72,9 @@ static long complete_policy(struct policy policy, struct named_nodes named)
         return is_empty ? 0 : -EINVAL;
     if (policy.mode == MODE_PREFERRED && is_empty)
         policy.mode = MODE_LOCAL;
-    policy.nodes = (policy.flags & FLAG_RELATIVE) != 0 ? named.relative
-                                                       : named.nodes & own.record->shape.nodes;
+    policy.nodes = (policy.flags & FLAG_RELATIVE) != 0
+                       ? named.relative
+                       : named.nodes & nodes_allowed(&own.record->shape);
     policy.named = policy.flags != 0 ? named.nodes : 0;
     if (policy.mode == MODE_LOCAL ? !is_empty || policy.flags != 0 : policy.nodes == 0)
         return -EINVAL;
@@ -113,7 +114,7 @@ static int node_at(uintptr_t address)
 {
     const int node = migration_node_of(&own, address);
 
-    return node >= 0 ? node : (int)node_from(own.record->shape.nodes, 0);
+    return node >= 0 ? node : (int)node_from(nodes_allowed(&own.record->shape), 0);
 }
 
 static const struct policy *policy_at(uintptr_t address)
@@ -148,7 +149,7 @@ long model_get_mempolicy(int *mode, struct user_mask mask, uintptr_t address, un
         return -EFAULT;
     if (mode != NULL)
         *mode = answer;
-    return write_mask(mask, flags == MPOL_F_MEMS_ALLOWED ? all
+    return write_mask(mask, flags == MPOL_F_MEMS_ALLOWED ? nodes_allowed(&own.record->shape)
                             : policy->flags != 0         ? policy->named
                                                          : policy->nodes);
 }

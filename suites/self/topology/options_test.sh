@@ -79,6 +79,12 @@ test_on_a_machine_with_only_hbw_every_page_counts() {
     run 137 "$OMPACT" run --machine only.txt --hbw-nodes 0 --hbw 16M -- "$(place)" malloc 24
 }
 
+test_a_node_without_memory_takes_that_of_the_nearest() {
+    printf 'node %s\n' '0 cpus: 0' '0 size: 1 GB' '1 cpus: 1' '1 size: 0 MB' '2 cpus:' '2 size: 1 GB' >m.txt
+    run 0 "$OMPACT" run --machine m.txt -- taskset -c 1 "$(place)" malloc 4
+    printed 0
+}
+
 test_the_replay_line_names_the_machine() {
     cp "$TWO_SOCKETS" 'my node.txt'
     run 137 "$OMPACT" run --machine 'my node.txt' --hbw-nodes 2-3 --hbw 16M -o r.json -- "$(place)" HBW 24

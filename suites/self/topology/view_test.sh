@@ -141,6 +141,7 @@ test_memkind_finds_the_nodes_by_their_speed() {
 
 test_hwloc_sees_sockets_cores_and_nodes_without_complaint() {
     need hwloc-calc
+    # shellcheck disable=SC2016 # The inner shell expands it.
     on_two_sockets 0 sh -c 'exec 2>&1
         for kind in package core pu numa; do hwloc-calc --number-of $kind all; done
         hwloc-calc --physical-output --intersect pu package:1
