@@ -1,6 +1,7 @@
 #include "harness/program/outsiders.h"
 
 #include "harness/base/descendants.h"
+#include "harness/base/in_guest.h"
 #include "harness/base/memory.h"
 #include "harness/shared/record/kernel.h"
 
@@ -76,27 +77,53 @@ void outsiders_search(struct outsiders *outsiders, const struct record *record, 
     descendants_visit(root, &(struct thread_visit){ .visit = meet, .context = &search });
 }
 
-void outsiders_warn(const struct outsiders *outsiders, const struct record *record,
-                    struct strings *warnings)
+/* The process that ran exec goes on in the record, since its pages are counted from outside. */
+static void rename_predecessor(const struct outsider *outsider, struct record *record)
+{
+    RECORD_EACH (struct record_process, process, record, record->processes, next) {
+        if (process->pid == outsider->pid) {
+            if (!process->exited)
+                process->program = record_intern(record, outsider->program);
+            return;
+        }
+    }
+}
+
+void outsiders_settle(struct outsiders *outsiders, struct record *record)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < outsiders->count; i++) {
+        const struct outsider outsider = outsiders->items[i];
+
+        if ((outsider.is_static || outsider.was_met_again) &&
+            !has_joined(record, outsider.pid, outsider.program)) {
+            rename_predecessor(&outsider, record);
+            outsiders->items[kept++] = outsider;
+        } else {
+            free(outsider.program);
+        }
+    }
+    outsiders->count = kept;
+}
+
+void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings)
 {
     AUTO_STRINGS struct strings named = { 0 };
 
     for (size_t i = 0; i < outsiders->count; i++) {
         const struct outsider *outsider = &outsiders->items[i];
 
-        if ((!outsider->is_static && !outsider->was_met_again) ||
-            has_joined(record, outsider->pid, outsider->program) ||
-            strings_contain(&named, outsider->program))
+        if (strings_contain(&named, outsider->program))
             continue;
         strings_add(&named, outsider->program);
-        strings_printf(warnings,
-                       "The job ran %s, which %s, so ompact could not see its calls. %s, or use "
-                       "`ompact run --vm`.",
-                       outsider->program,
-                       outsider->is_static ? "is statically linked"
-                                           : "did not load ompact's library",
-                       outsider->is_static ? "Link it dynamically"
-                                           : "Pass LD_PRELOAD and the OMPACT_ variables on to it");
+        strings_printf(
+            warnings, "The job ran %s, which %s, so ompact could not see its calls. %s%s.",
+            outsider->program,
+            outsider->is_static ? "is statically linked" : "did not load ompact's library",
+            outsider->is_static ? "Link it dynamically"
+                                : "Pass LD_PRELOAD and the OMPACT_ variables on to it",
+            guest_is_inside() ? " to get lines" : ", or use `ompact run --vm`");
     }
 }
 

@@ -21,9 +21,11 @@ struct outsiders {
 /* Looks at the process and all below it. */
 void outsiders_search(struct outsiders *outsiders, const struct record *record, pid_t root);
 
+/* After the run, with the record's lock: drops those that were only being loaded. */
+void outsiders_settle(struct outsiders *outsiders, struct record *record);
+
 /* Adds one warning for each program. */
-void outsiders_warn(const struct outsiders *outsiders, const struct record *record,
-                    struct strings *warnings);
+void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings);
 
 void outsiders_free(struct outsiders *outsiders);
 

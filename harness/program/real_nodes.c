@@ -201,6 +201,11 @@ static void add_unseen_spills(struct real_nodes *nodes, unsigned number)
     account_note_exhaustion(&nodes->stranger, OUTCOME_SPILL, number, site);
     if (site != NULL)
         site->spilled_bytes = spilled;
+
+    /* The kernel's count includes the spills of followed processes. */
+    struct record *record = nodes->stranger.record;
+    if (spilled > record->account.elsewhere)
+        account_add_unserved(record, number, spilled - record->account.elsewhere);
 }
 
 void real_nodes_add_unseen(struct real_nodes *nodes)

@@ -95,13 +95,12 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
             survey.runtime_without_hbw);
     else if (!survey.any_request_for_hbw && !survey.any_hbw_block && !survey.any_outsider &&
              plan->capacity != CAPACITY_UNLIMITED && has_hbw)
-        strings_add(
-            warnings,
-            guest_is_inside()
-                ? "No request for HBW was seen, so the limit had no effect."
-                : "No request for HBW was seen, so the limit had no effect. If a script clears "
-                  "LD_PRELOAD, or the program makes its system calls without the C library, change "
-                  "that or use --vm.");
+        strings_printf(warnings,
+                       "No request for HBW was seen, so the limit had no effect. Start the job as "
+                       "on the cluster, with its numactl or its preloaded allocator.%s",
+                       guest_is_inside()
+                           ? ""
+                           : " If it makes its system calls without the C library, use --vm.");
     else if (!has_hbw && survey.any_request_for_hbw)
         strings_printf(warnings,
                        "The program asked for HBW, but %s, so such requests fail or fall back "
@@ -121,7 +120,7 @@ static bool warn_of_outsiders(struct strings *warnings, const struct execution *
     const struct record *record = execution->node.record;
     const size_t earlier = warnings->count;
 
-    outsiders_warn(&execution->watcher->outsiders, record, warnings);
+    outsiders_warn(&execution->watcher->outsiders, warnings);
     if (survivor != NULL && execution->end.interrupted_by == 0)
         strings_printf(warnings,
                        "Process %d (%s) was still running when the program ended, so this report "

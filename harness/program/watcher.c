@@ -166,6 +166,7 @@ void watcher_finish(struct watcher *watcher)
         record->cut_short |= process->signal != 0;
         holder_write_off(&(struct holder){ record, process });
     }
+    outsiders_settle(&watcher->outsiders, record);
     findings_settle(record);
     history_close(record);
     record_unlock(record);

@@ -113,6 +113,27 @@ test_run_reports_a_real_kill_with_its_line() {
     holds r.json '.nodes[0].exhaustion.where | test("exhaust.c:[0-9]+")'
 }
 
+test_the_guest_reports_what_its_kernel_did_whoever_asked() {
+    need_guest
+    need numactl
+    local source=$ROOT/suites/self/program/programs/solver.c
+    "${CC:-cc}" -g -pthread "$source" -o solver
+    "${CC:-cc}" -static -pthread "$source" -o static || skip 'no static libc'
+    in_guest --hbw 24M --vm-cpus 1 -- sh -c '
+        ompact=$1
+        report() { name=$1; shift; "$ompact" run --output "$name.json" -- "$@"; echo $?; }
+        report seen numactl --membind=1 ./solver late 60
+        report static numactl --membind=1 ./static heap 60
+        report unseen sh -c "env -i numactl --membind=1 ./static late 60"
+        report spilled sh -c "env -i numactl --preferred=1 ./static late 1"' sh "$OMPACT" >statuses
+    same "$(xargs <statuses)" '137 137 137 0'
+    holds seen.json '.nodes[0].exhaustion | .outcome == "sigkill" and (.where | test("solver.c"))'
+    holds static.json '.nodes[0].exhaustion | .outcome == "sigkill" and (.who | test("static"))'
+    holds static.json '.warnings | length == 1 and (.[0] | test("statically.* to get lines"))'
+    holds unseen.json '.nodes[0] | .exhaustion.outcome == "sigkill" and .peak > 4194304'
+    holds spilled.json '.nodes[0] | .exhaustion.outcome == "spill" and .enough > 15000000'
+}
+
 test_check_judges_on_the_real_node() {
     need_guest
     run 0 "$OMPACT" check reference --vm --vm-cpus 1 --hbw 64M --filter 'high_bandwidth/*@hbw' \

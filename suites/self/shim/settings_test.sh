@@ -48,7 +48,7 @@ test_the_callers_variables_do_not_reach_a_worker() {
 }
 
 test_a_program_that_links_memkind_gets_all_of_it() {
-    run 0 "$UNDER" program hbw "$LINKED"
+    run 0 "$OMPACT" run -- "$LINKED"
     has stdout '^version [1-9][0-9]+, hbw served'
 }
 

@@ -198,8 +198,7 @@ static long long score(unsigned node, enum ranking ranking, unsigned home)
     }
 }
 
-/* The kernel gives a node's speed only from the processors nearest to it, and memkind goes by that.
- */
+/* The kernel gives a node's speed only from its nearest processors, and memkind goes by that. */
 static unsigned long members_of(enum group group, unsigned home)
 {
     if (group == HIGH_BANDWIDTH && !machine.named[group])
