@@ -63,6 +63,19 @@ static void refuse(const struct holder *holder, const struct placement *placemen
                             placement->wanted, blamed);
 }
 
+/* A few stray pages do not take the blame from the block that is being filled. */
+static void vote_for_latest(struct record_process *process, record_ref site)
+{
+    enum { LEAD_MAX = 64 };
+
+    if (process->latest_lead == 0)
+        process->latest_site = site;
+    if (process->latest_site != site)
+        process->latest_lead--;
+    else if (process->latest_lead < LEAD_MAX)
+        process->latest_lead++;
+}
+
 void page_place(const struct holder *holder, struct page *page, struct write write)
 {
     struct record *record = holder->record;
@@ -71,15 +84,19 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
     struct record_site *site = record_at(record, contents->site);
     const struct record_site *blamed = write.blamed != 0 ? record_at(record, write.blamed) : site;
     struct placement placement = page_placement(holder, page, write);
-    const bool wants_hbw = node_is_hbw(record, placement.wanted);
 
-    /* The look has asked the real kernel. */
-    if (holder_is_real(holder))
+    /* The look has asked the real kernel, which lets a dying process have a page anywhere. */
+    if (holder_is_real(holder)) {
         placement.node = page->node;
+        if (placement.outcome == OUTCOME_SIGKILL && !node_is_hbw(record, page->node))
+            placement.wanted = page->node;
+    }
+
+    const bool wants_hbw = node_is_hbw(record, placement.wanted);
     if (wants_hbw) {
         if (!holder->process->reached_hbw)
             holder->process->reached_hbw = true;
-        holder->process->latest_site = contents->site;
+        vote_for_latest(holder->process, contents->site);
     }
     if (placement.node == NODES_MAX) {
         refuse(holder, &placement, blamed);

@@ -119,9 +119,9 @@ test_the_guest_reports_what_its_kernel_did_whoever_asked() {
     local source=$ROOT/suites/self/program/programs/solver.c
     "${CC:-cc}" -g -pthread "$source" -o solver
     "${CC:-cc}" -static -pthread "$source" -o static || skip 'no static libc'
-    in_guest --hbw 24M --vm-cpus 1 -- sh -c '
+    in_guest --hbw 20M --vm-cpus 1 -- sh -c '
         ompact=$1
-        report() { name=$1; shift; "$ompact" run --output "$name.json" -- "$@"; echo $?; }
+        report() { name=$1; shift; "$ompact" run --output "$name.json" -- "$@" >&2; echo $?; }
         report seen numactl --membind=1 ./solver late 60
         report static numactl --membind=1 ./static heap 60
         report unseen sh -c "env -i numactl --membind=1 ./static late 60"
