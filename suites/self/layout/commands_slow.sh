@@ -16,6 +16,10 @@ lay_out_stand_ins() {
     mkdir -p path/to vendor/lib vendor/include
     ln -s "$BUILD" build
     ln -s "$BUILD/apps/careful" app
+    ln -s "$ROOT/fixtures/machines/two-sockets.txt" node.txt
+    grep -A2 '^#!/bin/sh' "$ROOT/docs/hbw.md" >job.sh
+    chmod +x job.sh
+    "${CC:-cc}" -g "$ROOT/suites/self/program/programs/phases.c" -o phases -lmemkind -lnuma
     for name in . path/to vendor/lib; do
         ln -s "$subject" "$name/libomp.so"
     done

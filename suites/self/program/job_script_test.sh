@@ -33,6 +33,11 @@ test_a_bound_heap_is_killed_and_its_line_is_named() {
     holds r.json '.nodes[0].exhaustion == null and .warnings == []'
 }
 
+test_the_block_that_is_written_last_is_blamed_although_it_came_first() {
+    bound 137 64M "$(built "$APPS/plain_solver.c" "${CC:-cc}")"
+    blames "$APPS/plain_solver.c" 'double \*field'
+}
+
 test_new_and_allocate_are_named_too() {
     need g++
     need gfortran
