@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Programs that know nothing of HBW, and are put there by their job script.
+# shellcheck disable=SC2016 # The job's shell expands these.
 # shellcheck source=suites/self/program/common.sh
 source "$(dirname "$0")/common.sh"
 

@@ -262,7 +262,7 @@ test_faults_that_allocate_nothing_are_counted_too() {
 test_a_plug_in_is_not_taken_for_the_one_that_lay_there_before() {
     local line
     for line in 100 200; do
-        "${CC:-cc}" -g -shared -fPIC -DPLUGIN=$line "$PROGRAMS/plugins.c" -o $line.so -lmemkind
+        "${CC:-cc}" -g -shared -fPIC -DPLUGIN="$line" "$PROGRAMS/plugins.c" -o "$line.so" -lmemkind
     done
     run 0 "$OMPACT" run --output r.json -- \
         "$(built "$PROGRAMS/plugins.c" "${CC:-cc}" -lmemkind -ldl)" ./100.so ./200.so ./200.so

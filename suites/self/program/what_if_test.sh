@@ -64,9 +64,9 @@ test_a_smaller_node_runs_out_sooner() {
     for size in 2M 13M 25M; do
         ask whole.json "$size"
         jq '.nodes[0].what_if.exhaustion.seconds' answer.json
-    done >times
-    sort --check --general-numeric-sort --unique times
-    holds whole.json ".nodes[0].seconds >= $(tail -n 1 times) and $(tail -n 1 times) > 0.06"
+    done >moments
+    sort --check --general-numeric-sort --unique moments
+    holds whole.json ".nodes[0].seconds >= $(tail -n 1 moments) and $(tail -n 1 moments) > 0.06"
 }
 
 test_each_kind_has_its_own_outcome() {
