@@ -117,7 +117,7 @@ static long get_invented(const pthread_t *handle, pid_t id, size_t size, void *m
 
 static bool is_missing(pid_t id)
 {
-    struct processor_set real;
+    struct processor_set real = { 0 };
 
     return id != 0 && ask_kernel(SYS_sched_getaffinity, id, sizeof(real), &real) == -ESRCH;
 }
