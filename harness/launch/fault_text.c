@@ -30,8 +30,8 @@ static char *suggest(const char *pattern)
 
     if (closest != NULL)
         return format_string("did you mean '%s'?", closest);
-    return xstrdup("the points are malloc, mmap, mlock, numa, pool, memkind/KIND, available/KIND "
-                   "and gpu/MEMORY");
+    return xstrdup("the points are malloc, mmap, mlock, numa, numa_available, pool, memkind/KIND, "
+                   "available/KIND and gpu/MEMORY");
 }
 
 bool fault_parse(const char *text, uint64_t seed, struct fault *fault, char **error)

@@ -107,6 +107,16 @@ void outsiders_settle(struct outsiders *outsiders, struct record *record)
     outsiders->count = kept;
 }
 
+void outsider_warn(const struct outsider *outsider, struct strings *warnings)
+{
+    strings_printf(warnings, "The job ran %s, which %s, so ompact could not see its calls. %s%s.",
+                   outsider->program,
+                   outsider->is_static ? "is statically linked" : "did not load ompact's library",
+                   outsider->is_static ? "Link it dynamically"
+                                       : "Pass LD_PRELOAD and the OMPACT_ variables on to it",
+                   guest_is_inside() ? " to get lines" : ", or use `ompact run --vm`");
+}
+
 void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings)
 {
     AUTO_STRINGS struct strings named = { 0 };
@@ -117,13 +127,7 @@ void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings)
         if (strings_contain(&named, outsider->program))
             continue;
         strings_add(&named, outsider->program);
-        strings_printf(
-            warnings, "The job ran %s, which %s, so ompact could not see its calls. %s%s.",
-            outsider->program,
-            outsider->is_static ? "is statically linked" : "did not load ompact's library",
-            outsider->is_static ? "Link it dynamically"
-                                : "Pass LD_PRELOAD and the OMPACT_ variables on to it",
-            guest_is_inside() ? " to get lines" : ", or use `ompact run --vm`");
+        outsider_warn(outsider, warnings);
     }
 }
 

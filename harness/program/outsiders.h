@@ -25,6 +25,7 @@ void outsiders_search(struct outsiders *outsiders, const struct record *record, 
 void outsiders_settle(struct outsiders *outsiders, struct record *record);
 
 /* Adds one warning for each program. */
+void outsider_warn(const struct outsider *outsider, struct strings *warnings);
 void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings);
 
 void outsiders_free(struct outsiders *outsiders);

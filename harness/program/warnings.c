@@ -115,12 +115,22 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
 
 /* Returns whether there were any. */
 static bool warn_of_outsiders(struct strings *warnings, const struct execution *execution,
-                              const struct record_process *survivor)
+                              struct survey survey)
 {
     const struct record *record = execution->node.record;
+    const struct record_process *survivor = survey.survivor;
     const size_t earlier = warnings->count;
 
-    outsiders_warn(&execution->watcher->outsiders, warnings);
+    if (execution->run->lacked_address_space)
+        strings_printf(warnings,
+                       "A process lacked the %s of address space that ompact needs, so it was "
+                       "neither seen nor given any HBW. Raise the job's `ulimit -v`.",
+                       size_text(RECORD_BYTES).text);
+    else
+        outsiders_warn(&execution->watcher->outsiders, warnings);
+    if (warnings->count == earlier && execution->run->shut_out[0] != '\0' &&
+        !survey.any_request_for_hbw && !survey.any_hbw_block)
+        outsider_warn(&(struct outsider){ .program = execution->run->shut_out }, warnings);
     if (survivor != NULL && execution->end.interrupted_by == 0)
         strings_printf(warnings,
                        "Process %d (%s) was still running when the program ended, so this report "
@@ -146,7 +156,7 @@ struct strings warnings_about(const struct execution *execution)
             &warnings,
             "The subject has no omp_alloc or could not be loaded, so the requests went to %s.",
             survey.other_runtime);
-    survey.any_outsider = warn_of_outsiders(&warnings, execution, survey.survivor);
+    survey.any_outsider = warn_of_outsiders(&warnings, execution, survey);
     warn_of_hbw(&warnings, plan, survey);
     if (execution->watcher->real_nodes.lacked_ordinary_memory)
         strings_printf(

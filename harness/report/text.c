@@ -94,7 +94,8 @@ static void add_everything(struct text_report *page, const struct subject_result
 static bool can_be_debugged(const struct subject_results *subject, const struct result *result)
 {
     return result->verdict == VERDICT_FAIL && subject->compiler == NULL && result->replay != NULL &&
-           !starts_with(result->replay, "ompact sweep");
+           !starts_with(result->replay, "ompact sweep") &&
+           !starts_with(result->replay, "ompact run");
 }
 
 /* Shows the first result, and names the others that need attention. The number may be 0. */

@@ -64,7 +64,7 @@ bool kernel_read_lines(const char *path, void (*visit)(const char *line, void *c
                        void *context)
 {
     const int descriptor = open_to_read(path);
-    char bytes[2048];
+    static char bytes[2048]; /* Under the record's lock. */
     char line[384];
     size_t length = 0;
     long count;
@@ -201,8 +201,9 @@ static enum presence presence_of(uint64_t entry)
 bool residency_read(const struct residency *residency, uintptr_t start, size_t pages,
                     enum presence presences[])
 {
-    uint64_t entries[RESIDENCY_PAGES_MAX];
-    unsigned char in_core[RESIDENCY_PAGES_MAX];
+    /* The record's lock guards these. A program's thread may have too little stack for them. */
+    static uint64_t entries[RESIDENCY_PAGES_MAX];
+    static unsigned char in_core[RESIDENCY_PAGES_MAX];
     size_t page_size = kernel_page_size();
     size_t length = pages * sizeof(entries[0]);
 
@@ -228,7 +229,7 @@ void residency_close(const struct residency *residency)
 
 void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[])
 {
-    uintptr_t addresses[RESIDENCY_PAGES_MAX];
+    static uintptr_t addresses[RESIDENCY_PAGES_MAX]; /* Under the record's lock. */
 
     for (size_t i = 0; i < pages; i++) {
         addresses[i] = start + i * kernel_page_size();

@@ -61,8 +61,8 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
 {
     const struct holder *holder = search->holder;
     const bool is_real = holder_is_real(holder);
-    enum presence presences[CHUNK_PAGES];
-    int nodes[CHUNK_PAGES];
+    static enum presence presences[CHUNK_PAGES]; /* Under the lock, and off the program's stack. */
+    static int nodes[CHUNK_PAGES];
     bool has_nodes = false;
 
     while (first < end && !is_awaited(holder->record, &chunk->pages[first]))

@@ -61,6 +61,7 @@ struct record *record_create(int descriptor, uint64_t capacity, enum when_full w
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
     if (pthread_mutex_init(&record->lock, &attributes) != 0) {
         /* User-mode emulators have no robust mutexes. */
@@ -107,9 +108,9 @@ static bool has_locked(struct record *record, int error)
     return true;
 }
 
-void record_lock(struct record *record)
+bool record_lock(struct record *record)
 {
-    has_locked(record, pthread_mutex_lock(&record->lock));
+    return has_locked(record, pthread_mutex_lock(&record->lock));
 }
 
 bool record_lock_within(struct record *record, long nanoseconds)

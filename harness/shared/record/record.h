@@ -194,6 +194,8 @@ struct record_run {
     struct fault faults[RUN_FAULTS_MAX];
     _Atomic uint64_t faults_fired;
     _Atomic bool lacked_libfiu; /* So a process ran without its faults. */
+    bool lacked_address_space;  /* So a process could not map this, and wrote that to the file. */
+    char shut_out[128];         /* The latest program to be started without the shim. */
     struct site_fault site_fault;
     _Atomic uint32_t unborn;  /* Forks whose child has not joined yet. */
     _Atomic pid_t debugger;   /* The command, while it waits to start gdb; or 0. */
@@ -322,8 +324,8 @@ struct record *record_create(int descriptor, uint64_t capacity, enum when_full w
 struct record *record_map(int descriptor);
 void record_unmap(struct record *record);
 
-/* The lock outlives a holder that is killed. */
-void record_lock(struct record *record);
+/* The lock outlives a holder that is killed. False if this very thread has it already. */
+bool record_lock(struct record *record);
 bool record_lock_within(struct record *record, long nanoseconds);
 void record_unlock(struct record *record);
 

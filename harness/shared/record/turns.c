@@ -67,7 +67,7 @@ static struct stretch stretch_from(const struct holder *holder, uintptr_t start,
 static void audit_chunk(const struct holder *holder, const struct residency *residency,
                         struct chunk *chunk)
 {
-    enum presence presences[CHUNK_PAGES];
+    static enum presence presences[CHUNK_PAGES]; /* Under the lock, and off the program's stack. */
 
     if (!residency_read(residency, chunk->start, CHUNK_PAGES, presences))
         return;

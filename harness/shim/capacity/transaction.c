@@ -24,9 +24,6 @@ static int saved_errno;
 static _Atomic unsigned calls_to_look;
 static _Atomic bool holds_pages;
 
-/* A signal handler may map memory while its thread has the lock. */
-static PER_THREAD bool is_under_way;
-
 static void die_of(int signal_number)
 {
     sigset_t only;
@@ -52,15 +49,13 @@ bool transaction_begin(void)
 {
     const int callers_errno = errno;
 
-    if (own.process == NULL || is_under_way)
+    /* A signal handler may map memory while its thread has the lock. */
+    if (own.process == NULL || !record_lock(own.record))
         return false;
-    is_under_way = true;
-    record_lock(own.record);
     saved_errno = callers_errno;
     if (!own.process->ended)
         return true;
     record_unlock(own.record);
-    is_under_way = false;
     return false;
 }
 
@@ -78,7 +73,6 @@ void transaction_end(void)
         signal_send(signal);
     errno = saved_errno;
     record_unlock(own.record);
-    is_under_way = false;
     if (is_for_us && signal.number == SIGSTOP)
         raise(SIGSTOP);
     if (is_for_us && own.process->ended)

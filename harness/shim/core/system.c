@@ -232,6 +232,21 @@ static int system_brk(char *wanted)
 
 static bool all_diverted;
 
+extern void leak_check_pause(void) __asm__("__lsan_disable") __attribute__((weak));
+extern void leak_check_resume(void) __asm__("__lsan_enable") __attribute__((weak));
+
+/* The loader keeps a block for the handle, which a program's LeakSanitizer would call a leak. */
+static void *open_libc(void)
+{
+    if (leak_check_pause != NULL)
+        leak_check_pause();
+
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    if (leak_check_resume != NULL)
+        leak_check_resume();
+    return libc;
+}
+
 static void divert_libc(void)
 {
     const struct {
@@ -242,7 +257,7 @@ static void divert_libc(void)
         { "mremap", (uintptr_t)system_mremap }, { "madvise", (uintptr_t)system_madvise },
         { "brk", (uintptr_t)system_brk },
     };
-    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    void *libc = open_libc();
 
     /* Valgrind has a heap of its own, and would go on running the code that it translated. */
     if (libc == NULL || RUNNING_ON_VALGRIND)

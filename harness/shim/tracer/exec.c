@@ -42,6 +42,14 @@ static const char *value_in(const char *entry, const char *prefix, const char *o
     return strncmp(entry, prefix, strlen(prefix)) == 0 ? entry + strlen(prefix) : otherwise;
 }
 
+/* It may end before the command has met it, as numactl does when it finds no HBW node. */
+static int start_without_shim(const struct exec_call *call, char *const environment[])
+{
+    if (session.process != NULL)
+        strncpy(session.run->shut_out, basename(call->file), sizeof(session.run->shut_out) - 1);
+    return pass_on(call, environment);
+}
+
 /* A script that empties the variable means to have nothing preloaded. */
 static int start_with_shim(const struct exec_call *call, char *const environment[])
 {
@@ -53,8 +61,10 @@ static int start_with_shim(const struct exec_call *call, char *const environment
         theirs = value_in(environment[count], PRELOAD, theirs);
         ours = value_in(environment[count], OUR_PRELOAD, ours);
     }
-    if (*theirs == '\0' || *ours == '\0' || strstr(theirs, "ompact-shim.so") != NULL)
+    if (strstr(theirs, "ompact-shim.so") != NULL)
         return pass_on(call, environment);
+    if (*theirs == '\0' || *ours == '\0')
+        return start_without_shim(call, environment);
 
     const size_t size = sizeof(PRELOAD ":") + strlen(ours) + strlen(theirs);
     char *both = alloca(size);

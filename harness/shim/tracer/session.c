@@ -18,6 +18,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -241,10 +242,13 @@ static bool attach(void)
 
     if (descriptor < 0)
         return false;
-    session.record = record_map(descriptor);
-    close(descriptor);
 
-    unsigned long offset = strtoul(run, NULL, 10);
+    const unsigned long offset = strtoul(run, NULL, 10);
+    session.record = record_map(descriptor);
+    if (session.record == NULL && errno == ENOMEM && offset > 0 && offset < RECORD_BYTES)
+        kernel_call(SYS_pwrite64, descriptor, (long)&(bool){ true }, sizeof(bool),
+                    (long)(offset + offsetof(struct record_run, lacked_address_space)), 0, 0);
+    close(descriptor);
     if (session.record == NULL || offset == 0 || offset >= session.record->used)
         return false;
     session.run = record_at(session.record, (record_ref)offset);

@@ -67,12 +67,13 @@ void backtrace_take(struct backtrace *backtrace, const void *caller)
 
 static void add_frame(struct named_stack *named, struct origin origin)
 {
-    char resolved[PATH_MAX];
-    bool was_relative = *origin.module != '/' && realpath(origin.module, resolved) != NULL;
+    /* The thread may have little stack, so only the few paths that need it take any. */
+    const char *resolved =
+        *origin.module != '/' ? realpath(origin.module, __builtin_alloca(PATH_MAX)) : NULL;
 
     record_lock(session.record);
     named->stack.frames[named->stack.depth++] = (struct record_frame){
-        .module = record_intern(session.record, was_relative ? resolved : origin.module),
+        .module = record_intern(session.record, resolved != NULL ? resolved : origin.module),
         .offset = origin.offset + 1,
     };
     record_unlock(session.record);

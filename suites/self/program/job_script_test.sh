@@ -131,6 +131,32 @@ test_what_cannot_be_seen_is_named() {
     has said "solver, which did not load ompact's library"
 }
 
+test_a_script_that_shuts_ompact_out_is_told_how() {
+    local start
+    for start in 'unset LD_PRELOAD; exec' 'LD_PRELOAD= exec' 'exec env -i'; do
+        run 0 "$OMPACT" run --hbw 8M --output r.json -- sh -c "$start /bin/true"
+        holds r.json '.warnings | length == 1 and (.[0] | contains("true, which did not load"))'
+    done
+    run 0 "$OMPACT" run --hbw 8M --output r.json -- sh -c 'ulimit -v 400000; exec /bin/true'
+    holds r.json '.warnings | length == 1 and (.[0] | contains("ulimit -v"))'
+}
+
+test_a_thread_with_little_stack_lives() {
+    bound 0 32M "$(built "$PROGRAMS/cramped.c" "${CC:-cc}" -pthread)" stack
+    holds r.json ".nodes[0].peak > 4 * $MIB"
+}
+
+test_a_signal_handler_may_map_memory() {
+    bound 0 32M timeout 60 "$(built "$PROGRAMS/cramped.c" "${CC:-cc}" -pthread)" signals
+}
+
+test_the_leak_sanitizer_finds_nothing_of_ours() {
+    echo 'int main(void) { return 0; }' >clean.c
+    { "${CC:-cc}" -fsanitize=address clean.c -o clean && ./clean; } 2>/dev/null ||
+        skip 'no AddressSanitizer'
+    bound 0 256M ./clean
+}
+
 test_a_child_that_lives_on_is_named() {
     mkfifo release
     run 0 "$OMPACT" run --hbw 8M --output r.json -- sh -c 'read -r line <release &'

@@ -30,6 +30,7 @@ test_both_lines_of_the_sample_are_named_and_replay() {
     has found "^$(line_of "$source" unchecked): .*SIGSEGV at careless.c"
     has found "^$(line_of "$source" 'leaks left'): .*leaked .* at $(line_of "$source" leaked)$"
     same "$(grep -c '^FAIL' stdout)" 2
+    lacks stdout "Add --gdb"
 
     replay 139 "$(jq -r 'first(.. | select(.failure? == "crash")).replay' r.json)"
     replay 1 "$(jq -r 'first(.. | select(.failure? == "leak")).replay' r.json)"

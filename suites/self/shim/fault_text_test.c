@@ -47,6 +47,7 @@ UNIT_TEST(an_unknown_point_gets_advice)
     CU_ASSERT(ends_with(read_back("hbw"), "'memkind/hbw'?"));
     CU_ASSERT(ends_with(read_back("memkind"), "'memkind/*'?"));
     CU_ASSERT_PTR_NOT_NULL(strstr(read_back("quicksilver*"), "the points are"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(read_back("quicksilver*"), "numa_available"));
     CU_ASSERT(starts_with(read_back(""), "unknown fault point ''"));
     CU_ASSERT(starts_with(read_back(format_string("%0500d", 1)), "unknown fault point '000"));
 }
