@@ -39,13 +39,18 @@ static struct record_process *new_process(record_ref program)
     return process;
 }
 
-static void add_to_record(struct record_process *process)
+/* Where Yama lets only ancestors attach. */
+static void let_debugger_in(void)
+{
+    if (session.run->debugger != 0)
+        prctl(PR_SET_PTRACER, session.run->debugger, 0, 0, 0);
+}
+
+static void add_to_record(struct record_process *process, pid_t pid)
 {
     struct process_stats stats = { 0 };
 
-    if (session.run->debugger != 0) /* Where Yama lets only ancestors attach. */
-        prctl(PR_SET_PTRACER, session.run->debugger, 0, 0, 0);
-    process->pid = getpid();
+    process->pid = pid;
     kernel_process_stats(process->pid, &stats);
     process->started = stats.started;
     process->is_forked = stats.is_forked;
@@ -102,6 +107,24 @@ static void before_fork(void)
     shim_quiet_end();
 }
 
+/* Whichever of the two runs first does it: a child shares pages before it runs, and may never. */
+static void enrol_child(pid_t pid)
+{
+    if (child == NULL)
+        return;
+
+    const int saved_errno = errno;
+    record_lock(session.record);
+    if (child->pid == 0) {
+        add_to_record(child, pid);
+        if (child->chunks != 0)
+            holder_join(&(struct holder){ session.record, child });
+        session.run->unborn--;
+    }
+    record_unlock(session.record);
+    errno = saved_errno;
+}
+
 static void in_parent(void)
 {
     capacity_after_fork(child);
@@ -111,12 +134,8 @@ static void in_child(void)
 {
     shim_quiet_begin();
     session.process = child;
-    if (child != NULL) {
-        record_lock(session.record);
-        add_to_record(child);
-        record_unlock(session.record);
-        session.run->unborn--;
-    }
+    let_debugger_in();
+    enrol_child(getpid());
     capacity_in_child(child);
     count_regions(child);
     shim_quiet_end();
@@ -127,6 +146,8 @@ EXPORTED pid_t fork(void)
 {
     const pid_t pid = NEXT(fork)();
 
+    if (pid > 0)
+        enrol_child(pid);
     if (pid < 0 && child != NULL) {
         capacity_after_failed_fork(child);
         session.run->unborn--;
@@ -261,11 +282,12 @@ SHIM_STARTER(join_run, START_JOIN)
         return;
 
     const char *program = origin_program();
+    let_debugger_in();
     record_lock(session.record);
     retire_predecessor();
     struct record_process *process = new_process(record_intern(session.record, program));
     if (process != NULL)
-        add_to_record(process);
+        add_to_record(process, getpid());
     record_unlock(session.record);
     if (process == NULL)
         return;

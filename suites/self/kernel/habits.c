@@ -130,6 +130,22 @@ static void pages_from_before_a_fork_stay_where_they_are(void)
     HOLDS(last_node(written(old), NULL) == 0);
 }
 
+static void a_child_that_never_ran_shares_nothing(void)
+{
+    enum { CHILDREN = 8 };
+    char *block = filled(MAP_PRIVATE, MPOL_BIND);
+
+    for (int i = 0; i < CHILDREN; i++) {
+        const pid_t child = fork();
+
+        if (child == 0)
+            _exit(pause());
+        HOLDS(child > 0 && kill(child, SIGKILL) == 0);
+        status_of(child);
+        HOLDS(last_node(written(block), NULL) == HBW);
+    }
+}
+
 static void a_child_copies_pages_from_before_the_fork_by_its_policy(void)
 {
     char *old = written(map(MAP_PRIVATE));
@@ -263,6 +279,7 @@ static const struct {
     HABIT(shared_memory_lasts_while_any_of_it_is_mapped),
     HABIT(a_child_binds_shared_memory_for_its_parent),
     HABIT(pages_from_before_a_fork_stay_where_they_are),
+    HABIT(a_child_that_never_ran_shares_nothing),
     HABIT(a_child_copies_pages_from_before_the_fork_by_its_policy),
     HABIT(a_failed_fork_shares_nothing),
     HABIT(a_mapping_with_two_policies_cannot_grow),
