@@ -6,6 +6,7 @@
 #include "harness/base/path.h"
 #include "harness/shared/record/holders.h"
 #include "harness/shared/record/mappings.h"
+#include "harness/topology/lists.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -23,7 +24,17 @@ struct survey {
     const char *spared;                    /* A program that faults passed by. */
     const char *other_runtime;       /* One that served requests although there was a subject. */
     const char *runtime_without_hbw; /* One that was asked for HBW and never asked memkind. */
+    const char *misnamed_hbw;        /* A list that sent memkind to other nodes. */
 };
+
+static bool names_other_nodes(const struct record *record, const char *list)
+{
+    struct processor_set nodes = { 0 };
+    AUTO_FREE char *error = NULL;
+
+    return list != NULL && list_parse(list, NODES_MAX, &nodes, &error) &&
+           (nodes.words[0] & record->shape.hbw) == 0;
+}
 
 static struct survey survey_of(const struct execution *execution)
 {
@@ -49,6 +60,8 @@ static struct survey survey_of(const struct execution *execution)
         if (execution->plan->subject != NULL && process->runtime != 0 &&
             !is_same_file(execution->plan->subject->path, record_text(record, process->runtime)))
             survey.other_runtime = record_text(record, process->runtime);
+        if (site->wants_hbw && names_other_nodes(record, record_text(record, process->named_hbw)))
+            survey.misnamed_hbw = record_text(record, process->named_hbw);
         survey.any_end_unseen |= !process->exited;
         survey.any_request_for_hbw |= site->wants_hbw;
         survey.any_allocator_refused |= strcmp(site->routine, "omp_init_allocator") == 0;
@@ -86,7 +99,12 @@ static void warn_of_hbw(struct strings *warnings, const struct run_plan *plan, s
 {
     bool has_hbw = plan->setting == SETTING_HBW;
 
-    if (has_hbw && survey.runtime_without_hbw != NULL && survey.faults_fired == 0)
+    if (has_hbw && survey.misnamed_hbw != NULL)
+        strings_printf(warnings,
+                       "The job sets MEMKIND_HBW_NODES to %s, which names no HBW node of this "
+                       "machine, so no limit applied. Describe the job's machine with --machine.",
+                       survey.misnamed_hbw);
+    else if (has_hbw && survey.runtime_without_hbw != NULL && survey.faults_fired == 0)
         strings_printf(
             warnings,
             "The OpenMP runtime %s never asked memkind for HBW, so these requests got "

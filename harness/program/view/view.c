@@ -84,8 +84,7 @@ bool view_make(const struct run_plan *plan, const char *scratch, struct strings 
     environment_remove(environment, VIEW_VARIABLE "*");
     if (is_emulated)
         choice_drop_foreign_lists(environment, shape);
-    /* The list spares memkind a search, but among several nodes it changes what some kinds choose.
-     */
+    /* The list spares memkind a search, but with several nodes it changes what kinds choose. */
     if (is_emulated && (plan->choice.file == NULL || !machine_survey()->reads_speeds))
         name_nodes(environment, "MEMKIND_HBW_NODES", shape->hbw);
     if (plan->setting == SETTING_HBW)

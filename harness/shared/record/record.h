@@ -134,8 +134,9 @@ struct record_process {
     record_ref run;
     record_ref program; /* Strings. */
     record_ref runtime;
-    record_ref regions; /* The root of a tree of region_tree.h. */
-    bool is_tool;       /* A shell, a launcher or the like. */
+    record_ref named_hbw; /* Its MEMKIND_HBW_NODES. */
+    record_ref regions;   /* The root of a tree of region_tree.h. */
+    bool is_tool;         /* A shell, a launcher or the like. */
     pid_t pid;
     int rank; /* -1 outside MPI. */
     bool ended;

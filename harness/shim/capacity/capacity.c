@@ -120,7 +120,12 @@ void capacity_obtained(const struct block_request *request, uintptr_t address)
         return;
     account_add_promised(&own, -(int64_t)request->promised);
     transaction_look_before(pages_in(request->size));
-    if (address != 0 && !transaction_is_fatal() && mapping_is_followable(own.record, request->size))
+
+    /* Whether a huge mapping can be written at all shows when the mappings are read. */
+    const bool is_followable = request->aim == AIM_BY_THREAD
+                                   ? request->size <= FOLLOWED_SIZE_MAX
+                                   : mapping_is_followable(own.record, request->size);
+    if (address != 0 && !transaction_is_fatal() && is_followable)
         add_block((struct range){ address, request->size }, request);
     transaction_end();
 }

@@ -9,6 +9,9 @@
 #include "harness/shim/core/shim.h"
 #include "harness/shim/core/system.h"
 
+#include <errno.h>
+#include <threads.h>
+
 static PER_THREAD struct record_thread *current;
 static pthread_key_t ending;
 
@@ -124,7 +127,7 @@ void threads_before_new_image(void)
         own.process->starter = current->id;
 }
 
-/* system and popen pass no wrapper, so the main thread stands in. */
+/* If the start passed no wrapper, the main thread stands in. */
 static const struct record_thread *starter_of(const struct holder *holder)
 {
     const pid_t id = atomic_exchange(&holder->process->starter, 0);
@@ -255,4 +258,13 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
         transaction_end();
     }
     return error;
+}
+
+/* The C library's own would go past pthread_create. Both kinds of thread are the same there. */
+EXPORTED int thrd_create(thrd_t *handle, thrd_start_t start, void *argument)
+{
+    const int error =
+        pthread_create(handle, NULL, (void *(*)(void *))(void (*)(void))start, argument);
+
+    return error == 0 ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }

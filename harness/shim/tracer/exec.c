@@ -1,6 +1,6 @@
 /*
  * Job scripts set LD_PRELOAD to a library of their own, such as AutoHBW, and so would shut the shim
- * out. It is put back in front. These may run after vfork, so they use nothing but the stack.
+ * out. It is put back in front. exec may run after vfork, so it uses nothing but the stack.
  */
 #include "harness/shared/record/record.h"
 #include "harness/shim/capacity/threads.h"
@@ -9,10 +9,13 @@
 
 #include <alloca.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#define SHIM_NAME "ompact-shim.so"
 #define PRELOAD "LD_PRELOAD="
 #define OUR_PRELOAD RECORD_PRELOAD_VARIABLE "="
 
@@ -61,7 +64,7 @@ static int start_with_shim(const struct exec_call *call, char *const environment
         theirs = value_in(environment[count], PRELOAD, theirs);
         ours = value_in(environment[count], OUR_PRELOAD, ours);
     }
-    if (strstr(theirs, "ompact-shim.so") != NULL)
+    if (strstr(theirs, SHIM_NAME) != NULL)
         return pass_on(call, environment);
     if (*theirs == '\0' || *ours == '\0')
         return start_without_shim(call, environment);
@@ -96,6 +99,72 @@ EXPORTED int execv(const char *path, char *const argv[])
 EXPORTED int execvp(const char *file, char *const argv[])
 {
     return execvpe(file, argv, environ);
+}
+
+/* The C library's own would go past execve. With `has_environment`, that follows the NULL. */
+static int start_listed(struct exec_call call, const char *first, va_list words,
+                        bool has_environment)
+{
+    size_t count = 1;
+    va_list counted;
+
+    va_copy(counted, words);
+    for (const char *word = first; word != NULL; word = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char **argv = alloca(count * sizeof(*argv));
+    argv[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        argv[i] = va_arg(words, char *);
+    call.argv = argv;
+    return start_with_shim(&call, has_environment ? va_arg(words, char **) : environ);
+}
+
+#define DEFINE_LISTED(name, how, has_environment)                                             \
+    EXPORTED int name(const char *file, const char *first, ...)                               \
+    {                                                                                         \
+        va_list words;                                                                        \
+                                                                                              \
+        va_start(words, first);                                                               \
+        const int result = start_listed((struct exec_call){ .finding = (how), .file = file }, \
+                                        first, words, has_environment);                       \
+        va_end(words);                                                                        \
+        return result;                                                                        \
+    }
+
+DEFINE_LISTED(execl, BY_PATH, false)
+DEFINE_LISTED(execle, BY_PATH, true)
+DEFINE_LISTED(execlp, BY_SEARCH, false)
+
+/* system and popen take no environment, so the program's own is mended. */
+static void before_shell(void)
+{
+    const char *theirs = getenv("LD_PRELOAD");
+    const char *ours = getenv(RECORD_PRELOAD_VARIABLE);
+
+    threads_before_new_image();
+    if (theirs == NULL || ours == NULL || *theirs == '\0' || strstr(theirs, SHIM_NAME) != NULL)
+        return;
+
+    const size_t size = sizeof(":") + strlen(ours) + strlen(theirs);
+    char *both = alloca(size);
+    snprintf(both, size, "%s:%s", ours, theirs);
+    shim_quiet_begin();
+    setenv("LD_PRELOAD", both, true);
+    shim_quiet_end();
+}
+
+EXPORTED int system(const char *command)
+{
+    before_shell();
+    return NEXT(system)(command);
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    before_shell();
+    return NEXT(popen)(command, mode);
 }
 
 EXPORTED int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,

@@ -286,8 +286,12 @@ SHIM_STARTER(join_run, START_JOIN)
     record_lock(session.record);
     retire_predecessor();
     struct record_process *process = new_process(record_intern(session.record, program));
-    if (process != NULL)
+    if (process != NULL) {
+        const char *named_hbw = getenv("MEMKIND_HBW_NODES");
+
+        process->named_hbw = named_hbw != NULL ? record_intern(session.record, named_hbw) : 0;
         add_to_record(process, getpid());
+    }
     record_unlock(session.record);
     if (process == NULL)
         return;

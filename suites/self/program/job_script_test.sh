@@ -141,6 +141,33 @@ test_a_script_that_shuts_ompact_out_is_told_how() {
     holds r.json '.warnings | length == 1 and (.[0] | contains("ulimit -v"))'
 }
 
+test_a_script_that_names_an_ordinary_node_as_hbw_is_told() {
+    local program
+    program=$(built "$APPS/killed_on_touch.c" "${CC:-cc}" -lmemkind)
+    run 0 "$OMPACT" run --hbw 8M --output r.json -- env MEMKIND_HBW_NODES=0 "$program"
+    holds r.json '.warnings | length == 1 and (.[0] | contains("MEMKIND_HBW_NODES to 0"))'
+    run 137 "$OMPACT" run --hbw 8M --output r.json -- env MEMKIND_HBW_NODES="$HBW" "$program"
+    holds r.json '.warnings == []'
+}
+
+test_a_policy_and_the_limit_pass_through_every_way_to_start_a_program() {
+    local how starter
+    starter=$(built "$PROGRAMS/starter.c" "${CC:-cc}" -pthread -lnuma)
+    for how in execl execle execlp system popen; do
+        run 137 "$OMPACT" run --hbw 8M --output r.json -- "$starter" "$how" "$(solver)"
+        blames "$PROGRAMS/solver.c" 'one block'
+        holds r.json '.warnings == []'
+    done
+    run 0 "$OMPACT" run --hbw 8M -- "$starter" from-main "$(solver)"
+}
+
+test_only_a_huge_mapping_that_can_be_written_gets_a_warning() {
+    bound 0 32M "$(solver)" reserve
+    holds r.json '.warnings == []'
+    bound 0 32M "$(solver)" huge
+    holds r.json '.warnings | length == 1 and (.[0] | contains("128 GiB"))'
+}
+
 test_a_thread_with_little_stack_lives() {
     bound 0 32M "$(built "$PROGRAMS/cramped.c" "${CC:-cc}" -pthread)" stack
     holds r.json ".nodes[0].peak > 4 * $MIB"

@@ -1,7 +1,9 @@
 /* under-shim worker|program SETTING COMMAND...: runs it above the shim, and ends as it did. */
 #include "harness/base/environment.h"
+#include "harness/base/memory.h"
 #include "harness/base/path.h"
 #include "harness/launch/launch.h"
+#include "harness/launch/machine.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -26,6 +28,12 @@ int main(int argc, char **argv)
     int status = W_EXITCODE(EXIT_BAD_INPUT, 0);
     pid_t child;
 
+    /* Outside `ompact run` there is no emulated node, so the first real one stands for HBW. */
+    if (strcmp(argv[1], "program") == 0 && setting == SETTING_HBW) {
+        AUTO_FREE char *node = format_string("%u", machine_survey()->first_node);
+
+        environment_set(&environment, "MEMKIND_HBW_NODES", node);
+    }
     if (!(strcmp(argv[1], "worker") == 0
               ? shim_add_to_environment
               : shim_add_to_program_environment)(&environment, setting, scratch, &error))

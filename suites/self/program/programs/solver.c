@@ -68,6 +68,13 @@ static void use_shared(void)
     waitpid(child, NULL, 0);
 }
 
+static void use_heap_beside_mapping(size_t gibibytes, int protection)
+{
+    (void)mmap(NULL, gibibytes << 30, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+               0);
+    use_heap(NULL);
+}
+
 static void use_thread(void)
 {
     pthread_t thread;
@@ -94,6 +101,10 @@ int main(int argc, char **argv)
         use_out_of_order();
     else if (strcmp(how, "shared") == 0)
         use_shared();
+    else if (strcmp(how, "reserve") == 0)
+        use_heap_beside_mapping(200, PROT_NONE);
+    else if (strcmp(how, "huge") == 0)
+        use_heap_beside_mapping(200, PROT_READ | PROT_WRITE);
     else
         use_thread();
     if (argc > 2) {
