@@ -57,6 +57,16 @@ static node_mask large_capacity_nodes(const struct run_plan *plan)
     return apart != 0 || plan->choice.file != NULL ? apart : ordinary & -ordinary;
 }
 
+/* It goes by speeds, and finds nothing unless all processors have HBW of their own. */
+static bool memkind_finds_hbw(const struct shape *shape)
+{
+    node_mask served = 0;
+
+    EACH_NODE (node, shape->hbw)
+        served |= node_initiators(shape, node);
+    return machine_survey()->reads_speeds && served == nodes_with_processors(shape);
+}
+
 static bool write_view(const struct run_plan *plan, const char *scratch,
                        struct strings *environment, char **error)
 {
@@ -85,7 +95,7 @@ bool view_make(const struct run_plan *plan, const char *scratch, struct strings 
     if (is_emulated)
         choice_drop_foreign_lists(environment, shape);
     /* The list spares memkind a search, but with several nodes it changes what kinds choose. */
-    if (is_emulated && (plan->choice.file == NULL || !machine_survey()->reads_speeds))
+    if (is_emulated && (plan->choice.file == NULL || !memkind_finds_hbw(shape)))
         name_nodes(environment, "MEMKIND_HBW_NODES", shape->hbw);
     if (plan->setting == SETTING_HBW)
         name_nodes(environment, "MEMKIND_DAX_KMEM_NODES", large_capacity_nodes(plan));

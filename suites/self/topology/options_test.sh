@@ -67,7 +67,7 @@ test_a_file_that_is_neither_is_refused_with_its_line() {
 test_the_hbw_nodes_can_be_named() {
     local on=(run --machine "$TWO_SOCKETS" --hbw-nodes 3 --hbw 16M -- numactl)
     need numactl
-    run 137 "$OMPACT" "${on[@]}" --cpunodebind=1 "$(place)" HBW_ALL 24
+    run 137 "$OMPACT" "${on[@]}" --cpunodebind=0 "$(place)" HBW_ALL 24
     run 0 "$OMPACT" "${on[@]}" --membind=2 "$(place)" malloc 24
     refused "'4' is not among the nodes with memory of .*, which are 0-3" \
         --machine "$TWO_SOCKETS" --hbw-nodes 4
