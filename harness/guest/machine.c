@@ -15,6 +15,8 @@ static const char KERNEL_ARGUMENTS[] =
     "transparent_hugepage=never numa_balancing=disable "
     /* Otherwise a small node at times keeps another 2 MiB free. */
     "sysctl.vm.watermark_boost_factor=0 "
+    /* Otherwise a node's free memory now and then dips by 1 MiB. */
+    "sysctl.vm.compaction_proactiveness=0 "
     /* Emulation translates code anew for each address that it is loaded at. */
     "norandmaps "
     /* These only save time. */

@@ -73,8 +73,9 @@ static void add_exhaustion(struct section *section, const struct node_report *no
 
     if (node->memory_count > 1 && exhaustion->node != NO_COUNT)
         text_printf(&when, "on node %" PRIu64 ", ", exhaustion->node);
-    text_printf(&when, "after %.3f s, with %s in use", exhaustion->seconds,
-                size_text(exhaustion->in_use).text);
+    text_printf(&when, "after %.3f s, with %s in use%s", exhaustion->seconds,
+                size_text(exhaustion->in_use).text,
+                node->memory_count > 1 && !is_supposed ? " on all HBW nodes together" : "");
     section_add_fact(section, is_supposed ? "runs out" : "ran out", text_take(&when));
     add_written(section, exhaustion);
     section_add_stack(section, "at", &exhaustion->stack);
@@ -185,6 +186,14 @@ static struct section what_if_section(const struct node_report *node, const char
     return section;
 }
 
+static const char *title_of_holders(const struct node_report *node)
+{
+    if (node->memory_count > 1)
+        return node->exhaustion != NULL ? "Who held it then, on all HBW nodes"
+                                        : "Who held it at the peak, on all HBW nodes";
+    return node->exhaustion != NULL ? "Who held it then" : "Who held it at the peak";
+}
+
 static struct section node_section(const struct node_report *node, const char *on_host)
 {
     struct section section = {
@@ -207,8 +216,7 @@ static struct section node_section(const struct node_report *node, const char *o
         section_add_fact(&section, "enough", describe_enough(node));
     if (node->memory_count > 1)
         add_memories(&section, node);
-    add_holders(&section, node->exhaustion != NULL ? "Who held it then" : "Who held it at the peak",
-                "held", node->holders, node->holder_count);
+    add_holders(&section, title_of_holders(node), "held", node->holders, node->holder_count);
     add_holders(&section, "Spilled from outside any block", "size", node->spilled,
                 node->spilled_count);
     return section;

@@ -52,7 +52,8 @@ void run_report_write_timeline(struct text *out, const struct node_report *node)
 
     add_area(&chart, node, true);
     add_area(&chart, node, false);
-    chart_mark_level(&chart, "capacity", node->capacity);
+    chart_mark_level(&chart, node->memory_count > 1 ? "capacity in all" : "capacity",
+                     node->capacity);
     if (node->exhaustion != NULL)
         chart_mark_time(&chart, "ran out", node->exhaustion->seconds);
     add_readings(&chart, node);

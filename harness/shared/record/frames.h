@@ -4,8 +4,7 @@
 
 #include "harness/shared/record/pages.h"
 
-/* A shared object has a frame for each place that was ever mapped, and one that counts its users.
- */
+/* A shared object has a frame for each place ever mapped, and one that counts its users. */
 struct page_frame {
     struct page page; /* Untouched or placed. */
     uint32_t users;

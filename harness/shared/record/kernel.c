@@ -237,16 +237,3 @@ void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[])
     }
     kernel_call(SYS_move_pages, pid, (long)pages, (long)addresses, 0, (long)nodes, 0);
 }
-
-int kernel_last_node(void)
-{
-    char text[256];
-
-    if (!read_small_file("/sys/devices/system/node/online", text, sizeof(text)))
-        return 0;
-
-    const char *last = text + strcspn(text, "\n");
-    while (last > text && last[-1] >= '0' && last[-1] <= '9')
-        last--;
-    return (int)strtol(last, NULL, 10);
-}

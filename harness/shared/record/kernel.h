@@ -64,9 +64,6 @@ void residency_close(const struct residency *residency);
 /* The node that a page of a process is really on, or a negative number. */
 void kernel_nodes_of(pid_t pid, uintptr_t start, size_t pages, int nodes[]);
 
-/* The highest number of a real NUMA node. */
-int kernel_last_node(void);
-
 static inline size_t kernel_page_size(void)
 {
     return (size_t)getpagesize();

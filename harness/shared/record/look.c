@@ -4,8 +4,10 @@
 #include "harness/shared/record/mappings.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/turns.h"
+#include "harness/shared/record/writers.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 enum {
     /*
@@ -121,24 +123,6 @@ static void search_watched(struct search *search)
     process->last_watched = last;
 }
 
-/*
- * When one process writes to a forked page, both come to have it alone. The writer is the one that
- * has the faults to show for it.
- */
-static bool made_copies(const struct search *search, uint64_t new_faults)
-{
-    struct record_process *process = search->holder->process;
-
-    if (search->parted == 0)
-        return false;
-    holders_bury(search->holder->record, process);
-    process->copies_owed += new_faults > search->written ? new_faults - search->written : 0;
-    if (2 * process->copies_owed < search->parted)
-        return false;
-    process->copies_owed = 0;
-    return true;
-}
-
 static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort effort)
 {
     const struct record *record = holder->record;
@@ -154,17 +138,19 @@ static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort
             new_faults * kernel_page_size() > account_least_room(record));
 }
 
-bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
+static uint64_t unseen_faults(const struct record_process *process, uint64_t faults)
+{
+    return faults - MIN(faults, process->faults_seen);
+}
+
+static struct search search_process(const struct holder *holder, uint64_t new_faults,
+                                    enum effort effort)
 {
     struct record_process *process = holder->process;
-    const uint64_t new_faults = faults > process->faults_seen ? faults - process->faults_seen : 0;
-
-    if ((process->first_watched == 0 && !process->is_followed_whole) ||
-        !is_due(holder, new_faults, effort))
-        return false;
-
     struct search search = { .holder = holder, .residency = residency_open(process->pid) };
+
     process->faults_seen += new_faults;
+    writers_before_search(holder);
     search_watched(&search);
     if (new_faults > search.written)
         process->faults_unexplained += new_faults - search.written;
@@ -175,10 +161,74 @@ bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
         search_watched(&search);
     }
     residency_close(&search.residency);
-    if (search.written + search.parted == 0)
+    if (search.parted > 0) {
+        holders_bury(holder->record, process);
+        process->copies_owed += new_faults - MIN(new_faults, search.written);
+    }
+    return search;
+}
+
+/*
+ * When one process writes to a forked page, both come to have it alone. The writer is the one that
+ * has the faults to show for it.
+ */
+static bool may_have_copied(const struct search *search)
+{
+    return search->parted > 0 && 2 * search->holder->process->copies_owed >= search->parted;
+}
+
+static uint64_t misfit(const struct search *search, uint64_t faults)
+{
+    return MAX(faults, search->parted) - MIN(faults, search->parted);
+}
+
+static void place_found(const struct search *search, bool made_copies)
+{
+    if (made_copies)
+        search->holder->process->copies_owed = 0;
+    if (search->written + search->parted > 0)
+        turns_take(search->holder, made_copies);
+    writers_after_placing(search->holder);
+}
+
+/* Where two have the faults, the one whose number fits better. This looks at such a relative. */
+static bool relative_has_copied(const struct search *own)
+{
+    struct record *record = own->holder->record;
+    const struct record_process *process = own->holder->process;
+    const uint64_t own_misfit = misfit(own, process->copies_owed);
+    struct process_stats stats;
+
+    RECORD_EACH (struct record_process, other, record, record->holders, next_holder) {
+        if (other == process || other->family != process->family ||
+            !kernel_process_stats(other->pid, &stats) ||
+            misfit(own, unseen_faults(other, stats.faults)) >= own_misfit)
+            continue;
+
+        const struct holder holder = { record, other };
+        const struct search search =
+            search_process(&holder, unseen_faults(other, stats.faults), IF_FAULTED);
+        const bool has_copied =
+            may_have_copied(&search) && misfit(&search, other->copies_owed) < own_misfit;
+
+        place_found(&search, has_copied);
+        return has_copied;
+    }
+    return false;
+}
+
+bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
+{
+    const struct record_process *process = holder->process;
+    const uint64_t new_faults = unseen_faults(process, faults);
+
+    if ((process->first_watched == 0 && !process->is_followed_whole) ||
+        !is_due(holder, new_faults, effort))
         return false;
-    turns_take(holder, made_copies(&search, new_faults));
-    return true;
+
+    const struct search search = search_process(holder, new_faults, effort);
+    place_found(&search, may_have_copied(&search) && !relative_has_copied(&search));
+    return search.written + search.parted > 0;
 }
 
 void look_at_range(const struct holder *holder, struct range range)
@@ -192,8 +242,10 @@ void look_at_range(const struct holder *holder, struct range range)
 
         if (!is_awaited(holder->record, walk.page))
             continue;
-        if (!is_open)
+        if (!is_open) {
             search.residency = residency_open(holder->process->pid);
+            writers_before_search(holder);
+        }
         is_open = true;
         search_chunk(&search, walk.chunk, first,
                      first + left < CHUNK_PAGES ? first + left : CHUNK_PAGES);
@@ -202,8 +254,8 @@ void look_at_range(const struct holder *holder, struct range range)
         page_walk_skip_chunk(&walk);
     }
     residency_close(&search.residency);
-    if (search.written + search.parted > 0)
-        turns_take(holder, false);
+    if (is_open)
+        place_found(&search, false);
 }
 
 void look_at_others(struct record *record, const struct record_process *own, enum effort effort)

@@ -202,7 +202,7 @@ bool page_move(const struct holder *holder, struct page *page, unsigned node)
     const struct holder payer = payer_of(holder, page);
     const struct placement placement = { (uint8_t)node, (uint8_t)node, 1, OUTCOME_SPILL };
 
-    if (contents->node == node)
+    if (contents->node == node || contents->state != PAGE_PLACED)
         return true;
     if (node_is_hbw(record, node) && !holder_is_real(holder) &&
         account_room(record, node_bit(node)) == 0)

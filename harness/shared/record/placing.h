@@ -33,7 +33,7 @@ void page_adopt(const struct holder *holder, struct page *page);
 
 void page_label(const struct holder *holder, struct page *page, record_ref site);
 
-/* For one whose contents are placed. False if the node is full. */
+/* False if the node is full. One whose contents are not placed stays as it is. */
 bool page_move(const struct holder *holder, struct page *page, unsigned node);
 
 /* The site for a process's memory outside any block; 0 if the record is full. */

@@ -98,19 +98,22 @@ struct policy {
     node_mask named; /* As the caller gave them, if the flags ask to keep that. */
 };
 
+/* When a fault came, which tells how sure a search is to find its page. The surest is first. */
+enum credit { CREDIT_BEFORE_SEARCH, CREDIT_IN_LAST_SEARCH, CREDIT_IN_SEARCH, CREDIT_COUNT };
+
 struct record_thread {
     record_ref next;
     pid_t id; /* 0 until it has started. */
     uint16_t policy;
     uint16_t processor; /* That it is taken to run on. */
     uint8_t home;       /* The node of that processor. */
+    bool has_changed;   /* Its policy or home, since the threads were last alike. */
     struct processor_set allowed;
     uintptr_t handle; /* These three mean something only in its own process. */
     void *(*start)(void *);
     void *argument;
     uint64_t faults_seen;
-    uint64_t writes;     /* Faults that no page has been put down to yet. */
-    uint64_t new_writes; /* At the last count. */
+    uint64_t credits[CREDIT_COUNT]; /* Faults that no page has been put down to yet. */
 };
 
 /* Bytes that a process, or the whole machine, has asked of HBW and uses. */
@@ -213,10 +216,19 @@ struct exhaustion {
     uint8_t node; /* That was full. */
 };
 
+/* How far the counted pages have been checked against the kernel. */
+struct audit {
+    bool has_begun;
+    node_mask finished;
+    uint8_t node;
+    record_ref process;
+    record_ref chunk;
+};
+
 /* What has been found since the lock was taken, and is still to be carried out. */
 struct findings {
-    bool changed;      /* Some page was placed or given back. */
-    bool has_audited;  /* The counted pages were checked against the kernel. */
+    bool changed; /* Some page was placed or given back. */
+    struct audit audit;
     uint64_t unserved; /* Bytes that fit nowhere. */
     bool ran_out;      /* For the first time. */
     record_ref victim;

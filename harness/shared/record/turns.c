@@ -1,6 +1,6 @@
 #include "harness/shared/record/turns.h"
 
-#include "harness/shared/record/holders.h"
+#include "harness/shared/record/audit.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/writers.h"
 
@@ -16,13 +16,15 @@ struct stretch {
     struct range range;
     record_ref site;
     enum turn turn;
+    bool meets_placed; /* Its block goes on with pages that were written earlier. */
 };
 
 struct dealing {
     const struct holder *holder;
     bool made_copies;
-    struct record_thread *writer;
+    struct writer_choice writer;
     record_ref last_sites[TURN_COUNT];
+    struct stretch previous; /* In this pass. */
 };
 
 static bool is_in_state(const struct holder *holder, uintptr_t address, record_ref site,
@@ -60,43 +62,15 @@ static struct stretch stretch_from(const struct holder *holder, uintptr_t start,
                              site,
                              is_continued    ? TURN_CONTINUED
                              : is_unfinished ? TURN_BEGUN
-                                             : TURN_COMPLETED };
+                                             : TURN_COMPLETED,
+                             is_in_state(holder, end, site, PAGE_PLACED) };
 }
 
-/* Memory may have gone by a call that passed no wrapper. Nobody is to be killed for that. */
-static void audit_chunk(const struct holder *holder, const struct residency *residency,
-                        struct chunk *chunk)
+/* A loop that passes over pages which it finds written seems to be continued after them. */
+static bool is_rest_of(struct stretch stretch, struct stretch previous)
 {
-    static enum presence presences[CHUNK_PAGES]; /* Under the lock, and off the program's stack. */
-
-    if (!residency_read(residency, chunk->start, CHUNK_PAGES, presences))
-        return;
-    for (size_t i = 0; i < CHUNK_PAGES; i++) {
-        struct page *page = &chunk->pages[i];
-
-        const bool reads_zeros = presences[i] == INHERITED && page->state == PAGE_PLACED;
-
-        if ((presences[i] == ABSENT || reads_zeros) && page->blocks == 0 &&
-            (page->state == PAGE_PLACED || page->state == PAGE_FORKED) &&
-            node_is_hbw(holder->record, page_contents(holder->record, page)->node)) {
-            page_drop(holder, page);
-            page->flags &= (uint8_t)~PAGE_FOUND;
-            chunk_watch(holder, chunk);
-        }
-    }
-}
-
-static void audit(struct record *record, const struct record_process *own)
-{
-    record->findings.has_audited = true;
-    holders_bury(record, own);
-    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
-        const struct residency residency = residency_open(process->pid);
-
-        RECORD_EACH (struct chunk, chunk, record, process->chunks, next)
-            audit_chunk(&(struct holder){ record, process }, &residency, chunk);
-        residency_close(&residency);
-    }
+    return stretch.turn == TURN_CONTINUED && previous.meets_placed &&
+           previous.site == stretch.site && previous.range.start < stretch.range.start;
 }
 
 static void place(struct dealing *dealing, struct page *page, struct write write)
@@ -112,11 +86,8 @@ static void place(struct dealing *dealing, struct page *page, struct write write
     if (page_contents(holder->record, page)->state != PAGE_UNTOUCHED)
         return;
 
-    write.thread = dealing->writer = writer_next(holder, dealing->writer);
-    if (!holder->record->findings.has_audited && !holder_is_real(holder) &&
-        account_least_room(holder->record) == 0 &&
-        page_placement(holder, page, write).node == NODES_MAX)
-        audit(holder->record, holder->process);
+    write.thread = writer_next(holder, &dealing->writer);
+    audit_for_write(holder, page, write);
     page->node = real_node;
     page_place(holder, page, write);
 }
@@ -157,7 +128,10 @@ static void deal_chunk(struct dealing *dealing, struct chunk *chunk, enum turn t
                      site))
             continue;
 
-        const struct stretch stretch = stretch_from(holder, address, site);
+        struct stretch stretch = stretch_from(holder, address, site);
+        if (is_rest_of(stretch, dealing->previous))
+            stretch.turn = dealing->previous.turn;
+        dealing->previous = stretch;
         if (turn == TURN_COUNT)
             note_stretch(dealing, stretch);
         else if (stretch.turn <= turn)
@@ -172,8 +146,8 @@ void turns_take(const struct holder *holder, bool made_copies)
     const record_ref first = holder->process->first_watched;
     struct dealing dealing = { .holder = holder, .made_copies = made_copies };
 
-    writers_count_faults(holder);
     for (size_t pass = 0; pass < sizeof(passes) / sizeof(passes[0]); pass++) {
+        dealing.previous = (struct stretch){ 0 };
         RECORD_EACH (struct chunk, chunk, holder->record, first, next_watched) {
             if (chunk->has_found)
                 deal_chunk(&dealing, chunk, passes[pass]);

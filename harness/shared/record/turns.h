@@ -1,5 +1,4 @@
-/* Placing the pages that one look has found, in the order in which they were most likely written.
- */
+/* Placing the pages that one look has found, in the likeliest order of their writing. */
 #ifndef HARNESS_SHARED_RECORD_TURNS_H
 #define HARNESS_SHARED_RECORD_TURNS_H
 

@@ -1,6 +1,9 @@
 #include "harness/shared/record/writers.h"
 
 #include "harness/shared/record/kernel.h"
+#include "harness/shared/thread_id.h"
+
+#include <string.h>
 
 struct record_thread *writer_add(const struct holder *holder, const struct record_thread *model)
 {
@@ -17,6 +20,7 @@ struct record_thread *writer_add(const struct holder *holder, const struct recor
                                       .policy = model->policy,
                                       .processor = model->processor,
                                       .home = model->home,
+.has_changed = model->has_changed,
                                       .allowed = model->allowed };
     holder->process->threads = record_ref_of(record, thread);
     return thread;
@@ -51,27 +55,25 @@ struct record_thread *writer_find(const struct holder *holder, pid_t id)
     return NULL;
 }
 
-void writer_start_afresh(const struct holder *holder, struct record_thread *thread)
+static uint64_t count_new_faults(const struct holder *holder, struct record_thread *thread)
 {
-    if (holder->process->threads_differ)
-        thread->faults_seen = kernel_thread_faults(holder->process->pid, thread->id);
-    thread->writes = thread->new_writes = 0;
+    const uint64_t faults = kernel_thread_faults(holder->process->pid, thread->id);
+    const uint64_t count = faults > thread->faults_seen ? faults - thread->faults_seen : 0;
+
+    thread->faults_seen += count;
+    return count;
 }
 
-static void start_counting(const struct holder *holder)
+/* The faults of the thread that searches are the model's own. */
+static void count_faults_in_search(const struct holder *holder)
 {
-    RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next)
-        writer_start_afresh(holder, thread);
-}
+    const pid_t searcher = kernel_thread_id();
 
-void writers_expect_change(const struct holder *holder)
-{
-    const struct record_thread *first = record_at(holder->record, holder->process->threads);
+    RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
+        const uint64_t count = count_new_faults(holder, thread);
 
-    if (holder->process->threads_differ || first->next == 0)
-        return;
-    holder->process->threads_differ = true;
-    start_counting(holder);
+        thread->credits[CREDIT_IN_SEARCH] += thread->id != searcher ? count : 0;
+    }
 }
 
 void writers_compare(const struct holder *holder)
@@ -83,39 +85,67 @@ void writers_compare(const struct holder *holder)
     process->threads_differ = false;
     RECORD_EACH (const struct record_thread, thread, holder->record, process->threads, next)
         process->threads_differ |= thread->policy != first->policy || thread->home != first->home;
-    if (!differed && process->threads_differ)
-        start_counting(holder);
+    RECORD_EACH (struct record_thread, thread, holder->record, process->threads, next) {
+        thread->has_changed &= process->threads_differ;
+        if (!differed && process->threads_differ) {
+            count_new_faults(holder, thread);
+            memset(thread->credits, 0, sizeof(thread->credits));
+        }
+    }
 }
 
-void writers_count_faults(const struct holder *holder)
+void writers_before_search(const struct holder *holder)
 {
     if (!holder->process->threads_differ)
         return;
     RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
-        const uint64_t faults = kernel_thread_faults(holder->process->pid, thread->id);
-        /* The page of a fault during one search is found by the next, or never. */
-        const uint64_t left =
-            thread->writes < thread->new_writes ? thread->writes : thread->new_writes;
-
-        thread->new_writes = faults > thread->faults_seen ? faults - thread->faults_seen : 0;
-        thread->writes = left + thread->new_writes;
-        thread->faults_seen += thread->new_writes;
+        thread->credits[CREDIT_BEFORE_SEARCH] = count_new_faults(holder, thread);
+        thread->credits[CREDIT_IN_LAST_SEARCH] = thread->credits[CREDIT_IN_SEARCH];
+        thread->credits[CREDIT_IN_SEARCH] = 0;
     }
 }
 
-struct record_thread *writer_next(const struct holder *holder, struct record_thread *latest)
+void writers_after_placing(const struct holder *holder)
 {
-    struct record_thread *next =
-        latest != NULL ? latest : record_at(holder->record, holder->process->threads);
+    struct record_thread *searcher =
+        holder->process->threads_differ ? writer_find(holder, kernel_thread_id()) : NULL;
 
-    if (!holder->process->threads_differ)
-        return next;
-    if (latest == NULL || latest->writes == 0) {
-        RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
-            if (thread->writes > next->writes)
-                next = thread;
-        }
+    if (searcher != NULL)
+        count_new_faults(holder, searcher);
+}
+
+static void choose_richest(const struct holder *holder, struct writer_choice *choice)
+{
+    RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
+        if (thread->credits[choice->credit] > choice->thread->credits[choice->credit])
+            choice->thread = thread;
     }
-    next->writes -= next->writes > 0;
-    return next;
+}
+
+/* A page without a fault to account for it was written before faults were counted. */
+static void choose_unchanged(const struct holder *holder, struct writer_choice *choice)
+{
+    RECORD_EACH (struct record_thread, thread, holder->record, holder->process->threads, next) {
+        if (!thread->has_changed)
+            choice->thread = thread;
+    }
+}
+
+const struct record_thread *writer_next(const struct holder *holder, struct writer_choice *choice)
+{
+    if (choice->thread == NULL)
+        choice->thread = record_at(holder->record, holder->process->threads);
+    while (holder->process->threads_differ && choice->credit < CREDIT_COUNT) {
+        if (choice->thread->credits[choice->credit] == 0)
+            choose_richest(holder, choice);
+        if (choice->thread->credits[choice->credit] > 0) {
+            choice->thread->credits[choice->credit]--;
+            break;
+        }
+        if (++choice->credit == CREDIT_IN_SEARCH)
+            count_faults_in_search(holder);
+        else if (choice->credit == CREDIT_COUNT)
+            choose_unchanged(holder, choice);
+    }
+    return choice->thread;
 }

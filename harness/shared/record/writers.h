@@ -15,19 +15,20 @@ void writer_remove(const struct holder *holder, struct record_thread *thread);
 /* NULL if the process has no such thread. */
 struct record_thread *writer_find(const struct holder *holder, pid_t id);
 
-/* Before the look that precedes a change of policy or place, while the other threads write on. */
-void writers_expect_change(const struct holder *holder);
-
 /* After a thread's policy or place has changed. */
 void writers_compare(const struct holder *holder);
 
-/* For a thread whose pages have all been placed: its faults since then were the model's own. */
-void writer_start_afresh(const struct holder *holder, struct record_thread *thread);
+/* Around each search. They ask the kernel for the threads' faults, if the threads differ at all. */
+void writers_before_search(const struct holder *holder);
+void writers_after_placing(const struct holder *holder);
 
-/* Before pages are placed: asks the kernel for each thread's faults, if they differ at all. */
-void writers_count_faults(const struct holder *holder);
+/* Zero before the first page of a search. */
+struct writer_choice {
+    struct record_thread *thread;
+    enum credit credit;
+};
 
-/* The thread that the next page is put down to. `latest` had the last one, or is NULL. */
-struct record_thread *writer_next(const struct holder *holder, struct record_thread *latest);
+/* The thread that the next page is put down to. */
+const struct record_thread *writer_next(const struct holder *holder, struct writer_choice *choice);
 
 #endif

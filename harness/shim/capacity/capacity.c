@@ -266,6 +266,15 @@ bool capacity_aims_at_hbw(uintptr_t address)
     return aims;
 }
 
+void capacity_look_at_all(void)
+{
+    if (!transaction_begin())
+        return;
+    look_at_others(own.record, own.process, IF_WORTH_IT);
+    look_at(&own, kernel_own_faults(), IF_WORTH_IT);
+    transaction_end();
+}
+
 void capacity_look_thoroughly(void)
 {
     if (!transaction_begin_if_holder())

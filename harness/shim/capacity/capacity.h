@@ -65,6 +65,9 @@ void capacity_poll(void);
 /* Whether a policy sends the page at that address to HBW first. */
 bool capacity_aims_at_hbw(uintptr_t address);
 
+/* Brings the use of the nodes up to date, for a program that asks about it. */
+void capacity_look_at_all(void);
+
 /* Counts every written page, since the process may be about to end. */
 void capacity_look_thoroughly(void);
 

@@ -1,5 +1,6 @@
 #include "harness/shim/capacity/migration.h"
 
+#include "harness/shared/record/audit.h"
 #include "harness/shared/record/holders.h"
 #include "harness/shared/record/mappings.h"
 #include "harness/shared/record/placing.h"
@@ -61,10 +62,30 @@ bool mover_may_move(struct mover *mover, struct page *page, uintptr_t address)
     return presence_at(mover, address) == OWNED || presence_at(mover, address) == BORROWED_ALONE;
 }
 
+/* The kernel takes back offered pages to make room, and this page may be one of them. */
+static bool move_to(const struct holder *holder, struct page *page, unsigned node)
+{
+    while (!page_move(holder, page, node)) {
+        if (!audit_nodes(holder, node_bit(node)))
+            return false;
+    }
+    return true;
+}
+
+/* To read a process's page map takes the same right as to move its pages. */
+static bool may_inspect(pid_t pid)
+{
+    const struct residency residency = residency_open(pid);
+    const bool is_denied = residency.pagemap < 0 && errno == EACCES;
+
+    residency_close(&residency);
+    return !is_denied;
+}
+
 static long find_holder(pid_t pid, struct holder *holder)
 {
     if (thread_find(pid, holder) != NULL)
-        return 0;
+        return holder->process == own.process || may_inspect(holder->process->pid) ? 0 : -EPERM;
     return pid > 0 && (kill(pid, 0) == 0 || errno == EPERM) ? -EPERM : -ESRCH;
 }
 
@@ -76,6 +97,7 @@ static void look_at_holder(const struct holder *holder, enum effort effort)
         transaction_join();
         transaction_look(effort);
     } else if (kernel_process_stats(holder->process->pid, &stats)) {
+        transaction_look(IF_FAULTED); /* Our own writes met the room as it was before the move. */
         holder_join(holder);
         look_at(holder, stats.faults, effort);
     }
@@ -187,7 +209,7 @@ static long move_listed(const struct holder *holder, struct page_list list, unsi
             list.statuses[i] = node;
         else if (page == NULL || !mover_may_move(&mover, page, address))
             list.statuses[i] = -EACCES;
-        else if (page_move(holder, page, target))
+        else if (move_to(holder, page, target))
             list.statuses[i] = (int)target;
         else
             return -ENOMEM;
@@ -271,7 +293,7 @@ static void empty_mapping(struct range range, void *context)
          !emptying->is_full && page_walk_next(&walk);) {
         if (mover_node_of(mover, walk.page, walk.address) == emptying->node &&
             mover_may_move(mover, walk.page, walk.address))
-            emptying->is_full = !page_move(mover->holder, walk.page, emptying->destination);
+            emptying->is_full = !move_to(mover->holder, walk.page, emptying->destination);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "harness/shim/capacity/policy_calls.h"
 
+#include "harness/shared/record/audit.h"
 #include "harness/shared/record/mappings.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/policy.h"
@@ -182,6 +183,8 @@ static bool gather(struct range range, node_mask nodes, unsigned flags)
             continue;
 
         const struct write write = { .thread = thread_own(), .address = walk.address };
+        audit_for_write(&own, walk.page, write);
+
         const unsigned node = page_placement(&own, walk.page, write).node;
         if (node == NODES_MAX || !page_move(&own, walk.page, node))
             return false;

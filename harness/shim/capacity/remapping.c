@@ -18,6 +18,15 @@ static void unmap(struct range range)
     }
 }
 
+/* Any mapping of shared memory may be the one that brings its lost pages back. */
+static void watch_all(void)
+{
+    RECORD_EACH (struct record_process, process, own.record, own.record->holders, next_holder) {
+        RECORD_EACH (struct chunk, chunk, own.record, process->chunks, next)
+            chunk_watch(&(struct holder){ own.record, process }, chunk);
+    }
+}
+
 /* memkind's free pages are left alone: it discards them by the clock, which does not repeat. */
 static void discard(struct range range, enum system_change change)
 {
@@ -32,17 +41,19 @@ static void discard(struct range range, enum system_change change)
             page_drop_for_all(&own, page);
         chunk_watch(&own, walk.chunk);
     }
+    if (change == CHANGE_REMOVED)
+        watch_all();
 }
 
 static bool is_offerable(const struct page *page)
 {
-    return page->state == PAGE_PLACED && page->blocks == 0 && node_is_hbw(own.record, page->node);
+    return page->state == PAGE_PLACED && page->blocks == 0;
 }
 
 /*
  * The kernel keeps such pages on their node, and takes them back rather than kill, unless they were
- * written again. Here they go at once, as MADV_FREE allows, and stay counted. The audit before a
- * kill then finds just those missing that were not written again.
+ * written again. Here they go at once, as MADV_FREE allows, and stay counted. The audit on a
+ * full node then finds just those missing that were not written again.
  */
 static void offer(struct range range)
 {

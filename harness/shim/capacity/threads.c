@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <threads.h>
+#include <signal.h>
 
 static PER_THREAD struct record_thread *current;
 static pthread_key_t ending;
@@ -78,14 +79,13 @@ void thread_set_policy(uint16_t policy)
 {
     if (policy == thread_own()->policy)
         return;
-    writers_expect_change(&own);
     if (own.process->is_holder)
         transaction_look(IF_FAULTED);
     if (!policy_acts_as_default(&own.record->shape, &own.record->policies[policy]))
         threads_follow_whole();
     thread_own()->policy = policy;
+    thread_own()->has_changed = true;
     writers_compare(&own);
-    writer_start_afresh(&own, thread_own());
 }
 
 static void move_to(struct record_thread *thread, const struct processor_set *allowed)
@@ -108,23 +108,39 @@ void thread_set_processors(const struct holder *holder, struct record_thread *th
     move_to(&moved, allowed);
     const bool leaves_node = moved.home != thread->home && holder->process == own.process;
     if (leaves_node) {
-        writers_expect_change(holder);
         if (own.process->is_holder)
             transaction_look(IF_FAULTED);
         /* Nothing else would tell later on which socket a page was written. */
         if (own.record->shape.invents_processors)
             threads_follow_whole();
     }
+    thread->has_changed |= moved.home != thread->home;
     move_to(thread, allowed);
     writers_compare(holder);
-    if (leaves_node && thread == current)
-        writer_start_afresh(holder, thread);
+}
+
+/* A child of vfork must not act for its parent. */
+static void catch_up(void)
+{
+    if (own.process != NULL && own.process->pid == getpid() && transaction_begin_if_holder()) {
+        transaction_look(IF_FAULTED);
+        transaction_end();
+    }
+}
+
+/* Once a relative is dead, nothing tells which of the pages that we shared with it were copied. */
+EXPORTED int kill(pid_t pid, int signal_number)
+{
+    if (signal_number != 0 && own.process != NULL && own.process->family != 0)
+        catch_up();
+    return NEXT(kill)(pid, signal_number);
 }
 
 void threads_before_new_image(void)
 {
     if (own.process != NULL && current != NULL)
         own.process->starter = current->id;
+    catch_up(); /* One that is to be killed starts nothing more. */
 }
 
 /* If the start passed no wrapper, the main thread stands in. */

@@ -1,6 +1,7 @@
 /* Files that are made up when they are opened, in a file without a name. */
 #include "harness/shared/record/kernel.h"
 #include "harness/shared/view.h"
+#include "harness/shim/capacity/capacity.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/session.h"
 #include "harness/shim/view/view.h"
@@ -98,6 +99,10 @@ static bool draft_meminfo(struct draft *draft)
     char *rest = NULL;
     const unsigned node = (unsigned)strtoul(draft->content + strlen("Node"), &rest, 10) % NODES_MAX;
     const unsigned long long total = strtoull(rest + strcspn(rest, "0123456789"), NULL, 10);
+
+    if ((session.record->shape.hbw & node_bit(node)) != 0)
+        capacity_look_at_all();
+
     const unsigned long long in_use = session.record->memories[node].in_use / 1024;
     const unsigned long long used = in_use < total ? in_use : total;
 

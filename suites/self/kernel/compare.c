@@ -19,6 +19,7 @@
 enum { TOLERANCE_PERCENT = 5, NEAR_PERCENT = 10, STRAY_PAGES = 4, SECONDS_PER_PROGRAM = 120 };
 enum { TOLERATED_PAGES = CAPACITY_PAGES * TOLERANCE_PERCENT / 100 };
 enum { NEAR_PAGES = CAPACITY_PAGES * NEAR_PERCENT / 100 };
+enum { KERNELS_OWN_PAGES = 32 }; /* What fork, exec or a pipe may take of a node. */
 enum { TRACE = 1, SOCKETS, GENERATED, OMPACT };
 
 struct line {
@@ -122,10 +123,10 @@ static bool is_failure_for_room(const struct line *line)
     return is_kill(line) || number == ENOMEM || number == EIO;
 }
 
-static bool is_nearly_full(const struct line *line)
+static bool has_less_room(const struct line *line, long pages)
 {
     for (size_t i = 0; i < line->room_count; i++) {
-        if (line->rooms[i] < NEAR_PAGES)
+        if (line->rooms[i] < pages)
             return true;
     }
     return false;
@@ -141,7 +142,8 @@ static void join_ordinary_nodes(struct line *line)
 /* Where a node has filled, what spills is a difference, and has the error of the capacity. */
 static bool figures_agree(struct line *real, struct line *emulated, struct match *match)
 {
-    if (real->room_count > 1 && is_nearly_full(real) && strstr(real->words, "side by side")) {
+    if (real->room_count > 1 && has_less_room(real, NEAR_PAGES) &&
+        strstr(real->words, "side by side")) {
         join_ordinary_nodes(real);
         join_ordinary_nodes(emulated);
     }
@@ -165,9 +167,13 @@ static bool figures_agree(struct line *real, struct line *emulated, struct match
 /* The model kills at its next look. No process may live to count its pages. */
 static bool is_step_before_kill(const struct line *kill, const struct line *emulated)
 {
+    const size_t name_length = strcspn(kill->words, " ");
+    const bool is_ending = strstr(emulated->words, " ended: ") != NULL;
+
+    /* It is the process that tells of its children's ends. */
     return is_kill(kill) && emulated->count_count == 0 && emulated->room_count == 0 &&
-           strstr(emulated->words, " ended: ") == NULL &&
-           strncmp(kill->words, emulated->words, strcspn(kill->words, " ") + 1) == 0;
+           strncmp(kill->words, emulated->words, name_length) == 0 &&
+           emulated->words[name_length] == (is_ending ? '.' : ' ');
 }
 
 static struct match match_of(const struct trace *real, const struct trace *emulated,
@@ -183,7 +189,7 @@ static struct match match_of(const struct trace *real, const struct trace *emula
             match.is_late = true;
             continue;
         }
-        match.has_filled |= is_nearly_full(theirs) || is_kill(theirs);
+        match.has_filled |= has_less_room(theirs, NEAR_PAGES) || is_kill(theirs);
         if (strcmp(ours->words, theirs->words) != 0 ||
             (with_figures && !figures_agree(theirs, ours, &match)))
             break;
@@ -192,9 +198,20 @@ static struct match match_of(const struct trace *real, const struct trace *emula
     return match;
 }
 
+/* Such a thread needs page tables there even for pages that spill, and the model has none. */
+static bool is_bound_to_full_node(char **argv, const char *seed, size_t at)
+{
+    setenv(BOUND_ROOMS_VARIABLE, "yes", 1);
+    AUTO_TRACE struct trace other = emulate(argv, seed, CAPACITY_PAGES);
+    unsetenv(BOUND_ROOMS_VARIABLE);
+
+    return at < other.count && has_less_room(&other.lines[at], KERNELS_OWN_PAGES);
+}
+
 /*
- * Either the kernel served from its reserve a node that was full already, or a node of a slightly
- * different size changes a result of the model's up to here. Figures alone are never excused.
+ * Either the node was full already, and the kernel served from its reserve or had no page for its
+ * own needs, or a node of a slightly different size changes a result of the model's up to here.
+ * Figures alone are never excused.
  */
 static bool is_near_capacity(char **argv, const char *seed, const struct trace *real,
                              const struct line *ours, size_t at)
@@ -204,7 +221,10 @@ static bool is_near_capacity(char **argv, const char *seed, const struct trace *
     if (strcmp(ours->words, theirs->words) == 0)
         return false;
     if (is_failure_for_room(ours) && !is_failure_for_room(theirs) && at > 0 &&
-        is_nearly_full(theirs - 1))
+        has_less_room(theirs - 1, NEAR_PAGES))
+        return true;
+    if (is_kill(theirs) && ((at > 0 && has_less_room(theirs - 1, KERNELS_OWN_PAGES)) ||
+                            is_bound_to_full_node(argv, seed, at)))
         return true;
     for (long side = -1; side <= 1; side += 2) {
         AUTO_TRACE struct trace other = emulate(argv, seed, CAPACITY_PAGES + side * NEAR_PAGES);

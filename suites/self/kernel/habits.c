@@ -231,12 +231,17 @@ static void a_relative_mask_folds_round_the_nodes(void)
     HOLDS(last_node(written(map(MAP_PRIVATE)), NULL) == HBW);
 }
 
-static void to_move_all_takes_a_capability(void)
+static void drop_privileges(void)
 {
     struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
     HOLDS(syscall(SYS_capset, &header, none) == 0);
+}
+
+static void to_move_all_takes_a_capability(void)
+{
+    drop_privileges();
     HOLDS(move_pages(0, 0, NULL, NULL, NULL, MPOL_MF_MOVE_ALL) == -1 && errno == EPERM);
 }
 
@@ -267,9 +272,100 @@ static void a_new_image_inherits_from_the_thread_that_starts_it(void)
     pthread_join(thread, NULL);
 }
 
-#define HABIT(name) \
-    {               \
-#name, name \
+static size_t pages_on(char *start, size_t size, int node)
+{
+    size_t count = 0;
+
+    for (size_t at = 0; at < size; at += (size_t)getpagesize()) {
+        int status = -1;
+
+        move_pages(0, 1, (void *[]){ start + at }, NULL, &status, 0);
+        count += status == node;
+    }
+    return count;
+}
+
+static void offered_pages_make_room_for_a_move(void)
+{
+    char *old = written(map(MAP_PRIVATE));
+
+    HOLDS(madvise(filled(MAP_PRIVATE, MPOL_BIND), MOST_OF_NODE, MADV_FREE) == 0);
+    HOLDS(mbind(old, MOST_OF_NODE, MPOL_BIND, hbw_mask, MASK_BITS, MPOL_MF_MOVE | MPOL_MF_STRICT) ==
+          0);
+}
+
+static void no_more_offered_pages_go_than_are_needed(void)
+{
+    char *offered = filled(MAP_PRIVATE, MPOL_BIND);
+
+    HOLDS(madvise(offered, MOST_OF_NODE, MADV_FREE) == 0);
+    memset(bound(map(MAP_PRIVATE), MOST_OF_NODE, MPOL_BIND), 1, MOST_OF_NODE / 4 * 3);
+    HOLDS(pages_on(offered, MOST_OF_NODE, HBW) > 0);
+}
+
+static void removed_pages_come_back_through_another_mapping(void)
+{
+    const int file = memfd_create("habit", 0);
+    char *first = mmap(NULL, MOST_OF_NODE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    char *second = mmap(NULL, MOST_OF_NODE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+    HOLDS(ftruncate(file, MOST_OF_NODE) == 0 && last_node(written(first), NULL) == 0);
+    HOLDS(set_mempolicy(MPOL_PREFERRED, hbw_mask, MASK_BITS) == 0);
+    HOLDS(madvise(second, MOST_OF_NODE, MADV_REMOVE) == 0);
+    written(first);
+    HOLDS(set_mempolicy(MPOL_DEFAULT, NULL, 0) == 0 && pages_on(first, MOST_OF_NODE, 0) == 0);
+}
+
+static void a_copy_outlasts_the_child_that_caused_it(void)
+{
+    char *old = bound(written(map(MAP_PRIVATE)), MOST_OF_NODE, MPOL_BIND);
+    const pid_t child = fork();
+
+    if (child == 0)
+        _exit(pause());
+    old[MOST_OF_NODE - 1] = 2;
+    kill(child, SIGKILL);
+    status_of(child);
+    HOLDS(last_node(old, NULL) == HBW);
+}
+
+static void a_process_that_hides_its_memory_keeps_its_pages(void)
+{
+    int ends[2];
+    char byte = 0;
+
+    drop_privileges();
+    HOLDS(pipe(ends) == 0);
+
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(prctl(PR_SET_DUMPABLE, 0) != 0 || write(ends[1], "", 1) != 1 || pause());
+    HOLDS(read(ends[0], &byte, 1) == 1);
+
+    const bool is_refused =
+        migrate_pages(child, MASK_BITS, hbw_mask, hbw_mask) == -1 && errno == EPERM;
+    kill(child, SIGKILL);
+    status_of(child);
+    HOLDS(is_refused);
+}
+
+static void a_loop_fills_a_node_in_its_own_order(void)
+{
+    enum { STRIP = 1 << 16, ROOM = 4 * STRIP };
+    char *block = map(MAP_PRIVATE);
+    char *ballast = filled(MAP_PRIVATE, MPOL_BIND);
+
+    memset(block + ROOM + STRIP, 1, STRIP);
+    HOLDS(last_node(filled(MAP_PRIVATE, MPOL_PREFERRED), NULL) == 0);
+    bound(block, MOST_OF_NODE, MPOL_PREFERRED);
+    madvise(ballast, ROOM, MADV_DONTNEED);
+    memset(block, 1, 3 * ROOM);
+    HOLDS(pages_on(block, ROOM, HBW) > pages_on(block + ROOM, 2 * ROOM, HBW));
+}
+
+#define HABIT(function)                      \
+    {                                        \
+        .name = #function, .check = function \
     }
 
 static const struct {
@@ -291,6 +387,12 @@ static const struct {
     HABIT(to_move_all_takes_a_capability),
     HABIT(pages_stay_behind_when_a_thread_moves),
     HABIT(a_new_image_inherits_from_the_thread_that_starts_it),
+    HABIT(offered_pages_make_room_for_a_move),
+    HABIT(no_more_offered_pages_go_than_are_needed),
+    HABIT(removed_pages_come_back_through_another_mapping),
+    HABIT(a_copy_outlasts_the_child_that_caused_it),
+    HABIT(a_process_that_hides_its_memory_keeps_its_pages),
+    HABIT(a_loop_fills_a_node_in_its_own_order),
 };
 
 int main(int argc, char **argv)

@@ -10,6 +10,9 @@
 #ifndef SUITES_SELF_KERNEL_TRACE_H
 #define SUITES_SELF_KERNEL_TRACE_H
 
+/* Makes an emulated thread give the rooms in every line while its policy is MPOL_BIND. */
+#define BOUND_ROOMS_VARIABLE "GENERATED_BOUND_ROOMS"
+
 /* Each socket has one processor. Its ordinary node has its number, and the HBW nodes follow. */
 enum { SOCKETS_MAX = 2, PAGE_BYTES = 4096, CAPACITY_PAGES = 4096 };
 

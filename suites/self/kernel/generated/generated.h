@@ -51,7 +51,13 @@ void say_ending(const char *name, int wait_status);
 long free_pages_of(unsigned node);
 
 /* Stops a program whose own plumbing has failed. */
-void require(bool condition, const char *what);
+_Noreturn void stop_unable_to(const char *what);
+
+static inline void require(bool condition, const char *what)
+{
+    if (!condition)
+        stop_unable_to(what);
+}
 
 /* areas.c */
 

@@ -2,20 +2,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <numaif.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static char line[512];
 static size_t length;
 
-void require(bool condition, const char *what)
+void stop_unable_to(const char *what)
 {
-    if (condition)
-        return;
     dprintf(STDOUT_FILENO, "%s cannot %s: %s\n", program.name, what, strerror(errno));
     _exit(EXIT_FAILURE);
 }
@@ -68,12 +68,21 @@ void say_rooms(void)
         say(" %ld", free_pages_of(program.sockets + socket) - program.reserves[socket]);
 }
 
+static bool is_asked_for_rooms(void)
+{
+    int mode = MPOL_DEFAULT;
+
+    if (getenv(BOUND_ROOMS_VARIABLE) != NULL)
+        syscall(SYS_get_mempolicy, &mode, NULL, 0L, NULL, 0L);
+    return (uint8_t)mode == MPOL_BIND; /* The higher bits are flags. */
+}
+
 /* To ask the model for its room would make it look, and hide what it misses between looks. */
 void end_line(void)
 {
     if (length == 0)
         return;
-    if (program.is_real && strchr(line, '#') == NULL)
+    if ((program.is_real || is_asked_for_rooms()) && strchr(line, '#') == NULL)
         say_rooms();
     say("\n");
     require(write(STDOUT_FILENO, line, length) == (ssize_t)length, "print");

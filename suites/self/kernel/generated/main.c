@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,9 @@ enum { STATIC_PAGES = CAPACITY_PAGES / 2, FEWEST_STEPS = 10, MOST_STEPS = 40, FI
 
 /* How deep the loader and the constructors may have written before main. */
 enum { START_UP_PAGES = 32 };
+
+enum { LARGER_THAN_GAPS = 100000 }; /* And too small to get a mapping of its own. */
+enum { FIRST_BLOCK_BYTES = 624 };   /* What glibc takes of a new heap for itself. */
 
 struct program program = { .name = "p" };
 
@@ -93,6 +97,24 @@ static void drop_privileges(void)
     require(syscall(SYS_capset, &header, none) == 0, "drop privileges");
 }
 
+/*
+ * The libraries that ompact preloads leave gaps and written pages in the heap. A small block in a
+ * gap would let free shrink the heap where the same block in the guest prevents that. So the heap
+ * goes on in fresh pages, as it begins in the guest.
+ */
+static void close_gaps_in_heap(void)
+{
+    static void *volatile block;
+    const uintptr_t top = (uintptr_t)(block = malloc(LARGER_THAN_GAPS));
+
+    free(block);
+    do
+        block = malloc(1);
+    while (block != NULL && (uintptr_t)block < top);
+    malloc_trim(0);
+    block = malloc((uintptr_t)sbrk(0) - (uintptr_t)block + FIRST_BLOCK_BYTES);
+}
+
 static void run_image(void)
 {
     static _Alignas(PAGE_BYTES) char statics[STATIC_PAGES * PAGE_BYTES];
@@ -100,6 +122,8 @@ static void run_image(void)
 
     drop_privileges();
     guest_stay_killable();
+    if (!program.is_real)
+        close_gaps_in_heap();
     area_open(&areas[0], AREA_STATIC, statics, STATIC_PAGES);
     area_open(&areas[1], AREA_STACK, stack, STACK_PAGES);
     for (unsigned i = 0; i < FIRST_STEPS; i++) {
