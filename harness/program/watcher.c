@@ -120,16 +120,20 @@ static double search_for_outsiders(struct watcher *watcher, pid_t program)
     return watcher->next_search - now;
 }
 
-/* Until HBW has run out, a look has to come before it can: that tells which block was last. */
+/* A look has to come before a node can fill: that tells which block was last. */
 static double pause_for(const struct watcher *watcher)
 {
     if (watcher->run->is_real || watcher->run->debugger != 0)
         return SHORT_PAUSE;
-    if (watcher->record->exhaustion.outcome != OUTCOME_NONE)
-        return LONGEST_PAUSE;
 
-    const double time_to_fill = (double)account_least_room(watcher->record) / FASTEST_WRITING;
-    return fmin(LONGEST_PAUSE, fmax(time_to_fill, SHORT_PAUSE));
+    double pause = LONGEST_PAUSE;
+    EACH_NODE (node, watcher->record->shape.hbw) {
+        const uint64_t room = account_room(watcher->record, node_bit(node));
+
+        if (room > 0 || watcher->record->exhaustion.outcome == OUTCOME_NONE)
+            pause = fmin(pause, (double)room / FASTEST_WRITING);
+    }
+    return fmax(pause, SHORT_PAUSE);
 }
 
 double watcher_look(struct watcher *watcher, pid_t program)

@@ -17,6 +17,8 @@ enum {
      */
     CHUNKS_PER_FAULT = 8,
     FAULTS_PER_READING_OF_MAPPINGS = 256,
+    /* Fewer cannot be told from the stray faults that all relatives have, and may yet grow. */
+    FEWEST_COPIES_AT_A_GLANCE = 64,
 };
 
 struct search {
@@ -131,7 +133,7 @@ static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort
                                  holder->process->faults_unexplained > 0))
         return true;
     if (new_faults == 0)
-        return false;
+        return effort == IF_FAULTED && holder->process->copies_owed > 0;
     return effort == IF_FAULTED ||
            new_faults * CHUNKS_PER_FAULT >= holder->process->watched_chunks ||
            (record->exhaustion.outcome == OUTCOME_NONE &&
@@ -164,6 +166,8 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     if (search.parted > 0) {
         holders_bury(holder->record, process);
         process->copies_owed += new_faults - MIN(new_faults, search.written);
+    } else {
+        process->copies_owed = 0;
     }
     return search;
 }
@@ -202,7 +206,7 @@ static bool relative_has_copied(const struct search *own)
     RECORD_EACH (struct record_process, other, record, record->holders, next_holder) {
         if (other == process || other->family != process->family ||
             !kernel_process_stats(other->pid, &stats) ||
-            misfit(own, unseen_faults(other, stats.faults)) >= own_misfit)
+            misfit(own, other->copies_owed + unseen_faults(other, stats.faults)) >= own_misfit)
             continue;
 
         const struct holder holder = { record, other };
@@ -227,7 +231,9 @@ bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
         return false;
 
     const struct search search = search_process(holder, new_faults, effort);
-    place_found(&search, may_have_copied(&search) && !relative_has_copied(&search));
+    const bool decides = effort != IF_WORTH_IT || search.parted >= FEWEST_COPIES_AT_A_GLANCE;
+
+    place_found(&search, decides && may_have_copied(&search) && !relative_has_copied(&search));
     return search.written + search.parted > 0;
 }
 

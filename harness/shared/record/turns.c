@@ -101,6 +101,7 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
     const record_ref blamed =
         stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
+    writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
         place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
 }

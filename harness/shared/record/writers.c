@@ -20,7 +20,7 @@ struct record_thread *writer_add(const struct holder *holder, const struct recor
                                       .policy = model->policy,
                                       .processor = model->processor,
                                       .home = model->home,
-.has_changed = model->has_changed,
+                                      .has_changed = model->has_changed,
                                       .allowed = model->allowed };
     holder->process->threads = record_ref_of(record, thread);
     return thread;
@@ -129,6 +129,20 @@ static void choose_unchanged(const struct holder *holder, struct writer_choice *
         if (!thread->has_changed)
             choice->thread = thread;
     }
+}
+
+/* In turn, so that the threads' own few pages, such as stacks, are not all put down to one. */
+void writer_choose_for(const struct holder *holder, struct writer_choice *choice, uint64_t pages)
+{
+    struct record_thread *thread = choice->thread;
+
+    if (!holder->process->threads_differ || thread == NULL || choice->credit == CREDIT_COUNT)
+        return;
+    do
+        thread =
+            record_at(holder->record, thread->next != 0 ? thread->next : holder->process->threads);
+    while (thread != choice->thread && thread->credits[choice->credit] < pages);
+    choice->thread = thread;
 }
 
 const struct record_thread *writer_next(const struct holder *holder, struct writer_choice *choice)

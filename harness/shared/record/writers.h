@@ -28,6 +28,9 @@ struct writer_choice {
     enum credit credit;
 };
 
+/* Before a row of pages: turns to a thread that has the faults for all of it, if there is one. */
+void writer_choose_for(const struct holder *holder, struct writer_choice *choice, uint64_t pages);
+
 /* The thread that the next page is put down to. */
 const struct record_thread *writer_next(const struct holder *holder, struct writer_choice *choice);
 

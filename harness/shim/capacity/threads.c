@@ -10,8 +10,8 @@
 #include "harness/shim/core/system.h"
 
 #include <errno.h>
-#include <threads.h>
 #include <signal.h>
+#include <threads.h>
 
 static PER_THREAD struct record_thread *current;
 static pthread_key_t ending;

@@ -205,7 +205,11 @@ static bool is_bound_to_full_node(char **argv, const char *seed, size_t at)
     AUTO_TRACE struct trace other = emulate(argv, seed, CAPACITY_PAGES);
     unsetenv(BOUND_ROOMS_VARIABLE);
 
-    return at < other.count && has_less_room(&other.lines[at], KERNELS_OWN_PAGES);
+    if (at == 0 || at >= other.count)
+        return false;
+    /* To ask takes a page of stack, which can be the fatal one. */
+    return has_less_room(&other.lines[at], KERNELS_OWN_PAGES) ||
+           (is_kill(&other.lines[at]) && other.lines[at - 1].room_count > 0);
 }
 
 /*
