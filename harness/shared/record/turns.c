@@ -73,6 +73,12 @@ static bool is_rest_of(struct stretch stretch, struct stretch previous)
            previous.site == stretch.site && previous.range.start < stretch.range.start;
 }
 
+/* A few pages, such as the allocator's own, are not what filled the node. */
+static bool is_stray(struct stretch stretch)
+{
+    return stretch.range.size <= 2 * kernel_page_size();
+}
+
 static void place(struct dealing *dealing, struct page *page, struct write write)
 {
     const struct holder *holder = dealing->holder;
@@ -104,12 +110,28 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
         place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
+    if (!is_stray(stretch))
+        dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
 }
 
-/* A few stray pages, such as the allocator's own, are not what filled the node. */
+/* Other stretches may follow old pages by chance. This one was surely under way. */
+static void place_from_frontier(struct dealing *dealing)
+{
+    const struct holder *holder = dealing->holder;
+    struct page *page = page_at(holder, holder->process->frontier);
+
+    if (page == NULL || (page->flags & PAGE_FOUND) == 0)
+        return;
+
+    const struct stretch stretch =
+        stretch_from(holder, holder->process->frontier, page_contents(holder->record, page)->site);
+    if (stretch.turn == TURN_CONTINUED)
+        place_stretch(dealing, stretch);
+}
+
 static void note_stretch(struct dealing *dealing, struct stretch stretch)
 {
-    if (stretch.range.size > 2 * kernel_page_size())
+    if (!is_stray(stretch))
         dealing->last_sites[stretch.turn] = stretch.site;
 }
 
@@ -149,6 +171,8 @@ void turns_take(const struct holder *holder, bool made_copies)
 
     for (size_t pass = 0; pass < sizeof(passes) / sizeof(passes[0]); pass++) {
         dealing.previous = (struct stretch){ 0 };
+        if (passes[pass] == TURN_CONTINUED)
+            place_from_frontier(&dealing);
         RECORD_EACH (struct chunk, chunk, holder->record, first, next_watched) {
             if (chunk->has_found)
                 deal_chunk(&dealing, chunk, passes[pass]);
