@@ -17,6 +17,7 @@ enum {
      */
     CHUNKS_PER_FAULT = 8,
     FAULTS_PER_READING_OF_MAPPINGS = 256,
+    STRAY_FAULTS = 4,
     /* Fewer cannot be told from the stray faults that all relatives have, and may yet grow. */
     FEWEST_COPIES_AT_A_GLANCE = 64,
 };
@@ -145,6 +146,17 @@ static uint64_t unseen_faults(const struct record_process *process, uint64_t fau
     return faults - MIN(faults, process->faults_seen);
 }
 
+/* Where threads differ, the faults that tell which of them wrote a page count in this look only. */
+static bool needs_mappings(const struct record_process *process, enum effort effort)
+{
+    const uint64_t tolerated = effort == IF_FAULTED      ? 0
+                               : process->threads_differ ? STRAY_FAULTS
+                                                         : FAULTS_PER_READING_OF_MAPPINGS;
+
+    return process->is_followed_whole &&
+           (effort == THOROUGHLY || process->faults_unexplained > tolerated);
+}
+
 static struct search search_process(const struct holder *holder, uint64_t new_faults,
                                     enum effort effort)
 {
@@ -156,9 +168,7 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     search_watched(&search);
     if (new_faults > search.written)
         process->faults_unexplained += new_faults - search.written;
-    if (process->is_followed_whole &&
-        (effort == THOROUGHLY || process->faults_unexplained >
-                                     (effort == IF_FAULTED ? 0 : FAULTS_PER_READING_OF_MAPPINGS))) {
+    if (needs_mappings(process, effort)) {
         mappings_follow_all(holder);
         search_watched(&search);
     }
@@ -186,12 +196,12 @@ static uint64_t misfit(const struct search *search, uint64_t faults)
     return MAX(faults, search->parted) - MIN(faults, search->parted);
 }
 
-static void place_found(const struct search *search, bool made_copies)
+static void place_found(const struct search *search, enum copier copier)
 {
-    if (made_copies)
+    if (copier == COPIER_SELF)
         search->holder->process->copies_owed = 0;
     if (search->written + search->parted > 0)
-        turns_take(search->holder, made_copies);
+        turns_take(search->holder, copier);
     writers_after_placing(search->holder);
 }
 
@@ -215,10 +225,17 @@ static bool relative_has_copied(const struct search *own)
         const bool has_copied =
             may_have_copied(&search) && misfit(&search, other->copies_owed) < own_misfit;
 
-        place_found(&search, has_copied);
+        place_found(&search, has_copied ? COPIER_SELF : COPIER_RELATIVE);
         return has_copied;
     }
     return false;
+}
+
+static enum copier copier_of(const struct search *search, enum effort effort)
+{
+    if (effort == IF_WORTH_IT && search->parted < FEWEST_COPIES_AT_A_GLANCE)
+        return COPIER_UNKNOWN;
+    return may_have_copied(search) && !relative_has_copied(search) ? COPIER_SELF : COPIER_RELATIVE;
 }
 
 bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
@@ -231,9 +248,7 @@ bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
         return false;
 
     const struct search search = search_process(holder, new_faults, effort);
-    const bool decides = effort != IF_WORTH_IT || search.parted >= FEWEST_COPIES_AT_A_GLANCE;
-
-    place_found(&search, decides && may_have_copied(&search) && !relative_has_copied(&search));
+    place_found(&search, copier_of(&search, effort));
     return search.written + search.parted > 0;
 }
 
@@ -261,7 +276,7 @@ void look_at_range(const struct holder *holder, struct range range)
     }
     residency_close(&search.residency);
     if (is_open)
-        place_found(&search, false);
+        place_found(&search, COPIER_UNKNOWN);
 }
 
 void look_at_others(struct record *record, const struct record_process *own, enum effort effort)

@@ -21,7 +21,7 @@ struct stretch {
 
 struct dealing {
     const struct holder *holder;
-    bool made_copies;
+    enum copier copier;
     struct writer_choice writer;
     record_ref last_sites[TURN_COUNT];
     struct stretch previous; /* In this pass. */
@@ -86,9 +86,11 @@ static void place(struct dealing *dealing, struct page *page, struct write write
 
     page->flags &= (uint8_t)~PAGE_FOUND;
     page_adopt(holder, page);
-    if ((page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0) && dealing->made_copies)
+    if ((page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0) &&
+        dealing->copier == COPIER_SELF)
         page_drop(holder, page);
-    page->flags &= (uint8_t)~PAGE_INHERITED;
+    if (dealing->copier != COPIER_UNKNOWN)
+        page->flags &= (uint8_t)~PAGE_INHERITED;
     if (page_contents(holder->record, page)->state != PAGE_UNTOUCHED)
         return;
 
@@ -163,11 +165,11 @@ static void deal_chunk(struct dealing *dealing, struct chunk *chunk, enum turn t
     }
 }
 
-void turns_take(const struct holder *holder, bool made_copies)
+void turns_take(const struct holder *holder, enum copier copier)
 {
     static const enum turn passes[] = { TURN_COUNT, TURN_CONTINUED, TURN_COMPLETED, TURN_BEGUN };
     const record_ref first = holder->process->first_watched;
-    struct dealing dealing = { .holder = holder, .made_copies = made_copies };
+    struct dealing dealing = { .holder = holder, .copier = copier };
 
     for (size_t pass = 0; pass < sizeof(passes) / sizeof(passes[0]); pass++) {
         dealing.previous = (struct stretch){ 0 };

@@ -4,7 +4,10 @@
 
 #include "harness/shared/record/pages.h"
 
-/* With the lock held. Without `made_copies`, forked pages were parted by another process. */
-void turns_take(const struct holder *holder, bool made_copies);
+/* Who wrote to the forked pages that this process now has alone. */
+enum copier { COPIER_UNKNOWN, COPIER_RELATIVE, COPIER_SELF };
+
+/* With the lock held. */
+void turns_take(const struct holder *holder, enum copier copier);
 
 #endif
