@@ -75,6 +75,8 @@ static void look_at_holders(struct watcher *watcher)
         real_nodes_read(&watcher->real_nodes);
     else
         holders_bury(record, NULL);
+    if (!watcher->run->is_real && record->holder_count > 1)
+        look_at_sleepers(record, watcher->run);
     RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
         if (is_ours(watcher, process) && record->findings.victim == 0)
             look_at_holder(&(struct holder){ record, process });

@@ -112,6 +112,7 @@ static bool read_stats(const char *path, struct process_stats *stats)
     }
 
     const unsigned long flags = strtoul(fields[FIELD_FLAGS], NULL, 10);
+    stats->is_running = *fields[FIELD_STATE] == 'R';
     stats->is_forked = (flags & FLAG_FORKED) != 0;
     stats->faults = strtoull(fields[FIELD_MINOR_FAULTS], NULL, 10);
     stats->start_of_heap = strtoul(fields[FIELD_START_OF_HEAP], NULL, 10);

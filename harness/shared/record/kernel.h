@@ -14,6 +14,7 @@ struct process_stats {
     uint64_t started;
     uint64_t faults; /* Every first touch of a page is one. */
     uintptr_t start_of_heap;
+    bool is_running;
     bool is_forked; /* It has not run exec since. */
 };
 

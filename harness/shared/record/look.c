@@ -19,7 +19,7 @@ enum {
     FAULTS_PER_READING_OF_MAPPINGS = 256,
     STRAY_FAULTS = 4,
     /* Fewer cannot be told from the stray faults that all relatives have, and may yet grow. */
-    FEWEST_COPIES_AT_A_GLANCE = 64,
+    FEWEST_COPIES_AT_A_GLANCE = 128,
 };
 
 struct search {
@@ -188,7 +188,14 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
  */
 static bool may_have_copied(const struct search *search)
 {
-    return search->parted > 0 && 2 * search->holder->process->copies_owed >= search->parted;
+    const struct record_process *process = search->holder->process;
+    struct process_stats stats;
+
+    if (search->parted == 0 || 2 * process->copies_owed >= search->parted)
+        return search->parted > 0;
+    /* It may have gone on writing during the search. */
+    return kernel_process_stats(process->pid, &stats) &&
+           2 * (process->copies_owed + unseen_faults(process, stats.faults)) >= search->parted;
 }
 
 static uint64_t misfit(const struct search *search, uint64_t faults)
@@ -233,7 +240,8 @@ static bool relative_has_copied(const struct search *own)
 
 static enum copier copier_of(const struct search *search, enum effort effort)
 {
-    if (effort == IF_WORTH_IT && search->parted < FEWEST_COPIES_AT_A_GLANCE)
+    if (effort == IF_WORTH_IT && search->parted < FEWEST_COPIES_AT_A_GLANCE &&
+        search->parted * kernel_page_size() < account_least_room(search->holder->record))
         return COPIER_UNKNOWN;
     return may_have_copied(search) && !relative_has_copied(search) ? COPIER_SELF : COPIER_RELATIVE;
 }
@@ -288,6 +296,17 @@ void look_at_others(struct record *record, const struct record_process *own, enu
     RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
         if (process != own && kernel_process_stats(process->pid, &stats))
             look_at(&(struct holder){ record, process }, stats.faults, effort);
+    }
+}
+
+void look_at_sleepers(struct record *record, const struct record_run *run)
+{
+    struct process_stats stats;
+
+    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
+        if (record_at(record, process->run) == run && kernel_process_stats(process->pid, &stats) &&
+            !stats.is_running)
+            look_at(&(struct holder){ record, process }, stats.faults, IF_WORTH_IT);
     }
 }
 

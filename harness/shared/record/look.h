@@ -22,6 +22,9 @@ void look_at_range(const struct holder *holder, struct range range);
 /* Looks at the other processes, after retiring those that have died. */
 void look_at_others(struct record *record, const struct record_process *own, enum effort effort);
 
+/* Those that wait now wrote their pages before those that run, and so come first to a node. */
+void look_at_sleepers(struct record *record, const struct record_run *run);
+
 /* On a real machine, after pages may have been moved. */
 void look_for_moves(const struct holder *holder, struct range range);
 
