@@ -145,6 +145,7 @@ void holder_copy_to_child(const struct holder *own, struct record_process *child
     child->family = own->process->family;
     child->is_followed_whole = own->process->is_followed_whole;
     own->process->copies_owed = 0;
+    own->process->frontier = 0;
     RECORD_EACH (struct chunk, chunk, own->record, own->process->chunks, next)
         copy_chunk(own, chunk, &(struct holder){ own->record, child });
 }

@@ -33,8 +33,7 @@ struct search {
 
 static bool is_awaited(const struct record *record, struct page *page)
 {
-    return page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0 ||
-           page_contents(record, page)->state == PAGE_UNTOUCHED;
+    return is_shared_since_fork(page) || page_contents(record, page)->state == PAGE_UNTOUCHED;
 }
 
 static bool has_relatives(struct search *search)
@@ -51,7 +50,7 @@ static void mark(struct search *search, struct chunk *chunk, struct page *page)
     if ((page->flags & PAGE_INHERITED) != 0 && !has_relatives(search))
         page->flags &= (uint8_t)~PAGE_INHERITED;
 
-    const bool has_parted = page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0;
+    const bool has_parted = is_shared_since_fork(page);
     if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
         page->state = PAGE_IDLE;
     } else if (has_parted || page->state != PAGE_PLACED) {
@@ -238,12 +237,31 @@ static bool relative_has_copied(const struct search *own)
     return false;
 }
 
+/* Whether these copies go on from where that process has made its last ones. */
+static bool continues_copies_of(const struct search *search, const struct record_process *process)
+{
+    const struct page *page = page_at(search->holder, process->frontier);
+
+    return process->family == search->holder->process->family && page != NULL &&
+           (page->flags & PAGE_FOUND) != 0 && is_shared_since_fork(page);
+}
+
 static enum copier copier_of(const struct search *search, enum effort effort)
 {
+    const struct record *record = search->holder->record;
+
     if (effort == IF_WORTH_IT && search->parted < FEWEST_COPIES_AT_A_GLANCE &&
-        search->parted * kernel_page_size() < account_least_room(search->holder->record))
+        search->parted * kernel_page_size() < account_least_room(record))
         return COPIER_UNKNOWN;
-    return may_have_copied(search) && !relative_has_copied(search) ? COPIER_SELF : COPIER_RELATIVE;
+    if (!may_have_copied(search))
+        return COPIER_RELATIVE;
+    if (continues_copies_of(search, search->holder->process))
+        return COPIER_SELF;
+    RECORD_EACH (const struct record_process, other, record, record->holders, next_holder) {
+        if (continues_copies_of(search, other))
+            return COPIER_RELATIVE;
+    }
+    return relative_has_copied(search) ? COPIER_RELATIVE : COPIER_SELF;
 }
 
 bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)

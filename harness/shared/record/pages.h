@@ -56,6 +56,11 @@ struct chunk {
     struct page pages[CHUNK_PAGES];
 };
 
+static inline bool is_shared_since_fork(const struct page *page)
+{
+    return page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0;
+}
+
 /* NULL if no page near the address is followed. */
 struct page *page_at(const struct holder *holder, uintptr_t address);
 

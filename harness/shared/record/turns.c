@@ -86,8 +86,7 @@ static void place(struct dealing *dealing, struct page *page, struct write write
 
     page->flags &= (uint8_t)~PAGE_FOUND;
     page_adopt(holder, page);
-    if ((page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0) &&
-        dealing->copier == COPIER_SELF)
+    if (is_shared_since_fork(page) && dealing->copier == COPIER_SELF)
         page_drop(holder, page);
     if (dealing->copier != COPIER_UNKNOWN)
         page->flags &= (uint8_t)~PAGE_INHERITED;
@@ -110,10 +109,12 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
         stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
+    if (!is_stray(stretch) &&
+        (dealing->copier == COPIER_SELF ||
+         !is_shared_since_fork(page_at(dealing->holder, stretch.range.start))))
+        dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
         place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
-    if (!is_stray(stretch))
-        dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
 }
 
 /* Other stretches may follow old pages by chance. This one was surely under way. */
