@@ -19,7 +19,7 @@ enum {
     FAULTS_PER_READING_OF_MAPPINGS = 256,
     STRAY_FAULTS = 4,
     /* Fewer cannot be told from the stray faults that all relatives have, and may yet grow. */
-    FEWEST_COPIES_AT_A_GLANCE = 128,
+    FEWEST_COPIES_AT_A_GLANCE = 256,
 };
 
 struct search {
