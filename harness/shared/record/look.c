@@ -185,9 +185,8 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
  * When one process writes to a forked page, both come to have it alone. The writer is the one that
  * has the faults to show for it.
  */
-static bool may_have_copied(const struct search *search)
+static bool may_have_copied(const struct search *search, const struct record_process *process)
 {
-    const struct record_process *process = search->holder->process;
     struct process_stats stats;
 
     if (search->parted == 0 || 2 * process->copies_owed >= search->parted)
@@ -229,7 +228,7 @@ static bool relative_has_copied(const struct search *own)
         const struct search search =
             search_process(&holder, unseen_faults(other, stats.faults), IF_FAULTED);
         const bool has_copied =
-            may_have_copied(&search) && misfit(&search, other->copies_owed) < own_misfit;
+            may_have_copied(&search, other) && misfit(&search, other->copies_owed) < own_misfit;
 
         place_found(&search, has_copied ? COPIER_SELF : COPIER_RELATIVE);
         return has_copied;
@@ -253,12 +252,12 @@ static enum copier copier_of(const struct search *search, enum effort effort)
     if (effort == IF_WORTH_IT && search->parted < FEWEST_COPIES_AT_A_GLANCE &&
         search->parted * kernel_page_size() < account_least_room(record))
         return COPIER_UNKNOWN;
-    if (!may_have_copied(search))
+    if (!may_have_copied(search, search->holder->process))
         return COPIER_RELATIVE;
     if (continues_copies_of(search, search->holder->process))
         return COPIER_SELF;
     RECORD_EACH (const struct record_process, other, record, record->holders, next_holder) {
-        if (continues_copies_of(search, other))
+        if (continues_copies_of(search, other) && may_have_copied(search, other))
             return COPIER_RELATIVE;
     }
     return relative_has_copied(search) ? COPIER_RELATIVE : COPIER_SELF;

@@ -210,10 +210,21 @@ static bool has_mapped_part(struct range range)
     return false;
 }
 
+static bool has_shared_part(struct range range)
+{
+    for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
+        if (walk.page->state == PAGE_COMMON)
+            return true;
+    }
+    return false;
+}
+
 /* What was written so far has to be placed by the old policy. */
 static void catch_up(struct range range)
 {
     transaction_join();
+    if (own.record->holder_count > 1 && has_shared_part(range))
+        look_at_others(own.record, own.process, IF_FAULTED);
     transaction_look(IF_FAULTED);
     if (!is_followed(range) || own.process->is_followed_whole)
         mappings_follow(&own, range);

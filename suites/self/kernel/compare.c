@@ -198,18 +198,25 @@ static struct match match_of(const struct trace *real, const struct trace *emula
     return match;
 }
 
-/* Such a thread needs page tables there even for pages that spill, and the model has none. */
-static bool is_bound_to_full_node(char **argv, const char *seed, size_t at)
+/*
+ * Whether the step leaves a bound thread on a full node. The kernel may then live on its reserve,
+ * or die for want of a page table, and the model has neither.
+ */
+static bool is_bound_to_full_node(char **argv, const char *seed, const struct trace *real,
+                                  size_t at)
 {
     setenv(BOUND_ROOMS_VARIABLE, "yes", 1);
     AUTO_TRACE struct trace other = emulate(argv, seed, CAPACITY_PAGES);
     unsetenv(BOUND_ROOMS_VARIABLE);
 
-    if (at == 0 || at >= other.count)
+    const struct trace before = { real->lines, at };
+    const size_t next = match_of(&before, &other, false).emulated;
+    if (next == 0 || next >= other.count || other.lines[next - 1].room_count == 0)
         return false;
+    if (!is_kill(&real->lines[at]))
+        return has_less_room(&real->lines[at], KERNELS_OWN_PAGES);
     /* To ask takes a page of stack, which can be the fatal one. */
-    return has_less_room(&other.lines[at], KERNELS_OWN_PAGES) ||
-           (is_kill(&other.lines[at]) && other.lines[at - 1].room_count > 0);
+    return has_less_room(&other.lines[next], KERNELS_OWN_PAGES) || is_kill(&other.lines[next]);
 }
 
 /*
@@ -227,8 +234,9 @@ static bool is_near_capacity(char **argv, const char *seed, const struct trace *
     if (is_failure_for_room(ours) && !is_failure_for_room(theirs) && at > 0 &&
         has_less_room(theirs - 1, NEAR_PAGES))
         return true;
-    if (is_kill(theirs) && ((at > 0 && has_less_room(theirs - 1, KERNELS_OWN_PAGES)) ||
-                            is_bound_to_full_node(argv, seed, at)))
+    if (is_kill(theirs) && at > 0 && has_less_room(theirs - 1, KERNELS_OWN_PAGES))
+        return true;
+    if ((is_kill(theirs) || is_kill(ours)) && is_bound_to_full_node(argv, seed, real, at))
         return true;
     for (long side = -1; side <= 1; side += 2) {
         AUTO_TRACE struct trace other = emulate(argv, seed, CAPACITY_PAGES + side * NEAR_PAGES);
