@@ -203,8 +203,14 @@ static uint64_t misfit(const struct search *search, uint64_t faults)
 
 static void place_found(const struct search *search, enum copier copier)
 {
-    if (copier == COPIER_SELF)
-        search->holder->process->copies_owed = 0;
+    struct record *record = search->holder->record;
+
+    /* It takes all the copies, also the few that its relatives have faults for. */
+    RECORD_EACH (struct record_process, process, record,
+                 copier == COPIER_SELF ? record->holders : 0, next_holder) {
+        if (process->family == search->holder->process->family)
+            process->copies_owed = 0;
+    }
     if (search->written + search->parted > 0)
         turns_take(search->holder, copier);
     writers_after_placing(search->holder);

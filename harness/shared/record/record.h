@@ -177,7 +177,7 @@ struct record_process {
     uint64_t faults_seen;
     uint64_t faults_unexplained; /* Since its mappings were last read. */
     uint64_t copies_owed;        /* Faults that may have copied a page since a fork. */
-    uintptr_t frontier;          /* The end of the last long row of pages that it wrote. */
+    uintptr_t frontier;          /* Where it was writing, as far as the last look could tell. */
     record_ref latest_site;      /* Of the latest HBW block, or the pages that were written last. */
     uint8_t latest_lead;         /* Pages by which that site is ahead of the others. */
 };

@@ -24,6 +24,7 @@ struct dealing {
     enum copier copier;
     struct writer_choice writer;
     record_ref last_sites[TURN_COUNT];
+    size_t longest;          /* Of the stretches that were placed. */
     struct stretch previous; /* In this pass. */
 };
 
@@ -99,6 +100,17 @@ static void place(struct dealing *dealing, struct page *page, struct write write
     page_place(holder, page, write);
 }
 
+static void move_frontier(struct dealing *dealing, struct stretch stretch)
+{
+    if (is_stray(stretch) ||
+        (stretch.range.size < dealing->longest && stretch.turn != TURN_BEGUN) ||
+        (dealing->copier != COPIER_SELF &&
+         is_shared_since_fork(page_at(dealing->holder, stretch.range.start))))
+        return;
+    dealing->longest = stretch.range.size;
+    dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
+}
+
 /*
  * Blocks that are written side by side overflow together. Naming the last of them keeps the blame
  * from depending on when the look came.
@@ -109,10 +121,7 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
         stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
-    if (!is_stray(stretch) &&
-        (dealing->copier == COPIER_SELF ||
-         !is_shared_since_fork(page_at(dealing->holder, stretch.range.start))))
-        dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
+    move_frontier(dealing, stretch);
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
         place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
 }
