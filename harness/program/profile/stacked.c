@@ -196,12 +196,12 @@ static void add_marks(const struct chart *chart, const struct node_report *node,
     const struct exhaustion_report *exhaustion =
         what_if != NULL ? what_if->exhaustion : node->exhaustion;
 
+    if (exhaustion != NULL && (exhaustion->node == memory->number || node->memory_count == 1))
+        chart_mark_time(chart, what_if != NULL ? "would run out" : "ran out", exhaustion->seconds);
     if (what_if != NULL)
         chart_mark_level(chart, "with", what_if->capacity);
     else
         chart_mark_level(chart, "capacity", memory->capacity);
-    if (exhaustion != NULL && (exhaustion->node == memory->number || node->memory_count == 1))
-        chart_mark_time(chart, what_if != NULL ? "would run out" : "ran out", exhaustion->seconds);
 }
 
 static void add_legend(struct text *out, const struct sites *sites, const uint64_t peaks[])

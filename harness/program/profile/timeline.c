@@ -52,10 +52,9 @@ void run_report_write_timeline(struct text *out, const struct node_report *node)
 
     add_area(&chart, node, true);
     add_area(&chart, node, false);
-    chart_mark_level(&chart, node->memory_count > 1 ? "capacity in all" : "capacity",
-                     node->capacity);
     if (node->exhaustion != NULL)
         chart_mark_time(&chart, "ran out", node->exhaustion->seconds);
+    chart_mark_level(&chart, node->memory_count > 1 ? "all nodes:" : "capacity", node->capacity);
     add_readings(&chart, node);
     text_add(out, "</svg>\n<figcaption class=\"legend\"><span><i class=\"in-use\"></i>in HBW</span>"
                   "<span><i class=\"wanted\"></i>wanted in HBW, but spilled, fell back or found no "

@@ -171,12 +171,21 @@ void capacity_release(struct range block)
     transaction_end();
 }
 
+/* As glibc lays out a large block. Its pages are about to go, and the heap never holds them. */
+static bool has_own_mapping(struct range block)
+{
+    enum { LEAST_SIZE = 128 << 10 };
+
+    return block.size >= LEAST_SIZE && block.start % kernel_page_size() == 2 * sizeof(size_t);
+}
+
 void capacity_disown(struct range block)
 {
     if (!transaction_begin_if_holder())
         return;
     transaction_look_before(pages_in(block.size));
-    for (struct page_walk walk = page_walk(&own, block); page_walk_next(&walk);) {
+    for (struct page_walk walk = page_walk(&own, block);
+         !has_own_mapping(block) && page_walk_next(&walk);) {
         if (walk.page->state != PAGE_UNKNOWN && walk.address >= block.start &&
             walk.next <= block.start + block.size)
             page_label(&own, walk.page, area_site(&own, AREA_HEAP));

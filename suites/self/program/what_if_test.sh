@@ -117,6 +117,15 @@ test_each_node_is_in_the_json_with_its_holders() {
     diff r.json again.json
 }
 
+test_a_large_block_does_not_pass_through_the_heap_when_it_is_freed() {
+    need numactl
+    printf '%s\n' '#include <stdlib.h>' '#include <string.h>' \
+        'int main(void) { char *volatile p = malloc(8 << 20); memset(p, 1, 8 << 20); free(p); }' >large.c
+    run 0 "$OMPACT" run --machine "$ROOT/suites/self/kernel/1-socket.txt" --output r.json -- \
+        numactl --membind=1 "$(built "$PWD/large.c" "${CC:-cc}" -fno-builtin)"
+    holds r.json "[.nodes[0].memories[0].holders[] | select(.peak > $MIB) | .request] == [\"malloc\"]"
+}
+
 test_a_run_with_a_limit_answers_only_for_less() {
     run 137 "$OMPACT" run --hbw 13M --output limited.json -- "$(phases)"
     ask limited.json 7M
