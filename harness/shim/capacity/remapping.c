@@ -154,6 +154,15 @@ static void after_change(const struct system_outcome *outcome)
     transaction_end();
 }
 
+/* The loader unmaps libraries by calls that nobody hears, and their pages may still be counted. */
+static void forget_earlier(uintptr_t address, size_t length)
+{
+    if (length > FOLLOWED_SIZE_MAX || !transaction_begin_if_holder())
+        return;
+    unmap((struct range){ address, length });
+    transaction_end();
+}
+
 /* Another process may bind it, or find its pages there, so it cannot wait until we need it. */
 static void follow_shared(uintptr_t address, size_t length)
 {
@@ -188,7 +197,7 @@ static bool may_remap(uintptr_t address, size_t length)
 void remapping_start(void)
 {
     static const struct system_follower follower = { before_change, after_change, follow_shared,
-                                                     may_remap };
+                                                     may_remap, forget_earlier };
 
     system_follower_set(&follower);
 }

@@ -129,6 +129,9 @@ void *system_mmap(void *address, size_t length, int protection, int flags, int f
                                              (long)flags, (long)file, offset)
                             : NEXT(mmap)(address, length, protection, flags, file, offset);
     end_change(outcome, mapped != MAP_FAILED);
+    if (mapped != MAP_FAILED && !(flags & (MAP_FIXED | MAP_POPULATE | MAP_LOCKED)) &&
+        follower != NULL)
+        follower->fresh((uintptr_t)mapped, system_round_to_pages(length));
     if (mapped != MAP_FAILED && (flags & MAP_SHARED) && follower != NULL)
         follower->shared((uintptr_t)mapped, system_round_to_pages(length));
     if (mapped != MAP_FAILED)

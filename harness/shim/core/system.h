@@ -45,6 +45,9 @@ struct system_follower {
     void (*after)(const struct system_outcome *outcome);
     void (*shared)(uintptr_t address, size_t length);    /* After a mapping with MAP_SHARED. */
     bool (*may_remap)(uintptr_t address, size_t length); /* Before a range grows or moves. */
+
+    /* Told of a new mapping that has no page yet. */
+    void (*fresh)(uintptr_t address, size_t length);
 };
 
 void system_follower_set(const struct system_follower *follower);

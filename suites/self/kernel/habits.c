@@ -21,6 +21,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -363,6 +364,17 @@ static void a_loop_fills_a_node_in_its_own_order(void)
     HOLDS(pages_on(block, ROOM, HBW) > pages_on(block + ROOM, 2 * ROOM, HBW));
 }
 
+static void a_new_mapping_has_nothing_of_an_earlier_one(void)
+{
+    const int segment = shmget(IPC_PRIVATE, MOST_OF_NODE, 0600);
+    char *earlier = shmat(segment, NULL, 0);
+
+    HOLDS(shmctl(segment, IPC_RMID, NULL) == 0);
+    HOLDS(last_node(written(bound(earlier, MOST_OF_NODE, MPOL_BIND)), NULL) == HBW);
+    HOLDS(shmdt(earlier) == 0 && map(MAP_PRIVATE) == earlier);
+    HOLDS(last_node(written(earlier), NULL) == 0);
+}
+
 #define HABIT(function)                      \
     {                                        \
         .name = #function, .check = function \
@@ -393,6 +405,7 @@ static const struct {
     HABIT(a_copy_outlasts_the_child_that_caused_it),
     HABIT(a_process_that_hides_its_memory_keeps_its_pages),
     HABIT(a_loop_fills_a_node_in_its_own_order),
+    HABIT(a_new_mapping_has_nothing_of_an_earlier_one),
 };
 
 int main(int argc, char **argv)
