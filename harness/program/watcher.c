@@ -40,6 +40,11 @@ static double processor_seconds(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
+static double rest_after(double start)
+{
+    return (processor_seconds() - start) * (1 / SHARE_OF_TIME - 1);
+}
+
 static bool is_ours(const struct watcher *watcher, const struct record_process *process)
 {
     return record_at(watcher->record, process->run) == watcher->run;
@@ -53,24 +58,53 @@ static uint64_t unseen_bytes(const struct record_process *process, uint64_t faul
             (process->is_followed_whole ? process->faults_unexplained : 0));
 }
 
-/* No effort is spared once a process may have used up its part of the room. */
-static void look_at_holder(const struct holder *holder)
+/* Whether the process may have used up its part of the room. */
+static bool is_urgent(const struct holder *holder, uint64_t faults)
 {
-    const struct record *record = holder->record;
+    return unseen_bytes(holder->process, faults) * holder->record->holder_count >
+           account_least_room(holder->record);
+}
+
+static bool is_any_urgent(const struct watcher *watcher)
+{
+    struct record *record = watcher->record;
     struct process_stats stats;
 
-    if (kernel_process_stats(holder->process->pid, &stats))
-        look_at(holder, stats.faults,
-                unseen_bytes(holder->process, stats.faults) * record->holder_count >
-                        account_least_room(record)
-                    ? THOROUGHLY
-                    : IF_WORTH_IT);
+    RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
+        if (is_ours(watcher, process) && kernel_process_stats(process->pid, &stats) &&
+            is_urgent(&(struct holder){ record, process }, stats.faults))
+            return true;
+    }
+    return false;
+}
+
+static void look_at_holder(struct watcher *watcher, const struct holder *holder)
+{
+    struct process_stats stats;
+
+    if (!kernel_process_stats(holder->process->pid, &stats))
+        return;
+
+    const enum effort effort = is_urgent(holder, stats.faults) ? URGENTLY : IF_WORTH_IT;
+    watcher->was_urgent |= effort == URGENTLY;
+    look_at(holder, stats.faults, effort);
+}
+
+/* Settling its account takes a while if it has mapped much. */
+static void kill_victim_early(const struct watcher *watcher)
+{
+    const struct record *record = watcher->record;
+    const struct record_process *victim = record_at(record, record->findings.victim);
+
+    if (victim != NULL && record->findings.signal == SIGKILL && watcher->run->debugger == 0)
+        kill(victim->pid, SIGKILL);
 }
 
 static void look_at_holders(struct watcher *watcher)
 {
     struct record *record = watcher->record;
 
+    watcher->was_urgent = false;
     if (watcher->run->is_real)
         real_nodes_read(&watcher->real_nodes);
     else
@@ -79,10 +113,11 @@ static void look_at_holders(struct watcher *watcher)
         look_at_sleepers(record, watcher->run);
     RECORD_EACH (struct record_process, process, record, record->holders, next_holder) {
         if (is_ours(watcher, process) && record->findings.victim == 0)
-            look_at_holder(&(struct holder){ record, process });
+            look_at_holder(watcher, &(struct holder){ record, process });
     }
     if (watcher->run->is_real && guest_is_inside())
         real_nodes_add_unseen(&watcher->real_nodes);
+    kill_victim_early(watcher);
     signal_send(findings_settle(record));
     history_tick(record, record_now(record));
 }
@@ -146,10 +181,13 @@ double watcher_look(struct watcher *watcher, pid_t program)
     if (record_lock_within(watcher->record, LOCK_NANOSECONDS)) {
         const double start = processor_seconds();
 
-        look_at_holders(watcher);
-        pause = pause_for(watcher);
+        if (clock_seconds() >= watcher->end_of_rest ||
+            (!watcher->was_urgent && is_any_urgent(watcher))) {
+            look_at_holders(watcher);
+            watcher->end_of_rest = clock_seconds() + rest_after(start);
+        }
+        pause = fmax(pause_for(watcher), fmin(rest_after(start), LONGEST_PAUSE));
         record_unlock(watcher->record);
-        pause = fmax(pause, (processor_seconds() - start) * (1 / SHARE_OF_TIME - 1));
     }
     if (watcher->run->debugger != 0 && watcher->run->has_stopped)
         debug(watcher);

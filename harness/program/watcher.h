@@ -14,6 +14,8 @@ struct watcher {
     struct real_nodes real_nodes;
     struct outsiders outsiders;
     double began;
+    double end_of_rest; /* Until then it looks only if HBW may have run out, */
+    bool was_urgent;    /* and not even so after a look of that kind. */
     double next_search; /* For outsiders. */
 };
 

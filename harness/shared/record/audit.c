@@ -39,7 +39,8 @@ static bool audit_process(const struct holder *holder, struct audit *audit)
     struct chunk *chunk =
         record_at(holder->record, audit->chunk != 0 ? audit->chunk : holder->process->chunks);
 
-    while (chunk != NULL && !audit_chunk(holder, &residency, chunk, audit->node))
+    while (chunk != NULL &&
+           (chunk->is_quiet || !audit_chunk(holder, &residency, chunk, audit->node)))
         chunk = record_at(holder->record, chunk->next);
     residency_close(&residency);
     audit->chunk = record_ref_of(holder->record, chunk);

@@ -18,6 +18,8 @@ enum {
     CHUNKS_PER_FAULT = 8,
     FAULTS_PER_READING_OF_MAPPINGS = 256,
     STRAY_FAULTS = 4,
+    CHUNKS_WORTH_SPARING = 256,
+    FAULTS_PER_READING_OF_QUIET_CHUNKS = 64,
     /* Fewer cannot be told from the stray faults that all relatives have, and may yet grow. */
     FEWEST_COPIES_AT_A_GLANCE = 256,
 };
@@ -27,6 +29,7 @@ struct search {
     struct residency residency;
     uint64_t written; /* Untouched pages that now are resident. */
     uint64_t parted;  /* Forked pages that no other process maps any more. */
+    uint64_t quiet;   /* Chunks that were passed over. */
     bool knows_relatives;
     bool has_relatives;
 };
@@ -103,17 +106,42 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
     return true;
 }
 
+static void wake(const struct holder *holder, uintptr_t address)
+{
+    struct page_walk walk = page_walk(holder, (struct range){ address, 1 });
+
+    if (page_walk_next(&walk))
+        walk.chunk->is_quiet = false;
+}
+
+/* Writing mostly begins at the edge of a block, and goes on where it has been. */
+static void note_activity(const struct holder *holder, struct chunk *chunk)
+{
+    const struct range range = chunk_range(chunk);
+
+    chunk->is_quiet = !chunk->has_found && chunk_is_blank(chunk);
+    if (chunk->has_found) {
+        wake(holder, range.start - 1);
+        wake(holder, range.start + range.size);
+    }
+}
+
 /* A chunk leaves the list once a search finds nothing in it to wait for. */
-static void search_watched(struct search *search)
+static void search_watched(struct search *search, bool spares_quiet)
 {
     struct record_process *process = search->holder->process;
     record_ref *link = &process->first_watched;
     record_ref last = 0;
 
+    search->quiet = 0;
     while (*link != 0) {
         struct chunk *chunk = record_at(search->holder->record, *link);
+        const bool is_spared = spares_quiet && chunk->is_quiet;
 
-        if (search_chunk(search, chunk, 0, CHUNK_PAGES)) {
+        search->quiet += is_spared;
+        if (is_spared || search_chunk(search, chunk, 0, CHUNK_PAGES)) {
+            if (!is_spared)
+                note_activity(search->holder, chunk);
             last = *link;
             link = &chunk->next_watched;
         } else {
@@ -129,8 +157,8 @@ static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort
 {
     const struct record *record = holder->record;
 
-    if (effort == THOROUGHLY || (effort == IF_FAULTED && holder->process->is_followed_whole &&
-                                 holder->process->faults_unexplained > 0))
+    if (effort >= URGENTLY || (effort == IF_FAULTED && holder->process->is_followed_whole &&
+                               holder->process->faults_unexplained > 0))
         return true;
     if (new_faults == 0)
         return effort == IF_FAULTED && holder->process->copies_owed > 0;
@@ -153,7 +181,17 @@ static bool needs_mappings(const struct record_process *process, enum effort eff
                                                          : FAULTS_PER_READING_OF_MAPPINGS;
 
     return process->is_followed_whole &&
-           (effort == THOROUGHLY || process->faults_unexplained > tolerated);
+           (effort >= URGENTLY || process->faults_unexplained > tolerated);
+}
+
+/* Unless the faults that no page explains are few, and cannot decide whether HBW has run out. */
+static bool needs_quiet_chunks(const struct search *search)
+{
+    const int64_t missing = search->holder->process->faults_not_found;
+    const uint64_t room = account_least_room(search->holder->record) / kernel_page_size();
+
+    return missing > FAULTS_PER_READING_OF_QUIET_CHUNKS ||
+           (missing > 0 && search->written <= room && search->written + (uint64_t)missing > room);
 }
 
 static struct search search_process(const struct holder *holder, uint64_t new_faults,
@@ -161,16 +199,24 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
 {
     struct record_process *process = holder->process;
     struct search search = { .holder = holder, .residency = residency_open(process->pid) };
+    const bool spares_quiet = (effort == IF_WORTH_IT || effort == URGENTLY) &&
+                              !process->threads_differ &&
+                              process->watched_chunks > CHUNKS_WORTH_SPARING;
 
     process->faults_seen += new_faults;
     writers_before_search(holder);
-    search_watched(&search);
+    search_watched(&search, spares_quiet);
     if (new_faults > search.written)
         process->faults_unexplained += new_faults - search.written;
     if (needs_mappings(process, effort)) {
         mappings_follow_all(holder);
-        search_watched(&search);
+        search_watched(&search, spares_quiet);
     }
+    process->faults_not_found += (int64_t)new_faults - (int64_t)(search.written + search.parted);
+    if (search.quiet > 0 && needs_quiet_chunks(&search))
+        search_watched(&search, false);
+    if (search.quiet == 0)
+        process->faults_not_found = 0;
     residency_close(&search.residency);
     if (search.parted > 0) {
         holders_bury(holder->record, process);

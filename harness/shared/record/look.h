@@ -10,6 +10,7 @@
 enum effort {
     IF_WORTH_IT, /* Only if the process has had page faults enough to pay for the search. */
     IF_FAULTED,
+    URGENTLY, /* Like the next, but done once the faults are explained. */
     THOROUGHLY,
 };
 

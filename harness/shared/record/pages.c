@@ -65,6 +65,7 @@ void chunk_watch(const struct holder *holder, struct chunk *chunk)
 {
     struct record_process *process = holder->process;
 
+    chunk->is_quiet = false;
     if (chunk->is_watched)
         return;
 
@@ -74,6 +75,27 @@ void chunk_watch(const struct holder *holder, struct chunk *chunk)
     chunk->next_watched = 0;
     process->last_watched = record_ref_of(holder->record, chunk);
     *(last == NULL ? &process->first_watched : &last->next_watched) = process->last_watched;
+}
+
+bool chunk_is_blank(const struct chunk *chunk)
+{
+    for (size_t i = 0; i < CHUNK_PAGES; i++) {
+        if (chunk->pages[i].state != PAGE_UNTOUCHED || chunk->pages[i].site != chunk->pages[0].site)
+            return false;
+    }
+    return true;
+}
+
+void chunks_quieten(const struct holder *holder, struct range block)
+{
+    const size_t chunk_size = CHUNK_PAGES * kernel_page_size();
+
+    for (size_t offset = chunk_size; offset + 2 * chunk_size <= block.size; offset += chunk_size) {
+        struct chunk *chunk = find_chunk(holder, chunk_start(block.start + offset));
+
+        if (chunk != NULL)
+            chunk->is_quiet = chunk_is_blank(chunk);
+    }
 }
 
 void chunks_release(const struct holder *holder)

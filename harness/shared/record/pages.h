@@ -53,6 +53,7 @@ struct chunk {
     bool is_watched;
     bool is_all_known;
     bool has_found;
+    bool is_quiet; /* It lies inside a block, and no page in or beside it was seen written. */
     struct page pages[CHUNK_PAGES];
 };
 
@@ -66,6 +67,12 @@ struct page *page_at(const struct holder *holder, uintptr_t address);
 
 /* The next look has to read this chunk. */
 void chunk_watch(const struct holder *holder, struct chunk *chunk);
+
+/* Whether all its pages are untouched, and of one site. */
+bool chunk_is_blank(const struct chunk *chunk);
+
+/* For a new block: looks may pass over its blank inner chunks. */
+void chunks_quieten(const struct holder *holder, struct range block);
 
 /* Hands back every chunk of a process. */
 void chunks_release(const struct holder *holder);

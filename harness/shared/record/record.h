@@ -175,6 +175,7 @@ struct record_process {
     uint64_t watched_chunks;
     uint64_t uncounted_pages; /* It may have touched them before its sudden end. */
     uint64_t faults_seen;
+    int64_t faults_not_found;    /* Since its quiet chunks were last read. */
     uint64_t faults_unexplained; /* Since its mappings were last read. */
     uint64_t copies_owed;        /* Faults that may have copied a page since a fork. */
     uintptr_t frontier;          /* Where it was writing, as far as the last look could tell. */

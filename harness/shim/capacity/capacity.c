@@ -111,6 +111,7 @@ static void add_block(struct range block, const struct block_request *request)
         if (walk.page->state != PAGE_UNKNOWN)
             add_block_to_page(&walk, request);
     }
+    chunks_quieten(&own, block);
     transaction_note_pages(pages_in(block.size));
 }
 

@@ -1,6 +1,6 @@
 /*
- * last_words FILE FITTING_MIB MORE_MIB: writes to HBW page by page, and then only computes. The
- * file gets the microseconds since its first page past FITTING_MIB, for as long as it lives.
+ * last_words FILE FITTING_MIB MORE_MIB UNTOUCHED_MIB: writes page by page, and then only computes.
+ * The file gets the microseconds since its first page past FITTING_MIB, for as long as it lives.
  */
 #include <fcntl.h>
 #include <stdint.h>
@@ -21,7 +21,7 @@ static int64_t microseconds(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 5)
         return EXIT_FAILURE;
 
     const int file = open(argv[1], O_RDWR | O_CREAT, 0600);
@@ -32,7 +32,9 @@ int main(int argc, char **argv)
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t fitting = strtoul(argv[2], NULL, 10) << 20;
     const size_t size = fitting + (strtoul(argv[3], NULL, 10) << 20);
-    volatile char *block = malloc(size);
+    volatile char *block =
+        mmap(NULL, size + (strtoul(argv[4], NULL, 10) << 20), PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     for (size_t i = 0; i < fitting; i += page)
         block[i] = 1;
@@ -43,6 +45,5 @@ int main(int argc, char **argv)
             block[i] = 1;
         *lived = microseconds() - full;
     }
-    free((void *)block);
     return EXIT_SUCCESS;
 }

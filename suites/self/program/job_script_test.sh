@@ -86,6 +86,14 @@ test_a_program_that_only_computes_dies_at_its_write() {
     blames "$PROGRAMS/solver.c" 'the field'
 }
 
+test_writes_deep_inside_a_large_mapping_are_found_in_time() {
+    bound 137 15M "$(solver)" sparse 60
+    lacks stdout finished
+    blames "$PROGRAMS/solver.c" 'sparse = '
+    bound 0 20M "$(solver)" sparse
+    holds r.json ".nodes[0].peak > 16 * $MIB"
+}
+
 test_gdb_gets_the_program_alive() {
     need gdb
     need numactl

@@ -75,6 +75,17 @@ static void use_heap_beside_mapping(size_t gibibytes, int protection)
     use_heap(NULL);
 }
 
+static void use_middle_of_mapping(void)
+{
+    const size_t size = (size_t)4 << 30;
+    char *sparse = mmap(NULL, size, PROT_READ | PROT_WRITE, /* sparse */
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    usleep(200000);
+    for (size_t i = 0; i < ROUNDS; i++)
+        fill(sparse + size / 2 + i * SIZE, SIZE / ROUNDS);
+}
+
 static void use_thread(void)
 {
     pthread_t thread;
@@ -105,6 +116,8 @@ int main(int argc, char **argv)
         use_heap_beside_mapping(200, PROT_NONE);
     else if (strcmp(how, "huge") == 0)
         use_heap_beside_mapping(200, PROT_READ | PROT_WRITE);
+    else if (strcmp(how, "sparse") == 0)
+        use_middle_of_mapping();
     else
         use_thread();
     if (argc > 2) {
