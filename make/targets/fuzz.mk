@@ -6,5 +6,5 @@ LAWFUL_SECONDS ?= 60
 BROKEN_SECONDS ?= 30
 
 fuzz-fixtures: $(PRODUCTS) fixtures
-	@make/scripts/fuzz-fixtures '$(BUILD)' broken --seconds $(BROKEN_SECONDS) --timeout 2
-	@make/scripts/fuzz-fixtures '$(BUILD)' lawful --seconds $(LAWFUL_SECONDS)
+	@$(LONG_RUN) FIXTURES='$(FIXTURES)' make/scripts/fuzz-fixtures '$(BUILD)' \
+	    broken --seconds $(BROKEN_SECONDS) --timeout 2 -- lawful --seconds $(LAWFUL_SECONDS)
