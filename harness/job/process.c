@@ -19,6 +19,7 @@ static struct named_task {
 static size_t task_count;
 
 static struct job_status *shared_status;
+static const struct shim_control *shim;
 static size_t leaked_at_start;
 
 void job_task_register(const char *name, job_task *task)
@@ -69,6 +70,7 @@ bool job_was_refused(void)
 void job_finish(void)
 {
     if (RUNNING_ON_VALGRIND) {
+        shim->prepare_leak_check();
         VALGRIND_DO_ADDED_LEAK_CHECK;
 
         const size_t leaked = leaked_bytes();
@@ -108,7 +110,8 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     struct time_limit first_half = time_limit_start(getpid(), request->timeout / 2);
 
     shared_status = status;
-    setup->shim->report_refusals_in(&status->refusals);
+    shim = setup->shim;
+    shim->report_refusals_in(&status->refusals);
     pthread_atfork(NULL, NULL, note_fork);
 
     job_task *task = task_named(request->task);

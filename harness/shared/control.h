@@ -105,6 +105,12 @@ struct shim_control {
 
     /* Does memkind's one-time set-up, which is slow and must not meet a fault. */
     void (*warm_up)(void);
+
+    /*
+     * Memcheck takes all of memkind's heap for a root, so a lost block there whose header points
+     * to itself would count as reachable. This hides such pointers. No block may be used after it.
+     */
+    void (*prepare_leak_check)(void);
 };
 
 /* The name under which the shim exports its table, for dlsym. */

@@ -67,17 +67,17 @@ static bool is_possible(const struct variation *variation)
 
 static bool survives_thinning(unsigned variation, unsigned row)
 {
-    const unsigned thin = trial.test->vary_one_in && !trial.journal->assignment.options.thorough
-                              ? trial.test->vary_one_in
-                              : 1;
+    const unsigned thin = trial.test->vary_one_in ? trial.test->vary_one_in : 1;
     const unsigned routine = case_routine() - ROUTINE_ALLOC;
     /* omp_free stands between omp_alloc and the other four, and would leave a residue unused. */
     const unsigned turn = variation + row + (routine > 0 ? routine - 1 : 0);
 
+    if (case_under_valgrind() && trial.test->variable)
+        return false;
+    if (trial.journal->assignment.options.thorough)
+        return true;
     if (!case_under_valgrind())
         return variation == 0 || turn % thin == 0;
-    if (trial.test->variable)
-        return false;
     return (variation == 0 && row < 3) || turn % (thin * VALGRIND_THINNING) == 0;
 }
 

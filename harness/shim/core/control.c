@@ -3,6 +3,7 @@
 
 #include "harness/shim/core/call.h"
 #include "harness/shim/core/faults.h"
+#include "harness/shim/core/kind_heap.h"
 #include "harness/shim/core/kinds.h"
 #include "harness/shim/core/ledger.h"
 #include "harness/shim/core/libfiu.h"
@@ -205,4 +206,5 @@ const struct shim_control ompact_private_shim_control = {
     .unwatch_all = unwatch_all,
     .report_refusals_in = refusals_report_in,
     .warm_up = warm_up,
+    .prepare_leak_check = kind_prepare_leak_check,
 };

@@ -209,3 +209,21 @@ void kind_free(struct call *call, memkind_t handle, void *pointer)
         give_back(call, handle);
     release_end(call);
 }
+
+/* Memcheck follows no pointer that is undefined. */
+static void hide_own_addresses(const struct allocation *block, void *unused)
+{
+    const uintptr_t *words = (const uintptr_t *)block->address;
+
+    (void)unused;
+    for (size_t i = 0; block->front_log2 != 0 && i < block->size / sizeof *words; i++)
+        if (words[i] - block->address < block->size)
+            VALGRIND_MAKE_MEM_UNDEFINED(&words[i], sizeof *words);
+}
+
+void kind_prepare_leak_check(void)
+{
+    VALGRIND_DISABLE_ERROR_REPORTING;
+    ledger_each(hide_own_addresses, NULL);
+    VALGRIND_ENABLE_ERROR_REPORTING;
+}

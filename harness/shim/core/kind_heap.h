@@ -14,4 +14,7 @@ int kind_memalign(struct call *call, memkind_t handle, void **result, size_t ali
 void *kind_realloc(struct call *call, memkind_t handle, void *pointer);
 void kind_free(struct call *call, memkind_t handle, void *pointer);
 
+/* See shim_control.prepare_leak_check. */
+void kind_prepare_leak_check(void);
+
 #endif

@@ -3,10 +3,20 @@
 # shellcheck source=suites/self/case/common.sh
 source "$(dirname "$0")/common.sh"
 
-test_the_ledger_still_sees_leaks() {
+# Those that are left out use up a table or a heap of their own, which is no leak in the ledger.
+test_it_confirms_every_leak_that_the_ledger_finds() {
     need valgrind
-    judge 1 "$(broken leaks_memkind_blocks)" --valgrind --filter 'free/storage_returns_when_predefined/omp_alloc@hbw'
-    holds results.json '.[0].failure == "leak"'
+    local name rule case confirmed=0
+    while read -r _ name rule; do
+        judge 1 "$(broken "$name")" --filter "$rule" --exclude '*/omp_aligned*' --exclude '*/omp_calloc*'
+        case=$(jq -r 'map(select(.failure == "leak" and .verdict == "fail").case) |
+            sort_by(endswith("hbw"))[0] // ""' results.json)
+        [[ $case ]] || continue
+        judge 1 "$(broken "$name")" --valgrind --thorough --filter "$case"
+        holds results.json '.[0] | .failure == "leak" and (.output | test("definitely lost"))'
+        confirmed=$((confirmed + 1))
+    done < <(grep -E ' (free.returns-storage|destroy.releases)$' "$BUILD/fixtures/index")
+    ((confirmed >= 18)) || fail "the ledger found only $confirmed leaks"
 }
 
 test_a_lost_block_is_a_leak() {
