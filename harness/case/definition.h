@@ -59,7 +59,7 @@ struct case_loop {
     bool pairs;
 };
 
-enum { CASE_LOOPS_MAX = 3 };
+enum { CASE_LOOPS_MAX = 3, CASE_OTHER_RULES_MAX = 8 };
 
 // clang-format off
 #define EACH(table) { table, COUNT_OF(table), false }
@@ -122,6 +122,9 @@ struct test_case {
     const char *reproducer;
     bool is_plain;    /* That file is also the body: see plain.h. */
     bool starts_cold; /* The subject gets no call before the body's first. */
+
+    /* The rules that a plain program names in check_rule. A filter for one of them chooses it. */
+    enum rule_id also_judges[CASE_OTHER_RULES_MAX];
 };
 
 void case_register(const struct test_case *test);

@@ -88,6 +88,9 @@ static inline struct omp_request journal_request(const struct journal_step *step
     return (struct omp_request){ step->routine, step->alignment, step->count, step->size };
 }
 
+/* What `calling` says while the subject opens a region. */
+#define START_OF_REGION "the start of a parallel region"
+
 enum activity { ACTIVITY_OURS, ACTIVITY_CALLING, ACTIVITY_TOUCHING, ACTIVITY_COUNT };
 
 enum journal_state {

@@ -25,6 +25,10 @@ typedef struct raw_trait omp_alloctrait_t;
 #define omp_atk_alignment ((int)case_constant(KEY_ALIGNMENT))
 #define omp_atk_pool_size ((int)case_constant(KEY_POOL_SIZE))
 #define omp_atk_fallback ((int)case_constant(KEY_FALLBACK))
+#define omp_atk_fb_data ((int)case_constant(KEY_FB_DATA))
+#define omp_atk_pinned ((int)case_constant(KEY_PINNED))
+#define omp_atv_true case_constant(VALUE_TRUE)
+#define omp_atv_allocator_fb case_constant(VALUE_ALLOCATOR_FB)
 #define omp_atv_null_fb case_constant(VALUE_NULL_FB)
 
 #define PLAIN_CALL(routine, ...) (plain_enter(#routine)->routine(__VA_ARGS__))
@@ -43,9 +47,25 @@ typedef struct raw_trait omp_alloctrait_t;
 #define assume(holds, otherwise) ((holds) ? (void)0 : case_skip("%s", otherwise))
 #define HAS_5_1 plain_has_5_1()
 #define COUNT(usual, thorough) plain_count(usual, thorough)
+#define RACE_ROUNDS(rounds) (rounds)
+#define with_team(threads, body) plain_with_team(threads, body, false)
+#define with_racing_team(threads, body) plain_with_team(threads, body, true)
+#define team_barrier() plain_team_barrier()
+
+/* For `.also_judges`: those that mixed_use.h and steady_state.h of suites/reproducers name. */
+#define RULES_OF_MIXED_USE                                                            \
+    RULE_ALIGNMENT_TRAIT, RULE_POOL_LIMIT, RULE_ALIGNED_ARGUMENT, RULE_CALLOC_ZEROED, \
+        RULE_REALLOC_CONTENTS
+#define RULES_OF_STEADY_STATE RULE_POOL_RECLAIM, RULE_FREE_RETURNS_STORAGE
 
 /* Runs the program's steps(). The claim is what the report says was expected. */
 void plain_run(void (*steps)(void), const char *claim);
+
+/* For a program of mixed_use.h. Of those that fail, only the simplest accuses a rule. */
+void plain_run_mixed(void (*steps)(void), const char *claim);
+
+/* Skips the case if a block is released when its thread ends. */
+void plain_require_lasting_blocks(void);
 
 /* Skips the case if the subject has threads of its own. A child of fork would lack them. */
 void plain_require_no_threads(void);
@@ -55,8 +75,11 @@ void plain_leave(void);
 void *plain_leave_with_block(void *block);
 uintptr_t plain_leave_with_handle(uintptr_t handle);
 
-/* The rule is an id, or NULL for the case's own. */
+/* The rule is the id of one in `.also_judges`, or NULL for the case's own. */
 _Noreturn void plain_fail(const char *rule, const char *observed);
+
+void plain_with_team(unsigned threads, void (*body)(unsigned thread), bool races);
+void plain_team_barrier(void);
 
 bool plain_has_5_1(void);
 size_t plain_count(size_t usual, size_t thorough);

@@ -4,6 +4,7 @@
 #include "harness/base/memory.h"
 #include "harness/base/spelling.h"
 #include "harness/case/compiled/compiled.h"
+#include "harness/case/definition.h"
 #include "harness/judge/judge.h"
 #include "harness/judge/verdict.h"
 #include "harness/output/progress.h"
@@ -86,6 +87,19 @@ static void add_result(const struct subject_run *run, struct chosen_case *chosen
     results_add(run->entry, result);
 }
 
+/* A long program can fail other rules than its own, which do not hold until it has run. */
+static bool is_selected(const struct selection *selection, const struct planned_case *planned)
+{
+    const enum rule_id *others = planned->test ? planned->test->also_judges : NULL;
+
+    if (selection_excludes(selection, planned->name, planned->rule))
+        return false;
+    for (size_t i = 0; others && i < CASE_OTHER_RULES_MAX && others[i] != RULE_NONE; i++)
+        if (selection_includes(selection, planned->name, rule_of(others[i])))
+            return true;
+    return selection_includes(selection, planned->name, planned->rule);
+}
+
 static size_t choose(const struct subject_run *run, struct check_run *check,
                      const struct case_plan *plan, struct chosen_case *cases)
 {
@@ -98,8 +112,7 @@ static size_t choose(const struct subject_run *run, struct check_run *check,
     for (size_t i = 0; i < plan->count; i++) {
         const struct planned_case *planned = &plan->cases[i];
 
-        if ((sampling && !planned->in_sample) ||
-            !selection_includes(selection, planned->name, planned->rule)) {
+        if ((sampling && !planned->in_sample) || !is_selected(selection, planned)) {
             results_omit(run->results, run->entry, planned->name, planned->rule);
             continue;
         }
@@ -212,7 +225,7 @@ static void verify_selection(const struct selection *selection, const struct cas
         if (!matches_any_case(all, selection->exclusions.items[i]))
             complain("warning: --exclude '%s' matches no case", selection->exclusions.items[i]);
     for (size_t i = 0; i < all->count; i++)
-        if (selection_includes(selection, all->cases[i].name, all->cases[i].rule))
+        if (is_selected(selection, &all->cases[i]))
             return;
     give_up(EXIT_BAD_INPUT, "--exclude leaves no case to run");
 }
@@ -227,8 +240,7 @@ static enum exit_status list_cases(const struct judging *judging, const struct s
     for (size_t i = 0; i < plan->count; i++) {
         const struct planned_case *planned = &plan->cases[i];
 
-        if ((spec && planned->rule->since > spec) ||
-            !selection_includes(selection, planned->name, planned->rule) ||
+        if ((spec && planned->rule->since > spec) || !is_selected(selection, planned) ||
             !shard_includes(judging->shard, chosen++))
             continue;
         text_add(&list, planned->name);

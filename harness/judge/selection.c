@@ -31,11 +31,17 @@ static bool any_matches(const struct strings *globs, const char *case_name, cons
     return false;
 }
 
+bool selection_excludes(const struct selection *selection, const char *case_name,
+                        const struct rule *rule)
+{
+    return any_matches(&selection->exclusions, case_name, rule);
+}
+
 bool selection_includes(const struct selection *selection, const char *case_name,
                         const struct rule *rule)
 {
     return (selection->filters.count == 0 || any_matches(&selection->filters, case_name, rule)) &&
-           !any_matches(&selection->exclusions, case_name, rule);
+           !selection_excludes(selection, case_name, rule);
 }
 
 void selection_free(struct selection *selection)

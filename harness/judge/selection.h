@@ -16,6 +16,8 @@ struct selection {
  */
 bool selection_matches(const char *glob, const char *case_name, const struct rule *rule);
 
+bool selection_excludes(const struct selection *selection, const char *case_name,
+                        const struct rule *rule);
 bool selection_includes(const struct selection *selection, const char *case_name,
                         const struct rule *rule);
 

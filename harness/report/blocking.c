@@ -30,6 +30,13 @@ static bool have_one_rule(const struct result *one, const struct result *other)
     return strcmp(one->rule, other->rule) == 0;
 }
 
+/* If the system can refuse hardly any request without a hang, no narrower rule is to blame. */
+static bool hangs_on_any_refusal(const struct failure_in_view *failure)
+{
+    return failure->result->trial.sign == SIGN_HANG && failure->is_pervasive &&
+           is_of_rule(failure->result, RULE_FALLBACK_SYSTEM_FAILURE);
+}
+
 static int by_being_basic(const void *left, const void *right)
 {
     const struct failure_in_view *both[] = { left, right };
@@ -38,7 +45,8 @@ static int by_being_basic(const void *left, const void *right)
     for (size_t i = 0; i < 2; i++) {
         const struct trial_facts *trial = &both[i]->result->trial;
 
-        keys[i][0] = trial->filing;
+        keys[i][0] = hangs_on_any_refusal(both[i]) && trial->filing == FILED_AS_OWN ? FILED_AT_HOME
+                                                                                    : trial->filing;
         keys[i][1] = trial->variation != 0 || (trial->involved & INVOLVES_BULK);
         keys[i][2] = !both[i]->is_pervasive;
         keys[i][3] = (size_t)__builtin_popcountll(trial->involved);
@@ -139,6 +147,17 @@ static bool ruins_memory(const struct result *result)
            (is_of_rule(result, RULE_ALLOC_USABLE) || is_of_rule(result, RULE_ALLOC_DISJOINT));
 }
 
+/* Other cases use pools as their instrument: to run out of room, or to show that it came back. */
+static bool spoils_instrument(const struct result *basic, const struct trial_facts *other)
+{
+    if ((basic->trial.involved | other->involved) & INVOLVES_REFUSAL)
+        return false;
+    if (is_of_rule(basic, RULE_POOL_RECLAIM))
+        return other->sign == SIGN_NULL && (other->involved & INVOLVES_CREATION);
+    return (is_of_rule(basic, RULE_POOL_LIMIT) || is_of_rule(basic, RULE_POOL_OVERSIZE)) &&
+           (other->involved & INVOLVES_FALLBACK) && other->sign <= SIGN_ALIGNMENT;
+}
+
 static bool may_explain(const struct failure_in_view *basic, const struct failure_in_view *other)
 {
     const struct trial_facts *first = &basic->result->trial, *second = &other->result->trial;
@@ -146,6 +165,8 @@ static bool may_explain(const struct failure_in_view *basic, const struct failur
                               (second->sign == SIGN_NO_NULL || second->sign == SIGN_SURVIVAL);
 
     if (ruins_memory(basic->result) && (second->sign >= SIGN_DAMAGE || basic->is_pervasive))
+        return true;
+    if (spoils_instrument(basic->result, second))
         return true;
     if ((first->sign != second->sign && !about_limits) || first->sign == SIGN_CRASH)
         return false;
@@ -202,6 +223,24 @@ static void block_suspicion(struct result *suspect, const struct failure_in_view
     block(suspect, basic);
 }
 
+/* The runs of mixed use differ in their threads, which are not to blame if a simpler run fails. */
+static void block_mixed_use(const struct failure_in_view *failures, size_t count)
+{
+    const struct result *simplest = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct result *result = failures[i].result;
+
+        if ((result->trial.involved & INVOLVES_MIXED_USE) &&
+            (!simplest || result->trial.involved < simplest->trial.involved))
+            simplest = result;
+    }
+    for (size_t i = 0; simplest && i < count; i++)
+        if ((failures[i].result->trial.involved & INVOLVES_MIXED_USE) &&
+            !have_one_rule(failures[i].result, simplest))
+            block(failures[i].result, simplest);
+}
+
 static void block_in_subject(struct subject_results *subject)
 {
     AUTO_FREE struct failure_in_view *failures = xcalloc(subject->result_count, sizeof *failures);
@@ -219,6 +258,7 @@ static void block_in_subject(struct subject_results *subject)
             };
     }
     qsort(failures, count, sizeof *failures, by_being_basic);
+    block_mixed_use(failures, count);
     for (size_t i = 0; i < count; i++)
         for (size_t later = i + 1; later < count && still_fails(&failures[i]); later++)
             if (still_fails(&failures[later]) && explains(&failures[i], &failures[later]))

@@ -143,7 +143,11 @@ char *cause_place(const struct subject_results *subject, const struct result *re
 
     if (result->stack.count == 0 && !(result->output && sanitizer_report_in(result->output)))
         return NULL;
-    add_crash(&place, subject, result, evidence_gist(result));
+    /* Of two hangs in one place, the later is not waited for, and so is described otherwise. */
+    if (result->failure == FAILURE_HANG)
+        add_place(&place, &result->stack, subject->path);
+    else
+        add_crash(&place, subject, result, evidence_gist(result));
     return text_take(&place);
 }
 

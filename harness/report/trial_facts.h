@@ -27,7 +27,8 @@ enum involvement {
     INVOLVES_TEAM = 1 << 3,
     INVOLVES_POSIX_THREAD = 1 << 4,
     INVOLVES_FALLBACK = 1 << 5,
-    INVOLVES_BULK = 1 << 6, /* Thousands of calls. */
+    INVOLVES_BULK = 1 << 6,      /* Thousands of calls. */
+    INVOLVES_MIXED_USE = 1 << 7, /* Of every routine, so that almost any defect can show. */
 };
 
 /* Whose rule the failure is filed under. */

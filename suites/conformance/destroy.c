@@ -26,6 +26,14 @@ CASE(null_handle_does_nothing, .rule = RULE_DESTROY_NULL, .also_expects = NO_HEA
     EXPECT_SERVES(pool, MOST_OF_POOL, "nothing was destroyed");
 }
 
+/* Destroying omp_null_allocator does not make it a free handle, for the next creation to get. */
+CASE(null_handle_is_not_recycled, .rule = RULE_DESTROY_NULL, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    create(NO_TRAIT);
+    destroy(NULL_HANDLE);
+    EXPECT_CREATED(try_create(SPACE_DEFAULT, TRAITS(NO_TRAIT)), "the same creation worked before");
+}
+
 static const struct {
     struct route route;
     bool used; /* A subject may spend something on an allocator only once it is used. */

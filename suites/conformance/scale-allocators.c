@@ -4,7 +4,8 @@
 
 /* Each allocator has its own traits, among more than 65,536 live or earlier ones. */
 CASE(many_allocators, .rule = RULE_INIT_INDEPENDENT, .reproducer = "many_allocators.c",
-     .is_plain = true, .settings = ONLY(SETTING_NO_MEMKIND))
+     .is_plain = true, .also_judges = { RULE_INIT_DEFAULT_EMPTY },
+     .settings = ONLY(SETTING_NO_MEMKIND))
 {
     plain_run(steps, "each of many allocators acts by its own traits");
 }

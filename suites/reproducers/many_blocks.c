@@ -1,4 +1,4 @@
-enum { BLOCKS_MAX = 70000 };
+enum { BLOCKS_MAX = 70000, MARKED_MAX = 20000, START = 64 };
 
 static struct {
     unsigned char *bytes;
@@ -10,12 +10,18 @@ static unsigned char mark_of(size_t index)
     return (unsigned char)(1 + index % 251);
 }
 
+/* Of a large block, only the start is used. */
+static size_t used_of(size_t size)
+{
+    return size > MARKED_MAX ? START : size;
+}
+
 static void obtain(size_t index, size_t size, omp_allocator_handle_t allocator)
 {
     held[index].bytes = omp_alloc(size, allocator);
     held[index].size = size;
     if (held[index].bytes)
-        memset(held[index].bytes, mark_of(index), size);
+        memset(held[index].bytes, mark_of(index), used_of(size));
 }
 
 static void release(size_t index, omp_allocator_handle_t allocator)
@@ -24,7 +30,7 @@ static void release(size_t index, omp_allocator_handle_t allocator)
 
     if (!held[index].bytes)
         return;
-    for (size_t i = 0; i < held[index].size; i++)
+    for (size_t i = 0; i < used_of(held[index].size); i++)
         differences |= held[index].bytes[i] ^ mark_of(index);
     check(differences == 0, "a live block has lost its contents");
     omp_free(held[index].bytes, allocator);
@@ -53,6 +59,7 @@ static void steps(void)
     use(omp_default_mem_alloc, COUNT(5000, BLOCKS_MAX), 80, 1031);
     use(omp_default_mem_alloc, COUNT(1100, 20000), 1000, 263);
     use(omp_default_mem_alloc, COUNT(300, 1100), 20000, 67);
+    use(omp_default_mem_alloc, COUNT(1100, 4200), 270000, 263);
 
     const omp_allocator_handle_t created = omp_init_allocator(omp_high_bw_mem_space, 0, NULL);
     if (created == omp_null_allocator)

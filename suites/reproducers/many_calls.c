@@ -1,7 +1,37 @@
+enum { POOL = 4 << 20 };
+
+static int serves(size_t size, omp_allocator_handle_t allocator)
+{
+    void *volatile block = omp_alloc(size, allocator);
+    const int served = block != NULL;
+
+    if (served)
+        omp_free(block, allocator);
+    return served;
+}
+
+/* More than 65,536 requests are refused or passed on, and more than 4 GiB come and go. */
+static void wear_out(omp_allocator_handle_t pool)
+{
+    omp_alloctrait_t traits[] = { { omp_atk_pool_size, 16 } };
+    const omp_allocator_handle_t tiny = omp_init_allocator(omp_default_mem_space, 1, traits);
+    const int passes_on = tiny != omp_null_allocator && serves(100, tiny);
+    const int refuses = !serves(POOL + 1, pool), has_room = serves(POOL / 4, pool);
+
+    for (size_t round = 0; round < COUNT(66000, 600000); round++) {
+        check_rule("pool.limit", !refuses || !serves(POOL + 1, pool),
+                   "a request that is larger than the pool is served in the end");
+        check_rule("fallback.default-trait", !passes_on || serves(100, tiny),
+                   "a request that default memory served before is refused");
+        check_rule("pool.reclaim", !has_room || round % 15 != 0 || serves(POOL / 4, pool),
+                   "a request that was served before is refused");
+    }
+}
+
 /* Counters of calls wrap around, and caches are trimmed, only when an allocator is old. */
 static void steps(void)
 {
-    omp_alloctrait_t traits[] = { { omp_atk_pool_size, 1 << 20 },
+    omp_alloctrait_t traits[] = { { omp_atk_pool_size, POOL },
                                   { omp_atk_fallback, omp_atv_null_fb } };
     const omp_allocator_handle_t pool = omp_init_allocator(omp_default_mem_space, 2, traits);
     const omp_allocator_handle_t allocator =
@@ -19,4 +49,6 @@ static void steps(void)
         omp_free(first, allocator);
         omp_free(second, allocator);
     }
+    if (pool != omp_null_allocator)
+        wear_out(pool);
 }

@@ -1,8 +1,12 @@
 # Programs that go out with a failure whose recorded steps cannot show it. They ship as source.
 
-$(BUILD)/lib/ompact/reproducers/%: suites/reproducers/%
+# Each goes out as one file, so the parts that they share take the place of their #include.
+REPRODUCER_PARTS := $(wildcard suites/reproducers/*.h)
+
+$(BUILD)/lib/ompact/reproducers/%: suites/reproducers/% $(REPRODUCER_PARTS)
 	@mkdir -p $(@D)
-	$(Q)cp $< $@
+	$(Q)sed $(foreach part,$(REPRODUCER_PARTS),-e '/^#include "$(notdir $(part))"/r $(part)') \
+	    -e '/^#include "/d' $< >$@
 
 PRODUCTS += $(patsubst suites/%,$(BUILD)/lib/ompact/%,$(wildcard suites/reproducers/*.c))
 

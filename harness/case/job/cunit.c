@@ -11,7 +11,7 @@
 
 static unsigned held_elsewhere;
 
-/* CUnit may be used from this thread only. */
+/* During a trial, CUnit may be used from this thread only. */
 static bool on_main_thread(void)
 {
     static _Thread_local enum { UNKNOWN, MAIN, OTHER } thread;
@@ -21,21 +21,27 @@ static bool on_main_thread(void)
     return thread == MAIN;
 }
 
-void cunit_assert(bool holds)
+static void tell_cunit(bool holds)
 {
     const struct journal *journal = trial.journal;
 
+    CU_assertImplementation(holds, journal->line, journal->expectation, journal->file,
+                            trial.test->name, CU_TRUE);
+}
+
+void cunit_assert(bool holds)
+{
     if (on_main_thread())
-        CU_assertImplementation(holds, journal->line, journal->expectation, journal->file,
-                                trial.test->name, CU_TRUE);
+        tell_cunit(holds);
     else
         held_elsewhere += holds;
 }
 
+/* A runtime with user-level threads may have moved the caller off the main thread for good. */
 unsigned cunit_checks_held(void)
 {
     for (; held_elsewhere > 0; held_elsewhere--)
-        cunit_assert(true);
+        tell_cunit(true);
     return CU_get_number_of_successes();
 }
 

@@ -6,11 +6,19 @@
 #include "harness/job/debugger.h"
 #include "harness/job/threads.h"
 
+#include <pthread.h>
+
 enum { CALLS_PER_LOOK = 256, VALGRIND_SHARE = 100 };
 
 static const char *expectation;
 static pid_t process;
 static _Thread_local bool is_first_thread;
+
+static struct {
+    void (*body)(unsigned thread);
+    bool races;
+    pthread_barrier_t barrier;
+} team;
 
 void plain_run(void (*steps)(void), const char *claim)
 {
@@ -29,6 +37,28 @@ void plain_run(void (*steps)(void), const char *claim)
     record_held();
 }
 
+void plain_run_mixed(void (*steps)(void), const char *claim)
+{
+    trial.journal->involved |= INVOLVES_MIXED_USE;
+    plain_run(steps, claim);
+}
+
+static void obtain_block(void *block)
+{
+    *(struct block **)block = case_request(case_predefined(ALLOCATOR_DEFAULT), 5000);
+}
+
+void plain_require_lasting_blocks(void)
+{
+    const unsigned mark = case_begin_control(RULE_ALLOC_LIFETIME, "a block ends with its thread");
+    struct block *block = NULL;
+
+    case_on_posix_thread(obtain_block, (void *)&block);
+    case_expect_still_held(case_require_served(block), "it has not been freed");
+    case_release(block);
+    case_end_control(mark);
+}
+
 void plain_require_no_threads(void)
 {
     /* It may start them at its first need. */
@@ -45,7 +75,8 @@ const struct omp_api *plain_enter(const char *routine)
     if (is_first_thread && ++calls % CALLS_PER_LOOK == 0 &&
         time_limit_left(trial.job->first_half) <= 0 && getpid() == process)
         case_skip("the subject is too slow for so many calls");
-    strcpy(trial.journal->calling, routine);
+    if (!team.races)
+        strcpy(trial.journal->calling, routine);
     trial.journal->activity = ACTIVITY_CALLING;
     job_before_call(++trial.journal->calls);
     trial.job->shim->enter();
@@ -56,7 +87,8 @@ const struct omp_api *plain_enter(const char *routine)
 void plain_leave(void)
 {
     trial.job->shim->leave();
-    trial.journal->activity = ACTIVITY_TOUCHING;
+    if (!team.races)
+        trial.journal->activity = ACTIVITY_TOUCHING;
 }
 
 void *plain_leave_with_block(void *block)
@@ -73,10 +105,48 @@ uintptr_t plain_leave_with_handle(uintptr_t handle)
 
 void plain_fail(const char *rule, const char *observed)
 {
-    for (enum rule_id id = RULE_NONE + 1; rule != NULL && rule_of(id) != NULL; id++)
-        if (strcmp(rule_of(id)->id, rule) == 0)
-            trial.journal->rule = id;
+    const enum rule_id *others = trial.test->also_judges;
+
+    for (size_t i = 0; rule != NULL && i < CASE_OTHER_RULES_MAX && others[i] != RULE_NONE; i++)
+        if (strcmp(rule_of(others[i])->id, rule) == 0)
+            trial.journal->rule = others[i];
+    if (rule != NULL && trial.journal->rule == RULE_NONE)
+        record_our_mistake("the program names a rule that its case lacks in .also_judges");
     record_failure(expectation, NULL, "%s", observed);
+}
+
+static void run_member(unsigned thread, void *unused)
+{
+    (void)unused;
+    team.body(thread);
+}
+
+void plain_with_team(unsigned threads, void (*body)(unsigned thread), bool races)
+{
+    team.body = body;
+    team.races = races;
+    trial.journal->involved |= INVOLVES_TEAM;
+    if (races) {
+        case_race(threads, run_member, NULL);
+    } else {
+        pthread_barrier_init(&team.barrier, NULL, threads);
+        case_calling(START_OF_REGION);
+        threads_run(trial.api->has_user_threads ? TEAM_THREADS : ANY_THREADS, threads, run_member,
+                    NULL);
+        pthread_barrier_destroy(&team.barrier);
+    }
+    team.races = false;
+    trial.journal->activity = ACTIVITY_TOUCHING;
+}
+
+void plain_team_barrier(void)
+{
+    if (team.races)
+        case_race_barrier();
+    else if (trial.api->has_user_threads)
+        api_barrier(trial.api);
+    else
+        pthread_barrier_wait(&team.barrier);
 }
 
 bool plain_has_5_1(void)

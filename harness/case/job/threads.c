@@ -213,7 +213,7 @@ static void open_region(unsigned threads)
     if (innermost && innermost->turn != 0)
         record_our_mistake("only the thread that runs the body can open a team");
     record_step(&(struct journal_step){ .kind = STEP_TEAM, .count = threads });
-    note_transition("the start of a parallel region");
+    note_transition(START_OF_REGION);
     if (trial.nesting > 0 && trial.api->omp_set_max_active_levels)
         trial.api->omp_set_max_active_levels(4);
 }

@@ -7,6 +7,7 @@
 #include "harness/case/verdict/case_run.h"
 
 #include <signal.h>
+#include <string.h>
 
 /* How many processes a case may lose to other rules' defects. */
 enum { RESTARTS_MAX = 6 };
@@ -159,6 +160,13 @@ static bool take_in_limit(struct case_run *run, const struct journal *journal,
     return true;
 }
 
+/* The specification does not say that a thread which OpenMP did not start can open a region. */
+static bool was_opening_a_foreign_region(const struct journal *journal)
+{
+    return (journal->involved & INVOLVES_POSIX_THREAD) && journal->call.kind == STEP_OTHER &&
+           strcmp(journal->calling, START_OF_REGION) == 0;
+}
+
 /* False once the case is concluded. */
 static bool take_in(struct case_run *run, const struct journal *journal, const struct job_end *end)
 {
@@ -182,6 +190,9 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
     } else if (job_met_sanitizer(end) && !failed && (!died || journal->steps_imply_call) &&
                journal->call.kind == STEP_OTHER) {
         add_restart(run, end, "the sanitizer objects to the runtime's teams, outside its allocator",
+                    RULE_NONE);
+    } else if (died && was_opening_a_foreign_region(journal)) {
+        add_restart(run, end, "the runtime opens no region on a thread that it did not start",
                     RULE_NONE);
     } else if (died && journal->call.kind == STEP_CREATE && !journal->control[0] &&
                !(run->planned.test->also_expects & WATCH_CREATION)) {

@@ -66,6 +66,18 @@ void *omp_realloc(void *, size_t, omp_allocator_handle_t, omp_allocator_handle_t
 #define HAS_5_1 (omp_aligned_alloc && omp_calloc && omp_aligned_calloc && omp_realloc)
 #define check_rule(rule, holds, otherwise) check(holds, otherwise)
 #define COUNT(usual, thorough) (usual)
+#define RACE_ROUNDS(rounds) (100 * (rounds))
+#define team_barrier() _Pragma("omp barrier")
+#define with_racing_team with_team
+
+__attribute__((unused)) static void with_team(int threads, void (*body)(unsigned thread))
+{
+#pragma omp parallel num_threads(threads)
+    {
+        assume(omp_get_num_threads() == threads, "the team is too small");
+        body((unsigned)omp_get_thread_num());
+    }
+}
 
 // part: restart_with
 /* A runtime may read the variable while it is being loaded. */

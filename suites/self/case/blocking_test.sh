@@ -61,6 +61,16 @@ test_user_level_threads_take_turns_and_skip_only_races() {
         all(.[] | select(.rule == "sync.concurrent"); .reason | test("user-level"))'
 }
 
+test_an_initial_thread_may_move_to_another_kernel_thread() {
+    judge 0 "$(lawful initial_thread_migrates)" --filter 'icv/*' --exclude '*hbw'
+    holds results.json 'any(.rule == "icv.inherit" and .verdict == "pass")'
+}
+
+test_a_rule_does_not_hold_until_the_long_programs_that_check_it_have_run() {
+    judge 1 "$(broken clears_the_last_size)" --filter calloc.zeroed
+    same "$(failed_rules)" calloc.zeroed
+}
+
 test_a_rule_above_the_level_is_no_must() {
     judge 1 "$(broken product_wraps)" --filter 'calloc/product_overflows/omp_calloc@hbw'
     holds results.json '.[0].strength == "must"'

@@ -15,7 +15,7 @@ confirm() {
 
 test_programs_of_broken_fixtures() {
     need gcc
-    local kind name rule filters number=0
+    local kind name rule number=0
     while read -r kind name rule; do
         [[ $kind == broken && $rule != directive.* && $rule != clause.* ]] || continue
         ((number++ % ${EVERY:-4} == 0)) || continue
@@ -25,10 +25,7 @@ test_programs_of_broken_fixtures() {
         [[ $rule != @(allocatable|fortran|cxx|target).* ]] || continue
         # OpenMP 6.0 gave the default space and omp_atv_all other numbers than this omp.h has.
         [[ $rule != *memspace.* && $rule != access.device ]] || continue
-        filters=(--filter "$rule")
-        # A long program checks several rules, and files a failure under the one that was broken.
-        ! grep -q "^BROKEN_SLABS($name," "$ROOT"/fixtures/broken/slab_* || filters+=(--filter 'scale/*')
-        run 1 "$OMPACT" check "$(broken "$name")" "${filters[@]}" --output all.json
+        run 1 "$OMPACT" check "$(broken "$name")" --filter "$rule" --output all.json
         jq '.subjects[0] | .results |= map(select(.program and (.case | startswith("race/") | not)))[:1]' \
             all.json >>subjects
     done <"$BUILD/fixtures/index"
