@@ -14,14 +14,18 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef uintptr_t omp_allocator_handle_t;
+typedef uintptr_t omp_allocator_handle_t, omp_memspace_handle_t;
 typedef struct raw_trait omp_alloctrait_t;
 
 #define omp_default_mem_space case_constant(SPACE_DEFAULT)
+#define omp_large_cap_mem_space case_constant(SPACE_LARGE_CAP)
+#define omp_low_lat_mem_space case_constant(SPACE_LOW_LAT)
 #define omp_high_bw_mem_space case_constant(SPACE_HIGH_BW)
 #define omp_null_allocator case_constant(ALLOCATOR_NULL)
 #define omp_default_mem_alloc case_constant(ALLOCATOR_DEFAULT)
 #define omp_high_bw_mem_alloc case_constant(ALLOCATOR_HIGH_BW)
+#define omp_large_cap_mem_alloc case_constant(ALLOCATOR_LARGE_CAP)
+#define omp_low_lat_mem_alloc case_constant(ALLOCATOR_LOW_LAT)
 #define omp_atk_alignment ((int)case_constant(KEY_ALIGNMENT))
 #define omp_atk_pool_size ((int)case_constant(KEY_POOL_SIZE))
 #define omp_atk_fallback ((int)case_constant(KEY_FALLBACK))
@@ -47,6 +51,7 @@ typedef struct raw_trait omp_alloctrait_t;
 #define assume(holds, otherwise) ((holds) ? (void)0 : case_skip("%s", otherwise))
 #define HAS_5_1 plain_has_5_1()
 #define COUNT(usual, thorough) plain_count(usual, thorough)
+#define CACHE_MIB plain_cache_mib()
 #define RACE_ROUNDS(rounds) (rounds)
 #define with_team(threads, body) plain_with_team(threads, body, false)
 #define with_racing_team(threads, body) plain_with_team(threads, body, true)
@@ -67,6 +72,9 @@ void plain_run_mixed(void (*steps)(void), const char *claim);
 /* Skips the case if a block is released when its thread ends. */
 void plain_require_lasting_blocks(void);
 
+/* For a program that may lawfully lose memory. */
+void plain_require_no_leak_check(void);
+
 /* Skips the case if the subject has threads of its own. A child of fork would lack them. */
 void plain_require_no_threads(void);
 
@@ -81,6 +89,7 @@ _Noreturn void plain_fail(const char *rule, const char *observed);
 void plain_with_team(unsigned threads, void (*body)(unsigned thread), bool races);
 void plain_team_barrier(void);
 
+long plain_cache_mib(void);
 bool plain_has_5_1(void);
 size_t plain_count(size_t usual, size_t thorough);
 

@@ -177,6 +177,7 @@ void case_in_task(case_body *body, void *argument);         /* An undeferred one
 /* Runs body on all threads at once, and keeps interrupting them. It may use only what follows. */
 void case_race(unsigned threads, void (*body)(unsigned thread, void *argument), void *argument);
 void *case_race_request(const struct allocator *allocator, size_t size);
+void *case_race_resize(void *address, size_t size, const struct allocator *allocator);
 void case_race_release(void *address, const struct allocator *allocator);
 void case_race_barrier(void);
 

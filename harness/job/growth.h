@@ -23,9 +23,11 @@ struct growth {
 /*
  * Growth is a leak if it has passed such an amount, and then nearly doubles once more. A case's
  * round is small and fixed. A scenario's may fill many caches at once, so it is allowed more.
+ * A subject that was seen to keep a large quarantine is allowed most.
  */
 #define CACHE_IN_A_CASE ((struct holdings){ .blocks = 1024, .bytes = 96 * MIB })
 #define CACHE_IN_A_SCENARIO ((struct holdings){ .blocks = 4000, .bytes = 256 * MIB })
+#define CACHE_WITH_QUARANTINE ((struct holdings){ .blocks = 70000, .bytes = 320 * MIB })
 #define NO_CACHE ((struct holdings){ 0 }) /* A few rounds then give a suspicion, but no proof. */
 
 struct growth_rounds {

@@ -3,6 +3,7 @@
 #include "harness/base/number.h"
 #include "harness/job/job.h"
 #include "harness/job/load.h"
+#include "harness/job/quarantine.h"
 #include "harness/job/threads.h"
 #include "harness/job/twin.h"
 #include "harness/shared/thread_id.h"
@@ -107,8 +108,9 @@ static bool pools_promise_no_room(const struct omp_api *api)
     return twin_keeps_a_reserve(plain) || twin_favours_large_blocks(plain);
 }
 
-static bool holds(const struct omp_api *api, enum control control)
+static bool holds(const struct job_context *job, enum control control)
 {
+    const struct omp_api *api = job->api;
     const uintptr_t *value = api->profile.value;
 
     switch (control) {
@@ -133,6 +135,8 @@ static bool holds(const struct omp_api *api, enum control control)
         return members_are_user_threads(api);
     case POOLS_PROMISE_NO_ROOM:
         return pools_promise_no_room(api);
+    case KEEPS_A_QUARANTINE:
+        return quarantine_is_large(job);
     }
     return false;
 }
@@ -145,5 +149,5 @@ JOB_TASK(control)
     if (job->api->omp_get_max_threads != NULL)
         job->api->omp_get_max_threads();
     area->is_starting = false;
-    area->held = holds(job->api, area->control);
+    area->held = holds(job, area->control);
 }

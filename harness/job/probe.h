@@ -25,6 +25,7 @@ enum control {
     INITIAL_DEFAULT_IS_USUAL,
     MEMBERS_ARE_USER_THREADS,
     POOLS_PROMISE_NO_ROOM,
+    KEEPS_A_QUARANTINE,
 };
 
 struct control_area {

@@ -179,6 +179,7 @@ struct omp_api {
 
     /* Its pools keep a reserve, or refuse sizes below ones that they serve. Both are lawful. */
     bool pools_promise_no_room;
+    bool keeps_a_quarantine; /* Of freed blocks, and one so large that it would pass for a leak. */
     const char *path;
     void *library; /* From dlopen. */
 #define AS_ROUTINE_FIELD(ours, name, since, result, parameters) result(*name) parameters;

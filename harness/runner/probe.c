@@ -313,6 +313,7 @@ static void learn_habits(struct probe *probe)
     const char *limit = probe->limit;
 
     subject->has_user_threads = holds(probe, MEMBERS_ARE_USER_THREADS);
+    subject->keeps_a_quarantine = holds(probe, KEEPS_A_QUARANTINE);
     subject->pools_promise_no_room =
         !probe->options->only_cases && holds(probe, POOLS_PROMISE_NO_ROOM);
     /* Beside a host, it is the host that would answer. */

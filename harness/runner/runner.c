@@ -217,6 +217,7 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     snprintf(request.task, sizeof request.task, "%s", job->task);
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
+    request.api.keeps_a_quarantine = job->subject->keeps_a_quarantine;
     request.api.has_user_threads = job->subject->has_user_threads;
     request.api.claim = job->subject->claim;
     request.api.pools_promise_no_room = job->subject->pools_promise_no_room;

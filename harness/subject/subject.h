@@ -16,6 +16,7 @@ struct subject {
     bool starts_threads;        /* On being loaded. */
     bool has_user_threads;      /* As in struct omp_api. */
     bool pools_promise_no_room; /* Likewise. */
+    bool keeps_a_quarantine;    /* Likewise. */
     bool lacks_variable_forms;  /* It neither claims nor takes the 5.1 forms of OMP_ALLOCATOR. */
     unsigned claim;             /* As in struct omp_api. */
     struct profile profile;

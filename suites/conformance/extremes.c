@@ -260,6 +260,24 @@ CASE(blocks_are_zeroed, .rule = RULE_CALLOC_ZEROED, .rows = { EACH(direct_shapes
     }
 }
 
+/* A block keeps its bytes when it shrinks, in its own allocator or into another. */
+CASE(shrinking_keeps_contents, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(direct_shapes) },
+     NEEDS_REALLOC, ONE_SETTING)
+{
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    const size_t size = shape.size < MIB ? shape.size / 2 : 100 * KIB;
+    struct allocator *allocator = create_shaped(shape, NULL_FB), *other = create(NULL_FB);
+
+    for (int moves = 0; moves < 2; moves++) {
+        struct block *block = REQUIRE_SERVED(request(allocator, shape.size));
+
+        fill_edges(block, size);
+        REQUIRE_SERVED(resize(block, size, moves ? other : allocator, allocator));
+        EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+        release(block);
+    }
+}
+
 /* A block keeps its bytes when it grows. */
 CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(direct_shapes) },
      NEEDS_REALLOC, ONE_SETTING, .also_expects = NO_OVERLAP)

@@ -17,6 +17,7 @@ static struct allocator *create_shared_pool(size_t size, struct omp_trait hint)
 struct pair {
     struct allocator *pool;
     void *blocks[2];
+    void *seeds[2]; /* Small blocks that are still to grow. */
 };
 
 static void ask_for_most(unsigned thread, void *argument)
@@ -26,32 +27,65 @@ static void ask_for_most(unsigned thread, void *argument)
     pair->blocks[thread] = case_race_request(pair->pool, MOST_OF_POOL);
 }
 
-/*
- * When two threads ask for the last room in a pool, only one of them gets it. The case bisects for
- * the instruction that charges the pool. Until then the other thread wins, and just before it an
- * earlier test for room is stale.
- */
-CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { EACH(hints) }, ONE_SETTING,
-     .reproducer = "pool_race.c")
+static void grow_to_most(unsigned thread, void *argument)
 {
-    struct allocator *pool = create_shared_pool(POOL_BYTES, ROW(hints));
+    struct pair *pair = argument;
+
+    pair->blocks[thread] = case_race_resize(pair->seeds[thread], MOST_OF_POOL, pair->pool);
+    if (pair->blocks[thread])
+        pair->seeds[thread] = NULL;
+}
+
+/*
+ * Bisects for the instruction that charges the pool. Until then the other thread wins, and just
+ * before it an earlier test for room is stale.
+ */
+static void expect_one_winner(struct allocator *pool, bool by_growing)
+{
     unsigned before_charge = 0, after_charge = REACH;
 
-    REQUIRE_SERVES(pool, MOST_OF_POOL);
     while (after_charge - before_charge > 1) {
         const unsigned stop = (before_charge + after_charge) / 2;
         struct pair pair = { .pool = pool };
 
-        interleave(stop, stop, ask_for_most, &pair);
+        case_calling("omp_alloc");
+        for (size_t i = 0; by_growing && i < COUNT_OF(pair.seeds); i++)
+            pair.seeds[i] = case_race_request(pool, 2 * MODEST);
+        interleave(stop, stop, by_growing ? grow_to_most : ask_for_most, &pair);
         EXPECT(!pair.blocks[0] || !pair.blocks[1],
                "racing threads never hold more than the pool's size together", "they did");
         *(pair.blocks[1] ? &before_charge : &after_charge) = stop;
         case_calling("omp_free");
         for (size_t i = 0; i < COUNT_OF(pair.blocks); i++)
-            if (pair.blocks[i])
-                case_race_release(pair.blocks[i], pool);
+            if (pair.blocks[i] || pair.seeds[i])
+                case_race_release(pair.blocks[i] ? pair.blocks[i] : pair.seeds[i], pool);
         case_returned();
     }
+}
+
+/* When two threads ask for the last room in a pool, only one of them gets it. */
+CASE(last_room_goes_to_one, .rule = RULE_POOL_RACE, .rows = { EACH(hints) }, ONE_SETTING,
+     .reproducer = "pool_race.c")
+{
+    struct allocator *pool = create_shared_pool(POOL_BYTES, ROW(hints));
+
+    REQUIRE_SERVES(pool, MOST_OF_POOL);
+    expect_one_winner(pool, false);
+}
+
+/* When two blocks grow into the last room in a pool, only one of them gets it. */
+CASE(last_room_goes_to_one_resize, .rule = RULE_POOL_RACE, NEEDS_REALLOC, ONE_SETTING,
+     .reproducer = "resizing_race.c")
+{
+    struct allocator *pool = create_shared_pool(POOL_BYTES, hints[0]);
+    struct block *first = REQUIRE_SERVED(request(pool, 2 * MODEST));
+    struct block *second = REQUIRE_SERVED(request(pool, 2 * MODEST));
+
+    REQUIRE_SERVED(resize(first, MOST_OF_POOL, pool, pool));
+    if (resize(second, MOST_OF_POOL, pool, pool))
+        case_blocked(RULE_POOL_LIMIT, "blocks grow past the pool even without a race");
+    release_all();
+    expect_one_winner(pool, true);
 }
 
 struct live_blocks {

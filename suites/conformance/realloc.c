@@ -253,6 +253,31 @@ CASE(starved_resize_keeps_the_block, .rule = RULE_REALLOC_FAILURE_KEEPS, .rows =
     EXPECT_INTACT(block, "a failed resize leaves the block as it was");
 }
 
+/* A large block may be a mapping, which is resized in another way and fails in another way. */
+static const size_t mapped_sizes[] = { 200 * KIB, 5 * MIB };
+
+/* When the system refuses a large block more pages, the block stays as it was. */
+CASE(starved_growth_keeps_a_large_block, .rule = RULE_REALLOC_FAILURE_KEEPS,
+     .rows = { EACH(owners), EACH(mapped_sizes) }, NEEDS_REALLOC,
+     .also_expects = NO_OVERLAP | NO_LEAK | NO_BAD_RELEASE)
+{
+    size_refused_under_fault(create(NULL_FB), "memory");
+    const size_t size = ROW(mapped_sizes);
+    struct allocator *owner = create_route(ROW(owners));
+    struct block *block = REQUIRE_SERVED(request(owner, size));
+
+    fill_ends(block);
+    EXPECT_BACKED(block);
+    fail_always("memory");
+    const bool has_grown = resize(block, 2 * size + 3 * KIB, owner, owner);
+
+    if (!case_fault_fired())
+        case_skip("not injectable: the request never reached a back end");
+    if (!has_grown)
+        EXPECT_STILL_HELD(block, "the resize failed");
+    EXPECT_INTACT(block, "they are kept whether a resize fails or not");
+}
+
 /* Each resize gives the old block's room back to the pool. */
 CASE(success_frees_the_old_block, .rule = RULE_REALLOC_SUCCESS_FREES,
      .rows = { EACH(zero_or_one_hop) }, NEEDS_REALLOC, .also_expects = NO_HEAP_ERROR,
@@ -328,6 +353,21 @@ CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, .rows = { EACH(first_siz
     REQUIRE_SERVED(request(pool, QUARTER));
     EXPECT_REFUSED(resize(block, POOL_BYTES - QUARTER + 1, pool, pool),
                    "the pool would overflow by a byte");
+}
+
+/* Growth in small steps, which a runtime can often grant in place, is charged too. */
+CASE(creeping_growth_is_charged, .rule = RULE_POOL_LIMIT, .rows = { EACH(first_sizes) },
+     NEEDS_REALLOC, .vary = VARY_BUT_HANDLE & ~VARY_THREAD, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    REQUIRE_SOUND_RESIZING();
+    struct allocator *pool = create_pool();
+    const size_t first = ROW(first_sizes) + MODEST / 8;
+    struct block *block = REQUIRE_SERVED(request(pool, first));
+    size_t size = first;
+
+    while (size < first + first / 16 && resize(block, size + first / 64, pool, pool))
+        size += first / 64;
+    EXPECT_REFUSES(pool, POOL_BYTES - size + 1, "the pool would overflow by a byte");
 }
 
 static const struct {

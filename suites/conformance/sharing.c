@@ -267,6 +267,53 @@ CASE(limit_within_a_scope, .rule = RULE_POOL_SCOPE_LIMIT, .rows = { EACH(narrow_
     }
 }
 
+static void expect_no_room_on_primary(void *pool)
+{
+    EXPECT_REFUSES(pool, MOST_OF_POOL, "this same thread took most of the pool before the region");
+}
+
+static const enum constant lasting_scopes[] = { VALUE_THREAD, VALUE_CGROUP };
+
+/* A thread stays the same thread, in the same contention group, when it opens a region. */
+CASE(limit_reaches_into_a_region, .rule = RULE_POOL_SCOPE_LIMIT, .rows = { EACH(lasting_scopes) },
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    REQUIRE_WORKING_POOLS();
+    case_require_real_teams();
+    struct allocator *pool = create(POOL(POOL_BYTES), NULL_FB, ACCESS(ROW(lasting_scopes)));
+
+    REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+    in_team(2, expect_no_room_on_primary, pool);
+}
+
+static void free_on_the_second_thread(void *pool)
+{
+    struct block *block = REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+
+    release(block);
+    block = REQUIRE_SERVED(request(pool, MOST_OF_POOL));
+    case_turn_to(1);
+    release(block);
+    case_turn_to(0);
+    EXPECT_SERVES(pool, MOST_OF_POOL, "a teammate has freed the block that filled the pool");
+}
+
+static const enum constant shared_scopes[] = { VALUE_PTEAM, VALUE_CGROUP };
+
+/* A group's pool regains the room of a block, whichever of its threads frees that. */
+CASE(scope_regains_its_room, .rule = RULE_POOL_RECLAIM, .rows = { EACH(shared_scopes) },
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    REQUIRE_WORKING_POOLS();
+    case_require_real_teams();
+    const unsigned mark = case_begin_control(RULE_FREE_OTHER_THREAD, "no block can change threads");
+
+    in_team(2, free_on_the_second_thread, create_pool());
+    case_end_control(mark);
+    in_team(2, free_on_the_second_thread,
+            create(POOL(POOL_BYTES), NULL_FB, ACCESS(ROW(shared_scopes))));
+}
+
 static void compare_two_threads(void *pool)
 {
     struct block *block = REQUIRE_SERVED(request(pool, MOST_OF_POOL));
@@ -382,6 +429,31 @@ CASE(storage_returns_from_another_thread, .rule = RULE_FREE_RETURNS_STORAGE,
     case_require_real_teams();
     in_team(2, obtain_here_and_free_there, create_route(ROW(routes_for_frees)));
     EXPECT_NO_GROWTH(2);
+}
+
+static const size_t consumed_sizes[] = { 12 * KIB, 3000, 200 };
+
+static void obtain_for_a_consumer(void *size)
+{
+    struct block *blocks[16];
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = REQUIRE_SERVED(request(DEFAULT_MEM, *(const size_t *)size));
+    case_turn_to(1);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        release(blocks[i]);
+}
+
+/* A thread that only ever frees does not hoard the blocks. */
+CASE(storage_returns_from_a_consumer, .rule = RULE_FREE_RETURNS_STORAGE,
+     .rows = { EACH(consumed_sizes) }, .also_expects = NO_LEAK,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    size_t size = ROW(consumed_sizes);
+
+    case_require_real_teams();
+    in_team(2, obtain_for_a_consumer, &size);
+    EXPECT_NO_GROWTH(16);
 }
 
 static const struct route routes_for_threads[] = {

@@ -141,6 +141,21 @@ static void require_other_source(const char *pattern, struct allocator *other, s
         case_skip("not injectable: default memory depends on %s too", pattern);
 }
 
+/* A subject may empty its caches when a source fails, and so need that source for default memory.
+ */
+static void require_lasting_other_source(const char *pattern, struct allocator *failing,
+                                         size_t size)
+{
+    const unsigned mark = case_begin_unlogged();
+
+    require_other_source(pattern, DEFAULT_MEM, size);
+    fail_always(pattern);
+    serves(failing, size);
+    case_fault_fired();
+    require_other_source(pattern, DEFAULT_MEM, size);
+    case_end_unlogged(mark);
+}
+
 /* When only an allocator's own source of memory fails, its fallback serves the request. */
 CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(memory_sources) },
      .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND) | ONLY(SETTING_HBW),
@@ -151,7 +166,7 @@ CASE(one_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(memory
     const size_t alignment = case_alignment_of(create(NULL_FB));
 
     require_other_source(ROW(memory_sources), plain, size);
-    require_other_source(ROW(memory_sources), DEFAULT_MEM, size);
+    require_lasting_other_source(ROW(memory_sources), create(DEFAULT_MEM_FB), size);
     /* A fallback may keep the alignment trait, and then need another source. */
     if (alignment > 1)
         require_other_source(ROW(memory_sources),
@@ -181,7 +196,7 @@ CASE(predefined_source_dry, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
     const char *pattern = ROW(memory_sources);
 
     REQUIRE_SERVES(allocator, 8 * KIB);
-    require_other_source(pattern, DEFAULT_MEM, 8 * KIB);
+    require_lasting_other_source(pattern, allocator, 8 * KIB);
     fail_always(pattern);
     struct block *block = request(allocator, 8 * KIB);
 

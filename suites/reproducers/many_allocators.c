@@ -61,6 +61,16 @@ static int resizes(omp_allocator_handle_t handle)
     return resized != NULL;
 }
 
+/* It passes every request on, so it shows whether its fb_data outlasts a table that has grown. */
+static omp_allocator_handle_t create_in_front_of(omp_allocator_handle_t next)
+{
+    omp_alloctrait_t traits[] = { { omp_atk_pool_size, 16 },
+                                  { omp_atk_fallback, omp_atv_allocator_fb },
+                                  { omp_atk_fb_data, next } };
+
+    return omp_init_allocator(omp_default_mem_space, 3, traits);
+}
+
 static int first_resizes;
 
 static void try(omp_allocator_handle_t handle, int tiny)
@@ -81,6 +91,11 @@ static void steps(void)
     assume(serves(plain) && (tiny == omp_null_allocator || !serves(tiny)),
            "not even the first two allocators act as their traits say");
     first_resizes = resizes(plain);
+
+    const omp_allocator_handle_t front = create_in_front_of(plain);
+    const int passes_on =
+        front != omp_null_allocator && serves(front) && resizes(front) == first_resizes;
+
     for (size_t age = 0; age < count; age++) {
         const omp_allocator_handle_t handle = create(is_tiny(0, age));
 
@@ -94,6 +109,8 @@ static void steps(void)
         omp_destroy_allocator(handles[i]);
         handles[i] = create(is_tiny(i, 1));
     }
+    if (passes_on)
+        try(front, 0);
     for (size_t i = count; i-- > 0;) {
         if (i < 5000 || i % 16 < 3 || i > 65000)
             try(handles[i], is_tiny(i, i % 5 == 0));

@@ -39,6 +39,21 @@ static void release_all(char *blocks[], omp_allocator_handle_t allocator)
             omp_free(blocks[i], allocator);
 }
 
+/* Within the pinned allocator, and into it from another. */
+static void try_resizing(size_t from, size_t size, omp_allocator_handle_t pinned)
+{
+    const omp_allocator_handle_t owners[] = { pinned, omp_default_mem_alloc };
+
+    for (size_t i = 0; i < 2 && HAS_5_1; i++) {
+        char *block = omp_alloc(from, owners[i]);
+        char *resized = block ? omp_realloc(block, size, pinned, owners[i]) : NULL;
+
+        check_lock(resized, size, "a block that was resized to that size is not locked");
+        if (block)
+            omp_free(resized ? resized : block, resized ? pinned : owners[i]);
+    }
+}
+
 /* False if new blocks of this size are not locked, which is the runtime's choice. */
 static int try_size(size_t size, omp_allocator_handle_t pinned)
 {
@@ -64,6 +79,10 @@ static int try_size(size_t size, omp_allocator_handle_t pinned)
         release_all(blocks, pinned);
         obtain_all(blocks, size, omp_default_mem_alloc);
         release_all(blocks, omp_default_mem_alloc);
+    }
+    if (locks) {
+        try_resizing(size / 2, size, pinned);
+        try_resizing(size, size, pinned);
     }
     return locks;
 }

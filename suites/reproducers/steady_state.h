@@ -2,7 +2,7 @@
  * Repeats the same round of work in ever longer series. A reserve or a cache stops growing, and a
  * loss doubles along with the work.
  */
-enum { ROUNDS_FOR_ROOM = 64, ROUNDS_FOR_STORAGE = 512, CACHE_MIB = 96 };
+enum { ROUNDS_FOR_ROOM = 64, ROUNDS_FOR_STORAGE = 512 };
 
 static long mapped_kib(void)
 {

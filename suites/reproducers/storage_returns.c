@@ -1,4 +1,4 @@
-enum { BYTES_OF_EACH_SIZE = 192 << 10, BLOCKS_MAX = 4500, CACHE_MIB = 96 };
+enum { BYTES_OF_EACH_SIZE = 192 << 10, BLOCKS_MAX = 4500 };
 
 static long mapped_kib(void)
 {

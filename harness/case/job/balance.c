@@ -146,8 +146,9 @@ static void check_growth(unsigned first_step)
                                : case_under_valgrind() ? VALGRIND_STEPS
                                                        : USUAL_STEPS;
     struct repetition repetition = { first_step, trial.steps_taken + allowance, false };
-    const struct holdings cache =
-        trial.journal->assignment.options.leak_is_known ? NO_CACHE : CACHE_IN_A_CASE;
+    const struct holdings cache = trial.journal->assignment.options.leak_is_known ? NO_CACHE
+                                  : trial.api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE
+                                                                  : CACHE_IN_A_CASE;
     const struct growth growth =
         growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
                                                            trial.balance_rounds, cache });
@@ -177,8 +178,10 @@ bool balance_run_trial(void)
         if (!repeat_round(i, &extra))
             break;
 
+    /* Only the cases on leaks have the time to fill a quarantine. */
     const bool may_have_grown =
-        trial.balance_rounds > 1 || backend_holdings(trial.job->shim).bytes > held_before;
+        (trial.balance_rounds > 1 || backend_holdings(trial.job->shim).bytes > held_before) &&
+        (!trial.api->keeps_a_quarantine || (trial.test->also_expects & WATCH_GROWTH));
     if (may_have_grown && record_is_watching(WATCH_GROWTH) && !trial.holdings_unsteady &&
         !trial.test->variable && !trial.test->exhausts_hbw)
         check_growth(extra.first_step);

@@ -13,7 +13,10 @@ struct reading {
 
 static struct filling filling_of(const struct block *block)
 {
-    return (struct filling){ block->filling.size, block->filling.count, 0, block->id };
+    /* What an earlier trial left in recycled memory must not pass for a copy. */
+    const unsigned tag = block->id + trial.journal->trial * BLOCK_IDS;
+
+    return (struct filling){ block->filling.size, block->filling.count, 0, tag };
 }
 
 static void write_pattern(void *argument)

@@ -4,6 +4,7 @@
 #include "harness/base/number.h"
 #include "harness/case/job/trial.h"
 #include "harness/job/debugger.h"
+#include "harness/job/growth.h"
 #include "harness/job/threads.h"
 
 #include <pthread.h>
@@ -57,6 +58,12 @@ void plain_require_lasting_blocks(void)
     case_expect_still_held(case_require_served(block), "it has not been freed");
     case_release(block);
     case_end_control(mark);
+}
+
+void plain_require_no_leak_check(void)
+{
+    if (case_under_valgrind() || trial.job->has_shadow)
+        case_skip("a leak check would report the blocks that this case abandons");
 }
 
 void plain_require_no_threads(void)
@@ -147,6 +154,12 @@ void plain_team_barrier(void)
         api_barrier(trial.api);
     else
         pthread_barrier_wait(&team.barrier);
+}
+
+long plain_cache_mib(void)
+{
+    return (long)((trial.api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE : CACHE_IN_A_CASE).bytes /
+                  MIB);
 }
 
 bool plain_has_5_1(void)

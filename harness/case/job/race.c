@@ -87,6 +87,14 @@ void *case_race_request(const struct allocator *allocator, size_t size)
     return address;
 }
 
+void *case_race_resize(void *address, size_t size, const struct allocator *allocator)
+{
+    trial.job->shim->enter();
+    void *resized = trial.api->omp_realloc(address, size, allocator->handle, allocator->handle);
+    trial.job->shim->leave();
+    return resized;
+}
+
 void case_race_release(void *address, const struct allocator *allocator)
 {
     trial.job->shim->enter();

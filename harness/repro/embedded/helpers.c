@@ -66,6 +66,7 @@ void *omp_realloc(void *, size_t, omp_allocator_handle_t, omp_allocator_handle_t
 #define HAS_5_1 (omp_aligned_alloc && omp_calloc && omp_aligned_calloc && omp_realloc)
 #define check_rule(rule, holds, otherwise) check(holds, otherwise)
 #define COUNT(usual, thorough) (usual)
+#define CACHE_MIB 96
 #define RACE_ROUNDS(rounds) (100 * (rounds))
 #define team_barrier() _Pragma("omp barrier")
 #define with_racing_team with_team

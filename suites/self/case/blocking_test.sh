@@ -55,6 +55,11 @@ test_a_bounded_reserve_is_no_loss() {
         any((.case | startswith("scale/room")) and .verdict == "pass")'
 }
 
+test_a_large_quarantine_is_no_leak() {
+    judge 0 "$(lawful large_quarantine)" --filter 'free/storage_returns_when_predefined/omp_alloc@no-memkind'
+    holds results.json '.[0].verdict == "pass"'
+}
+
 test_user_level_threads_take_turns_and_skip_only_races() {
     judge 0 "$(lawful user_level_threads)" --filter 'icv/*' --filter sync.concurrent --exclude '*hbw'
     holds results.json 'any(.rule == "icv.inherit" and .verdict == "pass") and

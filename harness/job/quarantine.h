@@ -1,0 +1,11 @@
+/* A hardened allocator holds freed blocks back for long, so that a stale pointer meets no new one.
+ */
+#ifndef HARNESS_JOB_QUARANTINE_H
+#define HARNESS_JOB_QUARANTINE_H
+
+#include "harness/job/job.h"
+
+/* Whether freed memory comes back into use only after growth that would pass for a leak. */
+bool quarantine_is_large(const struct job_context *job);
+
+#endif
