@@ -88,14 +88,16 @@ static void add_result(const struct subject_run *run, struct chosen_case *chosen
 }
 
 /* A long program can fail other rules than its own, which do not hold until it has run. */
-static bool is_selected(const struct selection *selection, const struct planned_case *planned)
+static bool is_selected(const struct selection *selection, const struct planned_case *planned,
+                        enum spec_level level)
 {
     const enum rule_id *others = planned->test ? planned->test->also_judges : NULL;
 
     if (selection_excludes(selection, planned->name, planned->rule))
         return false;
     for (size_t i = 0; others && i < CASE_OTHER_RULES_MAX && others[i] != RULE_NONE; i++)
-        if (selection_includes(selection, planned->name, rule_of(others[i])))
+        if (rule_of(others[i])->since <= level &&
+            selection_includes(selection, planned->name, rule_of(others[i])))
             return true;
     return selection_includes(selection, planned->name, planned->rule);
 }
@@ -112,7 +114,8 @@ static size_t choose(const struct subject_run *run, struct check_run *check,
     for (size_t i = 0; i < plan->count; i++) {
         const struct planned_case *planned = &plan->cases[i];
 
-        if ((sampling && !planned->in_sample) || !is_selected(selection, planned)) {
+        if ((sampling && !planned->in_sample) ||
+            !is_selected(selection, planned, run->subject->level)) {
             results_omit(run->results, run->entry, planned->name, planned->rule);
             continue;
         }
@@ -225,7 +228,7 @@ static void verify_selection(const struct selection *selection, const struct cas
         if (!matches_any_case(all, selection->exclusions.items[i]))
             complain("warning: --exclude '%s' matches no case", selection->exclusions.items[i]);
     for (size_t i = 0; i < all->count; i++)
-        if (is_selected(selection, &all->cases[i]))
+        if (is_selected(selection, &all->cases[i], SPEC_6_0))
             return;
     give_up(EXIT_BAD_INPUT, "--exclude leaves no case to run");
 }
@@ -240,7 +243,8 @@ static enum exit_status list_cases(const struct judging *judging, const struct s
     for (size_t i = 0; i < plan->count; i++) {
         const struct planned_case *planned = &plan->cases[i];
 
-        if ((spec && planned->rule->since > spec) || !is_selected(selection, planned) ||
+        if ((spec && planned->rule->since > spec) ||
+            !is_selected(selection, planned, spec ? spec : SPEC_6_0) ||
             !shard_includes(judging->shard, chosen++))
             continue;
         text_add(&list, planned->name);

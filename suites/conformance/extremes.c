@@ -142,6 +142,18 @@ CASE(pool_fills, .rule = RULE_POOL_LIMIT, .rows = { EACH(all_shapes) }, ONE_SETT
                       small_pool(shape), "the pool would overflow");
 }
 
+/* A block does not grow past its pool. */
+CASE(growth_stops_at_the_pool, .rule = RULE_POOL_LIMIT, .rows = { EACH(direct_shapes) },
+     NEEDS_REALLOC, ONE_SETTING)
+{
+    const struct shape shape = unless_too_slow(ROW(direct_shapes));
+    struct allocator *pool = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
+    /* A subject that gets this wrong would copy gigabytes, so that block starts small. */
+    struct block *block = REQUIRE_SERVED(request(pool, shape.size < GIB ? shape.size : 4000));
+
+    EXPECT_REFUSED(resize(block, small_pool(shape) + 1, pool, pool), "the pool would overflow");
+}
+
 /* A pool regains the room of each block that is freed. */
 CASE(pool_recovers, .rule = RULE_POOL_RECLAIM, .rows = { EACH(direct_shapes) }, ONE_SETTING,
      .also_expects = NO_LOST_ROOM)

@@ -289,13 +289,45 @@ CASE(storage_returns_with_its_thread, .rule = RULE_FREE_RETURNS_STORAGE, .also_e
     EXPECT_NO_GROWTH(case_under_valgrind() ? 2 : 64);
 }
 
+static void request_without_malloc(void *unused)
+{
+    (void)unused;
+    fail_at("malloc", 1);
+    for (int i = 0; i < 8; i++)
+        request(DEFAULT_MEM, 12 * KIB);
+    case_fault_fired();
+}
+
+/* A new thread's requests return, even if they find no memory for a cache of its own. */
+CASE(starved_thread_goes_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    size_refused_under_fault(create(NULL_FB), "memory");
+    case_on_posix_thread(request_without_malloc, NULL);
+    EXPECT_SURVIVAL();
+}
+
+/* Nothing is lost with such a thread either. */
+CASE(storage_returns_with_a_starved_thread, .rule = RULE_FREE_RETURNS_STORAGE,
+     .also_expects = NO_LEAK, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    const unsigned mark =
+        case_begin_control(RULE_FALLBACK_SYSTEM_FAILURE, "a refusal by the system is fatal");
+
+    case_on_posix_thread(request_without_malloc, NULL);
+    release_all();
+    case_end_control(mark);
+    case_on_posix_thread(request_without_malloc, NULL);
+    EXPECT_NO_GROWTH(case_under_valgrind() ? 2 : 16);
+}
+
 static void release_all_blocks(void *unused)
 {
     (void)unused;
     case_release_all();
 }
 
-/* The same holds for a thread that has only ever freed. */
+/* Nothing is lost with a thread that has only ever freed. */
 CASE(storage_returns_with_a_thread_that_frees, .rule = RULE_FREE_RETURNS_STORAGE,
      .also_expects = NO_LEAK)
 {

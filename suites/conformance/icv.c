@@ -198,6 +198,29 @@ CASE(each_task_of_a_large_team_has_a_copy, .rule = RULE_ICV_PER_IMPLICIT_TASK,
     in_team(region.threads, set_and_read_back, &region);
 }
 
+static void set_the_same_everywhere(void *argument)
+{
+    const struct region *region = argument;
+
+    for (unsigned thread = 0; thread < region->threads; thread++) {
+        case_turn_to(thread);
+        set_default(region->own[0]);
+        EXPECT_DEFAULT(region->own[0], "it was set last");
+    }
+}
+
+/* The setter acts even if its thread has given it the same handle before, in another task. */
+CASE(same_value_in_another_task, .rule = RULE_ICV_SET_GET, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    struct region region = region_of(2, NULL);
+
+    choose(region.own[1]);
+    for (int round = 0; round < 2; round++)
+        in_team(region.threads, set_the_same_everywhere, &region);
+    set_default(region.own[0]);
+    EXPECT_DEFAULT(region.own[0], "it was set last");
+}
+
 static const struct route outer_defaults[] = {
     { CREATED(NO_TRAIT) },
     { PREDEFINED(ALLOCATOR_DEFAULT) },

@@ -140,3 +140,83 @@ CASE(no_refund_is_lost, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(hints) }, O
         free_one_of(&live);
     EXPECT_SERVES(live.pool, fit, "it fitted before the race, and every block is freed");
 }
+
+struct succession {
+    struct allocator *allocator;
+    size_t size;
+    bool by_growing;
+    unsigned char *old, *grown;
+    unsigned char *heir; /* The first of the other thread's blocks that is where the old one was. */
+    void
+        *others[REACH]; /* They are kept for now, or a cache would serve the same one every time. */
+    size_t count;
+};
+
+static void leave_or_inherit(unsigned thread, void *argument)
+{
+    struct succession *state = argument;
+
+    if (thread == 0 && state->by_growing)
+        state->grown = case_race_resize(state->old, 3 * state->size, state->allocator);
+    else if (thread == 0)
+        case_race_release(state->old, state->allocator);
+    if (thread == 0 || state->heir)
+        return;
+
+    unsigned char *block = case_race_request(state->allocator, state->size);
+    const uintptr_t start = (uintptr_t)block, old = (uintptr_t)state->old;
+
+    if (block && start < old + state->size && old < start + state->size) {
+        block[0] = block[state->size / 2] = block[state->size - 1] = 1;
+        state->heir = block;
+    } else if (block && state->count < REACH && state->count * state->size < 128 * MIB) {
+        state->others[state->count++] = block;
+    } else if (block) {
+        case_race_release(block, state->allocator);
+    }
+}
+
+static void expect_heir_unharmed(size_t size, bool by_growing)
+{
+    struct succession state = { .allocator = DEFAULT_MEM, .size = size, .by_growing = by_growing };
+
+    REQUIRE_SERVES(DEFAULT_MEM, size);
+    case_calling("omp_alloc");
+    state.old = case_race_request(DEFAULT_MEM, size);
+    if (!state.old)
+        case_skip("default memory refuses %zu bytes", size);
+    interleave(0, REACH, leave_or_inherit, &state);
+    case_calling("omp_free");
+    if (by_growing)
+        case_race_release(state.grown ? state.grown : state.old, DEFAULT_MEM);
+    EXPECT(!state.heir || (state.heir[0] & state.heir[size / 2] & state.heir[size - 1]) == 1,
+           "a block keeps its bytes, though its memory was another's a moment ago",
+           "they are lost");
+    case_calling("omp_free");
+    if (state.heir)
+        case_race_release(state.heir, DEFAULT_MEM);
+    while (state.count > 0)
+        case_race_release(state.others[--state.count], DEFAULT_MEM);
+    case_returned();
+}
+
+static const size_t freed_sizes[] = {
+    3000, 40 * KIB, 600 * KIB, 3 * MIB, 20 * MIB + KIB, 40 * MIB
+};
+
+/* Once another thread can get a freed block's memory, omp_free does no more to it or its records.
+ */
+CASE(freed_memory_is_let_go_last, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(freed_sizes) },
+     ONE_SETTING, .reproducer = "reuse_race.c")
+{
+    expect_heir_unharmed(ROW(freed_sizes), false);
+}
+
+static const size_t moved_sizes[] = { 600 * KIB, 3 * MIB };
+
+/* The same holds for the memory that a growing block leaves. */
+CASE(outgrown_memory_is_let_go_last, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(moved_sizes) },
+     NEEDS_REALLOC, ONE_SETTING, .reproducer = "reuse_race.c")
+{
+    expect_heir_unharmed(ROW(moved_sizes), true);
+}

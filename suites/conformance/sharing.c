@@ -276,7 +276,7 @@ static const enum constant lasting_scopes[] = { VALUE_THREAD, VALUE_CGROUP };
 
 /* A thread stays the same thread, in the same contention group, when it opens a region. */
 CASE(limit_reaches_into_a_region, .rule = RULE_POOL_SCOPE_LIMIT, .rows = { EACH(lasting_scopes) },
-     .settings = ONLY(SETTING_NO_MEMKIND))
+     .vary = VARY_WORKER | VARY_NESTING, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     REQUIRE_WORKING_POOLS();
     case_require_real_teams();

@@ -226,6 +226,29 @@ CASE(recovers_with_the_system, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { EACH(
     EXPECT_SERVES(allocator, 8 * KIB, "the system has memory again");
 }
 
+/* Each may come from a layer of its own, with its own way to ask the system. */
+static const size_t layer_sizes[] = { 200, 12 * KIB, 200 * KIB, MIB, 9 * MIB };
+
+/* Under the first, a subject may give up at its own records, before it comes to map anything. */
+static const char *const shortages[] = { "memory", "mmap" };
+
+/* A request that the system refused once the caches were used up is served when it has memory. */
+CASE(every_layer_recovers, .rule = RULE_FALLBACK_NOT_STICKY,
+     .rows = { EACH(shortages), EACH(layer_sizes) }, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    const size_t size = ROW(layer_sizes);
+    const size_t most = case_under_valgrind() ? 20 : size < MIB ? 700 : 64 * MIB / size;
+    bool refused = false;
+
+    REQUIRE_SERVES(DEFAULT_MEM, size);
+    fail_always(ROW(shortages));
+    for (size_t i = 0; i < most && !refused; i++)
+        refused = !request(DEFAULT_MEM, size);
+    if (!case_fault_fired() || !refused)
+        case_skip("not injectable: no request fails when memory does");
+    EXPECT_SERVED(request(DEFAULT_MEM, size), "the system has memory again");
+}
+
 /* After the system has refused one request, a predefined allocator serves the next. */
 CASE(predefined_recover, .rule = RULE_FALLBACK_NOT_STICKY, .rows = { EACH(predefined_allocators) })
 {

@@ -20,7 +20,7 @@ static size_t bytes_from_the_pool(omp_allocator_handle_t first, int frees_in_bet
         if (passed_on)
             omp_free(passed_on, first);
         blocks[i] = omp_alloc(MOST_OF_POOL, first);
-        assume(blocks[i], "neither the pool nor its fallback serves");
+        assume(blocks[i] != NULL, "neither the pool nor its fallback serves");
         own += (uintptr_t)blocks[i] % ALIGNMENT != 0 ? MOST_OF_POOL : 0;
     }
     for (size_t i = 0; i < BLOCKS; i++)

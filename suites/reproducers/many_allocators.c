@@ -71,6 +71,16 @@ static omp_allocator_handle_t create_in_front_of(omp_allocator_handle_t next)
     return omp_init_allocator(omp_default_mem_space, 3, traits);
 }
 
+static int passes_on(omp_allocator_handle_t front)
+{
+    void *volatile block = front == omp_null_allocator ? NULL : omp_alloc(SIZE, front);
+    const int served = block != NULL;
+
+    if (served)
+        omp_free(block, omp_null_allocator);
+    return served;
+}
+
 static int first_resizes;
 
 static void try(omp_allocator_handle_t handle, int tiny)
@@ -93,8 +103,7 @@ static void steps(void)
     first_resizes = resizes(plain);
 
     const omp_allocator_handle_t front = create_in_front_of(plain);
-    const int passes_on =
-        front != omp_null_allocator && serves(front) && resizes(front) == first_resizes;
+    const int passed_on = passes_on(front);
 
     for (size_t age = 0; age < count; age++) {
         const omp_allocator_handle_t handle = create(is_tiny(0, age));
@@ -109,8 +118,8 @@ static void steps(void)
         omp_destroy_allocator(handles[i]);
         handles[i] = create(is_tiny(i, 1));
     }
-    if (passes_on)
-        try(front, 0);
+    assume_room(!passed_on || passes_on(front));
+    check(!passed_on || passes_on(front), "an allocator has lost its fb_data");
     for (size_t i = count; i-- > 0;) {
         if (i < 5000 || i % 16 < 3 || i > 65000)
             try(handles[i], is_tiny(i, i % 5 == 0));

@@ -5,9 +5,8 @@ static omp_allocator_handle_t pool;
 static _Atomic int holders, overflows;
 
 /* The count rises after a block has grown and falls before it is freed. */
-static void grow_and_free(unsigned thread)
+static void grow_and_free(void)
 {
-    (void)thread;
     for (int round = 0; round < ROUNDS && !overflows; round++) {
         void *block = omp_alloc(SMALL, pool);
         void *grown = block ? omp_realloc(block, MOST_OF_POOL, pool, pool) : NULL;
@@ -30,6 +29,7 @@ static void steps(void)
 
     pool = omp_init_allocator(omp_default_mem_space, 2, traits);
     assume(pool != omp_null_allocator, "the allocator was refused");
-    with_racing_team(3, grow_and_free);
+#pragma omp parallel num_threads(3)
+    grow_and_free();
     check(!overflows, "blocks that grew at once together exceed the pool");
 }

@@ -11,7 +11,7 @@ static size_t size_of(size_t block)
 }
 
 /* The number of blocks that it gets before the first refusal. */
-static size_t fill(omp_allocator_handle_t allocator)
+static size_t use_up(omp_allocator_handle_t allocator)
 {
     size_t count = 0;
 
@@ -55,7 +55,7 @@ static void exhaust(omp_memspace_handle_t space, omp_allocator_handle_t predefin
     omp_alloctrait_t traits[] = { { omp_atk_fallback, omp_atv_null_fb } };
     const omp_allocator_handle_t strict = omp_init_allocator(space, 1, traits);
     const omp_allocator_handle_t lenient = omp_init_allocator(space, 0, NULL);
-    const size_t at_first = strict == omp_null_allocator ? 0 : fill(strict);
+    const size_t at_first = strict == omp_null_allocator ? 0 : use_up(strict);
     const int runs_out = at_first > 0 && at_first < BLOCKS;
     size_t count = at_first;
 
@@ -67,7 +67,7 @@ static void exhaust(omp_memspace_handle_t space, omp_allocator_handle_t predefin
     }
     drain(strict, count);
     for (size_t round = 0; runs_out && round < ROUNDS; round++) {
-        count = fill(strict);
+        count = use_up(strict);
         drain(strict, count);
     }
     check_rule("free.returns-storage", bytes_of(count) >= bytes_of(at_first) / 4,

@@ -31,7 +31,7 @@ static struct {
     unsigned first_stop, last_stop;
     uintptr_t code, code_size; /* The subject's. */
     atomic_uint traps, steps;
-    atomic_bool call_is_over;
+    atomic_bool call_is_over, was_outside;
     _Atomic enum rival rival;
     sem_t go, done;
 } duel;
@@ -58,8 +58,11 @@ static void wait_a_moment_for(sem_t *semaphore)
 #endif
 }
 
+/* If the rival still waits, a call that has just returned may have released its lock. */
 static void let_rival_run(void)
 {
+    if (duel.rival == RIVAL_RUNNING && duel.was_outside)
+        wait_a_moment_for(&duel.done);
     if (duel.rival != RIVAL_IDLE)
         return;
     while (sem_trywait(&duel.done) == 0)
@@ -93,6 +96,7 @@ static void on_step(int signal_number, siginfo_t *info, void *context)
         return;
     if (in_subject && duel.steps++ >= duel.first_stop)
         let_rival_run();
+    duel.was_outside = !in_subject;
     if (duel.steps <= duel.last_stop && ++duel.traps < TRAPS_MAX && !may_block_signals(registers))
         registers[REG_EFL] |= TRAP_FLAG;
     errno = saved_errno;

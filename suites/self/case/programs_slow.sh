@@ -26,12 +26,14 @@ test_programs_of_broken_fixtures() {
         # OpenMP 6.0 gave the default space and omp_atv_all other numbers than this omp.h has.
         [[ $rule != *memspace.* && $rule != access.device ]] || continue
         run 1 "$OMPACT" check "$(broken "$name")" --filter "$rule" --output all.json
-        jq '.subjects[0] | .results |= map(select(.program and (.case | startswith("race/") | not)))[:1]' \
+        jq '.subjects[0] | .results |= map(select(.program and (.case | test("^(race|interleaving)/") | not)))[:1]' \
             all.json >>subjects
     done <"$BUILD/fixtures/index"
     jq -s '{subjects: .}' subjects >chosen.json
     # These record a refusal that is peculiar to their fixture, before the call that fails.
-    confirm chosen.json 45 'environment/cannot_be_created|(extremes|crossing)/pool_fills[^@]*'
+    local peculiar='environment/cannot_be_created|(extremes|crossing)/pool_fills[^@]*'
+    peculiar+='|spaces/small_space_runs_out|starvation/every_layer_recovers|free/.*starved_thread'
+    confirm chosen.json 45 "$peculiar"
 }
 
 test_programs_of_a_real_runtime() {
