@@ -251,10 +251,28 @@ struct block *case_require_served(struct block *block)
     return block;
 }
 
+/* Special memory may be small, and shared by all its allocators. That shows if freeing helps. */
+static void require_memory_not_used_up(struct omp_request request)
+{
+    if (!control_special_memory_refuses(latest_asked, request))
+        return;
+
+    const struct journal_step call = trial.journal->call, check = trial.journal->check;
+    const unsigned mark = case_begin_control(RULE_FREE_RETURNS_STORAGE, "freeing goes wrong");
+
+    case_release_all();
+    case_end_control(mark);
+    trial.journal->call = call;
+    trial.journal->check = check;
+    if (!control_special_memory_refuses(latest_asked, request))
+        case_skip("the other blocks have used up that kind of memory");
+}
+
 struct block *case_expect_served(struct block *block, const char *why)
 {
     record_expectation(&(struct journal_step){ .kind = EXPECT_STEP_SERVED }, &latest_request);
     if (!block) {
+        require_memory_not_used_up(journal_request(&latest_request));
         control_require_room(latest_asked, journal_request(&latest_request));
         record_rewind_to_result();
         record_failure("returns a block", why, "NULL");

@@ -145,32 +145,18 @@ static void ask_without_a_pool(void *argument)
         experiment->doubt = "";
 }
 
-static bool memory_refuses(const struct allocator *allocator, struct omp_request request)
+bool control_special_memory_refuses(const struct allocator *asked, struct omp_request request)
 {
-    return conduct(ask_without_a_pool, (struct experiment){ allocator, request, NULL }) != NULL;
-}
+    const struct allocator *last = allocators_behind(asked);
 
-/* Special memory may be small, and shared by all its allocators. That shows if freeing helps. */
-static bool has_filled_its_memory(const struct allocator *first, struct omp_request request)
-{
-    const struct allocator *last = first;
-
+    if (!last || trial.journal->watched || trial.journal->control[0])
+        return false;
     while (last->created && allocators_next(last))
         last = allocators_next(last);
-    if (!last->created ||
-        (last->space == SPACE_DEFAULT &&
-         traits_value(&last->traits, KEY_PINNED, VALUE_FALSE) != VALUE_TRUE) ||
-        !memory_refuses(last, request))
-        return false;
-
-    const struct journal_step call = trial.journal->call, check = trial.journal->check;
-    const unsigned mark = case_begin_control(RULE_FREE_RETURNS_STORAGE, "freeing goes wrong");
-
-    case_release_all();
-    case_end_control(mark);
-    trial.journal->call = call;
-    trial.journal->check = check;
-    return !memory_refuses(last, request);
+    return last->created &&
+           (last->space != SPACE_DEFAULT ||
+            traits_value(&last->traits, KEY_PINNED, VALUE_FALSE) == VALUE_TRUE) &&
+           conduct(ask_without_a_pool, (struct experiment){ last, request, NULL }) != NULL;
 }
 
 void control_require_room(const struct allocator *asked, struct omp_request request)
@@ -181,11 +167,8 @@ void control_require_room(const struct allocator *asked, struct omp_request requ
     const bool judges_new_pools =
         trial.test->rule == RULE_POOL_USABLE || trial.test->rule == RULE_INIT_INDEPENDENT;
 
-    if (!first || !first->created || trial.journal->watched || trial.journal->control[0])
-        return;
-    if (has_filled_its_memory(first, request))
-        case_skip("the other blocks have used up that kind of memory");
-    if (judges_new_pools)
+    if (!first || !first->created || judges_new_pools || trial.journal->watched ||
+        trial.journal->control[0])
         return;
 
     const char *doubt = conduct(doubt_the_room, (struct experiment){ first, request, NULL });

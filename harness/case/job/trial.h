@@ -166,6 +166,9 @@ void control_require_service(const struct allocator *asked);
 /* The same for a NULL, unless a pool that should have served has lost room for good. */
 void control_require_room(const struct allocator *asked, struct omp_request request);
 
+/* Whether the request ends in special memory that refuses it even without a pool. */
+bool control_special_memory_refuses(const struct allocator *asked, struct omp_request request);
+
 /* Whether such pools lose some room once, and then no more. */
 bool control_finds_reserve(const struct allocator *pool);
 
