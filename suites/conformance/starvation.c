@@ -276,6 +276,19 @@ CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
     EXPECT_SURVIVAL();
 }
 
+static const unsigned later_mappings[] = { 2, 3 };
+
+/* A first request may map the subject's own tables after its block, and returns if that fails. */
+CASE(no_memory_for_the_first_tables, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+     .rows = { EACH(later_mappings) }, .settings = ONLY(SETTING_NO_MEMKIND), .starts_cold = true)
+{
+    fail_at("mmap", ROW(later_mappings));
+    fill(request(DEFAULT_MEM, MODEST));
+    if (!case_fault_fired())
+        case_skip("not injectable: the request does not map memory that often");
+    EXPECT_SURVIVAL();
+}
+
 static const size_t refill_sizes[] = { 200, 4 * KIB, 16 * KIB };
 
 /* When every back end fails while a cache of blocks runs out, the requests still return. */

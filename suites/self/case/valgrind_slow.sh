@@ -8,6 +8,8 @@ test_it_confirms_every_leak_that_the_ledger_finds() {
     need valgrind
     local name rule case confirmed=0
     while read -r _ name rule; do
+        # What a cache hoards is still reachable, so only its growth shows.
+        [[ $name != *_hoards ]] || continue
         judge 1 "$(broken "$name")" --filter "$rule" --exclude '*/omp_aligned*' --exclude '*/omp_calloc*'
         case=$(jq -r 'map(select(.failure == "leak" and .verdict == "fail").case) |
             sort_by(endswith("hbw"))[0] // ""' results.json)
