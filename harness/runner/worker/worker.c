@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -23,6 +24,7 @@
 #include <unistd.h>
 
 enum { READS_AFTER_END = 32, LOADING_PAUSES = 4, PAUSE_MILLISECONDS = 4 };
+enum { FORK_SECONDS = 3, FORK_SECONDS_MAX = 3600 };
 #define PAUSE_SECONDS 0.008
 
 struct worker {
@@ -181,6 +183,30 @@ static enum resource refused_resource(const struct worker *worker, enum watch_re
     return resource_behind_signal(ending.signal);
 }
 
+static void abandon_fork(int signal_number)
+{
+    static const char message[] = "a fork handler of the subject does not return";
+
+    (void)signal_number;
+    TEMP_FAILURE_RETRY(write(STDERR_FILENO, message, sizeof message - 1));
+    _exit(EXIT_HARNESS_BROKE);
+}
+
+/* The handlers of a preloaded subject run here, where no job's time limit covers them. */
+static pid_t fork_in_time(int output[2], double seconds)
+{
+    const sighandler_t earlier = signal(SIGALRM, abandon_fork);
+
+    alarm(FORK_SECONDS + (unsigned)MIN(seconds, FORK_SECONDS_MAX));
+    const pid_t process = child_try_fork(output);
+    const int error = errno;
+
+    alarm(0);
+    signal(SIGALRM, earlier);
+    errno = error;
+    return process;
+}
+
 /* False if there is no one left to reply to. */
 static bool serve(const struct worker *worker, const struct job_request *request,
                   struct job_reply *reply)
@@ -190,7 +216,7 @@ static bool serve(const struct worker *worker, const struct job_request *request
     memset(reply, 0, sizeof *reply);
     job_stack_reset();
     *worker->status = (struct job_status){ 0 };
-    reply->process = child_try_fork(output);
+    reply->process = fork_in_time(output, request->timeout);
     if (reply->process < 0) {
         reply->how = JOB_UNAVAILABLE;
         reply->refused = resource_behind_error(errno);

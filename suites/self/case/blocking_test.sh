@@ -41,6 +41,21 @@ test_a_known_hang_is_not_waited_for_again() {
         (map(select(.observed | test("stood still"))) | length >= 2)'
 }
 
+test_a_fork_handler_that_hangs_is_not_waited_for_without_end() {
+    need gcc
+    cat >handler.c <<'C'
+#include <pthread.h>
+#include <unistd.h>
+int omp_get_thread_num(void);
+static void wait_for_ever(void) { for (;;) pause(); }
+__attribute__((constructor)) static void start(void) { pthread_atfork(wait_for_ever, 0, 0); }
+int needs_a_host(void) { return omp_get_thread_num(); }
+C
+    gcc -shared -fPIC handler.c -o handler.so -pthread -Wl,--no-as-needed "$(lawful plain)"
+    run 99 "$OMPACT" check ./handler.so --timeout 1 --filter calloc.zeroed
+    has stderr 'a fork handler of the subject does not return'
+}
+
 test_an_allocator_that_never_serves_is_found_and_its_refusals_prove_nothing() {
     judge 1 "$(broken always_falls_back)" --exclude '*hbw' --filter fallback.null \
         --filter pool.oversize --filter init.ntraits --filter 'fallback/created_allocator_serves*'
