@@ -58,9 +58,11 @@ static void expect_distinct(const struct creations *creations, size_t count)
     /* Two handles may differ, and still lead to one record. */
     for (size_t i = 0; i < count; i++)
         if (creations->handles[i] != creations->null_handle)
-            EXPECT(creations->api->omp_alloc(2 * POOL_BYTES, creations->handles[i]) == NULL,
+            EXPECT(case_calling("omp_alloc")->omp_alloc(2 * POOL_BYTES, creations->handles[i]) ==
+                       NULL,
                    "pools that threads create at once keep their traits",
                    "one serves more than its size");
+    case_returned();
 }
 
 /* Threads that create allocators at once get different handles, and can destroy each other's. */
@@ -88,13 +90,20 @@ CASE(interrupted_creation_stays_apart, .rule = RULE_INIT_INDEPENDENT,
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "concurrent_creations.c")
 {
     struct creations creations = prepare_creations();
+    const unsigned mark =
+        case_begin_control(RULE_INIT_DEFAULT_EMPTY, "600 allocators are too many even in turn");
 
+    case_calling("omp_init_allocator or omp_destroy_allocator");
     for (unsigned thread = 0; thread < RACERS; thread++)
         create_many(thread, &creations);
     for (unsigned thread = 0; thread < RACERS; thread++)
         destroy_those_of_the_next(thread, &creations);
+    case_returned();
+    case_end_control(mark);
     interleave(0, REACH, create_one, &creations);
     expect_distinct(&creations, creations.count + 1);
+    case_calling("omp_destroy_allocator");
     for (size_t i = 0; i <= creations.count; i++)
         creations.api->omp_destroy_allocator(creations.handles[i]);
+    case_returned();
 }

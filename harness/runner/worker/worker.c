@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -188,8 +189,8 @@ static void abandon_fork(int signal_number)
     static const char message[] = "a fork handler of the subject does not return";
 
     (void)signal_number;
-    TEMP_FAILURE_RETRY(write(STDERR_FILENO, message, sizeof message - 1));
-    _exit(EXIT_HARNESS_BROKE);
+    _exit(write(STDERR_FILENO, message, sizeof message - 1) > 0 ? EXIT_HARNESS_BROKE
+                                                                : EXIT_FAILURE);
 }
 
 /* The handlers of a preloaded subject run here, where no job's time limit covers them. */
