@@ -299,7 +299,7 @@ static void request_without_malloc(void *unused)
 }
 
 /* A new thread's requests return, even if they find no memory for a cache of its own. */
-CASE(starved_thread_goes_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+CASE(starved_thread_goes_on, .rule = RULE_THREAD_FIRST_REQUEST,
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     size_refused_under_fault(create(NULL_FB), "memory");
@@ -312,7 +312,7 @@ CASE(storage_returns_with_a_starved_thread, .rule = RULE_FREE_RETURNS_STORAGE,
      .also_expects = NO_LEAK, .settings = ONLY(SETTING_NO_MEMKIND))
 {
     const unsigned mark =
-        case_begin_control(RULE_FALLBACK_SYSTEM_FAILURE, "a refusal by the system is fatal");
+        case_begin_control(RULE_THREAD_FIRST_REQUEST, "a refusal by the system is fatal");
 
     case_on_posix_thread(request_without_malloc, NULL);
     release_all();

@@ -69,7 +69,7 @@ CASE(null_handle_is_zero, .rule = RULE_PREDEFINED_NULL_HANDLE, .settings = ONLY(
 static const size_t array_sizes[] = { 20 * KIB, 200 * KIB, 2 * MIB };
 
 /* Default memory serves more than small blocks. Most other cases would skip without it. */
-CASE(default_memory_holds_arrays, .rule = RULE_PREDEFINED_USABLE, .rows = { EACH(array_sizes) },
+CASE(default_memory_holds_arrays, .rule = RULE_PREDEFINED_CAPACITY, .rows = { EACH(array_sizes) },
      .settings = ONLY(SETTING_NO_MEMKIND))
 {
     EXPECT_SERVES(DEFAULT_MEM, ROW(array_sizes), "the system has that much, and refused nothing");

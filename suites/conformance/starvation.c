@@ -279,7 +279,7 @@ CASE(predefined_without_memory, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
 static const unsigned later_mappings[] = { 2, 3 };
 
 /* A first request may map the subject's own tables after its block, and returns if that fails. */
-CASE(no_memory_for_the_first_tables, .rule = RULE_FALLBACK_SYSTEM_FAILURE,
+CASE(no_memory_for_the_first_tables, .rule = RULE_THREAD_FIRST_REQUEST,
      .rows = { EACH(later_mappings) }, .settings = ONLY(SETTING_NO_MEMKIND), .starts_cold = true)
 {
     fail_at("mmap", ROW(later_mappings));
