@@ -238,14 +238,20 @@ CASE(every_layer_recovers, .rule = RULE_FALLBACK_NOT_STICKY,
 {
     const size_t size = ROW(layer_sizes);
     const size_t most = case_under_valgrind() ? 20 : size < MIB ? 700 : 64 * MIB / size;
-    bool refused = false;
+    bool refused = false, fired = false, last_fired = false;
+    size_t asked = 0;
 
     REQUIRE_SERVES(DEFAULT_MEM, size);
-    fail_always(ROW(shortages));
-    for (size_t i = 0; i < most && !refused; i++)
+    for (; asked < most && !refused; asked++) {
+        fail_always(ROW(shortages));
         refused = !request(DEFAULT_MEM, size);
-    if (!case_fault_fired() || !refused)
+        last_fired = case_fault_fired();
+        fired |= last_fired;
+    }
+    if (!fired || !refused)
         case_skip("not injectable: no request fails when memory does");
+    if (!last_fired && asked * size > 2 * MIB)
+        case_skip("the refusal met no fault, and may be the limit of default memory");
     EXPECT_SERVED(request(DEFAULT_MEM, size), "the system has memory again");
 }
 

@@ -70,6 +70,11 @@ test_a_bounded_reserve_is_no_loss() {
         any((.case | startswith("scale/room")) and .verdict == "pass")'
 }
 
+test_a_limit_of_default_memory_is_not_taken_for_a_lasting_refusal() {
+    judge 0 "$(lawful prefers_mappings)" --filter 'starvation/every_layer_recovers*'
+    holds results.json '.[0].verdict == "pass"'
+}
+
 test_a_large_quarantine_is_no_leak() {
     judge 0 "$(lawful large_quarantine)" --filter 'free/storage_returns_when_predefined/omp_alloc@no-memkind'
     holds results.json '.[0].verdict == "pass"'
