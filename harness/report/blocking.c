@@ -223,6 +223,13 @@ static void block_suspicion(struct result *suspect, const struct failure_in_view
     block(suspect, basic);
 }
 
+/* Room and storage are measured last, when all the calls of a run have held. */
+static bool fails_in_mixed_calls(const struct result *result)
+{
+    return (result->trial.involved & INVOLVES_MIXED_USE) &&
+           !is_of_rule(result, RULE_POOL_RECLAIM) && !is_of_rule(result, RULE_FREE_RETURNS_STORAGE);
+}
+
 /* The runs of mixed use differ in their threads, which are not to blame if a simpler run fails. */
 static void block_mixed_use(const struct failure_in_view *failures, size_t count)
 {
@@ -231,12 +238,12 @@ static void block_mixed_use(const struct failure_in_view *failures, size_t count
     for (size_t i = 0; i < count; i++) {
         const struct result *result = failures[i].result;
 
-        if ((result->trial.involved & INVOLVES_MIXED_USE) &&
+        if (fails_in_mixed_calls(result) &&
             (!simplest || result->trial.involved < simplest->trial.involved))
             simplest = result;
     }
     for (size_t i = 0; simplest && i < count; i++)
-        if ((failures[i].result->trial.involved & INVOLVES_MIXED_USE) &&
+        if (fails_in_mixed_calls(failures[i].result) &&
             !have_one_rule(failures[i].result, simplest))
             block(failures[i].result, simplest);
 }

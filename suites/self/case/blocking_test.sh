@@ -24,6 +24,18 @@ test_shards_are_blocked_as_one_run_is() {
     same "$(jq -c "$verdicts" merged.json)" "$(jq -c "$verdicts" all.json)"
 }
 
+test_a_leak_in_mixed_use_hides_no_wrong_block_on_other_threads() {
+    local shard
+    for shard in 1 2; do
+        run 1 "$OMPACT" check "$(broken clears_the_last_size)" --shard "$shard/2" -o "$shard.json" \
+            --filter scale/long_mixed_use@no-memkind --filter 'scale/mixed_use_in_turn*'
+    done
+    jq '.subjects[0].results[0].rule = "free.returns-storage"' 1.json >leak.json
+    run 1 "$OMPACT" report leak.json 2.json -o merged.json
+    jq '.subjects[0].results' merged.json >results.json
+    same "$(failed_rules)" 'calloc.zeroed free.returns-storage'
+}
+
 test_a_blocked_case_alone_is_known_to_the_baseline() {
     judge 0 "$(broken destroy_leaks)" "${LEAK_CASES[@]}" --write-baseline known.txt
     same "$(grep -c kind=leak known.txt)" 1
