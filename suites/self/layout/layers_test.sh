@@ -23,7 +23,7 @@ declare -A MAY_INCLUDE=(
     [observe/include/ompact]=''
     [observe]="$EVERYWHERE shared/record shim/core shim/attach observe/include/ompact"
     [shim/tracer]="$EVERYWHERE shared/record shim/core shim/standin/include shim/capacity observe"
-    [shim/view]='shared shared/record shim/core shim/tracer'
+    [shim/view]='shared shared/record shim/core shim/capacity shim/tracer'
 
     # In the worker, which forks the jobs.
     [runner/worker]="$COMMAND job"
