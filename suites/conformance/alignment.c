@@ -86,6 +86,24 @@ CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(large_sizes) 
                        "that is the allocator's alignment trait");
 }
 
+/* The alignment trait holds where large blocks with no such trait were just freed. */
+CASE(after_looser_large_blocks, .rule = RULE_ALIGNMENT_TRAIT)
+{
+    /* They are no multiple of the alignment, so few of them can have it by chance. */
+    const size_t size = MIB + 10 * KIB;
+    struct allocator *loose = create(NULL_FB);
+    struct allocator *strict = create(ALIGNMENT(64 * KIB), NULL_FB);
+    struct block *blocks[4];
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = REQUIRE_SERVED(request(loose, size));
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        release(blocks[i]);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(strict, size)), 64 * KIB,
+                       "that is the allocator's alignment trait");
+}
+
 static const enum constant fallbacks[] = { VALUE_DEFAULT_MEM_FB, VALUE_ABORT_FB,
                                            VALUE_ALLOCATOR_FB };
 

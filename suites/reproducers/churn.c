@@ -21,5 +21,5 @@ static void steps(void)
         renew_one();
     }
     end();
-    expect_steady_state(round_of_calls);
+    expect_steady_state(round_of_calls, NULL);
 }

@@ -59,5 +59,5 @@ static void steps(void)
     with_team(HANDS, hand_over_in_bulk);
     with_team(HANDS, play_in_turn);
     end();
-    expect_steady_state(round_of_calls);
+    expect_steady_state(round_of_calls, NULL);
 }

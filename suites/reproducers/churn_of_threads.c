@@ -52,6 +52,17 @@ static void round_of_calls(void)
     on_new_thread((struct errand){ 0, 0 });
 }
 
+static void *stay_idle(void *unused)
+{
+    return unused;
+}
+
+static void round_without_calls(void)
+{
+    for (size_t i = 0; i < 3; i++)
+        run_thread(stay_idle, NULL);
+}
+
 /* Each thread inherits the blocks, and perhaps the caches, of those that have ended. */
 static void steps(void)
 {
@@ -76,5 +87,5 @@ static void steps(void)
             renew_one();
     }
     end();
-    expect_steady_state(round_of_calls);
+    expect_steady_state(round_of_calls, round_without_calls);
 }

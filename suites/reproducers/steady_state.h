@@ -58,7 +58,17 @@ static void expect_steady_room(void (*round)(void), const struct user *pool, lon
     }
 }
 
-static void expect_steady_storage(void (*round)(void))
+/* An emulator, for one, keeps some memory for each thread that has ever run. */
+static void assume_steady_without_calls(void (*control)(void), size_t rounds, long added)
+{
+    const long start = mapped_kib();
+
+    for (size_t i = 0; control && i < rounds; i++)
+        control();
+    assume(mapped_kib() - start < added / 4, "the process grows without any allocator call");
+}
+
+static void expect_steady_storage(void (*round)(void), void (*control)(void))
 {
     const long start = mapped_kib();
     long grown = 0, added = 1;
@@ -67,16 +77,20 @@ static void expect_steady_storage(void (*round)(void))
          series *= 2) {
         repeat(round, series);
         added = mapped_kib() - start - grown;
-        check_rule("free.returns-storage",
-                   series < ROUNDS_FOR_STORAGE / 2 || grown < CACHE_MIB * 1024L ||
-                       added < grown / 4 * 3,
+
+        const bool is_steady =
+            series < ROUNDS_FOR_STORAGE / 2 || grown < CACHE_MIB * 1024L || added < grown / 4 * 3;
+        if (!is_steady)
+            assume_steady_without_calls(control, series, added);
+        check_rule("free.returns-storage", is_steady,
                    "the process has grown by more than 96 MiB, and goes on at that rate");
         grown += added;
     }
 }
 
-/* A round frees all that it obtains. */
-static void expect_steady_state(void (*round)(void))
+/* A round frees all that it obtains. The control, if it starts threads, starts as many idle ones.
+ */
+static void expect_steady_state(void (*round)(void), void (*control)(void))
 {
     static const struct shape shapes[] = {
         { 0, 1, LARGE_POOL, GIVES_NULL },
@@ -92,6 +106,6 @@ static void expect_steady_state(void (*round)(void))
     repeat(round, 1);
     for (size_t i = 0; i < 2; i++)
         expect_steady_room(round, &users[i], when_new[i]);
-    expect_steady_storage(round);
+    expect_steady_storage(round, control);
     end();
 }
