@@ -24,6 +24,7 @@ struct dealing {
     enum copier copier;
     struct writer_choice writer;
     record_ref last_sites[TURN_COUNT];
+    size_t largest[TURN_COUNT];
     size_t longest;          /* Of the stretches that were placed. */
     struct stretch previous; /* In this pass. */
 };
@@ -141,10 +142,16 @@ static void place_from_frontier(struct dealing *dealing)
         place_stretch(dealing, stretch);
 }
 
+/* One that is dwarfed by another, as a library's few pages are by an array, is not to blame. */
 static void note_stretch(struct dealing *dealing, struct stretch stretch)
 {
-    if (!is_stray(stretch))
+    enum { DWARFING = 8 };
+    size_t *largest = &dealing->largest[stretch.turn];
+
+    if (!is_stray(stretch) && stretch.range.size * DWARFING >= *largest)
         dealing->last_sites[stretch.turn] = stretch.site;
+    if (stretch.range.size > *largest)
+        *largest = stretch.range.size;
 }
 
 /* Places the stretches of one turn and those before it. With TURN_COUNT, only surveys them all. */
