@@ -29,6 +29,7 @@
 enum { HBW = 2, MASK_BITS = 129, FLAG_RELATIVE = 1 << 14 };
 
 #define MOST_OF_NODE ((size_t)13 << 20)
+#define FEW_PAGES ((size_t)512 << 10)
 #define HALF (MOST_OF_NODE / 2)
 #define HOLDS(condition) holds(condition, #condition)
 
@@ -324,7 +325,8 @@ static void a_copy_outlasts_the_child_that_caused_it(void)
 
     if (child == 0)
         _exit(pause());
-    old[MOST_OF_NODE - 1] = 2;
+    /* One page could not be told from the stray faults of the child. */
+    memset(old + MOST_OF_NODE - FEW_PAGES, 2, FEW_PAGES);
     kill(child, SIGKILL);
     status_of(child);
     HOLDS(last_node(old, NULL) == HBW);
