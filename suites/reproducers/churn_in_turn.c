@@ -1,4 +1,5 @@
 #include "mixed_use.h"
+#include "probes.h"
 #include "steady_state.h"
 
 static const unsigned magnitudes[] = { 5, 9, 12, 7, 15, 4, 10 };

@@ -1,4 +1,5 @@
 #include "mixed_use.h"
+#include "probes.h"
 #include "steady_state.h"
 
 #include <pthread.h>

@@ -1,3 +1,5 @@
+#include "probes.h"
+
 #include <sys/mman.h>
 
 enum { ALLOCATORS_MAX = 70000, SIZE = 300 };
@@ -39,16 +41,6 @@ static omp_allocator_handle_t create(int tiny)
     return handle;
 }
 
-static int serves(omp_allocator_handle_t handle)
-{
-    void *volatile block = omp_alloc(SIZE, handle);
-    const int served = block != NULL;
-
-    if (served)
-        omp_free(block, handle);
-    return served;
-}
-
 /* With null handles, a block has to find its allocator by itself. */
 static int resizes(omp_allocator_handle_t handle)
 {
@@ -85,7 +77,7 @@ static int first_resizes;
 
 static void try(omp_allocator_handle_t handle, int tiny)
 {
-    const int has_own_traits = handle == omp_null_allocator || serves(handle) != tiny;
+    const int has_own_traits = handle == omp_null_allocator || serves(SIZE, handle) != tiny;
     const int has_own_blocks = tiny || !first_resizes || resizes(handle);
 
     assume_room(has_own_traits && has_own_blocks);
@@ -98,7 +90,7 @@ static void steps(void)
     const size_t count = COUNT(ALLOCATORS_MAX, ALLOCATORS_MAX);
     const omp_allocator_handle_t plain = create(0), tiny = create(1);
 
-    assume(serves(plain) && (tiny == omp_null_allocator || !serves(tiny)),
+    assume(serves(SIZE, plain) && (tiny == omp_null_allocator || !serves(SIZE, tiny)),
            "not even the first two allocators act as their traits say");
     first_resizes = resizes(plain);
 

@@ -1,14 +1,6 @@
+#include "probes.h"
+
 enum { POOL = 4 << 20 };
-
-static int serves(size_t size, omp_allocator_handle_t allocator)
-{
-    void *volatile block = omp_alloc(size, allocator);
-    const int served = block != NULL;
-
-    if (served)
-        omp_free(block, allocator);
-    return served;
-}
 
 /* More than 65,536 requests are refused or passed on, and more than 4 GiB come and go. */
 static void wear_out(omp_allocator_handle_t pool)

@@ -1,19 +1,6 @@
+#include "probes.h"
+
 enum { POOL = 16 << 20, BLOCKS = 2500, ROUNDS = 6, LOSSES_THAT_GROW = 4 };
-
-static size_t largest_fit(omp_allocator_handle_t pool)
-{
-    size_t fits = 0;
-
-    for (size_t too_much = POOL + 2; too_much - fits > 1;) {
-        const size_t size = (fits + too_much) / 2;
-        void *volatile block = omp_alloc(size, pool);
-
-        *(block ? &fits : &too_much) = size;
-        if (block)
-            omp_free(block, pool);
-    }
-    return fits;
-}
 
 static void use(omp_allocator_handle_t pool, size_t count, size_t least, size_t spread)
 {
@@ -43,7 +30,7 @@ static void steps(void)
 
     assume(pool != omp_null_allocator, "the allocator was refused");
 
-    size_t room = largest_fit(pool), losses = 0;
+    size_t room = largest_fit(pool, POOL), losses = 0;
 
     assume(room > POOL / 4 && room <= POOL, "the pool does not act as its size says");
     for (int round = 0; round < ROUNDS && (round < 2 || losses > 0); round++) {
@@ -53,7 +40,7 @@ static void steps(void)
         use(pool, COUNT(300, 300), 17, 3000);
         use(pool, COUNT(20, 20), 3000, 100000);
         use(pool, COUNT(15, 15), 200000, 500000);
-        room = largest_fit(pool);
+        room = largest_fit(pool, POOL);
         check_rule("pool.limit", room <= POOL, "the pool serves more than its size");
         losses = room < before ? losses + 1 : 0;
         check(losses < LOSSES_THAT_GROW, "it has less room after each round");

@@ -1,4 +1,6 @@
 /* A runtime may give a special space a capacity of its own, which no fault can stand in for. */
+#include "probes.h"
+
 enum { BLOCKS = 96, ROUNDS = 8 };
 
 static void *blocks[BLOCKS];
@@ -38,16 +40,6 @@ static size_t bytes_of(size_t count)
     while (count > 0)
         bytes += size_of(--count);
     return bytes;
-}
-
-static int serves(size_t size, omp_allocator_handle_t allocator)
-{
-    void *volatile block = omp_alloc(size, allocator);
-    const int served = block != NULL;
-
-    if (served)
-        omp_free(block, allocator);
-    return served;
 }
 
 static void exhaust(omp_memspace_handle_t space, omp_allocator_handle_t predefined)

@@ -4,28 +4,10 @@
  */
 enum { ROUNDS_FOR_ROOM = 64, ROUNDS_FOR_STORAGE = 512 };
 
-static long mapped_kib(void)
-{
-    FILE *file = fopen("/proc/self/statm", "r");
-    char line[64] = "";
-
-    assume(file && fgets(line, sizeof line, file), "the size of the process cannot be read");
-    fclose(file);
-    return strtol(line, NULL, 10) * (getpagesize() / 1024);
-}
-
 static long room_of(const struct user *user)
 {
-    size_t fits = 0;
+    const size_t fits = user->limit == LARGE_POOL ? largest_fit(user->handle, LARGE_POOL) : 0;
 
-    for (size_t too_much = LARGE_POOL + 2; user->limit == LARGE_POOL && too_much - fits > 1;) {
-        const size_t size = (fits + too_much) / 2;
-        void *volatile block = omp_alloc(size, user->handle);
-
-        *(block ? &fits : &too_much) = size;
-        if (block)
-            omp_free(block, user->handle);
-    }
     check_rule("pool.limit", fits <= LARGE_POOL, "a pool serves more than its size");
     return (long)fits;
 }

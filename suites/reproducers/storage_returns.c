@@ -1,14 +1,6 @@
+#include "probes.h"
+
 enum { BYTES_OF_EACH_SIZE = 192 << 10, BLOCKS_MAX = 4500 };
-
-static long mapped_kib(void)
-{
-    FILE *file = fopen("/proc/self/statm", "r");
-    char line[64] = "";
-
-    assume(file && fgets(line, sizeof line, file), "the size of the process cannot be read");
-    fclose(file);
-    return strtol(line, NULL, 10) * (getpagesize() / 1024);
-}
 
 static void fill_and_drain(void)
 {
