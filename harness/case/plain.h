@@ -31,6 +31,10 @@ typedef struct raw_trait omp_alloctrait_t;
 #define omp_atk_fallback ((int)case_constant(KEY_FALLBACK))
 #define omp_atk_fb_data ((int)case_constant(KEY_FB_DATA))
 #define omp_atk_pinned ((int)case_constant(KEY_PINNED))
+#define omp_atk_access ((int)case_constant(KEY_ACCESS))
+#define omp_atk_sync_hint ((int)case_constant(KEY_SYNC_HINT))
+#define omp_atv_thread case_constant(VALUE_THREAD)
+#define omp_atv_private case_constant(VALUE_PRIVATE)
 #define omp_atv_true case_constant(VALUE_TRUE)
 #define omp_atv_allocator_fb case_constant(VALUE_ALLOCATOR_FB)
 #define omp_atv_null_fb case_constant(VALUE_NULL_FB)
@@ -68,9 +72,6 @@ void plain_run(void (*steps)(void), const char *claim);
 
 /* For a program of mixed_use.h. Of those that fail, only the simplest accuses a rule. */
 void plain_run_mixed(void (*steps)(void), const char *claim);
-
-/* Skips the case if a block is released when its thread ends. */
-void plain_require_lasting_blocks(void);
 
 /* For a program that may lawfully lose memory. */
 void plain_require_no_leak_check(void);

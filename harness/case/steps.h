@@ -174,6 +174,10 @@ void case_on_second_thread(case_body *body, void *argument);
 void case_on_posix_thread(case_body *body, void *argument); /* Which then exits. */
 void case_in_task(case_body *body, void *argument);         /* An undeferred one. */
 
+/* Obtains blocks of several sizes, each on a thread that then exits, and expects them to last. */
+void case_expect_lasting_blocks(void);
+void case_require_lasting_blocks(void); /* The same as a control. */
+
 /* Runs body on all threads at once, and keeps interrupting them. It may use only what follows. */
 void case_race(unsigned threads, void (*body)(unsigned thread, void *argument), void *argument);
 void *case_race_request(const struct allocator *allocator, size_t size);

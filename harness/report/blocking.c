@@ -143,8 +143,20 @@ static bool explains(const struct failure_in_view *basic, const struct failure_i
 
 static bool ruins_memory(const struct result *result)
 {
-    return result->trial.sign == SIGN_DAMAGE && !(result->trial.involved & INVOLVES_RESIZING) &&
+    const struct trial_facts *trial = &result->trial;
+    const bool crashes_in_simplest_use = trial->sign == SIGN_CRASH && trial->variation == 0 &&
+                                         (trial->involved & ~(size_t)INVOLVES_CREATION) == 0;
+
+    return (trial->sign == SIGN_DAMAGE || crashes_in_simplest_use) &&
+           !(trial->involved & INVOLVES_RESIZING) &&
            (is_of_rule(result, RULE_ALLOC_USABLE) || is_of_rule(result, RULE_ALLOC_DISJOINT));
+}
+
+/* The other rules on alignment ask the same of more routines, or of a fallback. */
+static bool misplaces_blocks(const struct result *result)
+{
+    return result->trial.sign == SIGN_ALIGNMENT && result->trial.variation == 0 &&
+           (is_of_rule(result, RULE_ALIGNMENT_TRAIT) || is_of_rule(result, RULE_ALIGNED_ARGUMENT));
 }
 
 /* Other cases use pools as their instrument: to run out of room, or to show that it came back. */
@@ -166,7 +178,8 @@ static bool may_explain(const struct failure_in_view *basic, const struct failur
 
     if (ruins_memory(basic->result) && (second->sign >= SIGN_DAMAGE || basic->is_pervasive))
         return true;
-    if (spoils_instrument(basic->result, second))
+    if (spoils_instrument(basic->result, second) ||
+        (misplaces_blocks(basic->result) && second->sign == SIGN_ALIGNMENT))
         return true;
     if ((first->sign != second->sign && !about_limits) || first->sign == SIGN_CRASH)
         return false;

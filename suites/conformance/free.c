@@ -278,7 +278,7 @@ CASE(to_the_kind_that_stood_in, .rule = RULE_FREE_SAME_KIND,
 static void use_several_sizes(void *unused)
 {
     (void)unused;
-    for (size_t size = 16; size <= 16 * KIB; size *= 4)
+    for (size_t size = 16; size <= 2 * MIB; size += size < 256 * KIB ? size / 2 : size)
         release(request(DEFAULT_MEM, size));
 }
 

@@ -256,3 +256,96 @@ CASE(explicit_tasks_have_no_copy, .rule = RULE_ICV_EXPLICIT_TASK, .vary = VARY_T
     case_in_task(read_and_set, &region);
     EXPECT_DEFAULT(region.own[1], "the explicit task set the value of this implicit task");
 }
+
+/* Of two default allocators, one refuses a modest request and the other serves it. */
+struct contrast {
+    struct allocator *refusing, *serving, *outer;
+    unsigned threads;
+};
+
+static struct allocator *opposite(const struct contrast *contrast, const struct allocator *one)
+{
+    return one == contrast->refusing ? contrast->serving : contrast->refusing;
+}
+
+static void expect_requests_to_reach(const struct contrast *contrast, struct allocator *allocator)
+{
+    if (case_handle(get_default()) != case_handle(allocator))
+        case_blocked(RULE_ICV_SET_GET, "not even the getter gives the right default allocator");
+    if (allocator == contrast->refusing)
+        EXPECT_REFUSES(NULL_HANDLE, MODEST, "the getter names a pool that is too small");
+    else if (serves(allocator, MODEST))
+        EXPECT_SERVES(NULL_HANDLE, MODEST, "the allocator that the getter names serves it");
+}
+
+static void request_as_inherited(void *argument)
+{
+    const struct contrast *contrast = argument;
+
+    for (unsigned thread = 0; thread < contrast->threads; thread++) {
+        case_turn_to(thread);
+        expect_requests_to_reach(contrast, contrast->outer);
+    }
+}
+
+/* All set first, so that each thread's last request comes after the last change. */
+static void request_from_the_opposite(void *argument)
+{
+    struct contrast inner = *(struct contrast *)argument;
+
+    inner.outer = opposite(&inner, inner.outer);
+    for (unsigned thread = 0; thread < inner.threads; thread++) {
+        case_turn_to(thread);
+        set_default(inner.outer);
+    }
+    request_as_inherited(&inner);
+}
+
+static void request_around_regions(void *argument)
+{
+    struct contrast *contrast = argument;
+
+    choose(contrast->outer);
+    expect_requests_to_reach(contrast, contrast->outer);
+    in_team(contrast->threads, request_from_the_opposite, contrast);
+    expect_requests_to_reach(contrast, contrast->outer);
+    in_team(contrast->threads, request_as_inherited, contrast);
+}
+
+static const bool outer_refuses[] = { true, false };
+static const bool is_nested[] = { false, true };
+
+/* Requests follow the default allocator when the start or the end of a region changes it. */
+CASE(requests_follow_the_regions, .rule = RULE_ALLOC_NULL_ALLOCATOR,
+     .rows = { EACH(outer_refuses), EACH(nested_team_sizes), EACH(is_nested) },
+     .routines = EVERY_ROUTINE, .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    case_require_real_teams();
+    struct contrast contrast = { .refusing = create(TINY_POOL, NULL_FB),
+                                 .serving = create(NO_TRAIT),
+                                 .threads = ROW(nested_team_sizes) };
+
+    if (serves(contrast.refusing, MODEST))
+        case_blocked(RULE_POOL_OVERSIZE, "a tiny pool serves the request when it is named");
+    contrast.outer = ROW(outer_refuses) ? contrast.refusing : contrast.serving;
+    if (ROW(is_nested))
+        in_team(2, request_around_regions, &contrast);
+    else
+        request_around_regions(&contrast);
+}
+
+/* Requests reach a new default allocator that may have the handle of the one before it. */
+CASE(requests_follow_a_reused_handle, .rule = RULE_ALLOC_NULL_ALLOCATOR, .routines = EVERY_ROUTINE,
+     .settings = ONLY(SETTING_NO_MEMKIND))
+{
+    for (int round = 0; round < 4; round++) {
+        struct allocator *allocator = round % 2 ? create(TINY_POOL, NULL_FB) : create(NULL_FB);
+        const struct contrast contrast = { .refusing = round % 2 ? allocator : NULL };
+
+        if (contrast.refusing && serves(allocator, MODEST))
+            case_blocked(RULE_POOL_OVERSIZE, "a tiny pool serves the request when it is named");
+        expect_requests_to_reach(&contrast, choose(allocator));
+        choose(DEFAULT_MEM);
+        destroy(allocator);
+    }
+}

@@ -7,6 +7,6 @@ CASE(mixed_use_by_passing_threads, .rule = RULE_ALLOC_LIFETIME,
      .also_judges = { RULES_OF_MIXED_USE, RULES_OF_STEADY_STATE },
      .settings = ONLY(SETTING_NO_MEMKIND), .reproducer = "churn_of_threads.c", .is_plain = true)
 {
-    plain_require_lasting_blocks();
+    case_require_lasting_blocks();
     plain_run_mixed(steps, "blocks that outlive their threads are as they were asked for");
 }

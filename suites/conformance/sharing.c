@@ -77,6 +77,8 @@ CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .rows = { EACH(routes_f
 {
     struct handover handover = { .allocator = create_route(ROW(routes_for_regions)) };
 
+    if (!case_has_real_teams())
+        case_require_lasting_blocks(); /* A POSIX thread stands in, and then exits. */
     case_on_second_thread(obtain_and_fill, &handover);
     fill(request(handover.allocator, 5000));
     EXPECT_INTACT(handover.block, "every thread may use it");
@@ -479,6 +481,13 @@ CASE(block_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .rows = { EACH(rout
         fill(request(handover.allocator, 5000));
     EXPECT_INTACT(block, "it has not been freed");
     release(block);
+}
+
+/* The same holds for tiny and for large blocks, which may come from another layer. */
+CASE(any_size_outlives_its_thread, .rule = RULE_ALLOC_LIFETIME, .reproducer = "block_lifetime.c")
+{
+    case_given("the block came from a POSIX thread that has exited");
+    case_expect_lasting_blocks();
 }
 
 static const enum constant wide_scopes[] = { VALUE_DEVICE, VALUE_MEMSPACE, VALUE_ALL };

@@ -9,10 +9,13 @@ static size_t size_of(size_t block)
 static unsigned char *neighbours[ROUNDS][BLOCKS];
 static omp_allocator_handle_t bystander;
 
+static int was_dirty;
+
 static unsigned char *obtain(size_t size, omp_allocator_handle_t allocator, int mark)
 {
-    unsigned char *block = omp_alloc(size, allocator);
+    unsigned char *block = HAS_5_1 ? omp_calloc(1, size, allocator) : omp_alloc(size, allocator);
 
+    was_dirty |= HAS_5_1 && block && (block[0] | block[size / 2] | block[size - 1]) != 0;
     return block ? memset(block, mark, size) : NULL;
 }
 
@@ -27,7 +30,7 @@ static int new_pool_serves(size_t round, int frees)
 
     assume(pool != omp_null_allocator, "the allocator was refused");
     for (size_t i = 0; i < BLOCKS; i++) {
-        blocks[i] = obtain(size_of(i), pool, 0);
+        blocks[i] = obtain(size_of(i), pool, 2);
         neighbours[round][i] = obtain(size_of(i), bystander, 1);
         serves &= blocks[i] != NULL;
     }
@@ -44,6 +47,8 @@ static const char *destroy_pools(int frees)
     for (size_t round = 0; round < ROUNDS; round++)
         if (!new_pool_serves(round, frees))
             return "a new pool refuses what the earlier ones served";
+    if (was_dirty)
+        return "a zeroed block holds another byte than 0";
     for (size_t round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < BLOCKS; i++) {
             unsigned char *block = neighbours[round][i];

@@ -4,14 +4,11 @@
 #define REQUEST(size, allocator) omp_alloc(size, allocator)
 #endif
 
-enum { SIZE = 5000 };
-
-static void *obtain_and_fill(void *unused)
+static void *obtain_and_fill(void *size)
 {
-    void *block = REQUEST(SIZE, omp_default_mem_alloc);
+    void *block = REQUEST(*(size_t *)size, omp_default_mem_alloc);
 
-    (void)unused;
-    return block ? memset(block, 'x', SIZE) : NULL;
+    return block ? memset(block, 'x', *(size_t *)size) : NULL;
 }
 
 static void *overwrite_what_is_free(void *unused)
@@ -27,18 +24,26 @@ static void *overwrite_what_is_free(void *unused)
     return unused;
 }
 
-static void steps(void)
+static void bequeath(size_t size)
 {
     pthread_t thread;
     void *block = NULL;
 
-    omp_free(omp_alloc(64, omp_default_mem_alloc), omp_default_mem_alloc);
-    assume(pthread_create(&thread, NULL, obtain_and_fill, NULL) == 0, "no thread can be started");
+    assume(pthread_create(&thread, NULL, obtain_and_fill, &size) == 0, "no thread can be started");
     pthread_join(thread, &block);
     assume(block != NULL, "the request was refused");
     assume(pthread_create(&thread, NULL, overwrite_what_is_free, NULL) == 0,
            "no thread can be started");
     pthread_join(thread, NULL);
-    for (int i = 0; i < SIZE; i++)
+    for (size_t i = 0; i < size; i++)
         check(((char *)block)[i] == 'x', "the block has lost its contents");
+}
+
+static void steps(void)
+{
+    static const size_t sizes[] = { 5000, 40, 704, 40000, 200000, 1500000 };
+
+    omp_free(omp_alloc(64, omp_default_mem_alloc), omp_default_mem_alloc);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        bequeath(sizes[i]);
 }

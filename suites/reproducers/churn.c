@@ -2,12 +2,28 @@
 #include "probes.h"
 #include "steady_state.h"
 
+/* A block with a mapping of its own has a tail to lose. */
+static void shrink_and_grow(struct slot *slot)
+{
+    if (found || !HAS_5_1)
+        return;
+    obtain_by(&hands[0], slot, 1300000, lasting, ALLOC, 1);
+    if (slot->bytes && !found) {
+        change(&hands[0], slot, 300000, lasting);
+        change(&hands[0], slot, 2200000, lasting);
+        vacate(&hands[0], slot);
+    }
+}
+
 static void round_of_calls(void)
 {
     play(&hands[0], 6, 300);
     play(&hands[0], 12, 100);
     play(&hands[0], 16, 30);
     free_blocks(&hands[0], NULL);
+    shrink_and_grow(&hands[0].slots[0]);
+    obtain_every_class();
+    free_every_class();
 }
 
 static void steps(void)

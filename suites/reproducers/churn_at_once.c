@@ -9,7 +9,7 @@ static void create_and_destroy(void)
     omp_allocator_handle_t handles[OWN_ALLOCATORS];
 
     for (size_t i = 0; i < OWN_ALLOCATORS; i++)
-        handles[i] = create((struct shape){ 0, 64, 0, GIVES_NULL }, omp_null_allocator);
+        handles[i] = create((struct shape){ ORDINARY, 64, 0, GIVES_NULL }, omp_null_allocator);
     for (size_t i = 0; i < OWN_ALLOCATORS; i++)
         if (handles[i] != omp_null_allocator)
             omp_destroy_allocator(handles[i]);

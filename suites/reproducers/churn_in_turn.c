@@ -24,12 +24,12 @@ static void play_in_turn(unsigned thread)
 /* One thread only obtains runs of equal blocks, and another only frees them. */
 static void hand_over_in_bulk(unsigned thread)
 {
-    for (size_t size = 16; size < 20000; size = next_class(size)) {
-        const size_t count = size == 48 ? SLOTS : size < 1024 ? 150 : 40;
+    for (size_t size = 16; size < 300000; size = next_class(size)) {
+        const size_t count = size == 48 ? SLOTS : size < 1024 ? 150 : size < 20000 ? 40 : 6;
 
         for (size_t user = 0; user < 2; user++) {
             if (thread == 1)
-                obtain_run(&hands[0], size, COUNT(count, SLOTS), &users[user]);
+                obtain_run(&hands[0], size, COUNT(count, size < 20000 ? SLOTS : 40), &users[user]);
             team_barrier();
             if (thread == 2)
                 free_blocks(&hands[0], NULL);
@@ -45,6 +45,8 @@ static void pass_on(unsigned thread)
             play(&hands[0], turn == 0 ? 11 : 6, 200);
         else if (turn == thread)
             free_blocks(&hands[0], NULL);
+        if (turn == thread && turn > 0)
+            (turn == 1 ? obtain_every_class : free_every_class)();
         team_barrier();
     }
 }

@@ -35,14 +35,28 @@ static void on_new_thread(struct errand errand)
     run_thread(run_errand, &errand);
 }
 
+static size_t run_of(size_t size)
+{
+    return size < 20000 ? COUNT(RUN, RUN) : COUNT(6, RUN);
+}
+
 /* It ends with a cache that is full of one class, and leaves a few live blocks among those. */
 static void *fill_the_cache(void *size)
 {
-    obtain_run(&hands[0], *(size_t *)size, COUNT(RUN, RUN), &users[0]);
+    obtain_run(&hands[0], *(size_t *)size, run_of(*(size_t *)size), &users[0]);
     for (size_t i = 0; i < RUN; i++)
         if (i % 16 != 5 && hands[0].slots[i].bytes)
             vacate(&hands[0], &hands[0].slots[i]);
     return NULL;
+}
+
+/* It frees the blocks of another thread and then its own, and so ends with every class cached. */
+static void *use_every_class(void *unused)
+{
+    free_every_class();
+    obtain_every_class();
+    free_every_class();
+    return unused;
 }
 
 static void round_of_calls(void)
@@ -51,6 +65,8 @@ static void round_of_calls(void)
     play(&hands[0], 6, 60);
     on_new_thread((struct errand){ 6, 200 });
     on_new_thread((struct errand){ 0, 0 });
+    obtain_every_class();
+    run_thread(use_every_class, NULL);
 }
 
 /* Each thread inherits the blocks, and perhaps the caches, of those that have ended. */
@@ -59,10 +75,11 @@ static void steps(void)
     static const unsigned magnitudes[] = { 5, 9, 12, 7, 15, 4, 10 };
 
     begin();
-    for (size_t size = 16; size < 20000; size = next_class(size)) {
+    for (size_t size = 16; size < 300000; size = next_class(size)) {
         run_thread(fill_the_cache, &size);
         run_thread(fill_the_cache, &size);
-        obtain_run(&hands[0], size, COUNT(2 * RUN, SLOTS), &users[0]);
+        obtain_run(&hands[0], size, size < 20000 ? COUNT(2 * RUN, SLOTS) : 2 * run_of(size),
+                   &users[0]);
         free_blocks(&hands[0], NULL);
     }
     for (size_t turn = 0; turn < COUNT(28, 280); turn++) {

@@ -2,14 +2,16 @@
 
 #include <sys/mman.h>
 
-enum { ALLOCATORS_MAX = 70000, SIZE = 300 };
+enum { ALLOCATORS_MAX = 70000, SIZE = 300, ROOMY = 256 << 10 };
 
 static omp_allocator_handle_t handles[ALLOCATORS_MAX];
 
-/* Which are tiny pools differs between any two places that are a power of two apart. */
-static int is_tiny(size_t index, size_t age)
+/* The size of a pool, or 0 for no traits. It differs at places that are a power of two apart. */
+static size_t pool_at(size_t index)
 {
-    return (index + age) % 3 == 0;
+    static const size_t pools[] = { 16, 0, ROOMY };
+
+    return pools[index % 3];
 }
 
 /* A runtime may give each allocator a mapping, and the kernel limits their number. */
@@ -28,15 +30,15 @@ static void assume_room(int went_well)
 }
 
 /* An allocator with traits may be refused, and one without may not. */
-static omp_allocator_handle_t create(int tiny)
+static omp_allocator_handle_t create(size_t pool)
 {
-    omp_alloctrait_t traits[] = { { omp_atk_pool_size, 16 },
+    omp_alloctrait_t traits[] = { { omp_atk_pool_size, pool },
                                   { omp_atk_fallback, omp_atv_null_fb } };
     const omp_allocator_handle_t handle =
-        omp_init_allocator(omp_default_mem_space, tiny ? 2 : 0, traits);
+        omp_init_allocator(omp_default_mem_space, pool > 0 ? 2 : 0, traits);
 
-    assume_room(tiny || handle != omp_null_allocator);
-    check_rule("init.default-empty", tiny || handle != omp_null_allocator,
+    assume_room(pool > 0 || handle != omp_null_allocator);
+    check_rule("init.default-empty", pool > 0 || handle != omp_null_allocator,
                "an allocator without traits was refused");
     return handle;
 }
@@ -73,48 +75,71 @@ static int passes_on(omp_allocator_handle_t front)
     return served;
 }
 
+/* Of thousands of live pools some may get no storage, so only their refusals count. */
+static int acts_as(size_t pool, omp_allocator_handle_t handle)
+{
+    if (pool == 0)
+        return serves(SIZE, handle);
+    return handle == omp_null_allocator || !serves(pool + SIZE, handle);
+}
+
 static int first_resizes;
 
-static void try(omp_allocator_handle_t handle, int tiny)
+/* None is left out, since a count that wraps around may spoil a single handle. */
+static void try_and_destroy(omp_allocator_handle_t handle, size_t pool)
 {
-    const int has_own_traits = handle == omp_null_allocator || serves(SIZE, handle) != tiny;
-    const int has_own_blocks = tiny || !first_resizes || resizes(handle);
+    const int has_own_traits = acts_as(pool, handle);
+    const int has_own_blocks = pool > 0 || !first_resizes || resizes(handle);
 
     assume_room(has_own_traits && has_own_blocks);
     check(has_own_traits, "an allocator acts with the traits of another");
     check(has_own_blocks, "a block is taken for another allocator's");
+    omp_destroy_allocator(handle);
+}
+
+/* Each differs from the one before it, from the default allocator, and from one that is dead. */
+static void use_one_by_one(size_t count)
+{
+    int first_serves[2] = { 0 };
+
+    for (size_t age = 0; age < count; age++) {
+        const size_t pool = (size_t)ROOMY << age % 2;
+        const omp_allocator_handle_t handle = create(pool);
+        const int has_served = handle != omp_null_allocator && serves(SIZE, handle);
+        const int is_alive = has_served || handle == omp_null_allocator || !first_serves[age % 2];
+
+        if (age < 2)
+            first_serves[age] = has_served;
+        assume_room(is_alive);
+        check(is_alive, "a new allocator refuses what an equal one has served");
+        if (handle == omp_null_allocator)
+            try_and_destroy(create(0), 0);
+        else
+            try_and_destroy(handle, pool);
+    }
 }
 
 static void steps(void)
 {
     const size_t count = COUNT(ALLOCATORS_MAX, ALLOCATORS_MAX);
-    const omp_allocator_handle_t plain = create(0), tiny = create(1);
+    const omp_allocator_handle_t plain = create(0);
 
-    assume(serves(SIZE, plain) && (tiny == omp_null_allocator || !serves(SIZE, tiny)),
-           "not even the first two allocators act as their traits say");
+    assume(acts_as(0, plain) && acts_as(16, create(16)) && acts_as(ROOMY, create(ROOMY)),
+           "not even the first allocators act as their traits say");
     first_resizes = resizes(plain);
 
     const omp_allocator_handle_t front = create_in_front_of(plain);
     const int passed_on = passes_on(front);
 
-    for (size_t age = 0; age < count; age++) {
-        const omp_allocator_handle_t handle = create(is_tiny(0, age));
-
-        if (age % 64 < 3 || age + 64 > count)
-            try(handle, is_tiny(0, age));
-        omp_destroy_allocator(handle);
-    }
+    use_one_by_one(count);
     for (size_t i = 0; i < count; i++)
-        handles[i] = create(is_tiny(i, 0));
+        handles[i] = create(pool_at(i));
     for (size_t i = 0; i < count; i += 5) {
         omp_destroy_allocator(handles[i]);
-        handles[i] = create(is_tiny(i, 1));
+        handles[i] = create(pool_at(i + 1));
     }
     assume_room(!passed_on || passes_on(front));
     check(!passed_on || passes_on(front), "an allocator has lost its fb_data");
-    for (size_t i = count; i-- > 0;) {
-        if (i < 5000 || i % 16 < 3 || i > 65000)
-            try(handles[i], is_tiny(i, i % 5 == 0));
-        omp_destroy_allocator(handles[i]);
-    }
+    for (size_t i = count; i-- > 0;)
+        try_and_destroy(handles[i], pool_at(i % 5 ? i : i + 1));
 }

@@ -1,6 +1,6 @@
 #include "probes.h"
 
-enum { POOL = 4 << 20 };
+enum { POOL = 4 << 20, BURST = 250, RESIDENTS = 90 };
 
 /* More than 65,536 requests are refused or passed on, and more than 4 GiB come and go. */
 static void wear_out(omp_allocator_handle_t pool)
@@ -20,27 +20,64 @@ static void wear_out(omp_allocator_handle_t pool)
     }
 }
 
-/* Counters of calls wrap around, and caches are trimmed, only when an allocator is old. */
+/* Of three size classes, so that each is in a cache whenever another is in use. */
+static size_t words_of(size_t index)
+{
+    return 3 + index % 3 * 4;
+}
+
+static size_t *obtain(size_t index, size_t mark, int zeroed, omp_allocator_handle_t allocator)
+{
+    const size_t words = words_of(index);
+    size_t *block = zeroed ? omp_calloc(words, sizeof *block, allocator)
+                           : omp_alloc(words * sizeof *block, allocator);
+
+    assume(block || mark >= RESIDENTS + BURST, "the first requests were refused");
+    check_rule("pool.reclaim", block, "a request that was served before is refused");
+    check_rule("calloc.zeroed", !zeroed || (block[0] | block[words - 1]) == 0,
+               "a zeroed block holds another byte than 0");
+    block[0] = block[words - 1] = mark;
+    return block;
+}
+
+static void release(size_t **blocks, size_t count, size_t first_mark,
+                    omp_allocator_handle_t allocator)
+{
+    for (size_t i = 0; i < count; i++)
+        check(blocks[i][0] == first_mark + i && blocks[i][words_of(i) - 1] == first_mark + i,
+              "a live block has lost its contents");
+    for (size_t i = 0; i < count; i++)
+        omp_free(blocks[i], allocator);
+}
+
+/* Caches are trimmed after so many calls, here up to 2^20 frees, or after a time of rest. */
+static void grow_old(omp_allocator_handle_t allocator)
+{
+    static size_t *residents[RESIDENTS], *blocks[BURST];
+    const size_t rounds = COUNT((1 << 20) / BURST + 8, (1 << 24) / BURST + 8);
+    const int can_zero = HAS_5_1;
+
+    for (size_t i = 0; i < RESIDENTS; i++)
+        residents[i] = obtain(i, i, 0, allocator);
+    for (size_t round = 0; round < rounds; round++) {
+        const size_t first_mark = RESIDENTS + round * BURST;
+
+        for (size_t i = 0; i < BURST; i++)
+            blocks[i] = obtain(i, first_mark + i, can_zero && i % 16 == 0, allocator);
+        release(blocks, BURST, first_mark, allocator);
+        for (size_t rest = 0; round == 2 && rest < COUNT(2, 110); rest++)
+            usleep(10000);
+    }
+    release(residents, RESIDENTS, 0, allocator);
+}
+
 static void steps(void)
 {
     omp_alloctrait_t traits[] = { { omp_atk_pool_size, POOL },
                                   { omp_atk_fallback, omp_atv_null_fb } };
     const omp_allocator_handle_t pool = omp_init_allocator(omp_default_mem_space, 2, traits);
-    const omp_allocator_handle_t allocator =
-        pool == omp_null_allocator ? omp_default_mem_alloc : pool;
 
-    for (size_t round = 0; round < COUNT(35000, 600000); round++) {
-        size_t *volatile first = omp_alloc(24, allocator), *volatile second =
-                                                               omp_alloc(24, allocator);
-
-        assume(round > 0 || (first && second), "the first requests were refused");
-        check_rule("pool.reclaim", first && second, "a request that was served before is refused");
-        first[0] = first[2] = round;
-        second[0] = second[2] = ~round;
-        check(first[0] == round && first[2] == round, "a live block has lost its contents");
-        omp_free(first, allocator);
-        omp_free(second, allocator);
-    }
     if (pool != omp_null_allocator)
         wear_out(pool);
+    grow_old(pool == omp_null_allocator ? omp_default_mem_alloc : pool);
 }

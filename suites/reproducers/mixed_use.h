@@ -1,11 +1,12 @@
 /* Seeded calls of every routine on several allocators, by one thread or by several. */
 enum { HANDS = 3, SLOTS = 1200, FEW_SLOTS = 100, USERS = 8, EDGE = 40, WHOLLY_MARKED = 8192 };
-enum { SMALL_POOL = 256 << 10, LARGE_POOL = 16 << 20 };
+enum { TRACES = 32, SMALL_POOL = 256 << 10, LARGE_POOL = 16 << 20 };
 
+enum source { ORDINARY, HIGH_BW, ONE_THREADS, PINNED_PAGES };
 enum fallback { GIVES_NULL, TO_DEFAULT_MEMORY, TO_A_TWIN };
 
 struct shape {
-    int is_high_bw;
+    enum source source;
     size_t alignment, pool;
     enum fallback fallback;
 };
@@ -14,6 +15,7 @@ struct shape {
 static struct user {
     omp_allocator_handle_t handle, twin;
     size_t alignment, limit;
+    int never_falls_back;
     _Atomic size_t used; /* It is never more than the allocator has handed out. */
 } users[USERS];
 
@@ -28,6 +30,8 @@ struct slot {
 static struct hand {
     uint64_t state;
     size_t last_freed;
+    uintptr_t traces[TRACES]; /* The ends of the latest large blocks, which were written to. */
+    size_t trace_count;
     struct slot slots[SLOTS];
 } hands[HANDS];
 
@@ -117,11 +121,28 @@ static int is_apart(const struct hand *hand, const struct slot *slot)
     return 1;
 }
 
+static int is_zeroed(const struct hand *hand, const struct slot *slot)
+{
+    if (slot->size <= 128 << 10)
+        return all_equal(slot->bytes, slot->size, 0);
+    for (size_t i = 0; i < TRACES; i++) {
+        const size_t offset = hand->traces[i] - (uintptr_t)slot->bytes;
+
+        if (offset < slot->size && slot->bytes[offset] != 0)
+            return 0;
+    }
+    return holds(slot, slot->size, 0);
+}
+
 static void occupy(struct hand *hand, struct slot *slot, struct slot block)
 {
     block.user->used += block.size;
     *slot = block;
     slot->mark = (unsigned char)(1 + below(hand, 255));
+    if (block.size > WHOLLY_MARKED) {
+        hand->traces[hand->trace_count++ % TRACES] = (uintptr_t)block.bytes;
+        hand->traces[hand->trace_count++ % TRACES] = (uintptr_t)block.bytes + block.size - 1;
+    }
     EXPECT(NULL, block.size <= WHOLLY_MARKED || is_apart(hand, slot), "two live blocks overlap");
     EXPECT("alignment.trait", (uintptr_t)block.bytes % block.user->alignment == 0,
            "a block lacks its allocator's alignment");
@@ -129,29 +150,47 @@ static void occupy(struct hand *hand, struct slot *slot, struct slot block)
            "the live blocks exceed their pool");
 }
 
-static void obtain(struct hand *hand, struct slot *slot, size_t size, struct user *user)
-{
-    const size_t routine = HAS_5_1 ? below(hand, size > 256 << 10 ? 12 : 6) : 0;
-    const size_t strictness = below(hand, 8) == 0 || size > 32 << 10 ? 13 : 5;
-    const size_t doublings = below(hand, size > 1 << 20 ? 18 : strictness);
-    const size_t alignment = routine == 1 || routine == 3 ? (size_t)16 << doublings : 1;
+enum call { ALLOC, ALIGNED_ALLOC, CALLOC, ALIGNED_CALLOC };
 
+/* The alignment is 1 for a routine that takes none. */
+static void obtain_by(struct hand *hand, struct slot *slot, size_t size, struct user *user,
+                      enum call call, size_t alignment)
+{
     size = (size + alignment - 1) / alignment * alignment;
 
-    void *bytes = routine == 1   ? omp_aligned_alloc(alignment, size, user->handle)
-                  : routine == 2 ? omp_calloc(size, 1, user->handle)
-                  : routine == 3 ? omp_aligned_calloc(alignment, 1, size, user->handle)
-                                 : omp_alloc(size, user->handle);
+    void *bytes = call == ALIGNED_ALLOC    ? omp_aligned_alloc(alignment, size, user->handle)
+                  : call == CALLOC         ? omp_calloc(size, 1, user->handle)
+                  : call == ALIGNED_CALLOC ? omp_aligned_calloc(alignment, 1, size, user->handle)
+                                           : omp_alloc(size, user->handle);
     if (!bytes)
         return;
     occupy(hand, slot, (struct slot){ bytes, size, user, 0 });
     EXPECT("aligned.argument", (uintptr_t)bytes % alignment == 0,
            "a block lacks the alignment that was asked for");
-    EXPECT("calloc.zeroed",
-           (routine != 2 && routine != 3) ||
-               (size <= 128 << 10 ? all_equal(bytes, size, 0) : holds(slot, size, 0)),
+    EXPECT("calloc.zeroed", call < CALLOC || is_zeroed(hand, slot),
            "a zeroed block holds another byte than 0");
     mark(slot, size);
+}
+
+static void obtain(struct hand *hand, struct slot *slot, size_t size, struct user *user)
+{
+    const size_t choice = HAS_5_1 ? below(hand, size > 256 << 10 ? 12 : 6) : 0;
+    const enum call call = choice <= ALIGNED_CALLOC ? (enum call)choice : ALLOC;
+    const size_t strictness = below(hand, 8) == 0 || size > 32 << 10 ? 13 : 5;
+    const size_t doublings = below(hand, size > 1 << 20 ? 18 : strictness);
+
+    obtain_by(hand, slot, size, user, call,
+              call == ALIGNED_ALLOC || call == ALIGNED_CALLOC ? (size_t)16 << doublings : 1);
+}
+
+/* A pool that was refunded too much, or charged too little, serves one byte more than it has. */
+static void expect_no_spare_room(const struct user *user)
+{
+    if (found || !user->never_falls_back || user->limit == SIZE_MAX)
+        return;
+
+    void *volatile block = omp_alloc(user->limit - user->used + 1, user->handle);
+    EXPECT("pool.limit", !block, "the live blocks exceed their pool");
 }
 
 static void change(struct hand *hand, struct slot *slot, size_t size, struct user *to)
@@ -211,7 +250,7 @@ static void call_once(struct hand *hand, struct slot *slot, unsigned favoured, i
 }
 
 /* It fills the heap, and in the last third drains it. */
-static void play(struct hand *hand, unsigned favoured, size_t calls)
+static inline void play(struct hand *hand, unsigned favoured, size_t calls)
 {
     const size_t most = favoured > 17 ? 12 : favoured > 10 ? FEW_SLOTS : SLOTS;
     const size_t reach = most < calls / 3 ? most : calls / 3 + 1;
@@ -245,9 +284,15 @@ static void free_blocks(struct hand *hand, const struct user *user)
 
 static omp_allocator_handle_t create(struct shape shape, omp_allocator_handle_t twin)
 {
-    omp_alloctrait_t traits[4] = { { omp_atk_alignment, shape.alignment } };
+    omp_alloctrait_t traits[6] = { { omp_atk_alignment, shape.alignment } };
     int count = 1;
 
+    if (shape.source == PINNED_PAGES)
+        traits[count++] = (omp_alloctrait_t){ omp_atk_pinned, omp_atv_true };
+    if (shape.source == ONE_THREADS) {
+        traits[count++] = (omp_alloctrait_t){ omp_atk_access, omp_atv_thread };
+        traits[count++] = (omp_alloctrait_t){ omp_atk_sync_hint, omp_atv_private };
+    }
     if (shape.pool > 0)
         traits[count++] = (omp_alloctrait_t){ omp_atk_pool_size, shape.pool };
     if (twin != omp_null_allocator) {
@@ -256,8 +301,8 @@ static omp_allocator_handle_t create(struct shape shape, omp_allocator_handle_t 
     } else if (shape.fallback != TO_DEFAULT_MEMORY) {
         traits[count++] = (omp_alloctrait_t){ omp_atk_fallback, omp_atv_null_fb };
     }
-    return omp_init_allocator(shape.is_high_bw ? omp_high_bw_mem_space : omp_default_mem_space,
-                              count, traits);
+    return omp_init_allocator(
+        shape.source == HIGH_BW ? omp_high_bw_mem_space : omp_default_mem_space, count, traits);
 }
 
 /* Without a shape, or if that is refused, the user gets the predefined allocator. */
@@ -277,6 +322,7 @@ static void replace(struct user *user, const struct shape *shape)
     user->handle = shape ? create(*shape, user->twin) : omp_null_allocator;
     user->alignment = 1;
     user->limit = SIZE_MAX;
+    user->never_falls_back = shape && shape->fallback == GIVES_NULL;
     if (!shape || user->handle == omp_null_allocator) {
         user->handle = omp_default_mem_alloc;
     } else if (shape->fallback != TO_DEFAULT_MEMORY) {
@@ -290,20 +336,22 @@ static void replace(struct user *user, const struct shape *shape)
 static void renew_one(void)
 {
     static const struct shape shapes[] = {
-        { 0, 64, 0, GIVES_NULL },
-        { 0, 1, SMALL_POOL, GIVES_NULL },
-        { 1, 1, 0, GIVES_NULL },
-        { 0, 1024, LARGE_POOL, GIVES_NULL },
-        { 1, 256, SMALL_POOL, GIVES_NULL },
-        { 0, 16384, SMALL_POOL, GIVES_NULL },
-        { 0, 1, SMALL_POOL / 8, TO_DEFAULT_MEMORY },
-        { 0, 128, SMALL_POOL / 4, TO_A_TWIN },
-        { 0, 32, LARGE_POOL / 4, GIVES_NULL },
-        { 0, 4096, 0, GIVES_NULL },
-        { 0, 1, LARGE_POOL / 8, TO_A_TWIN },
+        { ORDINARY, 64, 0, GIVES_NULL },
+        { ORDINARY, 1, SMALL_POOL, GIVES_NULL },
+        { HIGH_BW, 1, 0, GIVES_NULL },
+        { ORDINARY, 1024, LARGE_POOL, GIVES_NULL },
+        { HIGH_BW, 256, SMALL_POOL, GIVES_NULL },
+        { ORDINARY, 16384, SMALL_POOL, GIVES_NULL },
+        { ORDINARY, 1, SMALL_POOL / 8, TO_DEFAULT_MEMORY },
+        { ORDINARY, 128, SMALL_POOL / 4, TO_A_TWIN },
+        { ORDINARY, 32, LARGE_POOL / 4, GIVES_NULL },
+        { ORDINARY, 4096, 0, GIVES_NULL },
+        { ORDINARY, 1, LARGE_POOL / 8, TO_A_TWIN },
     };
     static size_t renewals;
 
+    for (size_t i = 0; i < USERS; i++)
+        expect_no_spare_room(&users[i]);
     replace(&users[1 + renewals % (USERS - 1)],
             &shapes[renewals % (sizeof shapes / sizeof *shapes)]);
     renewals++;
@@ -315,7 +363,7 @@ static void seed(void)
         hands[i].state = i + 1;
 }
 
-static void begin(void)
+static inline void begin(void)
 {
     seed();
     replace(&users[0], NULL);

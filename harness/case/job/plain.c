@@ -44,22 +44,6 @@ void plain_run_mixed(void (*steps)(void), const char *claim)
     plain_run(steps, claim);
 }
 
-static void obtain_block(void *block)
-{
-    *(struct block **)block = case_request(case_predefined(ALLOCATOR_DEFAULT), 5000);
-}
-
-void plain_require_lasting_blocks(void)
-{
-    const unsigned mark = case_begin_control(RULE_ALLOC_LIFETIME, "a block ends with its thread");
-    struct block *block = NULL;
-
-    case_on_posix_thread(obtain_block, (void *)&block);
-    case_expect_still_held(case_require_served(block), "it has not been freed");
-    case_release(block);
-    case_end_control(mark);
-}
-
 void plain_require_no_leak_check(void)
 {
     if (case_under_valgrind() || trial.job->has_shadow)

@@ -200,6 +200,10 @@ static enum sign sign_of(const struct journal *journal, enum failure failure,
     if ((journal->involved & INVOLVES_BULK) && journal->rule == RULE_NONE &&
         own_rule == rule_of(RULE_ALLOC_DISJOINT))
         return SIGN_DAMAGE;
+    if ((journal->involved & INVOLVES_BULK) &&
+        (journal->rule == RULE_ALIGNMENT_TRAIT || journal->rule == RULE_ALIGNED_ARGUMENT ||
+         journal->rule == RULE_REALLOC_ALIGNMENT))
+        return SIGN_ALIGNMENT;
     if (journal->watched == WATCH_RELEASE)
         return SIGN_BAD_RELEASE;
     return of_check[journal->check.kind] ? of_check[journal->check.kind] : SIGN_OTHER;
