@@ -178,6 +178,9 @@ void case_in_task(case_body *body, void *argument);         /* An undeferred one
 void case_expect_lasting_blocks(void);
 void case_require_lasting_blocks(void); /* The same as a control. */
 
+/* Where POSIX threads stand in for a team, they exit at its end. */
+void case_require_blocks_to_outlast_a_team(void);
+
 /* Runs body on all threads at once, and keeps interrupting them. It may use only what follows. */
 void case_race(unsigned threads, void (*body)(unsigned thread, void *argument), void *argument);
 void *case_race_request(const struct allocator *allocator, size_t size);

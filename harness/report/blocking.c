@@ -37,10 +37,17 @@ static bool hangs_on_any_refusal(const struct failure_in_view *failure)
            is_of_rule(failure->result, RULE_FALLBACK_SYSTEM_FAILURE);
 }
 
+/* The other rules on alignment ask the same of more routines, or of a fallback. */
+static bool misplaces_blocks(const struct result *result)
+{
+    return result->trial.sign == SIGN_ALIGNMENT && result->trial.variation == 0 &&
+           (is_of_rule(result, RULE_ALIGNMENT_TRAIT) || is_of_rule(result, RULE_ALIGNED_ARGUMENT));
+}
+
 static int by_being_basic(const void *left, const void *right)
 {
     const struct failure_in_view *both[] = { left, right };
-    size_t keys[2][6];
+    size_t keys[2][7];
 
     for (size_t i = 0; i < 2; i++) {
         const struct trial_facts *trial = &both[i]->result->trial;
@@ -48,10 +55,11 @@ static int by_being_basic(const void *left, const void *right)
         keys[i][0] = hangs_on_any_refusal(both[i]) && trial->filing == FILED_AS_OWN ? FILED_AT_HOME
                                                                                     : trial->filing;
         keys[i][1] = trial->variation != 0 || (trial->involved & INVOLVES_BULK);
-        keys[i][2] = !both[i]->is_pervasive;
-        keys[i][3] = (size_t)__builtin_popcountll(trial->involved);
-        keys[i][4] = trial->steps;
-        keys[i][5] = both[i]->result->order;
+        keys[i][2] = !misplaces_blocks(both[i]->result);
+        keys[i][3] = !both[i]->is_pervasive;
+        keys[i][4] = (size_t)__builtin_popcountll(trial->involved);
+        keys[i][5] = trial->steps;
+        keys[i][6] = both[i]->result->order;
     }
     for (size_t k = 0; k < COUNT_OF(keys[0]); k++)
         if (keys[0][k] != keys[1][k])
@@ -150,13 +158,6 @@ static bool ruins_memory(const struct result *result)
     return (trial->sign == SIGN_DAMAGE || crashes_in_simplest_use) &&
            !(trial->involved & INVOLVES_RESIZING) &&
            (is_of_rule(result, RULE_ALLOC_USABLE) || is_of_rule(result, RULE_ALLOC_DISJOINT));
-}
-
-/* The other rules on alignment ask the same of more routines, or of a fallback. */
-static bool misplaces_blocks(const struct result *result)
-{
-    return result->trial.sign == SIGN_ALIGNMENT && result->trial.variation == 0 &&
-           (is_of_rule(result, RULE_ALIGNMENT_TRAIT) || is_of_rule(result, RULE_ALIGNED_ARGUMENT));
 }
 
 /* Other cases use pools as their instrument: to run out of room, or to show that it came back. */

@@ -181,8 +181,7 @@ static void expect_heir_unharmed(size_t size, bool by_growing)
     struct succession state = { .allocator = DEFAULT_MEM, .size = size, .by_growing = by_growing };
 
     REQUIRE_SERVES(DEFAULT_MEM, size);
-    if (!case_has_real_teams())
-        case_require_lasting_blocks(); /* A POSIX thread stands in, and then exits. */
+    case_require_blocks_to_outlast_a_team();
     case_calling("omp_alloc");
     state.old = case_race_request(DEFAULT_MEM, size);
     if (!state.old)

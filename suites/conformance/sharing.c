@@ -77,8 +77,7 @@ CASE(block_outlives_its_region, .rule = RULE_ACCESS_ALL, .rows = { EACH(routes_f
 {
     struct handover handover = { .allocator = create_route(ROW(routes_for_regions)) };
 
-    if (!case_has_real_teams())
-        case_require_lasting_blocks(); /* A POSIX thread stands in, and then exits. */
+    case_require_blocks_to_outlast_a_team();
     case_on_second_thread(obtain_and_fill, &handover);
     fill(request(handover.allocator, 5000));
     EXPECT_INTACT(handover.block, "every thread may use it");

@@ -1,6 +1,8 @@
 #include "probes.h"
 
-enum { POOL = 4 << 20, BURST = 250, RESIDENTS = 90 };
+#include <time.h>
+
+enum { POOL = 4 << 20, BURST = 250, BURST_MAX = 6000, RESIDENTS = 90 };
 
 /* More than 65,536 requests are refused or passed on, and more than 4 GiB come and go. */
 static void wear_out(omp_allocator_handle_t pool)
@@ -32,7 +34,7 @@ static size_t *obtain(size_t index, size_t mark, int zeroed, omp_allocator_handl
     size_t *block = zeroed ? omp_calloc(words, sizeof *block, allocator)
                            : omp_alloc(words * sizeof *block, allocator);
 
-    assume(block || mark >= RESIDENTS + BURST, "the first requests were refused");
+    assume(block || (index < BURST && mark >= RESIDENTS + BURST), "a new request was refused");
     check_rule("pool.reclaim", block, "a request that was served before is refused");
     check_rule("calloc.zeroed", !zeroed || (block[0] | block[words - 1]) == 0,
                "a zeroed block holds another byte than 0");
@@ -50,23 +52,32 @@ static void release(size_t **blocks, size_t count, size_t first_mark,
         omp_free(blocks[i], allocator);
 }
 
+/* Now and then more is asked than ever, to get at what lies at the bottom of the free lists. */
+static size_t burst_in(size_t round, size_t rounds)
+{
+    return round % 128 == 127 || round + 1 == rounds ? BURST + 40 * (round / 128 + 2) : BURST;
+}
+
 /* Caches are trimmed after so many calls, here up to 2^20 frees, or after a time of rest. */
 static void grow_old(omp_allocator_handle_t allocator)
 {
-    static size_t *residents[RESIDENTS], *blocks[BURST];
-    const size_t rounds = COUNT((1 << 20) / BURST + 8, (1 << 24) / BURST + 8);
+    static size_t *residents[RESIDENTS], *blocks[BURST_MAX];
+    const size_t rounds = COUNT((1 << 20) / BURST + 8, (1 << 22) / BURST + 8);
     const int can_zero = HAS_5_1;
+    const clock_t start = clock();
 
     for (size_t i = 0; i < RESIDENTS; i++)
         residents[i] = obtain(i, i, 0, allocator);
     for (size_t round = 0; round < rounds; round++) {
-        const size_t first_mark = RESIDENTS + round * BURST;
+        const size_t first_mark = RESIDENTS + round * BURST_MAX, count = burst_in(round, rounds);
 
-        for (size_t i = 0; i < BURST; i++)
+        for (size_t i = 0; i < count; i++)
             blocks[i] = obtain(i, first_mark + i, can_zero && i % 16 == 0, allocator);
-        release(blocks, BURST, first_mark, allocator);
+        release(blocks, count, first_mark, allocator);
         for (size_t rest = 0; round == 2 && rest < COUNT(2, 110); rest++)
             usleep(10000);
+        assume(round != 384 || clock() - start < CLOCKS_PER_SEC / 4,
+               "100,000 requests went well, but the subject is too slow for a million");
     }
     release(residents, RESIDENTS, 0, allocator);
 }

@@ -294,10 +294,13 @@ struct bequest {
 static void bequeath(void *argument)
 {
     struct bequest *bequest = argument;
+    struct held_block source;
 
     bequest->block = case_request(case_predefined(ALLOCATOR_DEFAULT), bequest->size);
-    if (bequest->block)
-        case_fill(bequest->block, 256);
+    if (!bequest->block)
+        return;
+    bequest->block->in_ledger = case_source_of(bequest->block, &source);
+    case_fill(bequest->block, 256);
 }
 
 void case_expect_lasting_blocks(void)
@@ -322,6 +325,12 @@ void case_require_lasting_blocks(void)
 
     case_expect_lasting_blocks();
     case_end_control(mark);
+}
+
+void case_require_blocks_to_outlast_a_team(void)
+{
+    if (!case_has_real_teams())
+        case_require_lasting_blocks();
 }
 
 static void run_task(void *argument)

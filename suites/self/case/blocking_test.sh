@@ -36,6 +36,14 @@ test_a_leak_in_mixed_use_hides_no_wrong_block_on_other_threads() {
     same "$(failed_rules)" 'calloc.zeroed free.returns-storage'
 }
 
+test_misplaced_blocks_are_blamed_on_the_basic_rules_of_alignment() {
+    judge 1 "$(broken slots_trusted_past_a_page)" --filter 'align*/*' --filter 'calloc/aligned*' \
+        --exclude '*hbw'
+    holds results.json 'map(select(.verdict == "fail").rule) | unique |
+        length <= 3 and contains(["aligned.argument", "alignment.trait"])'
+    holds results.json 'any(.blocked_by)'
+}
+
 test_a_blocked_case_alone_is_known_to_the_baseline() {
     judge 0 "$(broken destroy_leaks)" "${LEAK_CASES[@]}" --write-baseline known.txt
     same "$(grep -c kind=leak known.txt)" 1
