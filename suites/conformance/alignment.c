@@ -86,6 +86,22 @@ CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(large_sizes) 
                        "that is the allocator's alignment trait");
 }
 
+static const size_t reused_alignments[] = { 256, 8 * KIB, 32 * KIB, 256 * KIB, 2 * MIB };
+
+/* The alignment trait holds in memory that blocks of the same size without it have just left. */
+CASE(in_reused_memory, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(reused_alignments) })
+{
+    const size_t alignment = ROW(reused_alignments), size = 9 * alignment + 100;
+    struct allocator *strict = create(ALIGNMENT(alignment), NULL_FB);
+
+    for (int i = 0; i < 4; i++)
+        request(DEFAULT_MEM, size);
+    release_all();
+    for (int i = 0; i < 4; i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(strict, size)), alignment,
+                       "that is the allocator's alignment trait");
+}
+
 static const enum constant fallbacks[] = { VALUE_DEFAULT_MEM_FB, VALUE_ABORT_FB,
                                            VALUE_ALLOCATOR_FB };
 

@@ -37,7 +37,7 @@ test_a_leak_in_mixed_use_hides_no_wrong_block_on_other_threads() {
 }
 
 test_misplaced_blocks_are_blamed_on_the_basic_rules_of_alignment() {
-    judge 1 "$(broken slots_trusted_past_a_page)" --filter 'align*/*' --filter 'calloc/aligned*' \
+    judge 1 "$(broken any_alignment_capped)" --filter 'align*/*' --filter 'calloc/aligned*' \
         --exclude '*hbw'
     holds results.json 'map(select(.verdict == "fail").rule) | unique |
         length <= 3 and contains(["aligned.argument", "alignment.trait"])'
