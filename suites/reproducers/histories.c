@@ -132,6 +132,22 @@ static void live_every_life(void)
     free_blocks(hands, NULL);
 }
 
+/* The pool is filled until it lacks part of a growth so small that the block could stay in place.
+ */
+static void grow_at_the_brim(enum change first, size_t growth)
+{
+    if (!found && pool->limit < SIZE_MAX)
+        obtain_by(hands, subject, magnitude, pool, ALLOC, 1);
+    if (!subject->bytes || found)
+        return;
+    undergo(first);
+    if (!found)
+        obtain_by(hands, ballast, pool->limit - pool->used - growth / 2, pool, ALLOC, 1);
+    if (ballast->bytes && !found)
+        change(hands, subject, subject->size + growth, pool);
+    free_blocks(hands, NULL);
+}
+
 static void prepare(enum source source, size_t size)
 {
     const size_t pool_size = LARGE_POOL + 8 * size;
@@ -164,6 +180,10 @@ static void steps(void)
     try_the_null_handle();
     for (size_t size = 41; size < COUNT(24 << 20, 300 << 20) && !found; size = size * 9 / 4 + 1) {
         prepare(ORDINARY, size);
+        if (size < 4 << 20) {
+            grow_at_the_brim(STAY, 1);
+            grow_at_the_brim(TRIM, size / 8);
+        }
 
         const int is_watched = lossy == 0 && size <= EACH_UP_TO && is_nearly_empty();
         live_every_life();

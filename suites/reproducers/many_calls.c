@@ -35,7 +35,7 @@ static size_t *obtain(size_t index, size_t mark, int zeroed, omp_allocator_handl
                            : omp_alloc(words * sizeof *block, allocator);
 
     assume(block || (index < BURST && mark >= RESIDENTS + BURST), "a new request was refused");
-    check_rule("pool.reclaim", block, "a request that was served before is refused");
+    check_rule("pool.reclaim", block != NULL, "a request that was served before is refused");
     check_rule("calloc.zeroed", !zeroed || (block[0] | block[words - 1]) == 0,
                "a zeroed block holds another byte than 0");
     block[0] = block[words - 1] = mark;
