@@ -86,21 +86,19 @@ CASE(of_large_blocks, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(large_sizes) 
                        "that is the allocator's alignment trait");
 }
 
-/* The alignment trait holds where large blocks with no such trait were just freed. */
-CASE(after_looser_large_blocks, .rule = RULE_ALIGNMENT_TRAIT)
-{
-    /* They are no multiple of the alignment, so few of them can have it by chance. */
-    const size_t size = MIB + 10 * KIB;
-    struct allocator *loose = create(NULL_FB);
-    struct allocator *strict = create(ALIGNMENT(64 * KIB), NULL_FB);
-    struct block *blocks[4];
+static const size_t reused_alignments[] = { 256, 8 * KIB, 32 * KIB, 256 * KIB, 2 * MIB };
 
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        blocks[i] = REQUIRE_SERVED(request(loose, size));
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        release(blocks[i]);
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        EXPECT_ALIGNED(REQUIRE_SERVED(request(strict, size)), 64 * KIB,
+/* The alignment trait holds in memory that blocks of the same size without it have just left. */
+CASE(in_reused_memory, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(reused_alignments) })
+{
+    const size_t alignment = ROW(reused_alignments), size = 9 * alignment + 100;
+    struct allocator *strict = create(ALIGNMENT(alignment), NULL_FB);
+
+    for (int i = 0; i < 4; i++)
+        request(DEFAULT_MEM, size);
+    release_all();
+    for (int i = 0; i < 4; i++)
+        EXPECT_ALIGNED(REQUIRE_SERVED(request(strict, size)), alignment,
                        "that is the allocator's alignment trait");
 }
 

@@ -181,6 +181,7 @@ static void expect_heir_unharmed(size_t size, bool by_growing)
     struct succession state = { .allocator = DEFAULT_MEM, .size = size, .by_growing = by_growing };
 
     REQUIRE_SERVES(DEFAULT_MEM, size);
+    case_require_blocks_to_outlast_a_team();
     case_calling("omp_alloc");
     state.old = case_race_request(DEFAULT_MEM, size);
     if (!state.old)
