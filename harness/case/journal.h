@@ -125,6 +125,7 @@ struct journal {
     enum activity activity;
     enum failure failure;
     unsigned obtained_blocks;  /* Whether any trial did. */
+    unsigned was_repeated;     /* Whether any trial had its extra rounds. */
     unsigned has_history;      /* Whether a round has ended in this process. */
     unsigned steps_imply_call; /* Whether taking them makes the call that `calling` names. */
     unsigned watch;            /* What was found, if the case did not ask for it. */

@@ -80,6 +80,28 @@ CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR,
                        4096, "the null handle stands for the block's own allocator");
 }
 
+static const size_t adopted_sizes[] = { KIB, 40 * KIB, 600 * KIB };
+
+/* A block that already suits a stricter allocator may stay in place, and yet belongs to that one.
+ */
+CASE(null_handle_keeps_the_new_allocator, .rule = RULE_REALLOC_NULL_ALLOCATOR,
+     .rows = { EACH(adopted_sizes) }, .routines = ONLY(ROUTINE_ALIGNED_ALLOC), NEEDS_REALLOC)
+{
+    REQUIRE_SOUND_RESIZING();
+    const size_t size = ROW(adopted_sizes);
+    const struct omp_request aligned = { case_routine(), KIB, 1, size };
+    struct allocator *strict = create(ALIGNMENT(KIB), NULL_FB);
+
+    REQUIRE_ALLOC_ALIGNMENT(strict, KIB);
+    for (size_t i = 1; i <= 4; i++) {
+        struct block *block = REQUIRE_SERVED(request_by(DEFAULT_MEM, aligned));
+
+        REQUIRE_SERVED(resize(block, size, strict, DEFAULT_MEM));
+        EXPECT_ALIGNED(REQUIRE_SERVED(resize(block, i * size / 5 + 8, NULL_HANDLE, NULL_HANDLE)),
+                       KIB, "the null handle stands for the allocator that the block has moved to");
+    }
+}
+
 /* With omp_null_allocator as the new allocator, a block stays in its own allocator's pool. */
 CASE(null_handle_keeps_the_pool, .rule = RULE_REALLOC_NULL_ALLOCATOR,
      .rows = { EACH(names_the_owner) }, NEEDS_REALLOC, .vary = VARY_BUT_HANDLE, .vary_one_in = 2)
@@ -192,6 +214,21 @@ CASE(growth_aborts, .rule = RULE_REALLOC_FALLBACK, .rows = { EACH(same_allocator
 
     EXPECT_ABORT(resize(block, POOL_BYTES + 64, to, from),
                  "the new allocator fails, under abort_fb");
+}
+
+/* The larger blocks may be mappings, whose growth fails in a way of its own. */
+static const size_t sizes_before_growth[] = { MODEST, 200 * KIB, 5 * MIB };
+
+/* When the system refuses a block its growth, abort_fb ends the program. */
+CASE(impossible_growth_aborts, .rule = RULE_REALLOC_FALLBACK, .rows = { EACH(sizes_before_growth) },
+     NEEDS_REALLOC)
+{
+    REQUIRE_SERVES(create(NULL_FB), ROW(sizes_before_growth));
+    struct allocator *allocator = create(ABORT_FB);
+    struct block *block = REQUIRE_SERVED(request(allocator, ROW(sizes_before_growth)));
+
+    EXPECT_ABORT(resize(block, IMPOSSIBLE, allocator, allocator),
+                 "no machine has that much, and the allocator has abort_fb");
 }
 
 /* Records whether growing a block needs room in the pool for the old and the new one at once. */

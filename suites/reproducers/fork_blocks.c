@@ -25,6 +25,8 @@ static void steps(void)
     waitpid(process, &status, 0);
     assume(!WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL, "the child was killed");
     check(status == 0, "the child cannot read what a block held");
-    for (int i = 0; i < SIZES; i++)
+    for (int i = 0; i < SIZES; i++) {
         check(blocks[i][0] == 'p', "the child's write has changed the parent's block");
+        omp_free((void *)blocks[i], omp_default_mem_alloc);
+    }
 }

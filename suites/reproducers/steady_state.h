@@ -93,7 +93,7 @@ static void expect_steady_storage(void (*round)(void), void (*control)(void))
 
         /* A cache that counts blocks gets time to fill, but not at any price. */
         const long allowed_mib = series < ROUNDS_FOR_STORAGE / 2 ? 512 : CACHE_MIB;
-        const bool is_steady = grown < allowed_mib * 1024 || added < grown / 4 * 3;
+        const int is_steady = grown < allowed_mib * 1024 || added < grown / 4 * 3;
         if (!is_steady)
             assume_steady_without_calls(control, series, added);
         check_rule("free.returns-storage", is_steady,

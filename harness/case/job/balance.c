@@ -174,9 +174,11 @@ bool balance_run_trial(void)
         return false;
     trial.journal->obtained_blocks |= trial.obtained_blocks;
     for (unsigned i = 0; i < trial.journal->assignment.extra_rounds && !trial.holdings_unsteady;
-         i++)
+         i++) {
         if (!repeat_round(i, &extra))
             break;
+        trial.journal->was_repeated = true;
+    }
 
     /* Only the cases on leaks have the time to fill a quarantine. */
     const bool may_have_grown =

@@ -1,8 +1,6 @@
 /* Teams whose threads take turns. The body stays on its own thread, and hands them its steps. */
 #include "harness/case/job/trial.h"
 
-#include "harness/base/number.h"
-
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -284,53 +282,6 @@ void case_on_posix_thread(case_body *body, void *argument)
     record_step(&(struct journal_step){ .kind = STEP_THREAD, .count = 1 });
     threads_run(POSIX_THREADS, 2, run_if_second, &(struct body_call){ body, argument });
     record_step(&(struct journal_step){ .kind = STEP_THREAD_END });
-}
-
-struct bequest {
-    size_t size;
-    struct block *block;
-};
-
-static void bequeath(void *argument)
-{
-    struct bequest *bequest = argument;
-    struct held_block source;
-
-    bequest->block = case_request(case_predefined(ALLOCATOR_DEFAULT), bequest->size);
-    if (!bequest->block)
-        return;
-    bequest->block->in_ledger = case_source_of(bequest->block, &source);
-    case_fill(bequest->block, 256);
-}
-
-void case_expect_lasting_blocks(void)
-{
-    static const size_t sizes[] = { 5000, 40, 704, 40000, 200000, 1500000 };
-
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        struct bequest bequest = { .size = sizes[i] };
-
-        case_on_posix_thread(bequeath, &bequest);
-        if (!bequest.block)
-            continue;
-        case_expect_still_held(bequest.block, "it has not been freed");
-        case_expect_intact(bequest.block, "it has not been freed");
-        case_release(bequest.block);
-    }
-}
-
-void case_require_lasting_blocks(void)
-{
-    const unsigned mark = case_begin_control(RULE_ALLOC_LIFETIME, "a block ends with its thread");
-
-    case_expect_lasting_blocks();
-    case_end_control(mark);
-}
-
-void case_require_blocks_to_outlast_a_team(void)
-{
-    if (!case_has_real_teams())
-        case_require_lasting_blocks();
 }
 
 static void run_task(void *argument)

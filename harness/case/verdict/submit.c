@@ -109,7 +109,8 @@ static void note_other_failure(struct case_run *run, const struct rule *rule,
 
 /*
  * A runtime may lose a few blocks once, to its threads for one. So the job is run again with each
- * trial repeated, and only a loss that grows accuses. True if that second run is due.
+ * trial repeated, and only a loss that grows accuses. Where no trial can be repeated, the two runs
+ * differ by chance alone, as in what a stack still points to. True if that second run is due.
  */
 static bool weigh_loss(struct case_run *run, const struct journal *journal,
                        const struct job_end *end)
@@ -120,7 +121,7 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
 
     run->lost_bytes = before == 0 ? end->memcheck_leaked_bytes : 0;
     run->assignment.extra_rounds = run->lost_bytes > 0 ? EXTRA_ROUNDS : 0;
-    if (before > 0 && end->memcheck_leaked_bytes > before)
+    if (before > 0 && journal->was_repeated && end->memcheck_leaked_bytes > before)
         note_other_failure(
             run, run->planned.rule->is_about_releasing ? run->planned.rule : rule_of(rule), journal,
             end);

@@ -16,6 +16,8 @@ int main(void)
         shift_heap(handle, round);
 #pragma omp parallel num_threads(2) private(first, second) allocate(handle : first, second) reduction(+ : misaligned)
         misaligned += !is_aligned(&first, 512) || !is_aligned(&second, 512);
+#pragma omp parallel num_threads(2) private(first, second) allocate(first, second) reduction(+ : misaligned)
+        misaligned += !is_aligned(&first, 512) || !is_aligned(&second, 512);
     }
     expect(misaligned == 0, "private copies have their type's alignment of 512",
            "some are less aligned");

@@ -15,7 +15,10 @@ test_it_confirms_every_leak_that_the_ledger_finds() {
             sort_by(endswith("hbw"))[0] // ""' results.json)
         [[ $case ]] || continue
         judge 1 "$(broken "$name")" --valgrind --thorough --filter "$case"
-        holds results.json '.[0] | .failure == "leak" and (.output | test("definitely lost"))'
+        holds results.json '.[0].failure == "leak"'
+        # To Memcheck a mapping is no block, so only the ledger sees one that is lost.
+        [[ $name != mapping_lost_* ]] || continue
+        holds results.json '.[0].output | test("definitely lost")'
         confirmed=$((confirmed + 1))
     done < <(grep -E ' (free.returns-storage|destroy.releases)$' "$BUILD/fixtures/index")
     ((confirmed >= 18)) || fail "the ledger found only $confirmed leaks"
