@@ -59,7 +59,7 @@ static int run_check(int argc, char **argv)
         give_up(EXIT_BAD_INPUT, "%s needs --vm here; see 'ompact run' to limit a program's HBW",
                 arguments.machine.file != NULL ? "--machine" : "--hbw");
     if (arguments.judging.gdb && (arguments.vm.wanted || arguments.check.compilers.count > 0))
-        give_up(EXIT_BAD_INPUT, "--gdb does not go with --vm or --cc");
+        give_up(EXIT_BAD_INPUT, "--gdb cannot be combined with --vm or --cc");
     if (arguments.machine.hbw == 0)
         arguments.machine.hbw = HBW_NOT_CHOSEN;
     vm_enter(&arguments.vm, &arguments.machine);

@@ -109,7 +109,7 @@ static void prepare_debugging(const struct judging *judging)
     if (judging->subjects.count != 1)
         give_up(EXIT_BAD_INPUT, "--gdb needs exactly one subject");
     if (judging->runner.valgrind || outputs_have_baseline(&judging->outputs))
-        give_up(EXIT_BAD_INPUT, "--gdb does not go with --valgrind or a baseline");
+        give_up(EXIT_BAD_INPUT, "--gdb cannot be combined with --valgrind or a baseline");
     debugger_prepare();
 }
 

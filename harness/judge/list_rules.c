@@ -80,7 +80,7 @@ static void add_explanation(struct text *out, const struct rule *rule, const str
         [CLASS_ROBUST] = "not required, but breaking it is a defect",
         [CLASS_OPEN] = "the specification reads two ways, so the behaviour is only noted",
         [CLASS_CHOICE] = "implementation-defined, so the behaviour is only noted",
-        [CLASS_UNSPECIFIED] = "it binds the program, so no case does this",
+        [CLASS_UNSPECIFIED] = "it forbids a program something, and no case does that",
     };
     AUTO_TEXT struct text source = { 0 };
     AUTO_TEXT struct text list = { 0 };

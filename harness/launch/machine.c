@@ -82,7 +82,7 @@ static bool find_real_memkind(bool several_nodes, struct machine *machine)
     if (access(named, R_OK) == 0) {
         ask_memkind_apart(named, several_nodes, machine);
         if (machine->memkind[0] == '\0')
-            complain("the memkind that %s leads to cannot be loaded, and is passed over", named);
+            complain("the memkind that %s leads to cannot be loaded, and is ignored", named);
     }
     if (machine->memkind[0] == '\0')
         ask_memkind_apart(is_carried ? carried : "libmemkind.so.0", several_nodes, machine);

@@ -42,7 +42,8 @@ static bool are_old_and_new(const struct stored *files, size_t count)
 static struct results compare(struct stored *files, const struct outputs *outputs)
 {
     if (outputs_have_baseline(outputs))
-        give_up(EXIT_BAD_INPUT, "a comparison takes no baseline: %s stands for one", files[0].path);
+        give_up(EXIT_BAD_INPUT, "a comparison takes no baseline, because %s already acts as one",
+                files[0].path);
 
     struct results old = stored_merge(&files[0], 1);
     struct results results = stored_merge(&files[1], 1);

@@ -88,7 +88,7 @@ CASE(second_aborts, .rule = RULE_FALLBACK_CHAIN, .rows = { EACH(pairs) },
      .settings = ONLY(SETTING_HBW))
 {
     if (serves(create_first(create_second(TINY_POOL, NULL_FB)), MODEST))
-        case_blocked(RULE_FALLBACK_ALLOCATOR, "a null_fb twin does not fail");
+        case_blocked(RULE_FALLBACK_ALLOCATOR, "the request does not fail under null_fb");
     struct allocator *first = create_first(create_second(TINY_POOL, ABORT_FB));
 
     EXPECT_ABORT(request(first, MODEST), "fb_data fails too, and has abort_fb");

@@ -115,7 +115,8 @@ CASE(with_a_fallback_behind, .rule = RULE_ALIGNMENT_TRAIT, .rows = { EACH(fallba
     if (ROW(fallbacks) == VALUE_ALLOCATOR_FB)
         traits_add(&traits, (struct omp_trait)FB_DATA(looser));
     expect_all_aligned(create(ALIGNMENT(2048), NULL_FB), 1, "every address is");
-    expect_all_aligned(create_from(traits), 2048, "a twin with null_fb serves these itself");
+    expect_all_aligned(create_from(traits), 2048,
+                       "the same allocator with null_fb serves these itself");
 }
 
 static const struct {

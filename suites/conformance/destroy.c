@@ -172,7 +172,7 @@ CASE(leaves_its_twin_alone, .rule = RULE_DESTROY_ISOLATED, .also_expects = NO_HE
     EXPECT_INTACT(block, "its own allocator is still there");
     EXPECT_REFUSES(survivor, MOST_OF_POOL, "its pool is as full as before");
     release(block);
-    EXPECT_SERVES(survivor, MOST_OF_POOL, "only its twins were destroyed");
+    EXPECT_SERVES(survivor, MOST_OF_POOL, "only other allocators like it were destroyed");
 }
 
 /* Destroying an allocator does not harm the predefined allocator that is its fb_data. */

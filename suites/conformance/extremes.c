@@ -192,7 +192,8 @@ CASE(refusals_cost_nothing, .rule = RULE_POOL_FAILURE_NO_CHARGE, .rows = { EACH(
     struct allocator *pool = create_shaped(shape, POOL(small_pool(shape)), NULL_FB);
 
     request_under_fault(pool, shape);
-    EXPECT_SERVES(pool, shape.size, "it fits a new twin, and the failed requests hold nothing");
+    EXPECT_SERVES(pool, shape.size,
+                  "it fits an equal new pool, and the failed requests hold nothing");
 }
 
 /* A request that exceeds the pool by one byte gives NULL under null_fb. */
@@ -235,7 +236,7 @@ CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .rows = { EACH(all_
     const struct shape shape = unless_too_slow(ROW(all_shapes));
 
     if (serves(create_shaped(shape, TOO_SMALL(shape), NULL_FB), shape.size))
-        case_blocked(RULE_POOL_OVERSIZE, "a null_fb twin does not fail");
+        case_blocked(RULE_POOL_OVERSIZE, "the request does not fail under null_fb");
     struct allocator *allocator = create_shaped(shape, TOO_SMALL(shape), ABORT_FB);
 
     EXPECT_ABORT(request(allocator, shape.size), "it fails under abort_fb");
@@ -285,7 +286,7 @@ CASE(shrinking_keeps_contents, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(dir
 
         fill_edges(block, size);
         REQUIRE_SERVED(resize(block, size, moves ? other : allocator, allocator));
-        EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+        EXPECT_INTACT(block, "resizing keeps the bytes up to the smaller size");
         release(block);
     }
 }
@@ -301,5 +302,5 @@ CASE(resizing_keeps_contents, .rule = RULE_REALLOC_CONTENTS, .rows = { EACH(dire
 
     fill_ends(block);
     REQUIRE_SERVED(resize(block, shape.size + 2, allocator, allocator));
-    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    EXPECT_INTACT(block, "resizing keeps the bytes up to the smaller size");
 }

@@ -23,7 +23,7 @@ CASE(abort_fb_ends_the_program, .rule = RULE_FALLBACK_ABORT, .routines = EVERY_R
      .vary = VARY_ALL & ~VARY_HISTORY, .vary_one_in = 5)
 {
     if (serves(create(TINY_POOL, NULL_FB), MODEST))
-        case_blocked(RULE_POOL_OVERSIZE, "a null_fb twin does not fail");
+        case_blocked(RULE_POOL_OVERSIZE, "the request does not fail under null_fb");
     EXPECT_ABORT(request(create(TINY_POOL, ABORT_FB), MODEST), "it fails under abort_fb");
 }
 
@@ -271,9 +271,9 @@ CASE(no_abort_while_there_is_room, .rule = RULE_FALLBACK_ONLY_ON_FAILURE, .routi
     const size_t size = nearly_largest_fit(create_pool());
     struct allocator *pool = create(POOL(POOL_BYTES), ABORT_FB);
 
-    EXPECT_SERVES(pool, size, "a twin with null_fb serves it");
+    EXPECT_SERVES(pool, size, "the same allocator with null_fb serves it");
     REQUIRE_SERVES(create_pool(), 1);
-    EXPECT_SERVES(create_twin(pool), 1, "a twin with null_fb serves it");
+    EXPECT_SERVES(create_twin(pool), 1, "the same allocator with null_fb serves it");
 }
 
 /* A created allocator serves something itself, and does not leave all to its fallback. */

@@ -273,7 +273,7 @@ CASE(twins_have_own_pools, .rule = RULE_INIT_INDEPENDENT, .routines = EVERY_ROUT
     struct allocator *other = create_twin(one);
 
     REQUIRE_SERVED(request(one, MOST_OF_POOL));
-    EXPECT_SERVED(request(other, MOST_OF_POOL), "what its twin holds is not in its pool");
+    EXPECT_SERVED(request(other, MOST_OF_POOL), "what an equal allocator holds is not in its pool");
     EXPECT_SERVES(create_twin(one), MOST_OF_POOL, "a new allocator starts with an empty pool");
 }
 
@@ -298,7 +298,8 @@ CASE(nothing_carries_over, .rule = RULE_INIT_INDEPENDENT, .vary = VARY_ALL & ~VA
     REQUIRE_SERVES(earlier, MODEST);
     release(request(to_destroy, MODEST));
     destroy(to_destroy);
-    EXPECT_SERVES(create_twin(earlier), MODEST, "its twin does, and the tiny pool is destroyed");
+    EXPECT_SERVES(create_twin(earlier), MODEST,
+                  "an equal allocator does, and the tiny pool is destroyed");
 }
 
 static void create_for_later(void *allocator)

@@ -14,7 +14,7 @@ static void expect_contents_to_move(struct block *block, size_t size, struct all
 {
     REQUIRE_SERVED(resize(block, size, to, case_handle_for_freeing(from)));
     EXPECT_BACKED(block);
-    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    EXPECT_INTACT(block, "resizing keeps the bytes up to the smaller size");
     fill(block);
 }
 
@@ -49,7 +49,7 @@ CASE(keeps_contents_with_null_handles, .rule = RULE_REALLOC_CONTENTS,
     struct block *block = filled_block(allocator, 1001);
 
     REQUIRE_SERVED(resize(block, 5003, to, from));
-    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    EXPECT_INTACT(block, "resizing keeps the bytes up to the smaller size");
     release_with(block, NULL_HANDLE);
 }
 
@@ -108,7 +108,7 @@ CASE(keeps_contents_of_large_blocks, .rule = RULE_REALLOC_CONTENTS, .rows = { EA
     block = filled_block(DEFAULT_MEM, size > GIB ? 4000 : size);
     REQUIRE_SERVED(resize(block, 2 * size - 16, DEFAULT_MEM, DEFAULT_MEM));
     EXPECT_BACKED(block);
-    EXPECT_INTACT(block, "resizing keeps them up to the smaller size");
+    EXPECT_INTACT(block, "resizing keeps the bytes up to the smaller size");
     if (size > GIB) {
         release(block);
         block = REQUIRE_SERVED(request(DEFAULT_MEM, size));
@@ -275,7 +275,7 @@ CASE(starved_growth_keeps_a_large_block, .rule = RULE_REALLOC_FAILURE_KEEPS,
         case_skip("not injectable: the request never reached a back end");
     if (!has_grown)
         EXPECT_STILL_HELD(block, "the resize failed");
-    EXPECT_INTACT(block, "they are kept whether a resize fails or not");
+    EXPECT_INTACT(block, "the bytes are kept whether a resize fails or not");
 }
 
 /* Each resize gives the old block's room back to the pool. */

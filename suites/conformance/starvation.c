@@ -24,7 +24,7 @@ CASE(impossible_size, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(refus
 static void require_failure_at_impossible_size(void)
 {
     if (serves(create(NULL_FB), IMPOSSIBLE))
-        case_skip("a null_fb twin does not fail");
+        case_skip("the request does not fail under null_fb");
 }
 
 static const struct route aborting_routes[] = {
@@ -102,7 +102,8 @@ CASE(no_memory_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .routines = EVERY_R
     struct allocator *allocator = create(ABORT_FB);
 
     fail_always("memory");
-    EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and this has abort_fb");
+    EXPECT_ABORT(request(allocator, size),
+                 "the request fails under null_fb, and this allocator has abort_fb");
 }
 
 static const unsigned failing_calls[] = { 1, 2, 3, 4, 5, 6, 7, 8 };
@@ -129,7 +130,8 @@ CASE(no_memory_is_passed_on, .rule = RULE_FALLBACK_SYSTEM_FAILURE)
     struct allocator *allocator = create(FALLS_TO(create(TINY_POOL, ABORT_FB)));
 
     fail_always("memory");
-    EXPECT_ABORT(request(allocator, size), "a null_fb twin fails, and fb_data has abort_fb");
+    EXPECT_ABORT(request(allocator, size),
+                 "the request fails under null_fb, and fb_data has abort_fb");
 }
 
 static void require_other_source(const char *pattern, struct allocator *other, size_t size)
@@ -325,5 +327,5 @@ CASE(failed_refill_aborts, .rule = RULE_FALLBACK_SYSTEM_FAILURE, .rows = { EACH(
         case_skip("not injectable: no request fails when memory does");
     fail_always("memory");
     EXPECT_ABORT(request(allocator, ROW(refill_sizes)),
-                 "a null_fb twin fails, and this has abort_fb");
+                 "the request fails under null_fb, and this allocator has abort_fb");
 }

@@ -25,7 +25,7 @@ static void run_traffic(struct allocator *allocator, bool with_resizing)
             fill(*slot = request(allocator, size));
         } else if (with_resizing && random_below(&random, 3) != 0) {
             if (resize(*slot, size, allocator, allocator))
-                EXPECT_INTACT(*slot, "resizing keeps them up to the smaller size");
+                EXPECT_INTACT(*slot, "resizing keeps the bytes up to the smaller size");
             fill(*slot);
         } else {
             EXPECT_INTACT(*slot, "no other block overlaps it");

@@ -46,7 +46,7 @@ static void check_room(struct allocator *allocator)
                          trial.system_refused ? RULE_POOL_FAILURE_NO_CHARGE : RULE_POOL_RECLAIM);
             case_release(
                 case_expect_served(case_request_by(allocator, call),
-                                   "all its blocks are freed, and a new twin serves that"));
+                                   "all its blocks are freed, and an equal new pool serves that"));
             trial.journal->watch = trial.journal->watched = 0;
             trial.journal->rule = RULE_NONE;
         }

@@ -96,7 +96,7 @@ void case_expect_aligned(const struct block *block, size_t alignment, const char
                        &block->request);
     if ((uintptr_t)block->address % alignment != 0) {
         SET_TEXT(claim, "returns a multiple of %zu", alignment);
-        record_failure(claim, why, "an address that is %zu past one",
+        record_failure(claim, why, "an address that leaves a remainder of %zu",
                        (size_t)((uintptr_t)block->address % alignment));
     }
     record_held();

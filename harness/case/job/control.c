@@ -26,7 +26,8 @@ static const char *conduct(case_body *body, struct experiment experiment)
 {
     const struct journal_step call = trial.journal->call;
     const enum step_kind check = trial.journal->check.kind;
-    const unsigned mark = case_begin_control(RULE_FALLBACK_NULL, "a twin with null_fb goes wrong");
+    const unsigned mark =
+        case_begin_control(RULE_FALLBACK_NULL, "the same allocator with null_fb goes wrong too");
 
     trial.journal->check.kind = STEP_OTHER;
     call_subject_unrecorded(body, &experiment);

@@ -265,7 +265,7 @@ static bool conclude_from_output(struct case_run *run, const struct journal *jou
 
     const struct output_finding finding =
         run->subject->host_path != NULL
-            ? (struct output_finding){ .skip = "it is the host that prints, and not the subject" }
+            ? (struct output_finding){ .skip = "the host runtime prints this, and not the subject" }
             : test->reads_output(end->output);
 
     if (finding.skip)
