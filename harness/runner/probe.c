@@ -140,8 +140,8 @@ static void note_control(const struct job_end *end, void *held)
         give_up(EXIT_HARNESS_BROKE, "%s", end->output);
     if (job_met_sanitizer(end) && ((const struct control_area *)end->area)->is_starting)
         give_up(EXIT_NOTHING_JUDGED,
-                "the sanitizer ends %s as it starts up, so nothing can be judged. Mend that, or "
-                "pass it over, as with --env UBSAN_OPTIONS=suppressions=FILE\n%s",
+                "the sanitizer ends %s as it starts up, so nothing can be judged. Fix that, or "
+                "suppress it, as with --env UBSAN_OPTIONS=suppressions=FILE\n%s",
                 end->job->subject->name, end->output);
     *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
 }

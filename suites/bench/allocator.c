@@ -1,8 +1,7 @@
 /*
  * What an allocation and a free cost in the reference, beside libomp, libgomp and bare memkind.
  *
- *   allocator [LIBOMP [LIBGOMP]]
- *
+ * The variables LIBOMP and LIBGOMP name the two libraries.
  * All four are loaded into this process, so those that use memkind use the same one. They take
  * turns at short rounds. A round counts only if no thread lost its processor in it, since threads
  * that do not run at the same time do not contend. The figure is the median.
@@ -58,7 +57,7 @@ static void load_runtime(struct peer *peer, const char *path)
 {
     /* pool_size = 1 GiB and null_fb, in numbers that every runtime shares. */
     static const struct raw_trait traits[] = { { 4, 1 << 30 }, { 5, 12 } };
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     uintptr_t (*create)(uintptr_t, int, const struct raw_trait *) = NULL;
 
     *(void **)&create = symbol(library, "omp_init_allocator");
@@ -202,7 +201,7 @@ static void measure(bool pooled, int threads)
         printf("   no undisturbed round\n");
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     struct random random = { 1 };
     char *reference = path_in_tree("lib/libompact-ref.so");
@@ -210,8 +209,8 @@ int main(int argc, char **argv)
 
     load_memkind(&peers[MEMKIND]);
     load_runtime(&peers[REFERENCE], reference);
-    load_runtime(&peers[LIBOMP], argc > 1 ? argv[1] : "libomp.so.5");
-    load_runtime(&peers[LIBGOMP], argc > 2 ? argv[2] : "libgomp.so.1");
+    load_runtime(&peers[LIBOMP], getenv("LIBOMP"));
+    load_runtime(&peers[LIBGOMP], getenv("LIBGOMP"));
     free(reference);
     for (size_t i = 0; i < PAIRS; i++)
         sizes[i] = SMALLEST + random_below(&random, LARGEST - SMALLEST + 1);
@@ -221,7 +220,7 @@ int main(int argc, char **argv)
     pthread_barrier_wait(&trial.fence);
     keep_to_processor(0);
 
-    printf("One allocation and one free, in ns: %d to %d bytes, %d live. Target: a ratio of 1.\n",
+    printf("One allocation and one free, in ns: %d to %d bytes, %d live.\n",
            SMALLEST, LARGEST, LIVE);
     printf("allocator threads reference    libomp   libgomp   memkind  reference/libomp\n");
     for (int threads = 1; threads <= 2; threads++) {

@@ -1,41 +1,35 @@
 #!/usr/bin/env bash
 # `ompact check` beside compiling and running one small test per case, and its growth with subjects.
-# Each figure is the best of several runs, by the clock, with every processor in use on both sides.
 set -euo pipefail
 
 readonly RUNS=3 PEER_TESTS=32
-ompact=$(realpath "${BUILD:-build}/bin/ompact")
 reference=$(realpath "${BUILD:-build}/lib/libompact-ref.so")
 small_test=$(realpath "$(dirname "$0")/../compiled/clause.allocator/default.c")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=suites/bench/timing.bash
+source "$(dirname "$0")/timing.bash"
 
-seconds() {
-    local TIMEFORMAT=%3R run
-    for ((run = 0; run < RUNS; run++)); do
-        { time "$@" >output 2>&1 || (($? == 1)); } 2>&1
-    done | sort -n | sed -n 1p
-}
-
-# peer COMPILER JOBS
+# peer COMPILER RUNTIME JOBS
 peer() {
     # shellcheck disable=SC2016 # The inner shell expands them.
-    seq "$PEER_TESTS" | CCACHE_DISABLE=1 xargs -P "$2" -I N \
-        sh -c '"$0" -O3 -fopenmp "$1" -o test-N && ./test-N' "$1" "$small_test"
+    seq "$PEER_TESTS" | CCACHE_DISABLE=1 xargs -P "$3" -I N sh -c \
+        '"$0" -O3 -fopenmp "$1" -o test-N && LD_PRELOAD="$2" ./test-N' "$1" "$small_test" "$2"
+}
+
+# compare NAME COMPILER RUNTIME
+compare() {
+    awk -v name="$1" -v cases="$("$ompact" check "$3" --list | wc -l)" -v tests="$PEER_TESTS" \
+        -v ours="$(least $RUNS "$ompact" check "$3")" -v alone="$(least $RUNS peer "$2" "$3" 1)" \
+        -v together="$(least $RUNS peer "$2" "$3" "$(nproc)")" 'BEGIN { rate = cases / ours
+            printf "%-10s %6d %8.2f %8.0f  %.0f (peer: %.1f/s), %.0f (peer: %.1f/s)\n", name, cases,
+                ours / 1000, rate * 1000, rate * alone / tests, tests / alone * 1000,
+                rate * together / tests, tests / together * 1000 }'
 }
 
 printf '%-10s %6s %8s %8s  %s\n' check cases seconds cases/s \
-    "times the peer's rate: one test at a time (target: 40), $(nproc) at a time"
-for subject in gcc clang reference; do
-    compiler=${subject/reference/gcc}
-    "$ompact" check "$subject" --list >cases 2>/dev/null || { echo "$subject is not here" && continue; }
-    awk -v name="$subject" -v cases="$(wc -l <cases)" -v ours="$(seconds "$ompact" check "$subject")" \
-        -v alone="$(seconds peer "$compiler" 1)" -v together="$(seconds peer "$compiler" "$(nproc)")" \
-        -v tests="$PEER_TESTS" 'BEGIN { rate = cases / ours
-            printf "%-10s %6d %8.2f %8.0f  %.0f (peer: %.1f/s), %.0f (peer: %.1f/s)\n", name, cases, ours,
-                rate, rate * alone / tests, tests / alone, rate * together / tests, tests / together }'
-done
+    "times the peer's rate: one test at a time, $(nproc) at a time"
+compare libgomp gcc "$LIBGOMP"
+compare libomp clang "$LIBOMP"
+compare reference gcc "$reference"
 
 for copy in {1..10}; do
     cp "$reference" "copy-$copy.so"

@@ -30,4 +30,3 @@ for program in plain wrapped macros; do
     awk "BEGIN { printf \"%-24s %9.1f %11.1f %6.2f %14.1f\n\", \"$program\", $few, $many, \
         $many / $few, ($peak - $plain_peak) * 1024 / 1e7 }"
 done
-echo 'targets for the ledger: a ratio of at most 3, and at most 64 bytes'

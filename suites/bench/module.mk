@@ -15,6 +15,7 @@ $(BUILD)/bench/scenario: $(call objects,harness/job/probe.c)
 TEST_PRODUCTS += $(BENCH_PROGRAMS)
 
 bench: test-products
-	@status=0; for bench in $(patsubst suites/%.c,$(BUILD)/%,$(BENCHES)); do \
-	    BUILD='$(BUILD)' CC='$(CC)' $$bench || status=1; echo; \
-	done; exit $$status
+	@BUILD='$(BUILD)' CC='$(CC)' DEPS='$(DEPS)' make/scripts/bench \
+	    '$(or $(RUNTIMES),$(BUILD)/runtimes)' $(patsubst suites/%.c,$(BUILD)/%,$(BENCHES))
+
+$(BUILD)/lint/suites/bench/programs/%: LINT_FLAGS += -fopenmp

@@ -164,7 +164,7 @@ static void print_measurements(const struct job_end *end, void *context)
     (void)context;
     if (end->how != JOB_RETURNED || all->report.violations.count > 0)
         give_up(EXIT_HARNESS_BROKE, "the scenarios did not run through: %s", end->output);
-    printf("checked calls on the reference  %9.0f a second per core (target: 200000)\n",
+    printf("checked calls on the reference  %9.0f a second per core\n",
            (double)all->calls / all->checked);
     printf("  with generating them          %9.0f\n",
            (double)all->calls / (all->checked + all->generated));
@@ -249,7 +249,7 @@ int main(int argc, char **argv)
     runner_destroy(runner);
     const double fresh = fresh_rate(&subject, workloads.items);
     printf("sweep of the reference          %9.0f points a second\n", all);
-    printf("  a fresh process per point     %9.0f; the sweep does %.0f times as many (target: 5)\n",
+    printf("  a fresh process per point     %9.0f; the sweep does %.0f times as many\n",
            fresh, all / fresh);
     printf("time per point: %.2f times at %.0f times the points\n", few / all,
            (double)points / (double)few_points);

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# What `ompact run` costs a solver, also when all of its memory is bound to HBW.
+# SOLVER='COMMAND...' times a program of yours instead; give its whole path.
+set -euo pipefail
+# shellcheck source=suites/bench/timing.bash
+source "$(dirname "$0")/timing.bash"
+
+readonly ROUNDS=7
+${CC:-cc} -O2 -g -fopenmp -o solver "$programs/solver.c" -lm
+read -ra solver <<<"${SOLVER:-./solver 150}"
+hbw=$(hbw_node)
+
+# The ways take turns, so that a slow spell of the machine falls on all of them.
+for ((round = 0; round < ROUNDS; round++)); do
+    time_once "${solver[@]}" >>bare
+    time_once "$ompact" run --hbw 1G -- "${solver[@]}" >>'under run'
+    time_once "$ompact" run --hbw 1G --with-malloc -- "${solver[@]}" >>'with --with-malloc'
+    time_once "$ompact" run --hbw 1G -- numactl --membind="$hbw" "${solver[@]}" >>'bound to HBW'
+done
+
+bare=$(sort -n bare | sed -n 1p)
+for way in 'under run' 'with --with-malloc' 'bound to HBW'; do
+    echo "a solver $way: $(ratio "$(sort -n "$way" | sed -n 1p)" "$bare") times its bare $bare ms"
+done
