@@ -255,6 +255,15 @@ static struct job_setup read_setup(int argc, char **argv)
     give_up(EXIT_BAD_INPUT, "'worker' is only for ompact's own use");
 }
 
+/* Runtimes that were built for an older glibc need these, which would cost each job a search. */
+static void load_parts_of_libc(void)
+{
+    static const char *const parts[] = { "libdl.so.2", "libpthread.so.0", "librt.so.1" };
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        dlopen(parts[i], RTLD_NOW | RTLD_LOCAL);
+}
+
 int worker_main(int argc, char **argv)
 {
     const sigset_t held = signals_hold(HOLD_STOP | HOLD_CHILD, NULL);
@@ -272,6 +281,7 @@ int worker_main(int argc, char **argv)
 
     leftovers_forbid_core_files();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    load_parts_of_libc();
     worker.setup.shim->warm_up();
 
     struct job_request request;

@@ -67,6 +67,7 @@ static bool find_block(const void *address, struct held_block *result)
 {
     struct block_search search = { .address = (uintptr_t)address, .result = result };
     const uintptr_t word = search.address & ~(sizeof(void *) - 1);
+    static PER_THREAD uintptr_t latest_mapping;
     struct allocation block;
 
     /* Most addresses asked about lie just behind a subject's header. */
@@ -74,8 +75,13 @@ static bool find_block(const void *address, struct held_block *result)
         if (ledger_find(SOURCE_MEMKIND, word - back, &block) ||
             ledger_find(SOURCE_MALLOC, word - back, &block))
             note_if_holding(&block, &search);
+    /* A subject that cuts its blocks from a mapping is asked about the same one again and again. */
+    if (!search.found && ledger_find(SOURCE_MMAP, latest_mapping, &block))
+        note_if_holding(&block, &search);
     if (!search.found)
         ledger_each(note_if_holding, &search);
+    if (search.found && result->backend == BACKEND_MMAP)
+        latest_mapping = result->address;
     return search.found;
 }
 
