@@ -25,6 +25,26 @@ enum kind {
     KIND_COUNT,
 };
 
+/* Its routines answer as the functions below do. */
+struct backend {
+    bool (*offers)(enum kind kind);
+    void *(*obtain)(enum kind kind, size_t size, bool zeroed);
+    void (*release)(enum kind kind, void *base);
+    const char *excuse;
+    bool unmaps_special_kinds;
+};
+
+/* NULL until backend_choose has been called. */
+extern __attribute__((visibility("hidden"))) const struct backend *_Atomic backend_chosen;
+const struct backend *backend_choose(void);
+
+static inline const struct backend *backend_in_use(void)
+{
+    const struct backend *backend = backend_chosen;
+
+    return backend != NULL ? backend : backend_choose();
+}
+
 /* Asks anew each time. KIND_DEFAULT is always there. */
 bool backend_offers(enum kind kind);
 
@@ -32,10 +52,20 @@ bool backend_offers(enum kind kind);
 const char *backend_excuse(void);
 
 /* Whether even a small block of the kind is unmapped when it is released. */
-bool backend_always_unmaps(enum kind kind);
+static inline bool backend_always_unmaps(enum kind kind)
+{
+    return kind != KIND_DEFAULT && backend_in_use()->unmaps_special_kinds;
+}
 
 /* For a kind that is offered, and a size above 0. No alignment is promised. NULL on failure. */
-void *backend_obtain(enum kind kind, size_t size, bool zeroed);
-void backend_release(enum kind kind, void *base);
+static inline void *backend_obtain(enum kind kind, size_t size, bool zeroed)
+{
+    return backend_in_use()->obtain(kind, size, zeroed);
+}
+
+static inline void backend_release(enum kind kind, void *base)
+{
+    backend_chosen->release(kind, base);
+}
 
 #endif

@@ -76,5 +76,5 @@ static void release(enum kind kind, void *base)
 }
 
 const struct backend backend_on_kernel = {
-    offers, obtain, release, "libmemkind.so.0 cannot be loaded, and none is found without it"
+    offers, obtain, release, "libmemkind.so.0 cannot be loaded, and none is found without it", true
 };

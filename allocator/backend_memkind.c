@@ -74,7 +74,7 @@ static void release(enum kind kind, void *base)
 const struct backend *backend_load_memkind(void)
 {
     static const struct backend backend = { offers, obtain, release,
-                                            "memkind finds no such memory here" };
+                                            "memkind finds no such memory here", false };
     const bool loaded = load();
 
     dlerror(); /* What we failed to find is not for the program to collect. */

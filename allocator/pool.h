@@ -11,6 +11,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* The two locked instructions cost as much as the rest of a request, and one thread needs none. */
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define SURELY_SINGLE_THREADED (__libc_single_threaded != 0)
+#else
+#define SURELY_SINGLE_THREADED false
+#endif
+
 enum { CACHE_LINE = 64 };
 
 struct account {
@@ -40,6 +48,10 @@ static inline bool account_charge(struct account *account, size_t limit, size_t 
     do {
         if (size > limit - used)
             return false;
+        if (SURELY_SINGLE_THREADED) {
+            atomic_store_explicit(&account->used, used + size, memory_order_relaxed);
+            break;
+        }
     } while (!atomic_compare_exchange_weak_explicit(&account->used, &used, used + size,
                                                     memory_order_relaxed, memory_order_relaxed));
     return true;
@@ -61,7 +73,10 @@ static inline struct account *pool_reserve(struct pool *pool, const struct trait
 
 static inline void pool_refund(struct account *charged, size_t size)
 {
-    atomic_fetch_sub_explicit(&charged->used, size, memory_order_relaxed);
+    if (SURELY_SINGLE_THREADED)
+        atomic_store_explicit(&charged->used, charged->used - size, memory_order_relaxed);
+    else
+        atomic_fetch_sub_explicit(&charged->used, size, memory_order_relaxed);
 }
 
 #endif

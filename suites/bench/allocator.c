@@ -220,8 +220,8 @@ int main(void)
     pthread_barrier_wait(&trial.fence);
     keep_to_processor(0);
 
-    printf("One allocation and one free, in ns: %d to %d bytes, %d live.\n",
-           SMALLEST, LARGEST, LIVE);
+    printf("One allocation and one free, in ns: %d to %d bytes, %d live.\n", SMALLEST, LARGEST,
+           LIVE);
     printf("allocator threads reference    libomp   libgomp   memkind  reference/libomp\n");
     for (int threads = 1; threads <= 2; threads++) {
         measure(false, threads);

@@ -249,8 +249,8 @@ int main(int argc, char **argv)
     runner_destroy(runner);
     const double fresh = fresh_rate(&subject, workloads.items);
     printf("sweep of the reference          %9.0f points a second\n", all);
-    printf("  a fresh process per point     %9.0f; the sweep does %.0f times as many\n",
-           fresh, all / fresh);
+    printf("  a fresh process per point     %9.0f; the sweep does %.0f times as many\n", fresh,
+           all / fresh);
     printf("time per point: %.2f times at %.0f times the points\n", few / all,
            (double)points / (double)few_points);
     workloads_free(&workloads);

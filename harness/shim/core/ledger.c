@@ -156,6 +156,8 @@ struct holdings ledger_holdings(enum source source)
     struct holdings sum = { 0 };
 
     for (struct ledger_table *table = tables; table < tables + TABLE_COUNT; table++) {
+        if (table->entries == 0)
+            continue;
         lock(table);
         sum.blocks += table->observed[source].blocks;
         sum.bytes += table->observed[source].bytes;

@@ -106,18 +106,40 @@ static enum source family_of(enum source source)
     return source == SOURCE_NEW ? SOURCE_MALLOC : source == SOURCE_NUMA ? SOURCE_MMAP : source;
 }
 
-/* Live or released; or NULL. */
-static inline struct ledger_entry *entry_of(const struct ledger_table *table, enum source source,
-                                            uintptr_t address)
+static inline bool is_entry_of(const struct ledger_entry *entry, enum source source,
+                               uintptr_t address)
+{
+    return entry->inverted_address == ~address &&
+           (entry->source == source || family_of(entry->source) == family_of(source));
+}
+
+static inline size_t recent_place(uintptr_t address)
+{
+    return (address >> 4 ^ address >> 9) % LEDGER_TABLE_RECENT;
+}
+
+static __attribute__((noinline)) struct ledger_entry *
+search_bucket(const struct ledger_table *table, enum source source, uintptr_t address)
 {
     for (uint32_t number = table->bucket_count ? *bucket_of(table, address) : 0; number != 0;) {
         struct ledger_entry *entry = entry_at(table, number);
 
-        if (entry->inverted_address == ~address && family_of(entry->source) == family_of(source))
+        if (is_entry_of(entry, source, address))
             return entry;
         number = entry->next;
     }
     return NULL;
+}
+
+/* Live or released; or NULL. */
+static inline struct ledger_entry *entry_of(const struct ledger_table *table, enum source source,
+                                            uintptr_t address)
+{
+    struct ledger_entry *entry = table->recent[recent_place(address)];
+
+    return entry != NULL && is_entry_of(entry, source, address)
+               ? entry
+               : search_bucket(table, source, address);
 }
 
 static bool is_live(const struct ledger_entry *entry)
@@ -246,6 +268,7 @@ bool ledger_table_add(struct ledger_table *table, const struct allocation *block
         return false;
     pack(block, entry);
     count_in(table, block);
+    table->recent[recent_place(block->address)] = entry;
     return true;
 }
 

@@ -12,12 +12,12 @@
 #include "harness/shared/block.h"
 #include "harness/shim/core/atomic.h"
 
-enum { LEDGER_TABLE_CHUNKS = 23 };
+enum { LEDGER_TABLE_CHUNKS = 23, LEDGER_TABLE_RECENT = 32 };
 
 /* Zeros are an empty table. Entries are numbered from 1, and never move. */
 struct ledger_table {
     _Alignas(CACHE_LINE) atomic_bool locked;
-    uint32_t entries; /* Live or released. */
+    _Atomic uint32_t entries; /* Live or released. It may be read without the lock. */
     uint32_t live;
     uint32_t last_recycled;
     uint32_t bucket_count;
@@ -26,6 +26,9 @@ struct ledger_table {
     uint32_t *buckets[LEDGER_TABLE_CHUNKS];
     struct ledger_entry *chunks[LEDGER_TABLE_CHUNKS];
     struct holdings observed[SOURCE_COUNT];
+
+    /* A short cut to the entries that were added last. Any may have been recycled since. */
+    struct ledger_entry *recent[LEDGER_TABLE_RECENT];
 };
 
 /* The caller holds the lock for all of these. */
