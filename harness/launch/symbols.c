@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { SCOPES_MAX = 256 };
+
 struct opened {
     char *path;
     Dwfl *session;
@@ -85,27 +87,35 @@ static struct source_frame site_of_inlining(Dwarf_Die *unit, Dwarf_Die *inlined)
     };
 }
 
-/* Names frames[0], and adds a frame for each level of inlining. Returns the count. */
+static bool find_child_holding(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die *child)
+{
+    for (int end = dwarf_child(parent, child); end == 0; end = dwarf_siblingof(child, child))
+        if (dwarf_haspc(child, address) > 0)
+            return true;
+    return false;
+}
+
+/*
+ * Names frames[0], and adds a frame for each level of inlining. Returns the count.
+ * dwarf_getscopes would read all of a unit for each address, which takes long with C++.
+ */
 static size_t unfold_inlining(Dwarf_Die *unit, Dwarf_Addr address, struct source_frame *frames,
                               size_t room)
 {
-    AUTO_FREE Dwarf_Die *innermost = NULL;
-    AUTO_FREE Dwarf_Die *scopes = NULL;
-    size_t count = 1;
+    Dwarf_Die scopes[SCOPES_MAX] = { *unit };
+    size_t depth = 1, count = 1;
 
-    /* The first list leads out through an inlined function's definition; the second, its caller. */
-    const int depth = dwarf_getscopes(unit, address, &innermost) > 0
-                          ? dwarf_getscopes_die(innermost, &scopes)
-                          : 0;
-    for (int i = 0; i < depth; i++) {
-        const int tag = dwarf_tag(&scopes[i]);
+    while (depth < SCOPES_MAX && find_child_holding(&scopes[depth - 1], address, &scopes[depth]))
+        depth++;
+    while (depth-- > 0) {
+        const int tag = dwarf_tag(&scopes[depth]);
 
         if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
             continue;
-        frames[count - 1].function = dwarf_diename(&scopes[i]);
+        frames[count - 1].function = dwarf_diename(&scopes[depth]);
         if (tag == DW_TAG_subprogram || count == room)
             break;
-        frames[count++] = site_of_inlining(unit, &scopes[i]);
+        frames[count++] = site_of_inlining(unit, &scopes[depth]);
     }
     return count;
 }
