@@ -195,6 +195,57 @@ void page_label(const struct holder *holder, struct page *page, record_ref site)
     count(holder, page, 1);
 }
 
+/* How many pages from the walk's own are placed just like it, within its chunk. */
+static size_t run_of_placed(const struct page_walk *walk)
+{
+    const struct page *first = walk->page, *page = first;
+    const struct page *end = walk->chunk->pages + CHUNK_PAGES;
+
+    for (uintptr_t at = walk->address; page < end && at < walk->end; page++, at += walk->page_size)
+        if (page->state != PAGE_PLACED || page->site != first->site || page->node != first->node ||
+            page->wanted != first->wanted)
+            break;
+    return (size_t)(page - first);
+}
+
+static void count_run(const struct holder *holder, const struct page *first, int64_t pages)
+{
+    account_add(holder, record_at(holder->record, first->site),
+                &(struct placement){ .node = first->node, .wanted = first->wanted },
+                pages * (int64_t)kernel_page_size());
+}
+
+void pages_label(const struct holder *holder, struct range range, record_ref site)
+{
+    for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
+        const size_t run = walk.page->site != site ? run_of_placed(&walk) : 0;
+
+        if (run > 0) {
+            count_run(holder, walk.page, -(int64_t)run);
+            for (size_t i = 0; i < run; i++)
+                walk.page[i].site = site;
+            count_run(holder, walk.page, (int64_t)run);
+        } else if (walk.page->state != PAGE_UNKNOWN) {
+            page_label(holder, walk.page, site);
+        }
+    }
+}
+
+void pages_forget(const struct holder *holder, struct range range)
+{
+    for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
+        const size_t run = run_of_placed(&walk);
+
+        if (run > 0)
+            count_run(holder, walk.page, -(int64_t)run);
+        else if (walk.page->state != PAGE_UNKNOWN)
+            page_drop(holder, walk.page);
+        for (size_t i = 0; i == 0 || i < run; i++)
+            walk.page[i] = (struct page){ 0 };
+        walk.chunk->is_all_known = false;
+    }
+}
+
 bool page_move(const struct holder *holder, struct page *page, unsigned node)
 {
     struct record *record = holder->record;

@@ -33,6 +33,10 @@ void page_adopt(const struct holder *holder, struct page *page);
 
 void page_label(const struct holder *holder, struct page *page, record_ref site);
 
+/* These take a row of like pages in one step, since a solver frees thousands at a time. */
+void pages_label(const struct holder *holder, struct range range, record_ref site);
+void pages_forget(const struct holder *holder, struct range range); /* They are unmapped. */
+
 /* False if the node is full. One whose contents are not placed stays as it is. */
 bool page_move(const struct holder *holder, struct page *page, unsigned node);
 

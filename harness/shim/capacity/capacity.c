@@ -182,15 +182,16 @@ static bool has_own_mapping(struct range block)
 
 void capacity_disown(struct range block)
 {
+    /* A page that the block shares with its neighbours keeps its name. */
+    const uintptr_t within_page = kernel_page_size() - 1;
+    const uintptr_t first = (block.start + within_page) & ~within_page;
+    const uintptr_t end = (block.start + block.size) & ~within_page;
+
     if (!transaction_begin_if_holder())
         return;
     transaction_look_before(pages_in(block.size));
-    for (struct page_walk walk = page_walk(&own, block);
-         !has_own_mapping(block) && page_walk_next(&walk);) {
-        if (walk.page->state != PAGE_UNKNOWN && walk.address >= block.start &&
-            walk.next <= block.start + block.size)
-            page_label(&own, walk.page, area_site(&own, AREA_HEAP));
-    }
+    if (!has_own_mapping(block) && first < end)
+        pages_label(&own, (struct range){ first, end - first }, area_site(&own, AREA_HEAP));
     transaction_end();
 }
 

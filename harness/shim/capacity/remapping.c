@@ -9,15 +9,6 @@
 #include <sys/param.h>
 #include <sys/syscall.h>
 
-static void unmap(struct range range)
-{
-    for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        page_drop(&own, walk.page);
-        *walk.page = (struct page){ 0 };
-        walk.chunk->is_all_known = false;
-    }
-}
-
 /* Any mapping of shared memory may be the one that brings its lost pages back. */
 static void watch_all(void)
 {
@@ -113,11 +104,11 @@ static void remap(struct range from, struct range to)
     const size_t kept = MIN(from.size, to.size);
 
     if (to.start != from.start) {
-        unmap(to);
+        pages_forget(&own, to);
         move((struct range){ from.start, kept }, to.start);
-        unmap(from);
+        pages_forget(&own, from);
     } else {
-        unmap((struct range){ from.start + kept, MAX(from.size, to.size) - kept });
+        pages_forget(&own, (struct range){ from.start + kept, MAX(from.size, to.size) - kept });
     }
     if (kept > 0)
         extend((struct range){ to.start + kept, to.size - kept });
@@ -144,7 +135,7 @@ static void after_change(const struct system_outcome *outcome)
     const struct range range = { outcome->address, outcome->length };
 
     if (outcome->change == CHANGE_UNMAPPED)
-        unmap(range);
+        pages_forget(&own, range);
     else if (outcome->change == CHANGE_REMAPPED)
         remap(range, (struct range){ outcome->new_address, outcome->new_length });
     else if (outcome->change == CHANGE_OFFERED && !holder_is_real(&own))
@@ -159,7 +150,7 @@ static void forget_earlier(uintptr_t address, size_t length)
 {
     if (length > FOLLOWED_SIZE_MAX || !transaction_begin_if_holder())
         return;
-    unmap((struct range){ address, length });
+    pages_forget(&own, (struct range){ address, length });
     transaction_end();
 }
 
