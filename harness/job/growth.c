@@ -9,17 +9,20 @@ enum { SERIES_MIN = 8, LARGE_BLOCK_SERIES = 256 };
 /*
  * A cache may be bounded by its number of blocks and not by their size, so many bytes count only
  * after many rounds; or sooner, if they are real pages that the machine could run out of.
+ * A quarantine may hold the addresses of thousands of mappings, so there only real pages count.
  */
 static bool exceeds(struct holdings cache, struct holdings start, struct holdings now,
                     size_t series)
 {
+    const bool has_quarantine = cache.blocks == CACHE_WITH_QUARANTINE.blocks;
     struct rusage usage;
 
     if (now.blocks >= start.blocks + cache.blocks)
         return true;
     return now.bytes >= start.bytes + cache.bytes &&
-           (series >= LARGE_BLOCK_SERIES || (getrusage(RUSAGE_SELF, &usage) == 0 &&
-                                             (size_t)usage.ru_maxrss * KIB > 2 * cache.bytes));
+           ((series >= LARGE_BLOCK_SERIES && !has_quarantine) ||
+            (getrusage(RUSAGE_SELF, &usage) == 0 &&
+             (size_t)usage.ru_maxrss * KIB > 2 * cache.bytes));
 }
 
 struct growth growth_measure(const struct job_context *job, const struct growth_rounds *rounds)

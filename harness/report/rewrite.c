@@ -15,6 +15,7 @@ static const char preamble[] =
     "#   PATTERN        at least one of its cases fails\n"
     "#   all PATTERN    every one fails\n"
     "#   flaky PATTERN  each may pass or fail\n"
+    "#   kind=KIND      after a pattern: how it fails (wrong-result, crash, hang or leak)\n"
     "#   also=A,B       after a pattern: more patterns, for failures with the same cause\n"
     "#   [SUBJECT]      the lines below are for this subject only\n";
 

@@ -49,6 +49,17 @@ static void add_headline(struct text *out, const struct subject_results *subject
     text_add(out, "\n");
 }
 
+char *summary_conformance(const struct subject_results *subject, const struct tally *tally)
+{
+    if (subject->spec == NULL || tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count)
+        return NULL;
+    if (tally->outcomes[OUTCOME_VIOLATED] == 0)
+        return format_string("no breach of OpenMP %s was found in the rules that were judged",
+                             subject->spec);
+    return format_string("%sit does not conform to OpenMP %s",
+                         subject->compiler ? "together with the compiler, " : "", subject->spec);
+}
+
 static void add_identity(struct text *out, const struct subject_results *subject,
                          const struct tally *tally)
 {
@@ -155,6 +166,9 @@ static void add_subject(struct text *out, const struct results *results,
         layout_field(out, "reason", subject->unjudged);
         return;
     }
+
+    AUTO_FREE char *conformance = summary_conformance(subject, tally);
+    layout_field(out, "verdict", conformance);
 
     AUTO_TEXT struct text cases = { 0 };
     tally_add_case_counts(&cases, tally);

@@ -16,4 +16,7 @@ void summary_add(struct text *out, const struct results *results, const struct t
 void summary_add_totals(struct text *out, const struct results *results,
                         const struct tally *tallies);
 
+/* Whether the subject conforms, in words. NULL if nothing was judged. Free it. */
+char *summary_conformance(const struct subject_results *subject, const struct tally *tally);
+
 #endif

@@ -101,7 +101,8 @@ static void add_heading(struct text *text, const struct c_heading *heading)
     }
     text_add(text,
              " * Build:    cc -fopenmp repro.c -o repro -ldl -pthread\n"
-             " *           For a runtime other than cc's own, add -I INCLUDE and LIBRARY.so.\n");
+             " *           For a runtime other than cc's own, add -I INCLUDE and LIBRARY.so,\n"
+             " *           and run it with LD_PRELOAD=/whole/path/of/LIBRARY.so.\n");
     if (heading->run_options)
         text_printf(text,
                     " * It needs memory to fail, and so has to run under ompact:\n"

@@ -97,6 +97,7 @@ char *subject_release(const struct subject *subject)
     if (release == NULL)
         release = from_system_package(subject->path);
     if (release == NULL && subject->file.gcc_release != NULL)
-        release = format_string("%s, from the compiler's mark", subject->file.gcc_release);
+        release =
+            format_string("%s, from the version of GCC that built it", subject->file.gcc_release);
     return release ? release : from_folder(subject->path);
 }

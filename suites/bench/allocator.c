@@ -172,7 +172,7 @@ static int by_value(const void *one, const void *other)
            (*(const double *)one < *(const double *)other);
 }
 
-static void measure(bool pooled, int threads)
+static void measure(const char *title, bool pooled, int threads)
 {
     const double deadline = clock_seconds() + SECONDS_MAX;
     double times[PEERS][ROUNDS] = { 0 };
@@ -189,7 +189,7 @@ static void measure(bool pooled, int threads)
         }
     }
 
-    printf("%-9s %7d", pooled ? "pooled" : "default", threads);
+    printf("%-9s %7d", title, threads);
     for (size_t peer = 0; peer < PEERS; peer++) {
         qsort(times[peer], counted[peer], sizeof(double), by_value);
         median[peer] = times[peer][counted[peer] / 2];
@@ -215,17 +215,19 @@ int main(void)
     for (size_t i = 0; i < PAIRS; i++)
         sizes[i] = SMALLEST + random_below(&random, LARGEST - SMALLEST + 1);
 
+    printf("One allocation and one free, in ns: %d to %d bytes, %d live.\n", SMALLEST, LARGEST,
+           LIVE);
+    printf("allocator threads reference    libomp   libgomp   memkind  reference/libomp\n");
+    measure("pooled*", true, 1);
+
     pthread_barrier_init(&trial.fence, NULL, 2);
     pthread_create(&partner, NULL, be_partner, NULL);
     pthread_barrier_wait(&trial.fence);
     keep_to_processor(0);
-
-    printf("One allocation and one free, in ns: %d to %d bytes, %d live.\n", SMALLEST, LARGEST,
-           LIVE);
-    printf("allocator threads reference    libomp   libgomp   memkind  reference/libomp\n");
     for (int threads = 1; threads <= 2; threads++) {
-        measure(false, threads);
-        measure(true, threads);
+        measure("default", false, threads);
+        measure("pooled", true, threads);
     }
+    printf("* in a process that has never had a second thread\n");
     return EXIT_AS_EXPECTED;
 }

@@ -15,10 +15,16 @@ peer() {
         '"$0" -O3 -fopenmp "$1" -o test-N && LD_PRELOAD="$2" ./test-N' "$1" "$small_test" "$2"
 }
 
+# Status 1 is a verdict, and no error.
+judge() {
+    "$ompact" check "$1" || (($? == 1))
+}
+
 # compare NAME COMPILER RUNTIME
 compare() {
-    awk -v name="$1" -v cases="$("$ompact" check "$3" --list | wc -l)" -v tests="$PEER_TESTS" \
-        -v ours="$(least $RUNS "$ompact" check "$3")" -v alone="$(least $RUNS peer "$2" "$3" 1)" \
+    awk -v name="$1" -v cases="$("$ompact" check "$3" --list | grep -vc ^compiled/)" \
+        -v tests="$PEER_TESTS" -v ours="$(least $RUNS judge "$3")" \
+        -v alone="$(least $RUNS peer "$2" "$3" 1)" \
         -v together="$(least $RUNS peer "$2" "$3" "$(nproc)")" 'BEGIN { rate = cases / ours
             printf "%-10s %6d %8.2f %8.0f  %.0f (peer: %.1f/s), %.0f (peer: %.1f/s)\n", name, cases,
                 ours / 1000, rate * 1000, rate * alone / tests, tests / alone * 1000,

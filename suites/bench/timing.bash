@@ -12,10 +12,10 @@ hbw_node() {
     "$ompact" run -- cat /sys/devices/system/node/online 2>/dev/null | grep -o '[0-9]*$'
 }
 
-# time_once COMMAND...: prints milliseconds by the clock. Status 1 is a verdict, and no error.
+# time_once COMMAND...: prints milliseconds by the clock.
 time_once() {
     local start=${EPOCHREALTIME//[^0-9]/}
-    "$@" </dev/null >output 2>&1 || (($? == 1)) || { cat output >&2 && exit 1; }
+    "$@" </dev/null >output 2>&1 || { cat output >&2 && exit 1; }
     echo $(((${EPOCHREALTIME//[^0-9]/} - start) / 1000))
 }
 

@@ -14,7 +14,8 @@ CASE(limit, .rule = RULE_POOL_LIMIT, .rows = { EACH(block_sizes) }, .routines = 
         EXPECT_EXHAUSTION(pool, ROW(block_sizes), POOL_BYTES, "the pool would overflow");
 
     /* Whatever the subject makes of the rest, it is not more than the rest. */
-    EXPECT_REFUSES(pool, POOL_BYTES - held + 1, "the pool would overflow by a byte");
+    EXPECT_REFUSES(pool, POOL_BYTES - held + 1,
+                   "with the blocks that it holds, the pool would overflow by a byte");
 }
 
 static const struct {
@@ -46,7 +47,8 @@ CASE(limit_after_use, .rule = RULE_POOL_LIMIT, .routines = EVERY_ROUTINE, .vary 
         release(request(pool, POOL_BYTES - 8 * KIB));
     }
     release(request(pool, IMPOSSIBLE));
-    EXPECT_REFUSES(pool, POOL_BYTES - 16 * KIB + 1, "the pool would overflow by a byte");
+    EXPECT_REFUSES(pool, POOL_BYTES - 16 * KIB + 1,
+                   "with the blocks that it holds, the pool would overflow by a byte");
 }
 
 /*
@@ -61,7 +63,8 @@ CASE(limit_after_a_huge_request, .rule = RULE_POOL_LIMIT, .rows = { EACH(zero_or
     REQUIRE_SERVED(request(pool, MOST_OF_POOL));
     if (request(chain_to(pool, ROW(zero_or_one_hop)), SIZE_MAX - 24 * KIB + 1))
         case_blocked(RULE_ALLOC_SIZE_OVERFLOW, "a size near SIZE_MAX is served");
-    EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1, "the pool would overflow by a byte");
+    EXPECT_REFUSES(pool, POOL_BYTES - MOST_OF_POOL + 1,
+                   "with the blocks that it holds, the pool would overflow by a byte");
 }
 
 static const size_t huge_sizes[] = { 4 * GIB + 64, 2 * GIB + 64 };

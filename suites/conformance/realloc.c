@@ -349,10 +349,11 @@ CASE(resized_block_is_charged, .rule = RULE_POOL_LIMIT, .rows = { EACH(first_siz
         REQUIRE_SERVED(resize(block, 8 * KIB, pool, pool));
         REQUIRE_SERVED(resize(block, QUARTER, pool, pool));
     }
-    EXPECT_REFUSES(pool, POOL_BYTES - QUARTER + 1, "the pool would overflow by a byte");
+    EXPECT_REFUSES(pool, POOL_BYTES - QUARTER + 1,
+                   "with the blocks that it holds, the pool would overflow by a byte");
     REQUIRE_SERVED(request(pool, QUARTER));
     EXPECT_REFUSED(resize(block, POOL_BYTES - QUARTER + 1, pool, pool),
-                   "the pool would overflow by a byte");
+                   "with the blocks that it holds, the pool would overflow by a byte");
 }
 
 /* Growth in small steps, which a runtime can often grant in place, is charged too. */
@@ -367,7 +368,8 @@ CASE(creeping_growth_is_charged, .rule = RULE_POOL_LIMIT, .rows = { EACH(first_s
 
     while (size < first + first / 16 && resize(block, size + first / 64, pool, pool))
         size += first / 64;
-    EXPECT_REFUSES(pool, POOL_BYTES - size + 1, "the pool would overflow by a byte");
+    EXPECT_REFUSES(pool, POOL_BYTES - size + 1,
+                   "with the blocks that it holds, the pool would overflow by a byte");
 }
 
 static const struct {

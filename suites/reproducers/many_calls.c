@@ -65,10 +65,11 @@ static void grow_old(omp_allocator_handle_t allocator)
     const size_t rounds = COUNT((1 << 20) / BURST + 8, (1 << 22) / BURST + 8);
     const int can_zero = HAS_5_1;
     const clock_t start = clock();
+    int is_quick = 1;
 
     for (size_t i = 0; i < RESIDENTS; i++)
         residents[i] = obtain(i, i, 0, allocator);
-    for (size_t round = 0; round < rounds; round++) {
+    for (size_t round = 0; round < rounds && is_quick; round++) {
         const size_t first_mark = RESIDENTS + round * BURST_MAX, count = burst_in(round, rounds);
 
         for (size_t i = 0; i < count; i++)
@@ -76,10 +77,10 @@ static void grow_old(omp_allocator_handle_t allocator)
         release(blocks, count, first_mark, allocator);
         for (size_t rest = 0; round == 2 && rest < COUNT(2, 110); rest++)
             usleep(10000);
-        assume(round != 384 || clock() - start < CLOCKS_PER_SEC / 4,
-               "100,000 requests went well, but the subject is too slow for a million");
+        is_quick = round != 384 || (size_t)(clock() - start) < COUNT(1, 1000) * CLOCKS_PER_SEC / 4;
     }
     release(residents, RESIDENTS, 0, allocator);
+    assume(is_quick, "100,000 requests went well, and a million take too long without --thorough");
 }
 
 static void steps(void)

@@ -11,15 +11,20 @@ static inline int serves(size_t size, omp_allocator_handle_t allocator)
     return served;
 }
 
-static inline long mapped_kib(void)
+static inline long size_in_kib(int only_resident)
 {
     FILE *file = fopen("/proc/self/statm", "r");
-    char line[64] = "";
+    char line[64] = "", *rest;
 
     assume(file && fgets(line, sizeof line, file), "the size of the process cannot be read");
     fclose(file);
-    return strtol(line, NULL, 10) * (getpagesize() / 1024);
+
+    const long mapped = strtol(line, &rest, 10);
+    return (only_resident ? strtol(rest, NULL, 10) : mapped) * (getpagesize() / 1024);
 }
+
+#define mapped_kib() size_in_kib(0)
+#define resident_kib() size_in_kib(1)
 
 /* The largest request that a pool with null_fb serves, up to one byte more than its size. */
 static inline size_t largest_fit(omp_allocator_handle_t pool, size_t pool_size)

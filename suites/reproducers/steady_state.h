@@ -83,7 +83,7 @@ static void assume_steady_without_calls(void (*control)(void), size_t rounds, lo
 
 static void expect_steady_storage(void (*round)(void), void (*control)(void))
 {
-    const long start = mapped_kib();
+    const long start = mapped_kib(), resident_at_start = resident_kib();
     long grown = 0, added = 1;
 
     for (size_t series = 4; series <= COUNT(ROUNDS_FOR_STORAGE, ROUNDS_FOR_STORAGE) && added > 0;
@@ -91,9 +91,10 @@ static void expect_steady_storage(void (*round)(void), void (*control)(void))
         repeat(round, series);
         added = mapped_kib() - start - grown;
 
-        /* A cache that counts blocks gets time to fill, but not at any price. */
-        const long allowed_mib = series < ROUNDS_FOR_STORAGE / 2 ? 512 : CACHE_MIB;
-        const int is_steady = grown < allowed_mib * 1024 || added < grown / 4 * 3;
+        /* A cache that counts blocks gets time to fill, unless it takes real memory. */
+        const int may_be_filling =
+            series < ROUNDS_FOR_STORAGE / 2 && resident_kib() - resident_at_start < 512L * 1024;
+        const int is_steady = may_be_filling || grown < CACHE_MIB * 1024L || added < grown / 4 * 3;
         if (!is_steady)
             assume_steady_without_calls(control, series, added);
         check_rule("free.returns-storage", is_steady,

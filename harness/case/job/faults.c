@@ -22,8 +22,8 @@ void case_fail_at(const char *pattern, enum fault_when when, uint64_t call)
     if (when == FAULT_FROM_CALL && call == 1)
         SET_TEXT(trial.journal->fault, "%s refuses throughout a call", source);
     else
-        SET_TEXT(trial.journal->fault, "%s refuses its use number %" PRIu64 "%s in a call", source,
-                 call, when == FAULT_AT_CALL ? "" : " and all later ones");
+        SET_TEXT(trial.journal->fault, "%s refuses request number %" PRIu64 "%s within one call",
+                 source, call, when == FAULT_AT_CALL ? "" : " and all later ones");
 }
 
 bool case_fault_fired(void)

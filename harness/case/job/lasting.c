@@ -23,6 +23,7 @@ static void bequeath(void *argument)
 void case_expect_lasting_blocks(void)
 {
     static const size_t sizes[] = { 5000, 40, 704, 40000, 200000, 1500000 };
+    bool any_was_served = false;
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         struct bequest bequest = { .size = sizes[i] };
@@ -33,7 +34,10 @@ void case_expect_lasting_blocks(void)
         case_expect_still_held(bequest.block, "it has not been freed");
         case_expect_intact(bequest.block, "it has not been freed");
         case_release(bequest.block);
+        any_was_served = true;
     }
+    if (!any_was_served)
+        case_skip("the subject serves no thread that OpenMP did not start");
 }
 
 void case_require_lasting_blocks(void)

@@ -104,10 +104,10 @@ static char *describe_enough(const struct node_report *node)
 
     if (node->enough_is_exact)
         return format_string("%s%s (--hbw %" PRIu64 "M)", size_text(need).text, each, mebibytes);
-    return format_string("%s %s%s, for the run was cut short%s",
+    return format_string("%s %s%s, since the run was cut short%s",
                          is_barely_more ? "more than" : "at least",
                          size_text(is_barely_more ? capacity : need).text, each,
-                         node->real ? "" : "; --measure finds all that it needs");
+                         node->real ? "" : "; add --measure to learn the full amount");
 }
 
 static char *describe_capacity(const struct node_report *node)

@@ -31,7 +31,7 @@ static const struct listing listings[] = {
     { "Returned NULL", "calls", NULL, AT(failed), AT(failed), false },
     { "Met an injected fault", "times", NULL, AT(injected), AT(injected), false },
     { "Never freed", "blocks", "size", AT(leaked), AT(leaked_bytes), false },
-    { "All requests to OpenMP and memkind", "calls", "size", AT(calls), AT(bytes), true },
+    { "All call sites that were followed", "calls", "size", AT(calls), AT(bytes), true },
 };
 
 static uint64_t count_at(const struct site_report *site, size_t offset)
@@ -108,8 +108,9 @@ void section_add_site_tables(struct section *section, const struct run_report *r
         leaked += report->sites[i].leaked;
     }
     section->title = xstrdup("Requests");
-    section_add_fact(section, "calls",
-                     format_string("%" PRIu64 ", of which %" PRIu64 " for HBW", calls, for_hbw));
+    section_add_fact(
+        section, "calls",
+        format_string("%" PRIu64 ", of which %" PRIu64 " asked for HBW by name", calls, for_hbw));
     for (size_t i = 0; i < report->misuses.count; i++)
         section_add_fact(section, "misuse", xstrdup(report->misuses.items[i]));
     if (report->leaks_sought)

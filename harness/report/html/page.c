@@ -58,11 +58,14 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
         add_between(out, "<p>Not judged: ", subject->unjudged, "</p>");
     } else {
         const char *version = subject->release ? subject->release : subject->version;
+        AUTO_FREE char *conformance = summary_conformance(subject, tally);
 
         add_between(out, "<p class=\"quiet\">", version ? version : "", "");
         if (subject->spec != NULL)
             add_between(out, version ? " · OpenMP " : "OpenMP ", subject->spec, "");
         text_add(out, "</p>");
+        if (conformance != NULL)
+            add_between(out, "<p>Verdict: ", conformance, ".</p>");
         add_scores(out, tally);
         tally_add_case_counts(&cases, tally);
     }
@@ -70,6 +73,7 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
     add_fact(out, "name", subject->name);
     add_fact(out, "path", subject->path);
     add_fact(out, "version", subject->version);
+    add_fact(out, "claims", subject->claims);
     add_fact(out, "build id", subject->build_id);
     add_fact(out, "host", subject->host);
     add_fact(out, "compiler", subject->compiler);
@@ -88,7 +92,8 @@ static void add_cards(struct text *out, const struct matrix *matrix)
     text_add(out, "<h2>Subjects</h2>\n<div class=\"cards\">\n");
     for (size_t s = 0; s < matrix->results->subject_count; s++)
         add_card(out, matrix, s);
-    text_add(out, "</div>\n");
+    text_add(out, "</div>\n<p class=\"quiet\">A language model derived the rules from the "
+                  "specification, which has the last word.</p>\n");
 }
 
 static void add_causes(struct text *out, const struct matrix *matrix, size_t s)

@@ -18,6 +18,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Some requests are impossible on purpose. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Walloc-size-larger-than="
+#endif
+
 enum { HELD = 0, BROKEN = 1, CANNOT_TELL = 77 };
 
 /* How the parent is to read the end of the child process that takes the steps. */

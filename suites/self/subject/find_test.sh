@@ -209,7 +209,7 @@ test_the_release_is_named_with_its_source() {
     { cat "$REFERENCE" && printf '\nlibgomp: \0GCC: (GNU) 4.8.5 2015\0GCC: (A b) 99.2.0\0'; } >marked/x.so
     judged {llvm-19.1,gcc-9,conda}/lib/libomp.so marked/x.so
     same "$(jq -r '.subjects[].release' out.json | paste -sd'|')" \
-        "19.1, from its folder's name|null|21.1.8, from the package llvm-openmp|99.2.0, from the compiler's mark"
+        "19.1, from its folder's name|null|21.1.8, from the package llvm-openmp|99.2.0, from the version of GCC that built it"
     has stdout 'release +21.1.8'
 }
 
