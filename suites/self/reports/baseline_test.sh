@@ -29,7 +29,7 @@ test_a_written_baseline_expects_exactly_those_failures() {
     sed 's/"verdict": "fail"/"verdict": "pass"/2' r.json >better.json
     run 1 "$OMPACT" report better.json --baseline b
     has stdout '^UNEXPECTED PASS pool/limit@no-hbw'
-    has stdout 'baseline +pool.limit.*a block \(b:8\)'
+    has stdout 'baseline +pool.limit.*a block \(b:9\)'
 }
 
 test_lines_are_as_wide_as_is_exact() {
