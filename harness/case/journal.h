@@ -91,7 +91,13 @@ static inline struct omp_request journal_request(const struct journal_step *step
 /* What `calling` says while the subject opens a region. */
 #define START_OF_REGION "the start of a parallel region"
 
-enum activity { ACTIVITY_OURS, ACTIVITY_CALLING, ACTIVITY_TOUCHING, ACTIVITY_COUNT };
+enum activity {
+    ACTIVITY_OURS,
+    ACTIVITY_CALLING,
+    ACTIVITY_TOUCHING,
+    ACTIVITY_IN_LIBFIU, /* It uses the C library's heap, which the subject may have damaged. */
+    ACTIVITY_COUNT
+};
 
 enum journal_state {
     OUTCOME_UNDER_WAY,

@@ -48,14 +48,23 @@ void faults_suspend(bool suspend)
 void faults_arm(void)
 {
     armed = faults_active();
-    if (armed && !trial.job->shim->arm(&fault))
+    if (!armed)
+        return;
+    trial.journal->activity = ACTIVITY_IN_LIBFIU;
+
+    const bool is_known = trial.job->shim->arm(&fault);
+    trial.journal->activity = ACTIVITY_OURS;
+    if (!is_known)
         record_our_mistake("the case names a fault point that does not exist");
 }
 
 void faults_disarm(void)
 {
-    if (armed)
-        trial.job->shim->disarm_all();
+    if (!armed)
+        return;
+    trial.journal->activity = ACTIVITY_IN_LIBFIU;
+    trial.job->shim->disarm_all();
+    trial.journal->activity = ACTIVITY_OURS;
     armed = false;
 }
 

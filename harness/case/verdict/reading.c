@@ -77,7 +77,7 @@ struct journal *journal_of_failed_start(const struct test_case *test, unsigned t
 bool journal_blames_subject(const struct journal *journal, const struct job_end *end)
 {
     return journal->outcome == OUTCOME_UNDER_WAY && end->how != JOB_RETURNED &&
-           journal->activity != ACTIVITY_OURS;
+           (journal->activity == ACTIVITY_CALLING || journal->activity == ACTIVITY_TOUCHING);
 }
 
 bool journal_died_as_expected(const struct journal *journal, const struct job_end *end)

@@ -192,6 +192,9 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
                journal->call.kind == STEP_OTHER) {
         add_restart(run, end, "the sanitizer objects to the runtime's teams, outside its allocator",
                     RULE_NONE);
+    } else if (journal->activity == ACTIVITY_IN_LIBFIU && end->how == JOB_SIGNALLED) {
+        add_restart(run, end, "the heap was too damaged to inject a fault: see alloc.usable",
+                    RULE_ALLOC_USABLE);
     } else if (died && was_opening_a_foreign_region(journal)) {
         add_restart(run, end, "the runtime opens no region on a thread that it did not start",
                     RULE_NONE);

@@ -126,6 +126,11 @@ test_a_rule_above_the_level_is_no_must() {
     holds all.json '.subjects[0] | .spec == "5.0" and .results[0].strength == "robust"'
 }
 
+test_a_damaged_heap_is_not_taken_for_a_fault_of_ours() {
+    judge 1 "$(broken padding_left_out)" --filter 'starvation/no_memory_at_all/*' --filter alloc.usable
+    holds results.json 'all(.verdict != "broken") and any(.rule == "alloc.usable" and .verdict == "fail")'
+}
+
 test_the_claim_is_given_beside_the_level() {
     need_openmp gcc
     judge 0 gcc --filter destroy.null
