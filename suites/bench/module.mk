@@ -9,7 +9,7 @@ $(BUILD)/bench/%: $(BUILD)/obj/suites/bench/%.o $(BUILD)/obj/command.a
 	$(call link,$(COMMAND_LIBS))
 
 # It is its own worker, and nothing but a name refers to these tasks.
-$(BUILD)/bench/scenario: $(call objects,harness/job/probe.c)
+$(BUILD)/bench/scenario: $(call objects,harness/job/probe.c harness/scenario/job/jobs.c)
 
 # Built with the tests, so that they cannot rot.
 TEST_PRODUCTS += $(BENCH_PROGRAMS)

@@ -194,6 +194,9 @@ static double sweep_rate(const struct target *target, const struct workload *wor
     *points = 0;
     for (size_t i = 0; i < count; i++)
         *points += sweeps[i].points;
+    if (*points == 0)
+        give_up(EXIT_HARNESS_BROKE, "the sweep failed no call: %s",
+                sweeps[0].broken ? sweeps[0].broken : "no fault fired");
     free(sweeps);
     triage_free(&triage);
     return (double)*points / seconds;

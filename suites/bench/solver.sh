@@ -10,7 +10,7 @@ ${CC:-cc} -O2 -g -fopenmp -o solver "$programs/solver.c" -lm
 read -ra solver <<<"${SOLVER:-./solver 150}"
 hbw=$(hbw_node)
 
-# The ways take turns, so that a slow spell of the machine falls on all of them.
+# The ways take turns, and each is held against the bare run of its own round.
 for ((round = 0; round < ROUNDS; round++)); do
     time_once "${solver[@]}" >>bare
     time_once "$ompact" run --hbw 1G -- "${solver[@]}" >>'under run'
@@ -18,7 +18,8 @@ for ((round = 0; round < ROUNDS; round++)); do
     time_once "$ompact" run --hbw 1G -- numactl --membind="$hbw" "${solver[@]}" >>'bound to HBW'
 done
 
-bare=$(sort -n bare | sed -n 1p)
 for way in 'under run' 'with --with-malloc' 'bound to HBW'; do
-    echo "a solver $way: $(ratio "$(sort -n "$way" | sed -n 1p)" "$bare") times its bare $bare ms"
+    paste "$way" bare | awk '{ print $1 / $2 }' | sort -g | awk -v way="$way" '{ ratios[NR] = $1 }
+        END { printf "a solver %s: %.2f times its bare time (from %.2f to %.2f)\n", way,
+            ratios[(NR + 1) / 2], ratios[1], ratios[NR] }'
 done
