@@ -13,7 +13,7 @@
 #define AMPLE_POOL MIB                /* While empty, it has room for a modest load. */
 #define BLOCK_ALLOWANCE ((size_t)256) /* Counted for each block, so that many are not modest. */
 
-/* How much the overhead of a block may differ between routines, or between twin allocators. */
+/* How much the overhead of a block may differ between routines or twins, or for each fallback. */
 #define OVERHEAD_SPREAD KIB
 
 /* What may be live while a request is served, the block that it resizes included. */
@@ -56,8 +56,11 @@ static bool covers(const struct known_fit *shown, const struct known_fit *wanted
     /* A far smaller request may take another path, with costs of its own. */
     if (wanted->size <= shown->size / 8)
         return false;
-    if (shown->circumstances != wanted->circumstances || shown->alignment != wanted->alignment)
-        return wanted->size + OVERHEAD_SPREAD + wanted->alignment <= shown->size / 4 * 3;
+    if (shown->circumstances != wanted->circumstances || shown->alignment != wanted->alignment) {
+        const size_t spreads = wanted->hops > shown->hops ? wanted->hops - shown->hops : 1;
+
+        return wanted->size + spreads * OVERHEAD_SPREAD + wanted->alignment <= shown->size / 4 * 3;
+    }
 
     /* Even the same request may be charged a little more at another address. */
     const bool all_but_fills = pool - wanted->size < 2 * (BLOCK_ALLOWANCE + wanted->alignment);
@@ -69,10 +72,13 @@ static struct known_fit as_known_fit(const struct model *model, const struct mod
                                      unsigned at)
 {
     const struct model_allocator *allocator = &model->allocators[at];
+    size_t hops = 0;
 
+    for (unsigned on = request->asked; on != at && on != SLOT_NULL; on = model->allocators[on].next)
+        hops++;
     return (struct known_fit){ allocator->traits_hash, circumstances(model, request, at),
                                request->size,
-                               MAX(allocator->alignment, request->step->args.alignment) };
+                               MAX(allocator->alignment, request->step->args.alignment), hops };
 }
 
 static bool has_known_fit(const struct model *model, const struct model_request *request,

@@ -57,6 +57,7 @@ struct known_fit {
     uint64_t circumstances;
     size_t size;
     size_t alignment;
+    size_t hops; /* The fallbacks that led the request there. */
 };
 
 enum { KNOWN_FITS_MAX = 64 };

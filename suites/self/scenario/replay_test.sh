@@ -114,6 +114,21 @@ test_the_c_program_has_every_kind_of_step() {
     run_program 0 reference hbw
 }
 
+test_a_direct_request_promises_no_room_at_the_end_of_a_long_chain() {
+    local hop
+    {
+        echo 'scenario 1'
+        echo 'a0 = init_allocator default_mem_space fallback=null_fb pool_size=2048'
+        echo 'p = alloc 1984 a0 expect block'
+        echo 'free p'
+        for hop in {1..28}; do
+            echo "a$hop = init_allocator default_mem_space pool_size=1 fallback=allocator_fb fb_data=a$((hop - 1))"
+        done
+        echo 'p = alloc 256 a28 expect null'
+    } >chain.scenario
+    run 0 "$OMPACT" replay chain.scenario "$LAWFUL/uneven_overhead.so"
+}
+
 test_a_pass_or_skip_borrows_no_rule() {
     local rules='[.subjects[0].results[] | [.rule, .strength]] | unique'
     run 0 "$OMPACT" replay --text 'scenario 1; get_default_allocator' --output out.json
