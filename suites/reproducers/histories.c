@@ -40,6 +40,7 @@ static void undergo(enum change kind)
         size_t size;
         struct user *to;
     } calls[CHANGES] = {
+        [STAY] = { size, own },
         [CREEP] = { size + size / 64 + 1, own },
         [DOUBLE] = { 2 * size + 9, own },
         [TRIM] = { size - size / 8, own },
