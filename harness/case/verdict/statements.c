@@ -5,6 +5,7 @@
 #include "harness/case/verdict/statements.h"
 
 #include "harness/base/memory.h"
+#include "harness/case/definition.h"
 #include "harness/case/verdict/describe.h"
 #include "harness/repro/faults.h"
 
@@ -137,7 +138,7 @@ static void add_fault_guard(struct c_writer *out, const struct journal_step *ste
         c_line(out, "assume(fault.uses > 0, \"the call never met the fault\");");
 }
 
-/* The runtime's start-up is not to meet a fault. */
+/* The runtime's start-up is not to meet a fault, unless the case is about that. */
 static void add_fault_preparation(struct c_writer *out, const struct journal *journal)
 {
     bool any = false, counted = false;
@@ -149,7 +150,7 @@ static void add_fault_preparation(struct c_writer *out, const struct journal *jo
     if (counted)
         c_line(out,
                "setenv(\"LANG\", \"C\", 1); /* Translating a message would take memory too. */");
-    if (any) {
+    if (any && !case_at(journal->assignment.case_index)->starts_cold) {
         c_line(out,
                "void *volatile first = omp_alloc(64, omp_default_mem_alloc); /* It starts up. */");
         c_line(out, "omp_free(first, omp_default_mem_alloc);");

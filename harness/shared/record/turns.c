@@ -112,15 +112,28 @@ static void move_frontier(struct dealing *dealing, struct stretch stretch)
     dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
 }
 
+/* malloc writes a header behind its newest block, before any block has that page. */
+static record_ref block_before_header(const struct holder *holder, struct stretch stretch)
+{
+    if (!is_stray(stretch) || stretch.site != holder->process->areas[AREA_HEAP])
+        return 0;
+
+    struct page *page = page_at(holder, stretch.range.start - 1);
+    const record_ref before = page != NULL ? page_contents(holder->record, page)->site : 0;
+    const struct record_site *site = record_at(holder->record, before);
+    return site != NULL && site->stack.depth > 0 ? before : 0;
+}
+
 /*
  * Blocks that are written side by side overflow together. Naming the last of them keeps the blame
  * from depending on when the look came.
  */
 static void place_stretch(struct dealing *dealing, struct stretch stretch)
 {
-    const record_ref blamed =
-        stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
+    record_ref blamed = stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
+    if (blamed == 0)
+        blamed = block_before_header(dealing->holder, stretch);
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
     move_frontier(dealing, stretch);
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)

@@ -33,6 +33,7 @@ test_programs_of_broken_fixtures() {
     # These record a refusal that is peculiar to their fixture, before the call that fails.
     local peculiar='environment/cannot_be_created|(extremes|crossing)/pool_fills[^@]*'
     peculiar+='|spaces/small_space_runs_out|starvation/every_layer_recovers|free/.*starved_thread'
+    peculiar+='|starvation/failed_refill_aborts'
     # The allocator that stands for the reference is no whole runtime, and displays nothing.
     confirm chosen.json 45 "$peculiar|environment/is_displayed"
 }
