@@ -32,6 +32,7 @@ CASE(usable_when_predefined, .rule = RULE_ALLOC_USABLE, .rows = { EACH(predefine
     expect_usable(case_predefined(ROW(predefined_allocators)));
 }
 
+/* Both are obtained first, so that an overlap is seen before a write can crash by chance. */
 static void expect_neighbours_usable(struct allocator *allocator, size_t size, size_t edge)
 {
     struct block *blocks[2];
@@ -39,8 +40,9 @@ static void expect_neighbours_usable(struct allocator *allocator, size_t size, s
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         blocks[i] = REQUIRE_SERVED(request(allocator, size));
         EXPECT_BACKED(blocks[i]);
-        fill_edges(blocks[i], edge);
     }
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        fill_edges(blocks[i], edge);
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         EXPECT_INTACT(blocks[i], "nothing else wrote to it");
         release(blocks[i]);
