@@ -33,7 +33,7 @@ test_one_run_tells_what_runs_at_each_capacity_meet() {
         run "$status" "$OMPACT" run --hbw "$size" --output r.json -- "$(phases)"
         agrees_with_the_run
     done <<END
-2M 137 in the program's static data
+2.5M 137 in the program's static data
 7M 137 $(line_of "$PROGRAMS/phases.c" 'the mesh')
 13M 137 $(line_of "$PROGRAMS/phases.c" 'the scratch')
 19M 137 $(line_of "$PROGRAMS/phases.c" 'the halo')
