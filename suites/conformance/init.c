@@ -302,6 +302,17 @@ CASE(nothing_carries_over, .rule = RULE_INIT_INDEPENDENT, .vary = VARY_ALL & ~VA
                   "an equal allocator does, and the tiny pool is destroyed");
 }
 
+/* Neither does it take over a fallback. That shows even where no allocator with null_fb serves. */
+CASE(abort_fb_does_not_carry_over, .rule = RULE_INIT_INDEPENDENT)
+{
+    struct allocator *earlier = create(NO_TRAIT);
+
+    REQUIRE_SERVES(earlier, MODEST);
+    destroy(create(TINY_POOL, ABORT_FB));
+    EXPECT_SERVES(create_twin(earlier), MODEST,
+                  "an equal allocator does, and the one with abort_fb is destroyed");
+}
+
 static void create_for_later(void *allocator)
 {
     *(struct allocator **)allocator = create(POOL(POOL_BYTES), NULL_FB, ALIGNMENT(1024));

@@ -84,6 +84,13 @@ test_an_allocator_that_never_serves_is_found_and_its_refusals_prove_nothing() {
         length > 0 and all(.verdict == "skip" and .blocked_by == "fallback.only-on-failure")'
 }
 
+test_an_allocator_that_never_serves_does_not_hide_traits_that_carry_over() {
+    judge 1 "$(broken recycled_record_behind_refusals)" --exclude '*hbw' --filter 'init/*' \
+        --filter 'pool/small_request*' --filter 'fallback/created_allocator_serves*'
+    holds results.json 'map(select(.verdict == "fail")) | any(.rule == "fallback.only-on-failure") and
+        any(.rule == "init.independent" and (.case | startswith("init/abort_fb_does_not_carry")))'
+}
+
 test_a_bounded_reserve_is_no_loss() {
     judge 0 "$(lawful keeps_a_slab_of_each_class)" --filter pool.reclaim --exclude '*hbw'
     holds results.json 'any(.reason | values | test("keep a reserve")) and
