@@ -4,9 +4,8 @@ set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/../..")
 lib=$(realpath "${BUILD:-build}/lib")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=suites/bench/timing.bash
+source "$(dirname "$0")/timing.bash"
 
 build() {
     ${CC:-cc} -O2 -fno-builtin -I"$root/harness/observe/include" \
