@@ -7,8 +7,7 @@
 
 enum { INITIAL_DEVICE = -1 }; /* omp_initial_device */
 
-/* Null when the process has no OpenMP runtime. Every runtime has all of them, as OpenMP 4.5 does.
- */
+/* Null when the process has no OpenMP runtime. All of them are in OpenMP 4.5. */
 #define FROM_HOST __attribute__((weak, visibility("default")))
 FROM_HOST int omp_get_level(void);
 FROM_HOST int omp_get_ancestor_thread_num(int level);

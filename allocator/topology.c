@@ -76,8 +76,7 @@ static node_set find_high_bw(node_set allowed)
     return nodes;
 }
 
-/* Persistent and CXL memory becomes a node through the kmem driver. Listing it would need malloc.
- */
+/* The kmem driver makes nodes of persistent and CXL memory. Listing it would need malloc. */
 static node_set find_large_cap(node_set allowed)
 {
     node_set nodes = 0;

@@ -205,8 +205,7 @@ static const size_t freed_sizes[] = {
     3000, 40 * KIB, 600 * KIB, 3 * MIB, 20 * MIB + KIB, 40 * MIB
 };
 
-/* Once another thread can get a freed block's memory, omp_free does no more to it or its records.
- */
+/* Once another thread can get a freed block's memory, omp_free leaves it and its records alone. */
 CASE(freed_memory_is_let_go_last, .rule = RULE_SYNC_CONCURRENT, .rows = { EACH(freed_sizes) },
      ONE_SETTING, .reproducer = "reuse_race.c")
 {

@@ -82,8 +82,7 @@ CASE(null_handle_keeps_the_alignment, .rule = RULE_REALLOC_NULL_ALLOCATOR,
 
 static const size_t adopted_sizes[] = { KIB, 40 * KIB, 600 * KIB };
 
-/* A block that already suits a stricter allocator may stay in place, and yet belongs to that one.
- */
+/* A block that already suits a stricter allocator may stay in place, but changes its owner. */
 CASE(null_handle_keeps_the_new_allocator, .rule = RULE_REALLOC_NULL_ALLOCATOR,
      .rows = { EACH(adopted_sizes) }, .routines = ONLY(ROUTINE_ALIGNED_ALLOC), NEEDS_REALLOC)
 {

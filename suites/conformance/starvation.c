@@ -143,8 +143,7 @@ static void require_other_source(const char *pattern, struct allocator *other, s
         case_skip("not injectable: default memory depends on %s too", pattern);
 }
 
-/* A subject may empty its caches when a source fails, and so need that source for default memory.
- */
+/* A subject may empty its caches when a source fails, and then need it for default memory. */
 static void require_lasting_other_source(const char *pattern, struct allocator *failing,
                                          size_t size)
 {

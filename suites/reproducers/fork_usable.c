@@ -27,8 +27,7 @@ static void *use_and_wait(void *unused)
     return unused;
 }
 
-/* The other thread is outside the runtime at the fork: otherwise POSIX promises the child nothing.
- */
+/* The other thread is outside the runtime at the fork, or POSIX would promise nothing. */
 static void steps(void)
 {
     pthread_t thread;

@@ -133,8 +133,7 @@ static void live_every_life(void)
     free_blocks(hands, NULL);
 }
 
-/* The pool is filled until it lacks part of a growth so small that the block could stay in place.
- */
+/* The pool is filled until it lacks part of a growth that could otherwise be made in place. */
 static void grow_at_the_brim(enum change first, size_t growth)
 {
     if (!found && pool->limit < SIZE_MAX)

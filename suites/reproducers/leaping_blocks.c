@@ -7,8 +7,7 @@ static struct span {
 } blocks[BLOCKS_MAX];
 static size_t count;
 
-/* Only these addresses are used, so that a block meets the marks of the one that was there before.
- */
+/* Only these addresses are used, so that a block meets the marks of an earlier one. */
 static unsigned char *first_place(struct span block)
 {
     return block.bytes + -(uintptr_t)block.bytes % STRIDE;

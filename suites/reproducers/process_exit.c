@@ -22,8 +22,7 @@ static void at_the_end(void)
     _exit(damaged ? 1 : refused * REFUSED);
 }
 
-/* As a static object's destructor is, the handler is registered before the runtime is first used.
- */
+/* Like a static object's destructor, the handler is registered before the runtime's first use. */
 static void steps(void)
 {
     const pid_t process = fork();

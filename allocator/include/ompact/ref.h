@@ -13,9 +13,7 @@
 
 /* What happens when high-bandwidth or large-capacity memory is full. */
 #define ompact_atk_placement ((omp_alloctrait_key_t)1002)
-#define ompact_atv_verified                                                                       \
-    1001                          /* The fallback applies. Blocks are committed at once. Default. \
-                                   */
+#define ompact_atv_verified 1001  /* The default. Blocks are committed at once, or fall back. */
 #define ompact_atv_preferred 1002 /* Pages spill into other memory when they are first touched. */
 #define ompact_atv_bound 1003     /* The kernel kills the process when they are first touched. */
 

@@ -1,5 +1,4 @@
-/* The journal is shared with the subject, so whatever it holds must be safe to read and write out.
- */
+/* The subject can write to the journal, so whatever it holds must be safe to read and print. */
 #include "harness/base/memory.h"
 #include "harness/case/verdict/program.h"
 #include "harness/case/verdict/reading.h"

@@ -1,5 +1,4 @@
-/* shim-linked [BUG]: uses a memkind that it was linked with, and makes the mistake if one is named.
- */
+/* shim-linked [BUG]: uses a memkind that it was linked with, and makes the mistake named. */
 #include <hbwmalloc.h>
 #include <memkind.h>
 #include <stdint.h>

@@ -1,5 +1,4 @@
-/* A GPU runtime without a GPU. Like a real one, it calls malloc and itself, and checks its frees.
- */
+/* A GPU runtime without a GPU. Like a real one, it calls malloc and itself, and checks frees. */
 #include "suites/self/observe/programs/gpu.h"
 
 #include <stdbool.h>

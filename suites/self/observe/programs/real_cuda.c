@@ -1,5 +1,4 @@
-/* Against the real CUDA runtime. Without a device its calls fail, and must be counted as failing.
- */
+/* Calls the real CUDA runtime. Without a device the calls fail, and must be counted so. */
 #include <ompact/fault.h>
 
 #include "check.h"

@@ -1,5 +1,4 @@
-/* Ways of meeting NULL, good and bad. The argument chooses one; the comments mark lines for tests.
- */
+/* Good and bad ways of meeting NULL. The argument chooses one; comments mark lines for tests. */
 #include <err.h>
 #include <memkind.h>
 #include <omp.h>

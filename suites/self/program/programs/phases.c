@@ -1,5 +1,4 @@
-/* Fills HBW from five places in turn, to 3, 9, 17, 21 and 29 MiB. It pauses for as many ms as told.
- */
+/* Fills HBW from five places in turn, to 3, 9, 17, 21 and 29 MiB. The argument is a pause in ms. */
 #include <memkind.h>
 #include <numaif.h>
 #include <stdlib.h>
