@@ -115,6 +115,14 @@ void text_add_shell_word(struct text *text, const char *string)
     text_add(text, "'");
 }
 
+void text_add_option(struct text *text, const char *name, const char *value)
+{
+    if (value == NULL)
+        return;
+    text_printf(text, " --%s ", name);
+    text_add_shell_word(text, value);
+}
+
 void text_add_c_literal(struct text *text, const char *string)
 {
     text_add(text, "\"");

@@ -16,6 +16,9 @@ void text_add_markup(struct text *text, const char *string);
 /* One word of a shell command, quoted only if it has to be. */
 void text_add_shell_word(struct text *text, const char *string);
 
+/* " --NAME VALUE" in such a command, or nothing if the value is NULL. */
+void text_add_option(struct text *text, const char *name, const char *value);
+
 /* A C string literal, with its quotes. */
 void text_add_c_literal(struct text *text, const char *string);
 

@@ -43,11 +43,7 @@ void text_vprintf(struct text *text, const char *format, va_list arguments)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    text_vprintf(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(text, format);
 }
 
 const char *text_string(const struct text *text)
@@ -69,32 +65,22 @@ void text_free(struct text *text)
     *text = (struct text){ 0 };
 }
 
-PRINTF_LIKE(1, 0) static char *formatted(const char *format, va_list arguments)
+char *format_string(const char *format, ...)
 {
     struct text text = { 0 };
 
-    text_vprintf(&text, format, arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     return text_take(&text);
-}
-
-char *format_string(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *string = formatted(format, arguments);
-    va_end(arguments);
-    return string;
 }
 
 bool refuse(char **error, const char *format, ...)
 {
-    va_list arguments;
+    struct text message = { 0 };
 
-    va_start(arguments, format);
-    if (error != NULL)
-        *error = formatted(format, arguments);
-    va_end(arguments);
+    if (error != NULL) {
+        TEXT_ADD_ARGUMENTS(&message, format);
+        *error = text_take(&message);
+    }
     return false;
 }
 
@@ -125,11 +111,10 @@ void strings_add(struct strings *strings, const char *string)
 
 void strings_printf(struct strings *strings, const char *format, ...)
 {
-    va_list arguments;
+    struct text text = { 0 };
 
-    va_start(arguments, format);
-    adopt(strings, formatted(format, arguments));
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
+    adopt(strings, text_take(&text));
 }
 
 bool strings_contain(const struct strings *strings, const char *string)
@@ -138,6 +123,38 @@ bool strings_contain(const struct strings *strings, const char *string)
         if (strcmp(strings->items[i], string) == 0)
             return true;
     return false;
+}
+
+bool strings_add_new(struct strings *strings, const char *string)
+{
+    if (strings_contain(strings, string))
+        return false;
+    strings_add(strings, string);
+    return true;
+}
+
+void strings_merge(struct strings *strings, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        strings_add_new(strings, more->items[i]);
+}
+
+struct strings strings_copy(const struct strings *strings)
+{
+    struct strings copy = { 0 };
+
+    for (size_t i = 0; i < strings->count; i++)
+        strings_add(&copy, strings->items[i]);
+    return copy;
+}
+
+char *strings_join(const struct strings *strings, const char *separator)
+{
+    struct text joined = { 0 };
+
+    for (size_t i = 0; i < strings->count; i++)
+        text_printf(&joined, "%s%s", i > 0 ? separator : "", strings->items[i]);
+    return joined.bytes;
 }
 
 void strings_free(struct strings *strings)

@@ -19,6 +19,15 @@ void text_add(struct text *text, const char *string);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
 PRINTF_LIKE(2, 0) void text_vprintf(struct text *text, const char *format, va_list arguments);
 
+/* In a function whose last parameters are `format` and `...`: adds what they make. */
+#define TEXT_ADD_ARGUMENTS(text, format)       \
+    do {                                       \
+        va_list arguments;                     \
+        va_start(arguments, format);           \
+        text_vprintf(text, format, arguments); \
+        va_end(arguments);                     \
+    } while (0)
+
 /* Never NULL. */
 const char *text_string(const struct text *text);
 
@@ -38,6 +47,11 @@ PRINTF_LIKE(2, 3) bool refuse(char **error, const char *format, ...);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 
+static inline const char *or_empty(const char *string)
+{
+    return string ? string : "";
+}
+
 /* Owns its items. Once it has one, a NULL follows the last, so it serves as argv or envp. */
 struct strings {
     char **items;
@@ -47,7 +61,15 @@ struct strings {
 void strings_add(struct strings *strings, const char *string);
 PRINTF_LIKE(2, 3) void strings_printf(struct strings *strings, const char *format, ...);
 bool strings_contain(const struct strings *strings, const char *string);
+struct strings strings_copy(const struct strings *strings);
 void strings_free(struct strings *strings);
+
+/* These add only what is not there yet. The first returns whether it did. */
+bool strings_add_new(struct strings *strings, const char *string);
+void strings_merge(struct strings *strings, const struct strings *more);
+
+/* NULL if there are none. The caller frees it. */
+char *strings_join(const struct strings *strings, const char *separator);
 
 /* As AUTO_FREE, for a struct text and a struct strings. */
 #define AUTO_TEXT __attribute__((cleanup(text_free)))

@@ -57,18 +57,15 @@ static void note_result(struct result *result, void *context)
 static char *replay_command(const struct subject_run *run, const struct chosen_case *chosen,
                             bool thorough)
 {
-    const char *compiler = chosen->planned->compiler;
     struct text replay = { 0 };
 
     judging_add_replay(&replay, run, "check");
-    if (compiler != NULL) {
-        text_add(&replay, " --cc ");
-        text_add_shell_word(&replay, compiler);
-    }
+    text_add_option(&replay, "cc", chosen->planned->compiler);
     if (chosen->failures > 0 && chosen->failures < chosen->runs)
         text_printf(&replay, " --repeat %u", chosen->runs);
-    text_add(&replay, thorough ? " --thorough --filter " : " --filter ");
-    text_add_shell_word(&replay, chosen->planned->name);
+    if (thorough)
+        text_add(&replay, " --thorough");
+    text_add_option(&replay, "filter", chosen->planned->name);
     return text_take(&replay);
 }
 
@@ -164,10 +161,8 @@ static void check_subject(const struct subject_run *run, void *context)
     AUTO_FREE struct chosen_case *cases = xcalloc(plan.count, sizeof *cases);
     const size_t count = choose(run, check, &plan, cases);
     struct progress progress = { .subject = run->entry->name, .total = count * options->repeat };
-    struct text compilers = { 0 };
 
-    layout_list(&compilers, &options->compilers, SIZE_MAX);
-    run->entry->compiler = compilers.bytes;
+    run->entry->compiler = strings_join(&options->compilers, ", ");
     for (size_t i = 0; i < count; i++)
         compiled_announce(cases[i].planned);
     for (size_t i = 0; i < count && !(run->judging->gdb && progress.failed > 0); i++) {

@@ -28,8 +28,7 @@ char *findings_replay_command(const struct subject_run *run, const struct scenar
         text_printf(&joined, "%s%s", joined.length > 0 ? "; " : "", line);
 
     judging_add_replay(&replay, run, "replay");
-    text_add(&replay, " --text ");
-    text_add_shell_word(&replay, joined.bytes);
+    text_add_option(&replay, "text", joined.bytes);
     return text_take(&replay);
 }
 

@@ -24,8 +24,7 @@ static struct subject_results *enter_subject(struct results *results, const stru
 
     entry->memkind = xstrdup(machine_memkind_name());
     entry->release = subject_release(subject);
-    for (size_t i = 0; i < variables->count; i++)
-        strings_add(&entry->env, variables->items[i]);
+    entry->env = strings_copy(variables);
     return entry;
 }
 
@@ -75,8 +74,8 @@ static void list_limits(const struct subject_run *run)
     for (enum resource resource = RESOURCE_NONE + 1; resource < RESOURCE_COUNT; resource++) {
         const char *limit = runner_describe_limit(run->runner, resource);
 
-        if (gives_as_reason(run->entry, limit) && !strings_contain(&run->entry->limits, limit))
-            strings_add(&run->entry->limits, limit);
+        if (gives_as_reason(run->entry, limit))
+            strings_add_new(&run->entry->limits, limit);
     }
 }
 
@@ -148,25 +147,18 @@ enum exit_status judging_run(struct judging *judging, const char *command, subje
     return status;
 }
 
-static void add_option(struct text *replay, const char *name, const char *value)
-{
-    if (value == NULL)
-        return;
-    text_printf(replay, " --%s ", name);
-    text_add_shell_word(replay, value);
-}
-
 void judging_add_replay(struct text *replay, const struct subject_run *run, const char *command)
 {
     const struct judging *judging = run->judging;
 
     text_printf(replay, "ompact %s ", command);
     text_add_shell_word(replay, run->subject->name);
-    add_option(replay, "spec", judging->probe.spec ? spec_level_name(judging->probe.spec) : NULL);
-    add_option(replay, "header", judging->probe.header);
-    add_option(replay, "host", judging->probe.host);
+    text_add_option(replay, "spec",
+                    judging->probe.spec ? spec_level_name(judging->probe.spec) : NULL);
+    text_add_option(replay, "header", judging->probe.header);
+    text_add_option(replay, "host", judging->probe.host);
     for (size_t i = 0; i < judging->runner.variables.count; i++)
-        add_option(replay, "env", judging->runner.variables.items[i]);
+        text_add_option(replay, "env", judging->runner.variables.items[i]);
     if (guest_is_inside())
         text_add(replay, " --vm");
     if (judging->runner.valgrind)

@@ -28,8 +28,8 @@ char *judge_standalone_program(const struct result *result)
     adopt_setting(&scenario, result->setting);
 
     char *program = scenario_emit_standalone_c(
-        &scenario, &(struct c_failure){ result->rule, result->expected ? result->expected : "",
-                                        result->observed ? result->observed : "" });
+        &scenario, &(struct c_failure){ result->rule, or_empty(result->expected),
+                                        or_empty(result->observed) });
     scenario_free(&scenario);
     return program;
 }

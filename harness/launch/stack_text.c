@@ -30,7 +30,7 @@ static void add_frames(struct strings *stack, const char *module, size_t offset)
 
 struct strings stack_describe(const char *lines)
 {
-    AUTO_FREE char *copy = xstrdup(lines ? lines : "");
+    AUTO_FREE char *copy = xstrdup(or_empty(lines));
     struct lines reader = { .rest = copy };
     struct strings stack = { 0 };
 

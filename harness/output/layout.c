@@ -74,7 +74,7 @@ static size_t fitting_length(const char *line)
 
 void layout_field(struct text *out, const char *label, const char *value)
 {
-    AUTO_FREE char *clean = printable(value ? value : "");
+    AUTO_FREE char *clean = printable(or_empty(value));
 
     for (const char *line = clean; *line != '\0';) {
         const size_t length = fitting_length(line);
@@ -87,11 +87,8 @@ void layout_field(struct text *out, const char *label, const char *value)
 void layout_printf(struct text *out, const char *label, const char *format, ...)
 {
     AUTO_TEXT struct text value = { 0 };
-    va_list arguments;
 
-    va_start(arguments, format);
-    text_vprintf(&value, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&value, format);
     layout_field(out, label, value.bytes);
 }
 

@@ -42,10 +42,7 @@ void progress_show(const char *format, ...)
         return;
 
     AUTO_TEXT struct text line = { 0 };
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&line, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&line, format);
 
     AUTO_FREE char *clean = printable(line.bytes);
     const size_t length = strcspn(clean, "\t\n");

@@ -16,6 +16,18 @@ size_t names_add(struct names *names, const char *name)
     return number;
 }
 
+bool names_add_new(struct names *names, const char *name)
+{
+    const size_t next = names->list.count;
+
+    return names_add(names, name) == next;
+}
+
+bool names_contain(const struct names *names, const char *name)
+{
+    return json_object_get(names->numbers, name) != NULL;
+}
+
 bool names_find(const struct names *names, const char *name, size_t *number)
 {
     const json_t *found = json_object_get(names->numbers, name);

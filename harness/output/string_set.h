@@ -12,7 +12,11 @@ struct names {
 /* A string that is new gets the next number: list.count, as it was before the call. */
 size_t names_add(struct names *names, const char *name);
 
+/* The same, but returns whether the string was new. */
+bool names_add_new(struct names *names, const char *name);
+
 bool names_find(const struct names *names, const char *name, size_t *number);
+bool names_contain(const struct names *names, const char *name);
 void names_free(struct names *names);
 
 /* As AUTO_FREE. */

@@ -71,7 +71,6 @@ uint64_t job_key(void)
                                          "PMIX_SERVER_TMPDIR", "SLURM_STEP_ID",
                                          "PMI_JOBID",          "FLUX_JOB_ID",
                                          "PALS_APID" };
-    const char *slurm_job = getenv("SLURM_JOB_ID");
     uint64_t key = 0;
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -81,5 +80,5 @@ uint64_t job_key(void)
     /* MPICH's launcher names none, so any name is that of a job around it. */
     if (key == 0 || getenv("MPI_LOCALRANKID") != NULL)
         key += key_of_starter();
-    return hash_text(key, slurm_job != NULL ? slurm_job : "");
+    return hash_text(key, or_empty(getenv("SLURM_JOB_ID")));
 }

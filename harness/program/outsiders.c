@@ -121,14 +121,9 @@ void outsiders_warn(const struct outsiders *outsiders, struct strings *warnings)
 {
     AUTO_STRINGS struct strings named = { 0 };
 
-    for (size_t i = 0; i < outsiders->count; i++) {
-        const struct outsider *outsider = &outsiders->items[i];
-
-        if (strings_contain(&named, outsider->program))
-            continue;
-        strings_add(&named, outsider->program);
-        outsider_warn(outsider, warnings);
-    }
+    for (size_t i = 0; i < outsiders->count; i++)
+        if (strings_add_new(&named, outsiders->items[i].program))
+            outsider_warn(&outsiders->items[i], warnings);
 }
 
 void outsiders_free(struct outsiders *outsiders)

@@ -108,12 +108,6 @@ bool plan_add_fault(struct run_plan *plan, const char *text, char **error)
     return fault_parse(text, plan->seed, &run->faults[run->fault_count++], error);
 }
 
-static void add_option(struct text *text, const char *option, const char *value)
-{
-    text_printf(text, " --%s ", option);
-    text_add_shell_word(text, value);
-}
-
 static void add_capacity(struct text *text, uint64_t capacity)
 {
     static const char *const units[] = { "", "K", "M", "G" };
@@ -130,20 +124,18 @@ char *plan_replay(const struct run_plan *plan)
     AUTO_FREE char *command_line = plan_command_line(plan);
 
     text_add(&text, guest_is_inside() ? "ompact run --vm" : "ompact run");
-    if (plan->choice.file != NULL)
-        add_option(&text, "machine", plan->choice.file);
-    if (plan->choice.hbw_nodes != NULL)
-        add_option(&text, "hbw-nodes", plan->choice.hbw_nodes);
+    text_add_option(&text, "machine", plan->choice.file);
+    text_add_option(&text, "hbw-nodes", plan->choice.hbw_nodes);
     if (plan->setting == SETTING_NO_MEMKIND)
-        add_option(&text, "setting", setting_name(plan->setting));
+        text_add_option(&text, "setting", setting_name(plan->setting));
     else if (plan->choice.hbw != HBW_NOT_CHOSEN)
         add_capacity(&text, plan->choice.hbw);
     if (plan->when_full != WHEN_FULL_KERNEL)
-        add_option(&text, "when-full", when_full_names[plan->when_full]);
+        text_add_option(&text, "when-full", when_full_names[plan->when_full]);
     if (plan->subject != NULL)
-        add_option(&text, "subject", plan->subject->name);
+        text_add_option(&text, "subject", plan->subject->name);
     for (size_t i = 0; i < plan->faults.count; i++)
-        add_option(&text, "fail", plan->faults.items[i]);
+        text_add_option(&text, "fail", plan->faults.items[i]);
     if (plan->run.follows_malloc)
         text_add(&text, " --with-malloc");
     if (plan->run.finds_leaks)

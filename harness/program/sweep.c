@@ -63,8 +63,8 @@ static char *describe_new_leaks(const struct sweeper *sweeper, const struct site
         bool is_new = usual != NULL ? site->leaked > usual->leaked
                                     : site->leaked > 0 && point->site->leaked == 0;
 
-        if (is_new && !strings_contain(&places, site->location.where))
-            strings_add(&places, site->location.where);
+        if (is_new)
+            strings_add_new(&places, site->location.where);
     }
     if (places.count == 0)
         return NULL;

@@ -194,7 +194,7 @@ struct strings warnings_about(const struct execution *execution)
     if (plan->faults.count > 0 && survey.faults_fired == 0)
         strings_printf(
             &warnings, "No fault fired: the program never made the call that --fail names%s%s%s.",
-            survey.spared ? ", or it is " : "", survey.spared ? survey.spared : "",
+            survey.spared ? ", or it is " : "", or_empty(survey.spared),
             survey.spared ? ", which was spared as a launcher or a tool of the system" : "");
     if (plan->run.finds_leaks && survey.any_end_unseen)
         strings_add(&warnings, "Leaks are counted at exit, and a process ended in another way.");

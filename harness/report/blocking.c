@@ -110,11 +110,11 @@ static void block(struct result *result, const struct result *by)
         .strength = result->case_rule && own ? strength_of(own) : result->strength,
         .verdict = VERDICT_SKIP,
         .failure = result->failure,
-        .setting = result->setting ? xstrdup(result->setting) : NULL,
+        .setting = xstrdup(result->setting),
         .reason = by ? format_string("it meets the defect that is reported under %s", by->rule)
                      : xstrdup("it seems to hang or to leak as others did, and was not waited for"),
         .blocked_by = by ? xstrdup(by->rule) : NULL,
-        .replay = result->replay ? xstrdup(result->replay) : NULL,
+        .replay = xstrdup(result->replay),
         .order = result->order,
     };
 
@@ -205,8 +205,8 @@ static void block_if_widespread(const struct failure_in_view *basic,
     for (size_t i = 0; i < count; i++)
         if (still_fails(&failures[i]) && may_explain(basic, &failures[i]))
             names_add(&rules, failures[i].result->rule);
-    for (size_t i = 0, number = 0; i < count; i++)
-        if (still_fails(&failures[i]) && !names_find(&rules, failures[i].result->rule, &number))
+    for (size_t i = 0; i < count; i++)
+        if (still_fails(&failures[i]) && !names_contain(&rules, failures[i].result->rule))
             names_add(&others, failures[i].result->rule);
 
     /* It is uncertain which rule is the defect's own, so as many stay as leave the list short. */

@@ -39,7 +39,7 @@ static void add_without_amounts(struct text *out, const char *string)
 static void add_predefined_allocator(struct text *out, const char *expected)
 {
     static const char ending[] = "_mem_alloc";
-    AUTO_FREE char *call = before(expected ? expected : "", ")");
+    AUTO_FREE char *call = before(or_empty(expected), ")");
     char *arguments = strchr(call, '(');
 
     for (char *word; (word = strsep(&arguments, "(, ")) != NULL;) {
@@ -105,7 +105,7 @@ static void add_reported_place(struct text *out, const char *report)
 
 static void add_last_words(struct text *out, const char *output)
 {
-    AUTO_FREE char *copy = xstrdup(output ? output : "");
+    AUTO_FREE char *copy = xstrdup(or_empty(output));
     AUTO_STRINGS struct strings said = { 0 };
     struct lines lines = { .rest = copy };
 

@@ -24,12 +24,12 @@ static struct names case_names(const struct subject_results *subject)
 
 bool results_overlap(const struct results *one, const struct results *other)
 {
-    for (size_t s = 0, number = 0; s < one->subject_count; s++) {
+    for (size_t s = 0; s < one->subject_count; s++) {
         const struct subject_results *twin = subject_named(other, one->subjects[s].name);
         AUTO_NAMES struct names cases = case_names(&one->subjects[s]);
 
         for (size_t i = 0; twin != NULL && i < twin->result_count; i++)
-            if (names_find(&cases, twin->results[i].case_name, &number))
+            if (names_contain(&cases, twin->results[i].case_name))
                 return true;
     }
     return false;
@@ -62,8 +62,8 @@ static void add_vanished(struct subject_results *subject, const struct subject_r
 {
     AUTO_NAMES struct names cases = case_names(subject);
 
-    for (size_t i = 0, number = 0; i < old->result_count; i++)
-        if (!names_find(&cases, old->results[i].case_name, &number))
+    for (size_t i = 0; i < old->result_count; i++)
+        if (!names_contain(&cases, old->results[i].case_name))
             results_add(subject, &(struct result){
                                      .case_name = xstrdup(old->results[i].case_name),
                                      .rule = xstrdup(old->results[i].rule),

@@ -80,8 +80,8 @@ static bool catch_up(struct baseline *start, const char *path, char **error)
         return false;
     for (size_t i = 0; i < start->line_count; i++)
         names_add(&seen, start->lines[i].text);
-    for (size_t i = 0, number = 0; i < now.line_count; i++)
-        now.lines[i].is_from_other_run = !names_find(&seen, now.lines[i].text, &number);
+    for (size_t i = 0; i < now.line_count; i++)
+        now.lines[i].is_from_other_run = !names_contain(&seen, now.lines[i].text);
     baseline_free(start);
     *start = now;
     return true;

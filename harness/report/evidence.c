@@ -33,19 +33,10 @@ static void add_subject(struct text *out, const struct subject_results *subject)
     layout_field(out, "subject", line.bytes);
 }
 
-char *evidence_stack(const struct result *result)
-{
-    struct text lines = { 0 };
-
-    for (size_t i = 0; i < result->stack.count; i++)
-        text_printf(&lines, "%s%s", i > 0 ? "\n" : "", result->stack.items[i]);
-    return lines.bytes;
-}
-
 void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole)
 {
-    AUTO_FREE char *stack = evidence_stack(result);
+    AUTO_FREE char *stack = strings_join(&result->stack, "\n");
 
     add_subject(out, subject);
     add_rule(out, result->rule, result->strength);

@@ -8,9 +8,6 @@
 void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole);
 
-/* A frame on each line, or NULL. The caller frees it. */
-char *evidence_stack(const struct result *result);
-
 /* The gist, never NULL: what was observed, or why nothing was. */
 const char *evidence_gist(const struct result *result);
 

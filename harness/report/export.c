@@ -71,9 +71,8 @@ static char *path_for(struct exporter *exporter, const char *folder, const struc
         const char *extension = language_of(result)->extension;
         char *path = number == 1 ? format_string("%s%s", stem.bytes, extension)
                                  : format_string("%s_%u%s", stem.bytes, number, extension);
-        const size_t taken = exporter->paths.list.count;
 
-        if (names_add(&exporter->paths, path) == taken && !file_holds_other_than(path, test))
+        if (names_add_new(&exporter->paths, path) && !file_holds_other_than(path, test))
             return path;
         free(path);
     }

@@ -33,15 +33,14 @@ static const char *unique_name(struct names *taken, const char *wanted)
 {
     char *name = printable_name(wanted);
 
-    for (size_t number = 0; names_find(taken, name, &number);) {
+    while (!names_add_new(taken, name)) {
         char *numbered = format_string("%s (%zu)", name, taken->list.count + 1);
 
         free(name);
         name = numbered;
     }
-    const size_t number = names_add(taken, name);
     free(name);
-    return taken->list.items[number];
+    return taken->list.items[taken->list.count - 1];
 }
 
 /* JUnit has no expected failure. As a skip it neither turns CI red nor counts as a pass. */

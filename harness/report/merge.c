@@ -20,11 +20,6 @@ struct run {
     size_t count;
 };
 
-static const char *or_empty(const char *string)
-{
-    return string ? string : "";
-}
-
 static bool differ(const char *one, const char *other)
 {
     return strcmp(or_empty(one), or_empty(other)) != 0;
@@ -140,13 +135,6 @@ static void check_shards(struct run *run)
         refuse_missing(run);
 }
 
-static void join_limits(struct subject_results *whole, const struct subject_results *part)
-{
-    for (size_t i = 0; i < part->limits.count; i++)
-        if (!strings_contain(&whole->limits, part->limits.items[i]))
-            strings_add(&whole->limits, part->limits.items[i]);
-}
-
 struct placed {
     struct result result;
     size_t position; /* In its shard. */
@@ -169,10 +157,8 @@ static int by_unsharded_order(const void *left, const void *right)
 /* The shards of a sweep meet the same causes, and shrink them to the same scenarios. */
 static bool repeats_a_finding(struct names *findings, const struct result *result)
 {
-    const size_t known = findings->list.count;
-
     return result->verdict == VERDICT_FAIL && result->scenario != NULL &&
-           names_add(findings, result->scenario) < known;
+           !names_add_new(findings, result->scenario);
 }
 
 /* Moves all the run's results into its first piece. */
@@ -188,7 +174,7 @@ static void join_shards(const struct run *run)
         for (size_t i = 0; i < subject->result_count; i++)
             *APPEND(all, count) = (struct placed){ subject->results[i], i, p };
         subject->result_count = 0;
-        join_limits(run->pieces->subject, subject);
+        strings_merge(&run->pieces->subject->limits, &subject->limits);
     }
     if (count > 0)
         qsort(all, count, sizeof *all, by_unsharded_order);
@@ -216,8 +202,8 @@ static bool can_join(const struct subject_results *column, const struct names *c
         differ(column->unjudged, subject->unjudged) || lists_differ(&column->env, &subject->env) ||
         memkinds_differ(column, subject))
         return false;
-    for (size_t i = 0, number = 0; i < subject->result_count; i++)
-        if (names_find(cases, subject->results[i].case_name, &number))
+    for (size_t i = 0; i < subject->result_count; i++)
+        if (names_contain(cases, subject->results[i].case_name))
             return false;
     return true;
 }
@@ -247,7 +233,7 @@ static void add_column(struct columns *columns, const struct piece *piece)
     for (size_t i = 0; i < subject->result_count; i++)
         results_add(&columns->merged->subjects[number], &subject->results[i]);
     subject->result_count = 0;
-    join_limits(&columns->merged->subjects[number], subject);
+    strings_merge(&columns->merged->subjects[number].limits, &subject->limits);
 }
 
 /* A label that the files agree on, or `mixed`. */
@@ -276,8 +262,7 @@ static void merge_headers(const struct stored *files, size_t count, struct resul
         for (size_t i = 0; i < results->stale.count; i++)
             names_add(&stale, results->stale.items[i]);
     }
-    for (size_t i = 0; i < stale.list.count; i++)
-        strings_add(&merged->stale, stale.list.items[i]);
+    merged->stale = strings_copy(&stale.list);
 }
 
 struct results stored_merge(struct stored *files, size_t count)

@@ -93,7 +93,7 @@ static char *to_lower_case(char *string)
 
 static bool glob_matches(const char *glob, const char *name)
 {
-    AUTO_FREE char *clean = printable_name(name ? name : "");
+    AUTO_FREE char *clean = printable_name(or_empty(name));
 
     return fnmatch(glob, clean, FNM_CASEFOLD) == 0;
 }

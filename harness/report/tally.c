@@ -111,11 +111,11 @@ struct strings tally_rules_not_run(const struct tally *tally, const struct subje
         strcmp(results->command, "check") != 0 || subject->unjudged != NULL ||
         subject->spec == NULL || !spec_level_parse(subject->spec, &level))
         return ids;
-    for (size_t i = 0, number = 0; i < rule_count(); i++) {
+    for (size_t i = 0; i < rule_count(); i++) {
         const struct rule *rule = rule_at(i);
 
         if (rule_can_fail(rule) && !rule->has_no_case && rule->since <= level &&
-            !names_find(&tally->ids, rule->id, &number))
+            !names_contain(&tally->ids, rule->id))
             strings_add(&ids, rule->id);
     }
     return ids;

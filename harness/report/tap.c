@@ -39,7 +39,7 @@ static void add_detail(struct text *out, const char *key, const char *value)
 static void add_details(struct text *out, const struct result *result)
 {
     const struct rule *rule = rule_find(result->rule);
-    AUTO_FREE char *stack = evidence_stack(result);
+    AUTO_FREE char *stack = strings_join(&result->stack, "\n");
 
     text_add(out, "  ---\n");
     add_detail(out, "verdict", verdict_names[result->verdict]);

@@ -131,9 +131,8 @@ static bool is_repetition(struct text_report *page, const struct result *result)
 {
     AUTO_FREE char *kind =
         format_string("%s %d %d", result->rule, (int)result->verdict, (int)result->failure);
-    const size_t seen = page->shown.list.count;
 
-    return page->each_kind_once && names_add(&page->shown, kind) < seen;
+    return page->each_kind_once && !names_add_new(&page->shown, kind);
 }
 
 static void add_causes(struct text_report *page, const struct subject_results *subject)

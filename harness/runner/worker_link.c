@@ -163,11 +163,6 @@ static bool start(struct worker_link *link, const struct worker_site *site, cons
     return spawn(link, site->area, command.items, environment.items);
 }
 
-static const char *or_empty(const char *string)
-{
-    return string ? string : "";
-}
-
 bool worker_link_prepare(struct worker_link *link, const struct worker_site *site,
                          const struct job *job, char **error)
 {

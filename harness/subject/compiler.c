@@ -104,11 +104,9 @@ static bool trace_link(const struct compiler *compiler, const char *scratch, str
                              "int omp_get_max_threads(void);\n"
                              "int main(void) { return omp_get_max_threads(); }\n";
     AUTO_FREE char *source = format_string("%s/main%s", scratch, language_ending(language));
-    AUTO_STRINGS struct strings command = { 0 };
+    AUTO_STRINGS struct strings command = strings_copy(&compiler->words);
     char *error = NULL;
 
-    for (size_t i = 0; i < compiler->words.count; i++)
-        strings_add(&command, compiler->words.items[i]);
     strings_add(&command, source);
     strings_add(&command, "-Wl,--trace-symbol=omp_get_max_threads");
     strings_add(&command, "-o");

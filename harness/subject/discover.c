@@ -97,10 +97,8 @@ static void add_runtimes(struct strings *paths, bool hosts_only)
     for (size_t i = 0; i < found.count; i++) {
         AUTO_FREE char *file = realpath(found.items[i], NULL);
 
-        if (file != NULL && !strings_contain(&seen, file) && is_wanted(file, hosts_only)) {
-            strings_add(&seen, file);
+        if (file != NULL && strings_add_new(&seen, file) && is_wanted(file, hosts_only))
             strings_add(paths, found.items[i]);
-        }
     }
 }
 

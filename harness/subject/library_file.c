@@ -138,7 +138,7 @@ static char *read_gcc_release(Elf *elf)
             continue;
         number += strlen(") ");
         number[strspn(number, "0123456789.")] = '\0';
-        if (strverscmp(number, newest ? newest : "") > 0) {
+        if (strverscmp(number, or_empty(newest)) > 0) {
             free(newest);
             newest = xstrdup(number);
         }

@@ -56,14 +56,13 @@ static void write_as(struct text *out, const void *content, enum format format, 
 static void point_to_files(const struct destinations *to, const struct digest *digest)
 {
     const struct run_report *report = digest->report;
-    AUTO_TEXT struct text files = { 0 };
+    AUTO_FREE char *files = strings_join(&to->files, ", ");
 
     if (digest->is_trouble || digest->is_answer)
         complain("%s", digest->headline);
     for (size_t i = 0; i < report->warnings.count; i++)
         complain("warning: %s", report->warnings.items[i]);
-    layout_list(&files, &to->files, to->files.count);
-    complain("seed %" PRIu64 "; the report is in %s", report->seed, files.bytes);
+    complain("seed %" PRIu64 "; the report is in %s", report->seed, files);
 }
 
 bool run_report_deliver(const struct destinations *to, const struct run_report *report,

@@ -42,23 +42,21 @@ static char *describe_endings(const struct run_report *report)
 static void add_processes(struct section *section, const struct run_report *report)
 {
     AUTO_STRINGS struct strings runtimes = { 0 };
-    AUTO_TEXT struct text list = { 0 };
     size_t deaths = 0;
 
     for (size_t i = 0; i < report->process_count; i++) {
         const struct process_report *process = &report->processes[i];
 
-        if (process->runtime != NULL && !strings_contain(&runtimes, process->runtime))
-            strings_add(&runtimes, process->runtime);
+        if (process->runtime != NULL)
+            strings_add_new(&runtimes, process->runtime);
         if (process->signal == NULL || deaths++ >= DEATHS_NAMED)
             continue;
         section_add_fact(section, "died",
                          format_string("%s, of %s", or_unknown(process->who), process->signal));
         section_add_stack(section, "at", &process->stack);
     }
-    layout_list(&list, &runtimes, runtimes.count);
     if (runtimes.count > 0)
-        section_add_fact(section, "runtime", text_take(&list));
+        section_add_fact(section, "runtime", strings_join(&runtimes, ", "));
 }
 
 static struct section run_section(const struct run_report *report)

@@ -145,8 +145,7 @@ static void gather_misuses(struct run_report *report, const struct record *recor
     RECORD_EACH (const struct record_misuse, misuse, record, process->misuses, next) {
         AUTO_FREE char *text = describe_misuse(record, misuse);
 
-        if (!strings_contain(&report->misuses, text))
-            strings_add(&report->misuses, text);
+        strings_add_new(&report->misuses, text);
     }
 }
 
@@ -212,13 +211,12 @@ struct run_report run_report_gather(const struct execution *execution)
     struct run_report report = { .program = plan_command_line(plan),
                                  .replay = plan_replay(plan),
                                  .seed = plan->seed,
+                                 .faults = strings_copy(&plan->faults),
                                  .faults_fired = execution->run->faults_fired,
                                  .leaks_sought = plan->run.finds_leaks };
 
     report.memkind =
         xstrdup(plan->setting == SETTING_NO_MEMKIND ? "hidden" : machine_memkind_name());
-    for (size_t i = 0; i < plan->faults.count; i++)
-        strings_add(&report.faults, plan->faults.items[i]);
 
     record_lock(record);
     history_close(record);

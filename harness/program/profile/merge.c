@@ -7,13 +7,13 @@
 
 static int compare_texts(const char *a, const char *b)
 {
-    return strcmp(a != NULL ? a : "", b != NULL ? b : "");
+    return strcmp(or_empty(a), or_empty(b));
 }
 
 /* "rank 9" comes before "rank 10". */
 static int compare_names(const char *a, const char *b)
 {
-    return strverscmp(a != NULL ? a : "", b != NULL ? b : "");
+    return strverscmp(or_empty(a), or_empty(b));
 }
 
 static int by_id(const void *a, const void *b)
@@ -99,14 +99,6 @@ static bool has_ending(const struct run_report *report, const char *id)
     return false;
 }
 
-static void add_new(struct strings *strings, const struct strings *more)
-{
-    for (size_t i = 0; i < more->count; i++) {
-        if (!strings_contain(strings, more->items[i]))
-            strings_add(strings, more->items[i]);
-    }
-}
-
 bool run_report_absorb(struct run_report *report, struct run_report *other)
 {
     for (size_t i = 0; i < other->ending_count; i++) {
@@ -128,9 +120,9 @@ bool run_report_absorb(struct run_report *report, struct run_report *other)
         report->memkind = xstrdup("mixed");
     }
     run_report_add_regions(report, other);
-    add_new(&report->faults, &other->faults);
-    add_new(&report->warnings, &other->warnings);
-    add_new(&report->misuses, &other->misuses);
+    strings_merge(&report->faults, &other->faults);
+    strings_merge(&report->warnings, &other->warnings);
+    strings_merge(&report->misuses, &other->misuses);
     report->faults_fired += other->faults_fired;
     report->leaks_sought |= other->leaks_sought;
     run_report_fold_sites(report);

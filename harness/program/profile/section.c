@@ -14,12 +14,8 @@ void section_add_code(struct section *section, const char *label, char *text)
 
 void section_add_stack(struct section *section, const char *label, const struct strings *stack)
 {
-    struct text lines = { 0 };
-
-    for (size_t i = 0; i < stack->count; i++)
-        text_printf(&lines, "%s%s", i > 0 ? "\n" : "", stack->items[i]);
     if (stack->count > 0)
-        section_add_code(section, label, text_take(&lines));
+        section_add_code(section, label, strings_join(stack, "\n"));
 }
 
 struct table *section_add_table(struct section *section, const char *title, size_t number_columns,

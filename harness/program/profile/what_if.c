@@ -106,15 +106,6 @@ static uint64_t excess_over(uint64_t in_use, uint64_t size, uint64_t nodes)
     return __builtin_mul_overflow(size, nodes, &room) || in_use <= room ? 0 : in_use - room;
 }
 
-static struct strings copy_of_strings(const struct strings *strings)
-{
-    struct strings copy = { 0 };
-
-    for (size_t i = 0; i < strings->count; i++)
-        strings_add(&copy, strings->items[i]);
-    return copy;
-}
-
 static void add_holder(struct what_if_report *what_if, const struct holder_report *holder,
                        uint64_t bytes)
 {
@@ -123,7 +114,7 @@ static void add_holder(struct what_if_report *what_if, const struct holder_repor
     *APPEND(what_if->holders, what_if->holder_count) = (struct holder_report){
         .location = { .where = xstrdup(holder->location.where),
                       .caller = xstrdup(holder->location.caller),
-                      .stack = copy_of_strings(&holder->location.stack) },
+                      .stack = strings_copy(&holder->location.stack) },
         .who = xstrdup(holder->who),
         .request = xstrdup(holder->request),
         .bytes = bytes,
@@ -145,7 +136,7 @@ static void run_out(struct what_if_report *what_if, const struct exhaustion_repo
     what_if->exhaustion->who = xstrdup(how->who);
     what_if->exhaustion->request = xstrdup(how->request);
     what_if->exhaustion->where = xstrdup(how->where);
-    what_if->exhaustion->stack = copy_of_strings(&how->stack);
+    what_if->exhaustion->stack = strings_copy(&how->stack);
     if (what_if->holder_count > 0)
         qsort(what_if->holders, what_if->holder_count, sizeof(*what_if->holders), holders_by_bytes);
 }

@@ -9,14 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT_INTO(text, format)              \
-    do {                                       \
-        va_list arguments;                     \
-        va_start(arguments, format);           \
-        text_vprintf(text, format, arguments); \
-        va_end(arguments);                     \
-    } while (0)
-
 static void note_failure(const struct folder *folder, const char *path)
 {
     refuse(folder->error, "cannot make %s: %s", path, strerror(errno));
@@ -31,7 +23,7 @@ struct folder folder_make(const struct folder *parent, const char *name, ...)
 {
     AUTO_TEXT struct text formatted = { 0 };
 
-    FORMAT_INTO(&formatted, name);
+    TEXT_ADD_ARGUMENTS(&formatted, name);
 
     const struct folder folder = { path_in(parent, text_string(&formatted)), parent->error };
     if (*folder.error == NULL && mkdir(folder.path, S_IRWXU) != 0)
@@ -51,7 +43,7 @@ void folder_write(const struct folder *folder, const char *name, const char *con
 
     if (*folder->error != NULL)
         return;
-    FORMAT_INTO(&text, content);
+    TEXT_ADD_ARGUMENTS(&text, content);
 
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
     if (file < 0 || !write_all(file, text_string(&text), text.length))
@@ -79,7 +71,7 @@ void folder_link(const struct folder *folder, const char *target, ...)
 {
     AUTO_TEXT struct text formatted = { 0 };
 
-    FORMAT_INTO(&formatted, target);
+    TEXT_ADD_ARGUMENTS(&formatted, target);
 
     AUTO_FREE char *path = path_in(folder, strrchr(formatted.bytes, '/'));
     if (*folder->error == NULL && symlink(formatted.bytes, path) != 0)

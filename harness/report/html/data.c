@@ -1,6 +1,5 @@
 /* Subjects say much the same things, so each string is stored once and referred to by number. */
 #include "harness/base/memory.h"
-#include "harness/report/evidence.h"
 #include "harness/report/html/matrix.h"
 #include "harness/report/json.h"
 
@@ -8,7 +7,7 @@
 
 static json_t *pooled(struct names *pool, const char *string)
 {
-    return json_integer((json_int_t)names_add(pool, string ? string : ""));
+    return json_integer((json_int_t)names_add(pool, or_empty(string)));
 }
 
 /* Programs differ from subject to subject in a line or two. */
@@ -29,7 +28,7 @@ static json_t *pooled_lines(struct names *pool, const char *string)
 static json_t *pack_result(struct names *pool, const struct result *result)
 {
     const bool routine = result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP;
-    AUTO_FREE char *stack = evidence_stack(result);
+    AUTO_FREE char *stack = strings_join(&result->stack, "\n");
     json_t *values = json_array();
     size_t used = 0;
 

@@ -53,18 +53,15 @@ static struct strings labels_of(const struct results *results)
 
     for (size_t s = 0; s < results->subject_count; s++) {
         parts[s] = parts_of(results->subjects[s].name);
-        for (size_t i = 0; i < parts[s].count; i++) {
-            const size_t known = seen.list.count;
-
-            if (names_add(&seen, parts[s].items[i]) < known)
+        for (size_t i = 0; i < parts[s].count; i++)
+            if (!names_add_new(&seen, parts[s].items[i]))
                 names_add(&shared, parts[s].items[i]);
-        }
     }
     for (size_t s = 0; s < results->subject_count; s++) {
         const char *label = results->subjects[s].name;
 
-        for (size_t i = 0, number = 0; i < parts[s].count; i++)
-            if (!names_find(&shared, parts[s].items[i], &number))
+        for (size_t i = 0; i < parts[s].count; i++)
+            if (!names_contain(&shared, parts[s].items[i]))
                 label = parts[s].items[i];
         strings_add(&labels, label);
         strings_free(&parts[s]);
@@ -80,8 +77,8 @@ static struct names rows_of(const struct matrix *matrix)
     for (size_t s = 0; s < matrix->results->subject_count; s++)
         for (size_t i = 0; i < matrix->tallies[s].rule_count; i++)
             names_add(&used, matrix->tallies[s].rules[i].id);
-    for (size_t i = 0, number = 0; i < rule_count(); i++)
-        if (names_find(&used, rule_at(i)->id, &number))
+    for (size_t i = 0; i < rule_count(); i++)
+        if (names_contain(&used, rule_at(i)->id))
             names_add(&rows, rule_at(i)->id);
     for (size_t i = 0; i < used.list.count; i++)
         names_add(&rows, used.list.items[i]);

@@ -22,10 +22,9 @@ static void add_fact(struct text *out, const char *label, const char *value)
 
 static void add_listed_fact(struct text *out, const char *label, const struct strings *items)
 {
-    AUTO_TEXT struct text list = { 0 };
+    AUTO_FREE char *list = strings_join(items, ", ");
 
-    layout_list(&list, items, items->count);
-    add_fact(out, label, list.bytes);
+    add_fact(out, label, list);
 }
 
 static void add_scores(struct text *out, const struct tally *tally)
@@ -60,7 +59,7 @@ static void add_card(struct text *out, const struct matrix *matrix, size_t s)
         const char *version = subject->release ? subject->release : subject->version;
         AUTO_FREE char *conformance = summary_conformance(subject, tally);
 
-        add_between(out, "<p class=\"quiet\">", version ? version : "", "");
+        add_between(out, "<p class=\"quiet\">", or_empty(version), "");
         if (subject->spec != NULL)
             add_between(out, version ? " · OpenMP " : "OpenMP ", subject->spec, "");
         text_add(out, "</p>");
