@@ -158,6 +158,24 @@ int child_capture(char *const argv[], double seconds, struct text *output)
     return status;
 }
 
+bool child_ask(void (*work)(const char *question, void *answer), const char *question, void *answer,
+               size_t size)
+{
+    int ends[2];
+    const pid_t child = child_fork(ends);
+
+    if (child == 0) {
+        work(question, answer);
+        _exit(!write_all(ends[1], answer, size));
+    }
+    close(ends[1]);
+
+    const bool has_answered = read_all(ends[0], answer, size);
+    close(ends[0]);
+    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    return has_answered;
+}
+
 unsigned usable_processors(unsigned most)
 {
     cpu_set_t allowed;

@@ -39,6 +39,13 @@ pid_t child_spawn(const struct child_options *options);
  */
 int child_capture(char *const argv[], double seconds, struct text *output);
 
+/*
+ * Has a copy of this process fill in the answer, for work that may abort or cannot be undone.
+ * False if the copy ended without answering.
+ */
+bool child_ask(void (*work)(const char *question, void *answer), const char *question, void *answer,
+               size_t size);
+
 /* Makes a pipe that closes on exec, then forks. Gives up if it cannot. */
 pid_t child_fork(int pipe_ends[2]);
 

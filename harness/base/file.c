@@ -79,6 +79,17 @@ bool file_read_text(const char *path, size_t limit, struct text *content, char *
     return refuse(error, "%s is not a text file: it holds a NUL byte", path);
 }
 
+bool file_read_strings(const char *path, size_t limit, struct strings *strings, char **error)
+{
+    AUTO_TEXT struct text joined = { 0 };
+
+    if (!file_read(path, limit, &joined, error))
+        return false;
+    for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
+        strings_add(strings, joined.bytes + at);
+    return true;
+}
+
 void file_read_start(const char *path, char *into, size_t size)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);

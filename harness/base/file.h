@@ -10,6 +10,9 @@ bool file_read(const char *path, size_t limit, struct text *content, char **erro
 /* Reads a text file as UTF-8: drops a BOM, converts UTF-16, and refuses NUL bytes. */
 bool file_read_text(const char *path, size_t limit, struct text *content, char **error);
 
+/* Adds the strings of a file that ends each with a NUL, as /proc/PID/environ does. */
+bool file_read_strings(const char *path, size_t limit, struct strings *strings, char **error);
+
 /* Writes to a temporary name, then renames. Devices and pipes are written in place. */
 bool file_replace(const char *path, const char *bytes, size_t length, char **error);
 

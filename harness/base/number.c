@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -72,6 +73,13 @@ bool parse_size(const char *string, size_t *size)
         return false;
     return !__builtin_mul_overflow(whole, unit, &whole) &&
            !__builtin_add_overflow(whole, numerator * unit / denominator, size);
+}
+
+uint64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+
+    return found != NULL ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
 struct size_text size_text(size_t size)

@@ -16,6 +16,9 @@ bool parse_count(const char *string, uint64_t *count);
 /* 4096, 64M, 64MiB, 64 mb, 1.5G. K, M, G and T are powers of 1024. */
 bool parse_size(const char *string, size_t *size);
 
+/* The number that follows a label, as in a file of /proc; or 0. */
+uint64_t number_after(const char *text, const char *label);
+
 struct size_text {
     char text[32];
 };

@@ -122,13 +122,10 @@ size_t resources_resident_bytes(pid_t process)
 
 uint64_t resources_memory_kills(void)
 {
-    static const char name[] = "\noom_kill ";
     char counters[16 * KIB];
 
     file_read_start("/proc/vmstat", counters, sizeof counters);
-
-    const char *line = strstr(counters, name);
-    return line ? strtoull(line + strlen(name), NULL, 10) : 0;
+    return number_after(counters, "\noom_kill ");
 }
 
 /* libomp registers itself there. It dies on touching a file with no room, and aborts with none. */

@@ -1,11 +1,9 @@
 #include "harness/cli/vm.h"
 
+#include "harness/base/child.h"
 #include "harness/base/file.h"
-#include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/base/path.h"
-
-#include <string.h>
 
 const struct command_option vm_options[] = {
     { "vm", NULL, read_flag, offsetof(struct vm, wanted),
@@ -24,14 +22,12 @@ const struct command_option vm_options[] = {
 static struct strings own_command_line(void)
 {
     struct strings words = { 0 };
-    AUTO_TEXT struct text joined = { 0 };
-    AUTO_FREE char *self = path_of_self();
     char *error = NULL;
 
-    if (!file_read("/proc/self/cmdline", GIB, &joined, &error))
+    if (!file_read_strings("/proc/self/cmdline", GIB, &words, &error))
         give_up(EXIT_HARNESS_BROKE, "%s", error);
-    for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
-        strings_add(&words, at == 0 ? self : joined.bytes + at);
+    free(words.items[0]);
+    words.items[0] = path_of_self();
     return words;
 }
 
@@ -46,7 +42,5 @@ void vm_enter(const struct vm *vm, const struct machine_choice *machine)
     guest.machine = *machine;
 
     AUTO_STRINGS struct strings command = own_command_line();
-    const int status = guest_run(&guest, command.items);
-
-    exit(WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status));
+    exit(child_ending_of(guest_run(&guest, command.items)).exit_status);
 }

@@ -13,31 +13,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char REAL[] = "real", STANDIN[] = "stand-in";
 
-/* Returns whether there are other nodes besides. */
-static bool read_allowed_nodes(unsigned *first)
+static void read_allowed_nodes(struct machine *machine)
 {
     static const char key[] = "Mems_allowed_list:";
     AUTO_TEXT struct text status = { 0 };
-    bool several = false;
+    const char *list =
+        file_read("/proc/self/status", MIB, &status, NULL) ? strstr(status.bytes, key) : NULL;
+    char *end = NULL;
 
-    if (file_read("/proc/self/status", MIB, &status, NULL)) {
-        const char *list = strstr(text_string(&status), key);
-        char *end = NULL;
-
-        *first = list ? (unsigned)strtoul(list + strlen(key), &end, 10) : 0;
-        several = end != NULL && (*end == '-' || *end == ',');
-    }
-    return several;
+    if (list == NULL)
+        return;
+    machine->first_node = (unsigned)strtoul(list + strlen(key), &end, 10);
+    machine->has_several_nodes = *end == '-' || *end == ',';
 }
 
 /* By a routine that the shim leaves alone, in case the name led to a stand-in. */
-static void ask_memkind(const char *name, bool several_nodes, struct machine *machine)
+static void ask_memkind(const char *name, void *answer)
 {
+    struct machine *machine = answer;
     void *library = dlopen(name, RTLD_LAZY);
     void *unwrapped = library ? dlsym(library, "memkind_get_version") : NULL;
     int (*check)(void) = NULL;
@@ -53,39 +50,29 @@ static void ask_memkind(const char *name, bool several_nodes, struct machine *ma
     unsetenv("MEMKIND_HBW_NODES");
     unsetenv("MEMKIND_HBW_THRESHOLD");
     *(void **)&check = dlsym(library, "hbw_check_available");
-    machine->has_hbw = several_nodes && check != NULL && check() == 0;
+    machine->has_hbw = machine->has_several_nodes && check != NULL && check() == 0;
 }
 
 /* In a child, since memkind cannot be unloaded and aborts on a machine that it dislikes. */
-static void ask_memkind_apart(const char *name, bool several_nodes, struct machine *machine)
+static void ask_memkind_apart(const char *name, struct machine *machine)
 {
-    int ends[2];
-    const pid_t child = child_fork(ends);
-
-    if (child == 0) {
-        ask_memkind(name, several_nodes, machine);
-        _exit(!write_all(ends[1], machine, sizeof(*machine)));
-    }
-    close(ends[1]);
-    read_all(ends[0], machine, sizeof(*machine));
-    close(ends[0]);
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    child_ask(ask_memkind, name, machine, sizeof(*machine));
 }
 
 /* The one that MEMKIND_PREFIX named, else the one that our tree carries, else the system's. */
-static bool find_real_memkind(bool several_nodes, struct machine *machine)
+static bool find_real_memkind(struct machine *machine)
 {
     AUTO_FREE char *named = path_in_tree("lib/ompact/named-memkind.so");
     AUTO_FREE char *carried = path_in_tree("lib/ompact/vendor/libmemkind.so.0");
     const bool is_carried = access(carried, R_OK) == 0;
 
     if (access(named, R_OK) == 0) {
-        ask_memkind_apart(named, several_nodes, machine);
+        ask_memkind_apart(named, machine);
         if (machine->memkind[0] == '\0')
             complain("the memkind that %s leads to cannot be loaded, and is ignored", named);
     }
     if (machine->memkind[0] == '\0')
-        ask_memkind_apart(is_carried ? carried : "libmemkind.so.0", several_nodes, machine);
+        ask_memkind_apart(is_carried ? carried : "libmemkind.so.0", machine);
 
     /* Ours may need its neighbours, which only a launched process is shown. */
     if (is_carried && machine->memkind[0] == '\0' && realpath(carried, machine->memkind) == NULL)
@@ -93,12 +80,12 @@ static bool find_real_memkind(bool several_nodes, struct machine *machine)
     return machine->memkind[0] != '\0' && !machine->is_standin;
 }
 
-static void use_standin(bool several_nodes, struct machine *machine)
+static void use_standin(struct machine *machine)
 {
     AUTO_FREE char *kinds = path_in_tree("lib/ompact/standin-kinds.so");
 
-    if (several_nodes)
-        ask_memkind_apart(kinds, several_nodes, machine);
+    if (machine->has_several_nodes)
+        ask_memkind_apart(kinds, machine);
     snprintf(machine->memkind, sizeof machine->memkind, "%s", kinds);
     machine->is_standin = machine->reads_speeds = true;
 }
@@ -113,17 +100,17 @@ const struct machine *machine_survey(void)
     const char *wanted = getenv(MEMKIND_VARIABLE);
     const bool wants_real = wanted != NULL && strcmp(wanted, REAL) == 0;
     const bool wants_standin = wanted != NULL && strcmp(wanted, STANDIN) == 0;
-    const bool several_nodes = read_allowed_nodes(&machine.first_node);
 
     if (wanted != NULL && *wanted != '\0' && !wants_real && !wants_standin)
         give_up(EXIT_BAD_INPUT, MEMKIND_VARIABLE " is '%s', and not %s or %s", wanted, REAL,
                 STANDIN);
-    if (!wants_standin && find_real_memkind(several_nodes, &machine))
+    read_allowed_nodes(&machine);
+    if (!wants_standin && find_real_memkind(&machine))
         return &machine;
     if (wants_real)
         give_up(EXIT_BAD_INPUT, MEMKIND_VARIABLE " is %s, but no libmemkind.so.0 can be loaded",
                 REAL);
-    use_standin(several_nodes, &machine);
+    use_standin(&machine);
     return &machine;
 }
 

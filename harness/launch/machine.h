@@ -10,7 +10,8 @@ struct machine {
     bool is_standin;        /* It is ours, and not the real one. */
     bool reads_speeds;      /* It finds HBW in the firmware's table, as memkind does with hwloc. */
     bool has_hbw;
-    unsigned first_node; /* The lowest NUMA node that we may use. */
+    unsigned first_node;    /* The lowest NUMA node that we may use. */
+    bool has_several_nodes; /* We may use others besides. */
 };
 
 /* As "stand-in", it has the real memkind passed over. As "real", it demands it. */

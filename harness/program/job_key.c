@@ -9,23 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_about(pid_t process, const char *file, struct text *content)
-{
-    AUTO_FREE char *path = format_string("/proc/%d/%s", process, file);
-
-    return file_read(path, 16 * MIB, content, NULL);
-}
-
-static bool has_our_value(const struct text *environment, const char *name)
+static bool has_our_value(const struct strings *environment, const char *name)
 {
     if (getenv(name) == NULL)
         return true;
 
     AUTO_FREE char *ours = format_string("%s=%s", name, getenv(name));
-    for (size_t at = 0; at < environment->length; at += strlen(environment->bytes + at) + 1)
-        if (strcmp(environment->bytes + at, ours) == 0)
-            return true;
-    return false;
+    return strings_contain(environment, ours);
 }
 
 /* Whether it was started as the same rank as we were, as a wrapper script is. */
@@ -35,8 +25,9 @@ static bool is_of_our_rank(pid_t process)
                                              "PMI_SIZE",        "PMI_FD",
                                              "PMI_PORT",        "PMIX_RANK",
                                              "MPI_LOCALRANKID", "OMPI_COMM_WORLD_RANK" };
-    AUTO_TEXT struct text environment = { 0 };
-    bool same = read_about(process, "environ", &environment);
+    AUTO_FREE char *path = format_string("/proc/%d/environ", process);
+    AUTO_STRINGS struct strings environment = { 0 };
+    bool same = file_read_strings(path, 16 * MIB, &environment, NULL);
 
     for (size_t i = 0; same && i < COUNT_OF(variables); i++)
         same = has_our_value(&environment, variables[i]);
@@ -46,11 +37,11 @@ static bool is_of_our_rank(pid_t process)
 /* 0 if it has none that we can see. */
 static pid_t parent_of(pid_t process)
 {
-    static const char key[] = "\nPPid:";
-    AUTO_TEXT struct text status = { 0 };
-    const char *line = read_about(process, "status", &status) ? strstr(status.bytes, key) : NULL;
+    AUTO_FREE char *path = format_string("/proc/%d/status", process);
+    char status[4 * KIB];
 
-    return line != NULL ? (pid_t)strtol(line + strlen(key), NULL, 10) : 0;
+    file_read_start(path, status, sizeof status);
+    return (pid_t)number_after(status, "\nPPid:");
 }
 
 /* A launcher that names no job at least starts all of a node's ranks from one process. */

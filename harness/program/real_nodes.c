@@ -3,6 +3,7 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/base/resources.h"
 #include "harness/shared/record/holders.h"
 #include "harness/shared/record/placing.h"
 
@@ -17,21 +18,6 @@ enum {
     NAP_MICROSECONDS = 2000,
     NAPS_FOR_A_DEATH = 100,
 };
-
-static uint64_t number_after(const char *text, const char *label)
-{
-    const char *found = strstr(text, label);
-
-    return found != NULL ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
-static uint64_t count_kills(void)
-{
-    char text[COUNTERS_MAX];
-
-    file_read_start("/proc/vmstat", text, sizeof(text));
-    return number_after(text, "\noom_kill ");
-}
 
 static void read_node(struct real_node *node, unsigned number)
 {
@@ -50,7 +36,7 @@ void real_nodes_start(struct real_nodes *nodes, struct record *record, const str
 {
     *nodes = (struct real_nodes){ .stranger = { record, NULL },
                                   .run = record_ref_of(record, run),
-                                  .kills = count_kills() };
+                                  .kills = resources_memory_kills() };
     EACH_NODE (number, record->shape.hbw) {
         struct real_node *node = &nodes->node[number];
 
@@ -151,7 +137,7 @@ void real_nodes_read(struct real_nodes *nodes)
 
     EACH_NODE (number, record->shape.hbw)
         read_node(&nodes->node[number], number);
-    for (const uint64_t kills = count_kills(); nodes->kills < kills; nodes->kills++)
+    for (const uint64_t kills = resources_memory_kills(); nodes->kills < kills; nodes->kills++)
         account_for_kill(nodes);
 
     /* One that died after the kills were counted has to wait for the next reading. */

@@ -99,51 +99,53 @@ static char *read_build_id(Elf *elf)
     return id.bytes;
 }
 
-/* libomp and its descendants carry a line such as "@(#) LLVM OMP version: 5.0.20140926". */
-static char *read_version_line(Elf *elf)
+/* What follows the mark, wherever the file has it. */
+static struct strings texts_after(Elf *elf, const char *mark)
 {
-    static const char mark[] = "@(#) ";
+    struct strings texts = { 0 };
     size_t size = 0;
     const char *at = elf_rawfile(elf, &size);
 
     for (const char *end = at + size; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
         at += strlen(mark);
-
-        char *line = xstrndup(at, end - at < VERSION_MAX ? (size_t)(end - at) : VERSION_MAX);
-        if (strstr(line, "OMP version: ") != NULL)
-            return line;
-        free(line);
+        strings_printf(&texts, "%.*s", (int)MIN(end - at, VERSION_MAX), at);
     }
+    return texts;
+}
+
+/* libomp and its descendants carry a line such as "@(#) LLVM OMP version: 5.0.20140926". */
+static char *read_version_line(Elf *elf)
+{
+    AUTO_STRINGS struct strings lines = texts_after(elf, "@(#) ");
+
+    for (size_t i = 0; i < lines.count; i++)
+        if (strstr(lines.items[i], "OMP version: ") != NULL)
+            return xstrdup(lines.items[i]);
     return NULL;
 }
 
 /* The newest of the marks "GCC: (vendor) 12.2.0": the C library's start files bring older ones. */
 static char *read_gcc_release(Elf *elf)
 {
-    static const char mark[] = "GCC: (";
     size_t size = 0;
-    const char *at = elf_rawfile(elf, &size);
-    char *newest = NULL;
+    const char *file = elf_rawfile(elf, &size);
+    const char *newest = NULL;
 
     /* Other runtimes are built with GCC too. This is how libgomp starts its messages. */
-    if (memmem(at, size, "\nlibgomp: ", strlen("\nlibgomp: ")) == NULL)
+    if (memmem(file, size, "\nlibgomp: ", strlen("\nlibgomp: ")) == NULL)
         return NULL;
-    for (const char *end = at + size; (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));) {
-        at += strlen(mark);
 
-        AUTO_FREE char *line =
-            xstrndup(at, end - at < VERSION_MAX ? (size_t)(end - at) : VERSION_MAX);
-        char *number = strstr(line, ") ");
+    AUTO_STRINGS struct strings marks = texts_after(elf, "GCC: (");
+    for (size_t i = 0; i < marks.count; i++) {
+        char *number = strstr(marks.items[i], ") ");
         if (number == NULL)
             continue;
         number += strlen(") ");
         number[strspn(number, "0123456789.")] = '\0';
-        if (strverscmp(number, or_empty(newest)) > 0) {
-            free(newest);
-            newest = xstrdup(number);
-        }
+        if (strverscmp(number, or_empty(newest)) > 0)
+            newest = number;
     }
-    return newest;
+    return xstrdup(newest);
 }
 
 static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
@@ -178,13 +180,9 @@ static void read_symbols(Elf *elf, Elf_Scn *section, size_t names, struct librar
 
 static unsigned read_clang_release(Elf *elf)
 {
-    static const char mark[] = "clang version ";
-    size_t size = 0;
-    const char *file = elf_rawfile(elf, &size);
-    const char *at = memmem(file, size, mark, strlen(mark));
-    AUTO_FREE char *line = at ? xstrndup(at, MIN(size - (size_t)(at - file), VERSION_MAX)) : NULL;
+    AUTO_STRINGS struct strings releases = texts_after(elf, "clang version ");
 
-    return line ? (unsigned)strtoul(line + strlen(mark), NULL, 10) : 0;
+    return releases.count > 0 ? (unsigned)strtoul(releases.items[0], NULL, 10) : 0;
 }
 
 /* What a compiler's instrumentation leaves among the symbols. */

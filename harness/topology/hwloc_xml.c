@@ -21,13 +21,12 @@ bool hwloc_xml_parse(const char *content, struct description *description,
 #else
 
 #include "harness/base/child.h"
-#include "harness/base/file.h"
 #include "harness/base/leftovers.h"
+#include "harness/base/memory.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define LIBRARY_NAME "libhwloc.so.15"
@@ -158,30 +157,27 @@ static bool load(const char *content, struct answer *answer, char **error)
     return read_topology(topology, answer, error);
 }
 
+static void ask_hwloc(const char *content, void *into)
+{
+    struct answer *answer = into;
+    AUTO_FREE char *cause = NULL;
+
+    leftovers_forbid_core_files();
+    close(STDERR_FILENO);
+    if (!load(content, answer, &cause))
+        snprintf(answer->error, sizeof answer->error, "%s", cause);
+}
+
 /* In a child, since hwloc aborts on some damaged files. */
 bool hwloc_xml_parse(const char *content, struct description *description,
                      node_mask homes[NODES_MAX], char **error)
 {
     struct answer answer = { 0 };
-    int ends[2];
-    const pid_t child = child_fork(ends);
 
-    if (child == 0) {
-        char *cause = NULL;
-
-        leftovers_forbid_core_files();
-        close(STDERR_FILENO);
-        if (!load(content, &answer, &cause))
-            snprintf(answer.error, sizeof answer.error, "%s", cause);
-        _exit(!write_all(ends[1], &answer, sizeof answer));
-    }
-    close(ends[1]);
-
-    const bool has_answered = read_all(ends[0], &answer, sizeof answer);
-    close(ends[0]);
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    if (!has_answered || answer.error[0] != '\0')
-        return refuse(error, "%s", has_answered ? answer.error : UNREADABLE);
+    if (!child_ask(ask_hwloc, content, &answer, sizeof answer))
+        return refuse(error, UNREADABLE);
+    if (answer.error[0] != '\0')
+        return refuse(error, "%s", answer.error);
     *description = answer.description;
     memcpy(homes, answer.homes, sizeof answer.homes);
     return true;

@@ -136,14 +136,12 @@ static struct node_file read_node_file(unsigned node, const char *name)
 
 static void read_real_node(struct shape *shape, unsigned node)
 {
-    static const char key[] = "MemTotal:";
     const struct node_file sizes = read_node_file(node, "meminfo");
     const struct node_file processors = read_node_file(node, "cpulist");
     struct node_file distances = read_node_file(node, "distance");
-    const char *total = strstr(sizes.text, key);
     char *rest = distances.text;
 
-    shape->node[node].size = total ? strtoull(total + strlen(key), NULL, 10) * KIB : 0;
+    shape->node[node].size = number_after(sizes.text, "MemTotal:") * KIB;
     list_parse(processors.text, PROCESSORS_MAX, &shape->node[node].processors, NULL);
     EACH_NODE (to, shape->nodes)
         shape->node[node].distances[to] = (uint8_t)strtoul(rest, &rest, 10);

@@ -27,11 +27,11 @@ static struct text read_part(const char *name)
 
 static struct strings read_list(const char *name)
 {
-    AUTO_TEXT struct text joined = read_part(name);
     struct strings list = { 0 };
+    char *error = NULL;
 
-    for (size_t at = 0; at < joined.length; at += strlen(joined.bytes + at) + 1)
-        strings_add(&list, joined.bytes + at);
+    if (!file_read_strings(name, GIB, &list, &error))
+        give_up(EXIT_HARNESS_BROKE, "%s", error);
     return list;
 }
 
