@@ -34,7 +34,7 @@ static const struct command_option options[] = {
 };
 
 static const struct command_option hbw_options[] = {
-    { "hbw", "SIZE", read_hbw, FIELD(machine.hbw),
+    { "hbw", "SIZE", read_size, FIELD(machine.hbw),
       "the size of each of the guest's HBW nodes (default: 128M)" },
     { 0 },
 };

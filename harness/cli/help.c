@@ -56,16 +56,14 @@ void help_print_command(const struct command *command)
 {
     print_lines("Usage: ompact ", "       ompact ", command->usage);
     putchar('\n');
-    print_lines("", "", command->description ? command->description : command->summary);
+    print_lines("", "", command->description);
     puts("\nOptions:");
-    for (const struct option_group *group = command->groups; group && group->options; group++)
+    for (const struct option_group *group = command->groups; group->options; group++)
         for (const struct command_option *option = group->options; option->name; option++)
             print_option(option);
     print_option(&(struct command_option){ .name = "help", .help = "show this help" });
-    if (command->examples != NULL) {
-        puts("\nExamples:");
-        print_lines("  ", "  ", command->examples);
-    }
+    puts("\nExamples:");
+    print_lines("  ", "  ", command->examples);
 }
 
 void help_exit(void)

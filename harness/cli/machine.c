@@ -8,15 +8,6 @@ const struct command_option machine_options[] = {
     { 0 },
 };
 
-bool read_hbw(const char *value, void *field, char **error)
-{
-    size_t size = 0;
-    const bool is_size = read_size(value, &size, error);
-
-    *(uint64_t *)field = size;
-    return is_size;
-}
-
 void machine_options_check(const struct machine_choice *choice)
 {
     if (choice->hbw_nodes != NULL && choice->file == NULL)

@@ -8,9 +8,6 @@
 /* --machine and --hbw-nodes, for a struct machine_choice. Each command has its own --hbw. */
 extern const struct command_option machine_options[];
 
-/* For such an --hbw. */
-option_reader read_hbw; /* uint64_t */
-
 /* Gives up if the options do not go together. */
 void machine_options_check(const struct machine_choice *choice);
 

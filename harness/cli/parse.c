@@ -8,7 +8,7 @@
 static const struct command_option *find_option(const struct command *command, const char *name,
                                                 size_t *offset)
 {
-    for (const struct option_group *group = command->groups; group && group->options; group++) {
+    for (const struct option_group *group = command->groups; group->options; group++) {
         for (const struct command_option *option = group->options; option->name; option++) {
             if (strcmp(option->name, name) == 0) {
                 *offset = group->offset + option->offset;
@@ -24,7 +24,7 @@ static _Noreturn void refuse_option(const struct command *command, const char *w
 {
     struct strings names = { 0 };
 
-    for (const struct option_group *group = command->groups; group && group->options; group++)
+    for (const struct option_group *group = command->groups; group->options; group++)
         for (const struct command_option *option = group->options; option->name; option++)
             strings_add(&names, option->name);
 

@@ -52,7 +52,7 @@ static bool read_setting(const char *value, void *field, char **error)
 #define FIELD(member) offsetof(struct run_arguments, member)
 
 static const struct command_option run_options[] = {
-    { "hbw", "SIZE", read_hbw, FIELD(machine.hbw),
+    { "hbw", "SIZE", read_size, FIELD(machine.hbw),
       "the size of each HBW node, shared by all processes; 0 for none (default: no limit, or as in "
       "--machine)" },
     { "when-full", "WHAT", read_when_full, FIELD(when_full),

@@ -24,7 +24,7 @@ static const struct command_option options[] = {
       "PROGRAM: fail every call, not just each call stack's first and last" },
     { "with-malloc", NULL, read_flag, FIELD(sweep.with_malloc),
       "PROGRAM: fail its own calls of malloc too" },
-    { "hbw", "SIZE", read_hbw, FIELD(sweep.machine.hbw),
+    { "hbw", "SIZE", read_size, FIELD(sweep.machine.hbw),
       "PROGRAM: the size of each HBW node (default: no limit, or as in --machine)" },
     { 0 },
 };

@@ -32,12 +32,6 @@ char *findings_replay_command(const struct subject_run *run, const struct scenar
     return text_take(&replay);
 }
 
-void findings_prepare_folder(const char *folder)
-{
-    if (folder != NULL)
-        output_require_folder(folder, "--save");
-}
-
 /* Adds where the scenario is to `given`. */
 static bool save(const char *folder, const struct result *result, struct text *given)
 {

@@ -18,7 +18,4 @@ char *findings_replay_command(const struct subject_run *run, const struct scenar
 void findings_report(const struct subject_run *run, const struct triage *triage,
                      const char *folder);
 
-/* Exits, before the work, if findings could not be saved there. NULL is fine. */
-void findings_prepare_folder(const char *folder);
-
 #endif

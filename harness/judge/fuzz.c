@@ -87,6 +87,6 @@ enum exit_status judge_fuzz(struct judging *judging, const struct fuzz_options *
 {
     struct fuzz_options context = *options;
 
-    findings_prepare_folder(options->save);
+    output_require_folder(options->save, "--save");
     return judging_run(judging, "fuzz", fuzz_subject, &context);
 }

@@ -178,7 +178,7 @@ enum exit_status judge_sweep(struct judging *judging, const struct sweep_options
         outputs_protect(&judging->outputs, options->workload_files.items[i], "the workload");
         add_workload_file(&sweeping.workloads, options->workload_files.items[i]);
     }
-    findings_prepare_folder(options->save);
+    output_require_folder(options->save, "--save");
 
     const enum exit_status status = options->list
                                         ? list_workloads(judging, &sweeping)

@@ -6,11 +6,6 @@
 #include "harness/output/progress.h"
 #include "harness/program/sweep.h"
 
-static void show_progress(size_t done, size_t total)
-{
-    progress_show("run %zu of %zu", done + 1, total);
-}
-
 enum exit_status judge_program(struct judging *judging, const struct sweep_options *options,
                                char **program)
 {
@@ -19,8 +14,7 @@ enum exit_status judge_program(struct judging *judging, const struct sweep_optio
                                    .every_call = options->every_call,
                                    .timeout = judging->runner.timeout,
                                    .jobs = judging->runner.jobs,
-                                   .shard = judging->shard,
-                                   .progress = show_progress };
+                                   .shard = judging->shard };
     struct subject runtime = { 0 };
     char *error = NULL;
 

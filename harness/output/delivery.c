@@ -89,10 +89,12 @@ void output_require_writable(const char *path)
 
 void output_require_folder(const char *folder, const char *option)
 {
-    AUTO_FREE char *path = format_string("%s/", folder);
-
+    if (folder == NULL)
+        return;
     if (*folder == '\0')
         give_up(EXIT_BAD_INPUT, "%s needs the name of a folder", option);
+
+    AUTO_FREE char *path = format_string("%s/", folder);
     for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
         *slash = '\0';
         if (mkdir(path, ACCESSPERMS) != 0 && errno != EEXIST && strlen(path) >= strlen(folder))

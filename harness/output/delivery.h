@@ -33,7 +33,7 @@ bool output_is_standard(const char *path);
 void output_prepare(const struct destinations *to);
 void output_require_writable(const char *path);
 
-/* The same for a folder, which it makes with its parents. The option is for the message. */
+/* The same for a folder, if any, which it makes with its parents. The option is for messages. */
 void output_require_folder(const char *folder, const char *option);
 
 /* Under any of its names. Either may be NULL. */

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/output/layout.h"
+#include "harness/output/progress.h"
 #include "harness/program/input.h"
 #include "harness/program/run_summary.h"
 
@@ -9,8 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define RULE "program.survives-failure"
 
 /* A slow machine must not pass for a hang. */
 enum { LIMIT_SECONDS = 5, LIMIT_FACTOR = 10 };
@@ -150,7 +149,7 @@ static struct result describe_attempt(const struct sweeper *sweeper, const struc
         text_printf(&given, "%s%s", i > 0 ? ", called from " : "", site->location.stack.items[i]);
     return (struct result){
         .case_name = name_case(sweeper, point),
-        .rule = xstrdup(RULE),
+        .rule = xstrdup(rule_of(RULE_PROGRAM_SURVIVES_FAILURE)->id),
         .strength = STRENGTH_ROBUST,
         .given = text_take(&given),
         .fault =
@@ -211,7 +210,7 @@ static void try_if_ours(struct sweeper *sweeper, const struct site_call *point)
 {
     struct shard shard = sweeper->sweep->shard;
 
-    sweeper->sweep->progress(sweeper->points_passed, sweeper->point_count);
+    progress_show("run %zu of %zu", sweeper->points_passed + 1, sweeper->point_count);
     if (shard_includes(shard, sweeper->points_passed) && is_worth_trying(sweeper, point))
         begin_attempt(sweeper, point);
     if (sweeper->begun - sweeper->finished == sweeper->jobs)

@@ -11,7 +11,6 @@ struct program_sweep {
     double timeout;       /* 0: by the time that the program takes without a fault. */
     unsigned jobs;        /* Runs at a time; 0 is one. */
     struct shard shard;
-    void (*progress)(size_t done, size_t total);
 };
 
 /* Adds a result for each run. Returns the signal that interrupted it, or 0. */

@@ -30,9 +30,8 @@ struct survey {
 static bool names_other_nodes(const struct record *record, const char *list)
 {
     struct processor_set nodes = { 0 };
-    AUTO_FREE char *error = NULL;
 
-    return list != NULL && list_parse(list, NODES_MAX, &nodes, &error) &&
+    return list != NULL && list_parse(list, NODES_MAX, &nodes, NULL) &&
            (nodes.words[0] & record->shape.hbw) == 0;
 }
 

@@ -50,7 +50,7 @@ void outputs_prepare(struct outputs *outputs)
     output_protect(&outputs->to, outputs->new_baseline_path, "the baseline");
     output_prepare(&outputs->to);
     prepare_baselines(outputs);
-    export_prepare(&outputs->tests);
+    output_require_folder(outputs->tests.folder, "--export");
 }
 
 /*

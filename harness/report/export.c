@@ -44,12 +44,6 @@ static const struct language *language_of(const struct result *result)
     return language;
 }
 
-void export_prepare(const struct export_options *options)
-{
-    if (options->folder != NULL)
-        output_require_folder(options->folder, "--export");
-}
-
 /* Stored results may hold any name, and none may lead out of the folder. */
 static void add_file_name(struct text *path, const char *name, size_t length)
 {

@@ -12,9 +12,6 @@ struct export_options {
     standalone_program *program_of;
 };
 
-/* Before the work: makes the folder, and exits if it cannot be written. */
-void export_prepare(const struct export_options *options);
-
 /* Says what it wrote, and which causes have no test. False if a write failed. */
 bool export_tests(const struct export_options *options, const struct results *results);
 

@@ -14,6 +14,12 @@ static size_t names_shown(struct style style)
     return style.verbose ? SIZE_MAX : NAMES_SHOWN;
 }
 
+static void add_each(struct text *out, const char *label, const struct strings *items)
+{
+    for (size_t i = 0; i < items->count; i++)
+        layout_field(out, i == 0 ? label : "", items->items[i]);
+}
+
 /* The items are freed. */
 static void add_list(struct text *out, const char *label, struct strings *items, size_t most,
                      const char *remark)
@@ -26,6 +32,11 @@ static void add_list(struct text *out, const char *label, struct strings *items,
     strings_free(items);
 }
 
+static bool nothing_was_judged(const struct tally *tally)
+{
+    return tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count;
+}
+
 static void add_headline(struct text *out, const struct subject_results *subject,
                          const struct tally *tally, struct style style)
 {
@@ -35,7 +46,7 @@ static void add_headline(struct text *out, const struct subject_results *subject
     AUTO_TEXT struct text verdict = { 0 };
     enum colour colour = COLOUR_YELLOW;
 
-    if (tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count) {
+    if (nothing_was_judged(tally)) {
         text_add(&verdict, "not judged");
     } else {
         text_printf(&verdict, "%zu must rule%s broken, %zu defect%s, %zu rule%s held", violated,
@@ -51,7 +62,7 @@ static void add_headline(struct text *out, const struct subject_results *subject
 
 char *summary_conformance(const struct subject_results *subject, const struct tally *tally)
 {
-    if (subject->spec == NULL || tally->outcomes[OUTCOME_UNJUDGED] == tally->rule_count)
+    if (subject->spec == NULL || nothing_was_judged(tally))
         return NULL;
     if (tally->outcomes[OUTCOME_VIOLATED] == 0)
         return format_string("no breach of OpenMP %s was found in the rules that were judged",
@@ -71,8 +82,7 @@ static void add_identity(struct text *out, const struct subject_results *subject
     layout_field(out, "build id", subject->build_id);
     layout_field(out, "host", subject->host);
     layout_field(out, "compiler", subject->compiler);
-    for (size_t i = 0; i < subject->env.count; i++)
-        layout_field(out, i == 0 ? "env" : "", subject->env.items[i]);
+    add_each(out, "env", &subject->env);
     layout_field(out, "memkind", subject->memkind);
 
     if (subject->spec == NULL || subject->unjudged != NULL)
@@ -143,12 +153,6 @@ static void add_causes(struct text *out, const struct subject_results *subject)
     causes_free(&causes);
 }
 
-static void add_limits(struct text *out, const struct subject_results *subject)
-{
-    for (size_t i = 0; i < subject->limits.count; i++)
-        layout_field(out, i == 0 ? "limits" : "", subject->limits.items[i]);
-}
-
 static void add_subject(struct text *out, const struct results *results,
                         const struct subject_results *subject, const struct tally *tally,
                         struct style style)
@@ -157,7 +161,7 @@ static void add_subject(struct text *out, const struct results *results,
     if (style.brief && subject->unjudged == NULL) {
         layout_field(out, "release", subject->release);
         layout_field(out, "memkind", subject->memkind);
-        add_limits(out, subject);
+        add_each(out, "limits", &subject->limits);
         add_causes(out, subject);
         return;
     }
@@ -176,7 +180,7 @@ static void add_subject(struct text *out, const struct results *results,
     add_failed_rules(out, "broken", tally, OUTCOME_VIOLATED, style);
     add_failed_rules(out, "defects", tally, OUTCOME_DEFECT, style);
     add_unjudged_rules(out, tally, style);
-    add_limits(out, subject);
+    add_each(out, "limits", &subject->limits);
 
     struct strings not_run = tally_rules_not_run(tally, subject, results);
     add_list(out, "not run", &not_run, names_shown(style), "");

@@ -7,7 +7,7 @@
 struct machine_choice {
     const char *file;      /* NULL for this machine, with one HBW node above its own. */
     const char *hbw_nodes; /* A list. NULL for those of the file that have no processors. */
-    uint64_t hbw;          /* The size of each of them. With 0 there are none. */
+    size_t hbw;            /* The size of each of them. With 0 there are none. */
 };
 
 /* As `hbw`: the file's own sizes, or without a file no limit. */

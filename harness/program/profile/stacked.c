@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The highest sites have a band each, and the last band is for the rest. */
 enum { NAMED_BANDS = 8, BANDS, COLUMNS = 448 };
@@ -35,11 +36,6 @@ struct slice {
     uint64_t bands[BANDS];
 };
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 static void name_sites(struct sites *sites, const struct memory_report *memory)
 {
     sites->items = xcalloc(memory->holder_count + 1, sizeof(*sites->items));
@@ -48,7 +44,7 @@ static void name_sites(struct sites *sites, const struct memory_report *memory)
         AUTO_FREE char *place = describe_place(&memory->holders[i].location);
         struct site *site = &sites->items[sites->of_holder[i] = names_add(&sites->names, place)];
 
-        site->peak = larger(site->peak, memory->holders[i].peak);
+        site->peak = MAX(site->peak, memory->holders[i].peak);
     }
     sites->count = sites->names.list.count;
 }
@@ -64,7 +60,7 @@ static void apply(struct sites *sites, uint64_t held[], const struct moment_repo
     for (size_t i = 0; i < moment->change_count; i++) {
         struct site *site = &sites->items[sites->of_holder[moment->changes[i].holder]];
 
-        site->peak = larger(site->peak, site->held);
+        site->peak = MAX(site->peak, site->held);
     }
 }
 
@@ -110,7 +106,7 @@ static struct slice column_of(const struct sites *sites, uint64_t in_use)
 
     for (size_t band = 0; band < sites->band_count; band++)
         named += column.bands[band] = sites->items[sites->of_band[band]].held;
-    column.bands[NAMED_BANDS] = larger(in_use, named) - named;
+    column.bands[NAMED_BANDS] = MAX(in_use, named) - named;
     return column;
 }
 
@@ -240,7 +236,7 @@ void run_report_write_stacked(struct text *out, const struct node_report *node,
     for (size_t band = 0; band < sites.band_count; band++)
         peaks[band] = sites.items[sites.of_band[band]].peak;
     for (size_t i = 0; i < COLUMNS; i++)
-        peaks[NAMED_BANDS] = larger(peaks[NAMED_BANDS], columns[i].bands[NAMED_BANDS]);
+        peaks[NAMED_BANDS] = MAX(peaks[NAMED_BANDS], columns[i].bands[NAMED_BANDS]);
 
     for (size_t band = BANDS; band-- > 0;) {
         if (peaks[band] > 0)

@@ -21,8 +21,8 @@ struct replay {
     uint64_t size;
 };
 
-/* The highest moment stands for the peak, which may lie just above it. */
-static void raise_to_peak(struct history *history, uint64_t peak)
+/* Of those at which something was written; or NULL. */
+static struct moment_report *highest_moment(const struct history *history)
 {
     struct moment_report *highest = NULL;
 
@@ -32,6 +32,14 @@ static void raise_to_peak(struct history *history, uint64_t peak)
         if (moment->written != NO_COUNT && (highest == NULL || moment->in_use > highest->in_use))
             highest = moment;
     }
+    return highest;
+}
+
+/* The highest moment stands for the peak, which may lie just above it. */
+static void raise_to_peak(struct history *history, uint64_t peak)
+{
+    struct moment_report *highest = highest_moment(history);
+
     if (highest == NULL || peak <= highest->in_use || peak - highest->in_use > peak / NEAR)
         return;
     for (size_t i = 0; i < highest->change_count; i++) {
@@ -204,15 +212,10 @@ static bool fails_as_it_did(struct what_if_report *what_if, const struct node_re
 /* Whether a history with no failure in it accounts for all that the node was asked for. */
 static bool explains_its_need(const struct player *player, uint64_t size)
 {
-    uint64_t highest = 0;
+    const struct moment_report *highest = highest_moment(&player->history);
+    const uint64_t need = player->memory->enough;
 
-    for (size_t i = 0; i < player->history.count; i++) {
-        const struct moment_report *moment = &player->history.moments[i];
-
-        if (moment->written != NO_COUNT && moment->in_use > highest)
-            highest = moment->in_use;
-    }
-    return player->memory->enough <= size || highest >= player->memory->enough;
+    return need <= size || (highest != NULL && highest->in_use >= need);
 }
 
 static char *doubt_about_ending(const struct run_report *report)

@@ -11,7 +11,7 @@ struct settings {
 };
 
 static const struct command_option options[] = {
-    { "hbw", "SIZE", read_hbw, offsetof(struct settings, machine.hbw),
+    { "hbw", "SIZE", read_size, offsetof(struct settings, machine.hbw),
       "the size of each HBW node" },
     { 0 },
 };
