@@ -106,8 +106,7 @@ pid_t child_spawn(const struct child_options *options)
     return -1;
 }
 
-/* False if time ran out before the end. A wait that took too long was one in which we were stopped.
- */
+/* False if time ran out first. A wait that took too long was one in which we were stopped. */
 static bool read_to_end(int descriptor, double left, struct text *output)
 {
     for (;;) {

@@ -22,8 +22,7 @@ bool file_holds_other_than(const char *path, const char *content);
 /* Tells before a long run whether file_replace is going to work. */
 bool file_can_replace(const char *path, char **error);
 
-/* The start of a file of /proc, as a string, without the heap. It is empty if there is no such
- * file. */
+/* Reads the start of a file of /proc without the heap. A missing file gives an empty string. */
 void file_read_start(const char *path, char *into, size_t size);
 
 /* The last `limit` bytes of an open file, up to a NUL among them. The caller frees them. */

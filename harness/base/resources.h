@@ -23,8 +23,7 @@ enum resource resources_too_low(void);
 /* Whether the blocks of a trial can all be pinned. Privileges may override the limit. */
 bool resources_allow_pinning(void);
 
-/* These two keep off the heap. The second counts the kernel's kills for lack of memory since boot.
- */
+/* Neither uses the heap. The second counts the kernel's kills for lack of memory since boot. */
 size_t resources_resident_bytes(pid_t process);
 uint64_t resources_memory_kills(void);
 

@@ -15,8 +15,7 @@ struct real_node {
 };
 
 struct real_nodes {
-    struct holder
-        stranger; /* Stands for all processes that are not followed, once one is needed. */
+    struct holder stranger; /* Stands for all processes that are not followed, once needed. */
     record_ref run;
     uint64_t kills; /* For lack of memory, as far as they are accounted for. */
     bool lacked_ordinary_memory;

@@ -99,8 +99,7 @@ static bool is_pervasive(const struct subject_results *subject, const struct res
     return result->trial.variation == 0 && failures > passes;
 }
 
-/* The skip keeps the kind of failure, so that a baseline can expect it of a run of this case alone.
- */
+/* The skip keeps the kind of failure, so that a baseline can expect it of this case run alone. */
 static void block(struct result *result, const struct result *by)
 {
     const struct rule *own = rule_find(result->case_rule ? result->case_rule : result->rule);

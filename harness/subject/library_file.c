@@ -188,8 +188,7 @@ static unsigned read_clang_release(Elf *elf)
 /* What a compiler's instrumentation leaves among the symbols. */
 static void read_instruments(Elf *elf, Elf_Scn *section, size_t names, struct library_file *library)
 {
-    /* The first that is there counts. A library that wraps gcov's writer does not want it called.
-     */
+    /* The earliest listed wins. A library that wraps gcov's writer does not want it called. */
     static const char *const writers[] = { "__wrap___gcov_exit", "__gcov_exit",
                                            "llvm_writeout_files", "__llvm_profile_write_file" };
     size_t chosen = COUNT_OF(writers);

@@ -61,8 +61,7 @@ static void drop_unless_among(struct strings *environment, const char *variable,
         environment_remove(environment, variable);
 }
 
-/* On a laptop, MEMKIND_HBW_NODES=0 is the usual way to get memkind going, and would lift the limit.
- */
+/* Laptops often have MEMKIND_HBW_NODES=0 to get memkind going, and that would lift the limit. */
 void choice_drop_foreign_lists(struct strings *environment, const struct shape *shape)
 {
     drop_unless_among(environment, "MEMKIND_HBW_NODES", shape->hbw);

@@ -43,8 +43,8 @@ static void guess_cores(const struct processor_set *set, struct seats *seats)
     enum { THREADS_MAX = 4 };
     unsigned listed[PROCESSORS_MAX], count = 0, cores = 1;
 
-    EACH_PROCESSOR(processor, set)
-    listed[count++] = processor;
+    EACH_PROCESSOR (processor, set)
+        listed[count++] = processor;
     while (cores < count && listed[cores] == listed[0] + cores)
         cores++;
 
@@ -68,8 +68,8 @@ static void guess_seats(const struct shape *shape, struct seats *seats)
                 continue;
             left &= ~node_bit(node);
             guess_cores(&shape->node[node].processors, seats);
-            EACH_PROCESSOR(processor, &shape->node[node].processors)
-            seats->package[processor] = package;
+            EACH_PROCESSOR (processor, &shape->node[node].processors)
+                seats->package[processor] = package;
         }
     }
 }

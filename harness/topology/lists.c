@@ -19,8 +19,8 @@ unsigned processors_span(const struct processor_set *set)
 {
     unsigned span = 0;
 
-    EACH_PROCESSOR(processor, set)
-    span = processor + 1;
+    EACH_PROCESSOR (processor, set)
+        span = processor + 1;
     return span;
 }
 
@@ -52,8 +52,7 @@ char *list_of_processors(const struct processor_set *set)
 {
     struct text list = { 0 };
 
-    EACH_PROCESSOR(number, set)
-    {
+    EACH_PROCESSOR (number, set) {
         if (number == 0 || !processor_is_in(set, number - 1))
             text_printf(&list, "%s%u", list.length > 0 ? "," : "", number);
         else if (number + 1 == PROCESSORS_MAX || !processor_is_in(set, number + 1))

@@ -98,9 +98,10 @@ static void write_node(const struct folder *nodes, const struct shape *shape, un
 
     folder_write_list(&folder, "cpulist", *own);
     folder_write_mask(&folder, "cpumap", *own, processors_span(&all));
-    EACH_PROCESSOR(processor, own)
-    folder_link(&folder, "%s/cpu%u",
-                shape->invents_processors ? "../.." VIEW_PROCESSORS : SYSTEM_PROCESSORS, processor);
+    EACH_PROCESSOR (processor, own)
+        folder_link(&folder, "%s/cpu%u",
+                    shape->invents_processors ? "../.." VIEW_PROCESSORS : SYSTEM_PROCESSORS,
+                    processor);
     EACH_NODE (to, shape->nodes)
         text_printf(&distances, " %u", shape->node[node].distances[to]);
     folder_write(&folder, "distance", "%s\n", text_string(&distances) + 1);

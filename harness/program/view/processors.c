@@ -17,8 +17,7 @@ static struct seat seat_of(unsigned processor, const struct processor_set *all,
 {
     struct seat seat = { .processor = processor, .package = seats->package[processor] };
 
-    EACH_PROCESSOR(other, all)
-    {
+    EACH_PROCESSOR (other, all) {
         if (seats->package[other] != seat.package)
             continue;
         processors_add(&seat.in_package, other);
@@ -99,8 +98,7 @@ void view_write_processors(const struct folder *view, const struct shape *shape,
     folder_write(&processors, "kernel_max", "%d\n", PROCESSORS_MAX - 1);
 
     file_read_start("/proc/cpuinfo", real, sizeof real);
-    EACH_PROCESSOR(processor, &all)
-    {
+    EACH_PROCESSOR (processor, &all) {
         const struct seat seat = seat_of(processor, &all, seats);
         AUTO_FOLDER struct folder folder = folder_make(&processors, "cpu%u", processor);
 

@@ -62,8 +62,8 @@ static void print_processors(struct text *text, const struct processor_set *set,
     if (below(random, 4) == 0)
         text_printf(text, " %s (%u)", ranges, processors_count(set));
     else
-        EACH_PROCESSOR(processor, set)
-    text_printf(text, "%s%u", ++count % width == 0 ? "\n" : " ", processor);
+        EACH_PROCESSOR (processor, set)
+            text_printf(text, "%s%u", ++count % width == 0 ? "\n" : " ", processor);
 }
 
 static char *as_numactl_prints(const struct shape *shape, struct random *random)
