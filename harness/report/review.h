@@ -3,26 +3,7 @@
 #define HARNESS_REPORT_REVIEW_H
 
 #include "harness/report/baseline.h"
-
-/* The patterns that --write-baseline has for a case, from the widest to its own name. */
-enum alias {
-    ALIAS_RULE,              /* pool.limit */
-    ALIAS_RULE_IN_SETTING,   /* pool.limit@hbw */
-    ALIAS_FAMILY,            /* pool/full/, then a star */
-    ALIAS_FAMILY_IN_SETTING, /* The same, then @hbw */
-    ALIAS_CASE_IN_ANY_SETTING,
-    ALIAS_CASE,
-    ALIAS_COUNT,
-};
-
-/* The caller frees it. A case that has no such alias gives its own name. */
-char *alias_of(const struct result *result, enum alias alias,
-               void (*add_name)(struct text *, const char *));
-
-struct line_numbers {
-    size_t *items; /* Indexes into the baseline's lines. */
-    size_t count;
-};
+#include "harness/report/matcher.h"
 
 /* Over several subjects the greatest counts: one is enough to disprove a line, or to need it. */
 enum line_state {
