@@ -11,16 +11,14 @@ enum { SERIES_MIN = 8, LARGE_BLOCK_SERIES = 256 };
  * after many rounds; or sooner, if they are real pages that the machine could run out of.
  * A quarantine may hold the addresses of thousands of mappings, so there only real pages count.
  */
-static bool exceeds(struct holdings cache, struct holdings start, struct holdings now,
-                    size_t series)
+static bool exceeds(struct cache cache, struct holdings start, struct holdings now, size_t series)
 {
-    const bool has_quarantine = cache.blocks == CACHE_WITH_QUARANTINE.blocks;
     struct rusage usage;
 
     if (now.blocks >= start.blocks + cache.blocks)
         return true;
     return now.bytes >= start.bytes + cache.bytes &&
-           ((series >= LARGE_BLOCK_SERIES && !has_quarantine) ||
+           ((series >= LARGE_BLOCK_SERIES && !cache.is_quarantine) ||
             (getrusage(RUSAGE_SELF, &usage) == 0 &&
              (size_t)usage.ru_maxrss * KIB > 2 * cache.bytes));
 }

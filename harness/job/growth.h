@@ -20,15 +20,27 @@ struct growth {
     size_t bytes_per_round;
 };
 
+struct cache {
+    size_t blocks;
+    size_t bytes;
+    bool is_quarantine;
+};
+
 /*
  * Growth is a leak if it has passed such an amount, and then nearly doubles once more. A case's
  * round is small and fixed. A scenario's may fill many caches at once, so it is allowed more.
  * A subject that was seen to keep a large quarantine is allowed most.
  */
-#define CACHE_IN_A_CASE ((struct holdings){ .blocks = 1024, .bytes = 96 * MIB })
-#define CACHE_IN_A_SCENARIO ((struct holdings){ .blocks = 4000, .bytes = 256 * MIB })
-#define CACHE_WITH_QUARANTINE ((struct holdings){ .blocks = 70000, .bytes = 320 * MIB })
-#define NO_CACHE ((struct holdings){ 0 }) /* A few rounds then give a suspicion, but no proof. */
+#define CACHE_IN_A_CASE ((struct cache){ .blocks = 1024, .bytes = 96 * MIB })
+#define CACHE_IN_A_SCENARIO ((struct cache){ .blocks = 4000, .bytes = 256 * MIB })
+#define CACHE_WITH_QUARANTINE \
+    ((struct cache){ .blocks = 70000, .bytes = 320 * MIB, .is_quarantine = true })
+#define NO_CACHE ((struct cache){ 0 }) /* A few rounds then give a suspicion, but no proof. */
+
+static inline struct cache cache_allowed(const struct omp_api *api, struct cache usual)
+{
+    return api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE : usual;
+}
 
 struct growth_rounds {
     /*
@@ -38,7 +50,7 @@ struct growth_rounds {
     bool (*play)(size_t index, void *context);
     void *context;
     size_t first_series;
-    struct holdings cache;
+    struct cache cache;
 };
 
 /* Starts no round in the second half of the job's time, lest the job look hung. */

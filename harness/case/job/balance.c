@@ -146,9 +146,9 @@ static void check_growth(unsigned first_step)
                                : case_under_valgrind() ? VALGRIND_STEPS
                                                        : USUAL_STEPS;
     struct repetition repetition = { first_step, trial.steps_taken + allowance, false };
-    const struct holdings cache = trial.journal->assignment.options.leak_is_known ? NO_CACHE
-                                  : trial.api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE
-                                                                  : CACHE_IN_A_CASE;
+    const struct cache cache = trial.journal->assignment.options.leak_is_known
+                                   ? NO_CACHE
+                                   : cache_allowed(trial.api, CACHE_IN_A_CASE);
     const struct growth growth =
         growth_measure(trial.job, &(struct growth_rounds){ repeat_round, &repetition,
                                                            trial.balance_rounds, cache });

@@ -142,8 +142,7 @@ void plain_team_barrier(void)
 
 long plain_cache_mib(void)
 {
-    return (long)((trial.api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE : CACHE_IN_A_CASE).bytes /
-                  MIB);
+    return (long)(cache_allowed(trial.api, CACHE_IN_A_CASE).bytes / MIB);
 }
 
 bool plain_has_5_1(void)

@@ -47,9 +47,9 @@ static bool play_again(size_t index, void *context)
 static void hunt_leak(struct player *player)
 {
     const struct scenario *scenario = player->scenario;
-    const struct holdings cache = player->report->leak_is_suspected ? NO_CACHE
-                                  : player->api->keeps_a_quarantine ? CACHE_WITH_QUARANTINE
-                                                                    : CACHE_IN_A_SCENARIO;
+    const struct cache cache = player->report->leak_is_suspected
+                                   ? NO_CACHE
+                                   : cache_allowed(player->api, CACHE_IN_A_SCENARIO);
     const struct growth growth =
         growth_measure(player->job, &(struct growth_rounds){ play_again, player, 1, cache });
     const enum rule_id rule =

@@ -32,7 +32,7 @@ static bool play(size_t index, void *context)
     return true;
 }
 
-static struct growth measure(struct made_up subject, struct holdings cache)
+static struct growth measure(struct made_up subject, struct cache cache)
 {
     const struct shim_control shim = { .holdings = holdings };
     struct time_limit first_half = time_limit_start(getpid(), seconds);
