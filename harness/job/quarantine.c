@@ -2,6 +2,7 @@
 
 #include "harness/job/backend.h"
 #include "harness/job/growth.h"
+#include "harness/omp/request.h"
 
 enum { WATCHED = 16, FIRST_LOOK = 1024, FIRST_LOOK_AT_LARGE = 64, LARGE_CYCLES = 4200 };
 #define LARGE (256 * KIB)
@@ -11,11 +12,7 @@ static uintptr_t obtain_and_free(const struct job_context *job, size_t size)
     const uintptr_t allocator = job->api->profile.value[ALLOCATOR_DEFAULT];
 
     job->shim->enter();
-    void *block = job->api->omp_alloc(size, allocator);
-    const uintptr_t address = (uintptr_t)block;
-
-    if (block)
-        job->api->omp_free(block, allocator);
+    const uintptr_t address = omp_request_try(job->api, alloc_request(size), allocator);
     job->shim->leave();
     return address;
 }

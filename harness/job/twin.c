@@ -28,22 +28,13 @@ uintptr_t twin_create(struct original original, size_t pool)
     return original.api->omp_init_allocator(numbers[original.space], count, raw);
 }
 
-static bool serves(const struct omp_api *api, uintptr_t handle, struct omp_request request)
-{
-    void *block = omp_request_make(api, &request, handle, NULL, null_handle(api));
-
-    if (block != NULL)
-        api->omp_free(block, handle);
-    return block != NULL;
-}
-
 bool twin_serves(struct original original, size_t pool, struct omp_request request)
 {
     const uintptr_t twin = twin_create(original, pool);
     if (twin == null_handle(original.api))
         return false;
 
-    const bool served = serves(original.api, twin, request);
+    const bool served = omp_request_try(original.api, request, twin) != 0;
     original.api->omp_destroy_allocator(twin);
     return served;
 }
@@ -54,9 +45,8 @@ static size_t largest_fit(const struct omp_api *api, uintptr_t pool)
 
     for (size_t too_much = ROOMY_POOL + 1; too_much - fits > 1;) {
         const size_t size = (fits + too_much) / 2;
-        const struct omp_request request = { .routine = ROUTINE_ALLOC, .size = size };
 
-        *(serves(api, pool, request) ? &fits : &too_much) = size;
+        *(omp_request_try(api, alloc_request(size), pool) ? &fits : &too_much) = size;
     }
     return fits;
 }
@@ -99,8 +89,7 @@ bool twin_favours_large_blocks(struct original original)
         bool served_more = false;
 
         for (size_t size = pool; size > 0; size = size * 3 / 4) {
-            const bool served = twin_serves(
-                original, pool, (struct omp_request){ .routine = ROUTINE_ALLOC, .size = size });
+            const bool served = twin_serves(original, pool, alloc_request(size));
 
             if (served_more && !served)
                 return true;

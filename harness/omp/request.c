@@ -30,3 +30,15 @@ void *omp_request_make(const struct omp_api *api, const struct omp_request *requ
         return api->omp_alloc(request->size, allocator);
     }
 }
+
+uintptr_t omp_request_try(const struct omp_api *api, struct omp_request request,
+                          uintptr_t allocator)
+{
+    void *block =
+        omp_request_make(api, &request, allocator, NULL, api->profile.value[ALLOCATOR_NULL]);
+    const uintptr_t address = (uintptr_t)block;
+
+    if (block != NULL)
+        api->omp_free(block, allocator);
+    return address;
+}

@@ -19,8 +19,7 @@ void case_balance_over(unsigned rounds)
 
 static bool serves(struct allocator *allocator, size_t size)
 {
-    const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = size };
-    struct block *block = case_request_by(allocator, call);
+    struct block *block = case_request_by(allocator, alloc_request(size));
 
     case_release(block);
     return block;
@@ -29,7 +28,7 @@ static bool serves(struct allocator *allocator, size_t size)
 static void check_room(struct allocator *allocator)
 {
     const size_t pool = traits_value(&allocator->traits, KEY_POOL_SIZE, SIZE_MAX);
-    const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = pool / 4 * 3 };
+    const struct omp_request call = alloc_request(pool / 4 * 3);
     const unsigned mark = case_begin_unlogged();
     struct allocator *twin;
 

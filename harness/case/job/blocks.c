@@ -167,7 +167,7 @@ static struct block *obtain_seed(void)
 
     why_abort = NULL;
     faults_suspend(true);
-    seed = obtain((struct request){ .call = { .routine = ROUTINE_ALLOC, .size = SEED_SIZE },
+    seed = obtain((struct request){ .call = alloc_request(SEED_SIZE),
                                     .allocator = case_predefined(ALLOCATOR_DEFAULT) });
     faults_suspend(false);
     case_require_served(seed);

@@ -40,7 +40,7 @@ static const char *conduct(case_body *body, struct experiment experiment)
 static void try_to_be_served(void *argument)
 {
     struct experiment *experiment = argument;
-    const struct omp_request request = { .routine = ROUTINE_ALLOC, .size = 64 };
+    const struct omp_request request = alloc_request(64);
 
     if (!twin_serves(as_original(experiment->allocator), ROOMY_POOL, request) &&
         !twin_serves(as_original(experiment->allocator), 0, request))
@@ -86,12 +86,8 @@ static void look_for_leaking_blocks(void *argument)
         return;
 
     const struct holdings before = backend_holdings(trial.job->shim);
-    for (int i = 0; i < REQUESTS; i++) {
-        void *block = trial.api->omp_alloc(KIB, twin);
-
-        if (block != NULL)
-            trial.api->omp_free(block, twin);
-    }
+    for (int i = 0; i < REQUESTS; i++)
+        omp_request_try(trial.api, alloc_request(KIB), twin);
 
     const struct holdings after = backend_holdings(trial.job->shim);
     if (after.blocks > before.blocks + REQUESTS / 2 ||

@@ -17,10 +17,7 @@ static bool touches_its_blocks(void)
     struct rusage usage;
 
     trial.job->shim->enter();
-    void *sample = api->omp_alloc(SAMPLE_SIZE, allocator);
-
-    if (sample)
-        api->omp_free(sample, allocator);
+    omp_request_try(api, alloc_request(SAMPLE_SIZE), allocator);
     trial.job->shim->leave();
     case_returned();
     return getrusage(RUSAGE_SELF, &usage) == 0 && (size_t)usage.ru_maxrss * KIB >= SAMPLE_SIZE;

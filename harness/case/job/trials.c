@@ -54,13 +54,11 @@ static void run_trial(unsigned number)
 /* The subject's start-up must meet neither a fault nor Valgrind's leak check. */
 static void warm_up(void)
 {
-    const struct omp_request call = { .routine = ROUTINE_ALLOC, .size = 64 };
-
     variation_select(0);
     case_is_at(trial.test->file, trial.test->line);
     /* How a subject behaves when its very first call is the case's is part of OMP_ALLOCATOR. */
     if (!(trial.test->variable || trial.test->starts_cold) || case_under_valgrind())
-        case_release(case_request_by(case_predefined(ALLOCATOR_DEFAULT), call));
+        case_release(case_request_by(case_predefined(ALLOCATOR_DEFAULT), alloc_request(64)));
     job_start_memcheck();
     trial.warm = true;
 }

@@ -71,14 +71,11 @@ static bool has_lost_its_limit(const struct player *player, const struct scenari
 /* The control: does plain default memory refuse the size too? */
 static bool memory_is_short(struct player_call *call, size_t size)
 {
-    const struct omp_api *api = call->player->api;
     const uintptr_t handle = call->player->handles[SLOT_DEFAULT_MEM];
 
     call_enter(call, RULE_PREDEFINED_USABLE, false);
-    void *block = api->omp_alloc(size, handle);
-    if (block != NULL)
-        api->omp_free(block, handle);
-    return call_leave(call) == FIRED_NONE && block == NULL;
+    const bool served = omp_request_try(call->player->api, alloc_request(size), handle) != 0;
+    return call_leave(call) == FIRED_NONE && !served;
 }
 
 static void check_expectation(const struct player_call *call, const struct answer *answer)

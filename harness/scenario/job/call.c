@@ -90,19 +90,3 @@ void thread_arrive(struct player_thread *thread)
     if (api->omp_get_default_allocator() != usual)
         api->omp_set_default_allocator(usual);
 }
-
-void thread_warm_up(struct player_thread *thread)
-{
-    static const enum constant allocators[] = { ALLOCATOR_DEFAULT, ALLOCATOR_HIGH_BW,
-                                                ALLOCATOR_LARGE_CAP };
-    const struct omp_api *api = thread->player->api;
-
-    thread_note(thread, 0, RULE_PREDEFINED_USABLE);
-    for (size_t i = 0; i < COUNT_OF(allocators); i++) {
-        const uintptr_t handle = api->profile.value[allocators[i]];
-        void *block = api->omp_alloc(64, handle);
-
-        if (block != NULL)
-            api->omp_free(block, handle);
-    }
-}

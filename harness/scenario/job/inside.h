@@ -69,9 +69,6 @@ void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 /* Makes omp_default_mem_alloc the default of a new initial thread, which may start with any. */
 void thread_arrive(struct player_thread *thread);
 
-/* Has the subject do its lazy set-up, which is no allocator's business, before any fault. */
-void thread_warm_up(struct player_thread *thread);
-
 /* Ends the job: the scenario cannot be judged here. */
 PRINTF_LIKE(2, 3) _Noreturn void player_give_up(struct player *player, const char *format, ...);
 

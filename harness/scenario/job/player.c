@@ -5,6 +5,18 @@
 
 #include <string.h>
 
+/* Has the subject do its lazy set-up, which is no allocator's business, before any fault. */
+static void warm_up(struct player *player)
+{
+    static const enum constant allocators[] = { ALLOCATOR_DEFAULT, ALLOCATOR_HIGH_BW,
+                                                ALLOCATOR_LARGE_CAP };
+
+    thread_note(&player->threads[0], 0, RULE_PREDEFINED_USABLE);
+    for (size_t i = 0; i < COUNT_OF(allocators); i++)
+        omp_request_try(player->api, alloc_request(64), player->handles[SLOT_OF(allocators[i])]);
+    player->warmed_up = true;
+}
+
 struct player *player_open(const struct job_context *job, struct player_report *report)
 {
     static struct player player = { .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -23,10 +35,8 @@ struct player *player_open(const struct job_context *job, struct player_report *
         sem_init(&thread->done, 0, 0);
     }
     thread_arrive(&player.threads[0]);
-    if (job->under_valgrind) {
-        thread_warm_up(&player.threads[0]);
-        player.warmed_up = true;
-    }
+    if (job->under_valgrind)
+        warm_up(&player);
     job_start_memcheck();
     return &player;
 }
@@ -94,10 +104,8 @@ void player_play(struct player *player, const struct scenario *scenario, uint64_
     player->report->number = number;
     start_report(player->report, scenario->count);
     player->scenario = scenario;
-    if (!player->warmed_up && (scenario->limits_hbw || scenario_uses(scenario, ACTION_FAIL))) {
-        thread_warm_up(&player->threads[0]);
-        player->warmed_up = true;
-    }
+    if (!player->warmed_up && (scenario->limits_hbw || scenario_uses(scenario, ACTION_FAIL)))
+        warm_up(player);
     player->faults_armed = scenario->limits_hbw;
     player->shim->limit_hbw(scenario->limits_hbw ? scenario->hbw_capacity : SIZE_MAX);
 

@@ -189,8 +189,7 @@ static bool try_plainer_routine(struct shrinker *shrinker, size_t index,
 
     if (step->args.routine == ROUTINE_ALLOC)
         return false;
-    plain.args =
-        (struct omp_request){ .routine = ROUTINE_ALLOC, .size = omp_request_bytes(&step->args) };
+    plain.args = alloc_request(omp_request_bytes(&step->args));
     plain.source = BLOCK_NULL;
     plain.anonymous = false;
 
