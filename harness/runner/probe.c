@@ -20,6 +20,7 @@ struct probe {
     struct subject *subject;
     char **error;
     const char *limit; /* One that a job met, which voids all that was learnt. */
+    bool held;         /* The latest control. */
 
     /* Of the latest attempt to load the subject. */
     enum setting setting;
@@ -28,31 +29,21 @@ struct probe {
     bool hung;
 };
 
-/* A job's own handler, behind one that looks for limits. */
-struct probe_job {
-    struct probe *probe;
-    struct job job;
-};
-
-static void note_end(const struct job_end *end, void *context)
-{
-    const struct probe_job *run = context;
-
-    if (end->limit != NULL)
-        run->probe->limit = end->limit;
-    run->job.finished(end, run->job.context);
-}
-
 static void run_job(struct probe *probe, struct job job)
 {
-    struct probe_job run = { probe, job };
-
-    job.finished = note_end;
-    job.context = &run;
     job.subject = probe->subject;
     job.setting = probe->setting;
+    job.context = probe;
     runner_submit(probe->runner, &job);
     runner_drain(probe->runner);
+}
+
+static void note_trouble(struct probe *probe, const struct job_end *end)
+{
+    if (end->how == JOB_BROKEN)
+        give_up(EXIT_HARNESS_BROKE, "%s", end->output);
+    if (end->limit != NULL)
+        probe->limit = end->limit;
 }
 
 static char *describe_load_failure(const struct job_end *end)
@@ -82,8 +73,7 @@ static void note_load(const struct job_end *end, void *context)
                 "cannot load %s, which needs a shared %s library that can be preloaded (%s). "
                 "Name one with --env LD_PRELOAD=PATH; GCC's lib%s.so serves for clang's builds too",
                 probe->subject->name, sanitizer, end->output, sanitizer);
-    if (end->how == JOB_BROKEN)
-        give_up(EXIT_HARNESS_BROKE, "%s", end->output);
+    note_trouble(probe, end);
     free(probe->problem);
     probe->problem = end->how == JOB_RETURNED ? NULL : describe_load_failure(end);
     probe->hung = end->how == JOB_TIMED_OUT;
@@ -96,8 +86,7 @@ static void try_loading(struct probe *probe)
     const struct job job = { .task = "symbols",
                              .area_size = sizeof probe->symbols,
                              .first_load = true,
-                             .finished = note_load,
-                             .context = probe };
+                             .finished = note_load };
 
     probe->setting = SETTING_NO_MEMKIND;
     run_job(probe, job);
@@ -134,16 +123,18 @@ static bool load(struct probe *probe)
            refuse(probe->error, "cannot load %s: %s", probe->subject->name, probe->problem);
 }
 
-static void note_control(const struct job_end *end, void *held)
+static void note_control(const struct job_end *end, void *context)
 {
-    if (end->how == JOB_BROKEN)
-        give_up(EXIT_HARNESS_BROKE, "%s", end->output);
-    if (job_met_sanitizer(end) && ((const struct control_area *)end->area)->is_starting)
+    struct probe *probe = context;
+    const struct control_area *area = end->area;
+
+    note_trouble(probe, end);
+    if (job_met_sanitizer(end) && area->is_starting)
         give_up(EXIT_NOTHING_JUDGED,
                 "the sanitizer ends %s as it starts up, so nothing can be judged. Fix that, or "
                 "suppress it, as with --env UBSAN_OPTIONS=suppressions=FILE\n%s",
-                end->job->subject->name, end->output);
-    *(bool *)held = end->how == JOB_RETURNED && ((const struct control_area *)end->area)->held;
+                probe->subject->name, end->output);
+    probe->held = end->how == JOB_RETURNED && area->held;
 }
 
 static void run_control(struct probe *probe, enum control control, struct job job)
@@ -158,11 +149,9 @@ static void run_control(struct probe *probe, enum control control, struct job jo
 
 static bool holds_with(struct probe *probe, enum control control, const char *variable)
 {
-    bool held = false;
-
-    run_control(probe, control,
-                (struct job){ .variable = variable, .finished = note_control, .context = &held });
-    return held;
+    probe->held = false;
+    run_control(probe, control, (struct job){ .variable = variable, .finished = note_control });
+    return probe->held;
 }
 
 static bool holds(struct probe *probe, enum control control)
@@ -286,8 +275,9 @@ static void settle_level(struct subject *subject, enum spec_level asked)
 }
 
 /* The specification lays down this line: _OPENMP = '201811'. */
-static void note_claim(const struct job_end *end, void *claim)
+static void note_claim(const struct job_end *end, void *context)
 {
+    const struct probe *probe = context;
     const char *at = strstr(end->output, "_OPENMP");
 
     if (at == NULL)
@@ -295,7 +285,7 @@ static void note_claim(const struct job_end *end, void *claim)
     at += strlen("_OPENMP");
     at += strspn(at, " ='");
     if (strspn(at, "0123456789") == CLAIM_DIGITS)
-        *(unsigned *)claim = (unsigned)strtoul(at, NULL, 10);
+        probe->subject->claim = (unsigned)strtoul(at, NULL, 10);
 }
 
 static bool ignores_variable_forms(struct probe *probe)
@@ -319,9 +309,7 @@ static void learn_habits(struct probe *probe)
     /* Beside a host, it is the host that would answer. */
     if (subject->host_path == NULL)
         run_control(probe, GETTER_RETURNS,
-                    (struct job){ .variable = "OMP_DISPLAY_ENV=true",
-                                  .finished = note_claim,
-                                  .context = &subject->claim });
+                    (struct job){ .variable = "OMP_DISPLAY_ENV=true", .finished = note_claim });
     subject->lacks_variable_forms = probe->options->spec == 0 && subject->level >= SPEC_5_1 &&
                                     subject->claim != 0 && subject->claim < CLAIM_OF_5_1 &&
                                     ignores_variable_forms(probe);

@@ -381,7 +381,7 @@ bool job_met_sanitizer(const struct job_end *end)
 
 char *job_end_describe(const struct job_end *end)
 {
-    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)
+    if (!job_began(end))
         return format_string("could not be run: %s", end->output);
     if (end->how == JOB_TIMED_OUT && end->stood_still)
         return xstrdup("stood still where earlier cases have hung,");

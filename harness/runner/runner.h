@@ -96,6 +96,11 @@ const struct strings *runner_variables(const struct runner *runner);
 /* The signal that interrupted, or 0. Jobs are dropped from then on: report what there is. */
 int runner_interrupted(void);
 
+static inline bool job_began(const struct job_end *end)
+{
+    return end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
+}
+
 /* Whether the subject's sanitizer ended it, which no rule allows. The output has the report. */
 bool job_met_sanitizer(const struct job_end *end);
 

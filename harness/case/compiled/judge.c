@@ -109,7 +109,7 @@ static struct result result_of_job(struct compiled_run *run, const struct job_en
     /* A Fortran program may end the process itself, and so says when it has come that far. */
     if (end->how == JOB_RETURNED || (status == PROGRAM_HELD && ends_with(end->output, "held\n")))
         return new_result(run->planned, VERDICT_PASS, NULL);
-    if (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)
+    if (!job_began(end))
         return new_result(run->planned, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP,
                           xstrdup(end->output));
     if (status == PROGRAM_LACKS_SYMBOL)

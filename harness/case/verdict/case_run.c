@@ -8,8 +8,7 @@ struct result case_run_result(const struct case_run *run, const struct rule *rul
 {
     struct result result = result_for(run->planned.name, rule);
 
-    if (!result.setting)
-        result.setting = xstrdup(setting_name(run->planned.setting));
+    result.setting = xstrdup(setting_name(run->planned.setting));
     if (result.strength == STRENGTH_MUST &&
         routine_since(run->planned.variant) > run->subject->level)
         result.strength = STRENGTH_ROBUST;

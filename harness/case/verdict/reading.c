@@ -86,6 +86,12 @@ bool journal_died_as_expected(const struct journal *journal, const struct job_en
            !job_met_sanitizer(end) && journal->check.kind == EXPECT_STEP_ABORTS;
 }
 
+bool journal_shows_failure(const struct journal *journal, const struct job_end *end)
+{
+    return journal->outcome == OUTCOME_FAILED ||
+           (journal_blames_subject(journal, end) && !journal_died_as_expected(journal, end));
+}
+
 static char *call_of(const struct journal *journal)
 {
     return xstrdup(journal->call.kind == STEP_OTHER ? journal->calling

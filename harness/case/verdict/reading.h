@@ -18,6 +18,9 @@ bool journal_blames_subject(const struct journal *journal, const struct job_end 
 /* Whether it died in a call that had to end it. */
 bool journal_died_as_expected(const struct journal *journal, const struct job_end *end);
 
+/* Whether an expectation failed, or the subject died or hung in any other way. */
+bool journal_shows_failure(const struct journal *journal, const struct job_end *end);
+
 /* Fills in how the trial failed, was ended, or displeased Valgrind; but not the program. */
 void journal_explain(const struct journal *journal, const struct job_end *end,
                      const struct variable_value *variable, struct result *result);

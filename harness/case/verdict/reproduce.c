@@ -27,14 +27,13 @@ static void try_from(struct case_run *run, unsigned look_back)
 static bool failed_again(const struct journal *journal, const struct job_end *end)
 {
     return journal && !journal->watch && !journal->control[0] &&
-           (journal->outcome == OUTCOME_FAILED ||
-            (journal_blames_subject(journal, end) && !journal_died_as_expected(journal, end)));
+           journal_shows_failure(journal, end);
 }
 
 static void attempt_finished(const struct job_end *end, void *context)
 {
     struct case_run *run = context;
-    const bool ran = end->how != JOB_BROKEN && end->how != JOB_UNAVAILABLE && !end->limit;
+    const bool ran = job_began(end) && !end->limit;
     AUTO_FREE struct journal *journal = ran ? journal_read(end->area, &run->assignment) : NULL;
 
     if (failed_again(journal, end)) {

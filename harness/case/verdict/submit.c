@@ -131,8 +131,7 @@ static bool weigh_loss(struct case_run *run, const struct journal *journal,
 /* A subject can lock memory, or read the limit, in ways that the shim does not see. */
 static bool may_have_failed_to_pin(const struct journal *journal, const struct job_end *end)
 {
-    if (journal->outcome != OUTCOME_FAILED &&
-        (!journal_blames_subject(journal, end) || journal_died_as_expected(journal, end)))
+    if (!journal_shows_failure(journal, end))
         return false;
     for (size_t i = 0; i < journal->step_count && i < STEPS_MAX; i++) {
         const struct journal_step *step = &journal->steps[i];
@@ -251,13 +250,6 @@ static bool died_of_the_variable(const struct case_run *run, const struct job_en
     return end->how == JOB_BROKEN ? end->worker_died : area->magic == 0;
 }
 
-/* For a job that does not tell which trial would be next. */
-static void conclude_at_limit(struct case_run *run, const struct job_end *end)
-{
-    run->limit = end->limit;
-    conclude_all_trials(run);
-}
-
 /* For a case of one trial whose steps have held. False if what it printed is right too. */
 static bool conclude_from_output(struct case_run *run, const struct journal *journal,
                                  const struct job_end *end)
@@ -284,18 +276,17 @@ static void job_finished(const struct job_end *end, void *context)
     const bool failed_start = died_of_the_variable(run, end);
     AUTO_FREE struct journal *journal = NULL;
 
-    if (end->limit && (failed_start || end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
-        conclude_at_limit(run, end);
-        return;
-    }
-    if (!failed_start && (end->how == JOB_UNAVAILABLE || end->how == JOB_BROKEN)) {
-        conclude_unjudged(run, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP, end->output);
-        return;
-    }
-    journal = failed_start ? journal_of_failed_start(run->planned.test, run->assignment.first_trial)
-                           : journal_read(end->area, &run->assignment);
+    if (failed_start && !end->limit)
+        journal = journal_of_failed_start(run->planned.test, run->assignment.first_trial);
+    else if (!failed_start && job_began(end))
+        journal = journal_read(end->area, &run->assignment);
+
     if (!journal && end->limit) {
-        conclude_at_limit(run, end);
+        /* Nothing tells which trial would be next. */
+        run->limit = end->limit;
+        conclude_all_trials(run);
+    } else if (!journal && !job_began(end)) {
+        conclude_unjudged(run, end->how == JOB_BROKEN ? VERDICT_BROKEN : VERDICT_SKIP, end->output);
     } else if (!journal) {
         conclude_without_journal(run, end);
     } else if (!end->limit && conclude_from_output(run, journal, end)) {

@@ -128,7 +128,7 @@ struct playback playback_from_job(const struct job_end *end, const struct player
 {
     struct playback playback = { .outcomes = xcalloc(completed->count, 1) };
 
-    if (!job_began(end) || report == NULL) {
+    if (!job_began(end)) {
         *(end->how == JOB_UNAVAILABLE ? &playback.unjudged : &playback.broken) =
             xstrdup(end->output);
         return playback;
@@ -163,7 +163,7 @@ static void playback_finished(const struct job_end *end, void *context)
     struct awaited *awaited = context;
     const struct scenario_area *area = end->area;
 
-    awaited->playback = playback_from_job(end, area ? &area->report : NULL, awaited->completed);
+    awaited->playback = playback_from_job(end, &area->report, awaited->completed);
     if (awaited->playback.violations.count > 0)
         debugger_note(end->job, end->how == JOB_RETURNED
                                     ? awaited->playback.violations.items[0].step

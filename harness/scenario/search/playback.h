@@ -18,11 +18,6 @@ struct playback {
     uint8_t *outcomes; /* An enum request_outcome for each step of the completed scenario. */
 };
 
-static inline bool job_began(const struct job_end *end)
-{
-    return end->how != JOB_UNAVAILABLE && end->how != JOB_BROKEN;
-}
-
 /* Submits a job that is to play it, from that point of a sweep. This adds the job's input. */
 void playback_submit(struct runner *runner, const struct scenario *completed, uint64_t point,
                      bool leak_is_suspected, struct job job);

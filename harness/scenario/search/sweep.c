@@ -23,13 +23,12 @@ static void sweep_finished(const struct job_end *end, void *context)
     const struct scenario_area *area = end->area;
     const struct batch batch = { sweep->name,  sweep->order, sweep->setting,
                                  sweep->first, rebuild,      sweep };
-    const struct batch_end ending =
-        triage_collect(sweep->triage, &batch, end, area ? &area->report : NULL);
+    const struct batch_end ending = triage_collect(sweep->triage, &batch, end, &area->report);
 
     sweep->violated |= ending.violated;
     sweep->unjudged = ending.unjudged;
     sweep->broken = ending.broken;
-    if (area == NULL || sweep->unjudged != NULL || sweep->broken != NULL) {
+    if (sweep->unjudged != NULL || sweep->broken != NULL) {
         sweep->finished = true;
         return;
     }
