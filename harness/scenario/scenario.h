@@ -105,6 +105,9 @@ struct scenario scenario_copy_setup(const struct scenario *scenario);
 struct scenario scenario_copy(const struct scenario *scenario);
 void scenario_free(struct scenario *scenario);
 
+/* As AUTO_FREE. */
+#define AUTO_SCENARIO __attribute__((cleanup(scenario_free)))
+
 bool scenario_uses(const struct scenario *scenario, enum action action);
 
 /* What the scenario needs and the subject lacks, or NULL. */

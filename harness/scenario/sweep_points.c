@@ -48,7 +48,7 @@ void point_aim(struct scenario *point, uint64_t number)
 struct scenario sweep_point(const struct scenario *workload, uint64_t number)
 {
     const size_t fault = first_fault(workload);
-    struct scenario point = scenario_copy_setup(workload);
+    AUTO_SCENARIO struct scenario point = scenario_copy_setup(workload);
 
     for (size_t i = 0; i < workload->count; i++) {
         scenario_add(&point, &workload->steps[i]);
@@ -56,8 +56,5 @@ struct scenario sweep_point(const struct scenario *workload, uint64_t number)
             scenario_add(&point, &workload->steps[i]);
     }
     point_aim(&point, number);
-
-    struct scenario completed = scenario_completed(&point);
-    scenario_free(&point);
-    return completed;
+    return scenario_completed(&point);
 }

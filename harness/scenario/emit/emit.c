@@ -369,18 +369,16 @@ static bool can_inject(const struct scenario *scenario)
 
 static char *emit(const struct scenario *scenario, const struct c_failure *failure, bool standalone)
 {
-    struct scenario completed = scenario_completed(scenario);
+    AUTO_SCENARIO struct scenario completed = scenario_completed(scenario);
     AUTO_FREE char *options = run_options(&completed);
     const bool injects = standalone && options != NULL;
     const struct c_heading heading = { failure, scenario->has_setting ? &scenario->setting : NULL,
                                        injects ? NULL : options };
     struct c_writer out = { 0 };
-    char *program = NULL;
 
-    if (!injects || can_inject(&completed))
-        program = c_program(&out, &heading, c_time_limit(write_steps(&out, &completed, injects)));
-    scenario_free(&completed);
-    return program;
+    if (injects && !can_inject(&completed))
+        return NULL;
+    return c_program(&out, &heading, c_time_limit(write_steps(&out, &completed, injects)));
 }
 
 char *scenario_emit_c(const struct scenario *scenario, const struct c_failure *failure)

@@ -1,14 +1,6 @@
 #include "harness/scenario/model/blame.h"
 
-static bool resizes(const struct model_request *request)
-{
-    return request->old.address != 0;
-}
-
-static bool keeps_allocator(const struct model_request *request)
-{
-    return resizes(request) && request->step->allocator == SLOT_NULL;
-}
+#include "harness/scenario/model/inside.h"
 
 static bool chain_says_default(const struct model *model, const struct model_request *request)
 {

@@ -94,7 +94,7 @@ static bool has_known_fit(const struct model *model, const struct model_request 
 
 void known_fit_learn(struct model *model, const struct model_request *request, slot_set servers)
 {
-    if (servers == 0 || (servers & (servers - 1)) != 0 || request->old.address != 0 ||
+    if (servers == 0 || (servers & (servers - 1)) != 0 || resizes(request) ||
         model->known_fit_count == KNOWN_FITS_MAX)
         return;
 
@@ -160,9 +160,9 @@ void model_begin(struct model *model, struct model_request *request)
     if (step->source != BLOCK_NULL)
         request->old = model_release(model, step, request->task);
 
-    const bool keeps_allocator = request->old.address != 0 && step->allocator == SLOT_NULL;
-    request->asked =
-        keeps_allocator ? request->old.asked : model_resolve(model, step->allocator, request->task);
+    request->asked = keeps_allocator(request)
+                         ? request->old.asked
+                         : model_resolve(model, step->allocator, request->task);
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         request->chain |= SLOT_BIT(at);
         request->last = at;
@@ -177,7 +177,7 @@ void model_begin(struct model *model, struct model_request *request)
         find_must_serve(model, request);
 
     /* "The old block's allocator" may mean the fallback that served it, and skip those before. */
-    slot_set later = keeps_allocator ? request->old.servers : 0;
+    slot_set later = keeps_allocator(request) ? request->old.servers : 0;
     for (unsigned at = request->asked; (later &= ~SLOT_BIT(at)) != 0 && at != SLOT_NULL;
          at = model->allocators[at].next)
         request->must_serve &= ~SLOT_BIT(at);

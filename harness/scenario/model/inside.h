@@ -14,6 +14,16 @@ static inline size_t saturated_sum(size_t one, size_t other)
     return one > SIZE_MAX - other ? SIZE_MAX : one + other;
 }
 
+static inline bool resizes(const struct model_request *request)
+{
+    return request->old.address != 0;
+}
+
+static inline bool keeps_allocator(const struct model_request *request)
+{
+    return resizes(request) && request->step->allocator == SLOT_NULL;
+}
+
 /* live_blocks.c */
 
 /* Lets the name stand for a block that overlaps no other; or for none, if its address is 0. */

@@ -86,7 +86,7 @@ static slot_set possible_servers(const struct model *model, const struct model_r
                                  enum faults_fired fired)
 {
     /* A block that is resized may stay where it is. */
-    const slot_set stops = request->old.address != 0 ? 0 : must_still_serve(request, fired);
+    const slot_set stops = resizes(request) ? 0 : must_still_serve(request, fired);
     slot_set servers = 0;
 
     for (unsigned at = request->asked; at != SLOT_NULL && !(servers & stops);
@@ -172,7 +172,7 @@ static struct model_block served_block(struct model *model, const struct model_r
         .servers = servers != 0 ? servers : request->chain,
         .pool_scope = request->pool_scope,
         .task = request->task,
-        .owner_unclear = request->old.address != 0 && request->step->allocator == SLOT_NULL,
+        .owner_unclear = keeps_allocator(request),
         .likely_fell_back = (servers & ~SLOT_BIT(request->asked)) != 0 &&
                             (!(servers & SLOT_BIT(request->asked)) ||
                              model->allocators[request->asked].pool != SIZE_MAX),
@@ -180,7 +180,7 @@ static struct model_block served_block(struct model *model, const struct model_r
     };
 
     /* A block that is resized in place may stay in the account of the group that made it. */
-    if (request->old.address != 0 && request->old.pool_scope.thread != request->pool_scope.thread)
+    if (resizes(request) && request->old.pool_scope.thread != request->pool_scope.thread)
         block.servers |= SLOT_BIT(SLOT_DEFAULT_MEM);
     for (unsigned at = request->asked; at != SLOT_NULL; at = model->allocators[at].next) {
         block.read_only |= model->allocators[at].read_only;

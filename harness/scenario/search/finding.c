@@ -252,7 +252,7 @@ static enum failure symptom_failure(enum symptom symptom)
 
 static char *describe_step(const struct finding *finding)
 {
-    struct scenario completed = scenario_completed(&finding->scenario);
+    AUTO_SCENARIO struct scenario completed = scenario_completed(&finding->scenario);
     struct text text = { 0 };
 
     if (finding->violation.step < completed.count) {
@@ -267,7 +267,6 @@ static char *describe_step(const struct finding *finding)
             text_add(&text, "tidying up: ");
         step_print(&text, &completed, &step);
     }
-    scenario_free(&completed);
     return text.bytes;
 }
 

@@ -174,7 +174,7 @@ static void playback_finished(const struct job_end *end, void *context)
 struct playback playback_run(struct runner *runner, const struct subject *subject,
                              const struct scenario *scenario, enum setting setting, double timeout)
 {
-    struct scenario completed = scenario_completed(scenario);
+    AUTO_SCENARIO struct scenario completed = scenario_completed(scenario);
     struct awaited awaited = { .completed = &completed };
 
     playback_submit(runner, &completed, 0, timeout > 0,
@@ -187,7 +187,6 @@ struct playback playback_run(struct runner *runner, const struct subject *subjec
     runner_drain(runner);
     if (!awaited.finished)
         awaited.playback.unjudged = xstrdup("interrupted");
-    scenario_free(&completed);
     return awaited.playback;
 }
 

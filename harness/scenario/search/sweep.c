@@ -54,7 +54,7 @@ static void sweep_finished(const struct job_end *end, void *context)
 static void submit_from(struct sweep *sweep, uint64_t first)
 {
     const struct target *target = &sweep->triage->target;
-    struct scenario scenario = sweep_point(&sweep->workload->scenario, 0);
+    AUTO_SCENARIO struct scenario scenario = sweep_point(&sweep->workload->scenario, 0);
 
     sweep->first = first;
     playback_submit(target->runner, &scenario, first, sweep->triage->leak_is_suspected,
@@ -64,7 +64,6 @@ static void submit_from(struct sweep *sweep, uint64_t first)
                                   .timeout = target->brief_timeout,
                                   .finished = sweep_finished,
                                   .context = sweep });
-    scenario_free(&scenario);
 }
 
 void sweep_submit(struct sweep *sweep)

@@ -49,16 +49,14 @@ static struct scenario prelude_of(const struct batch *batch, uint64_t number)
     uint64_t first = number;
 
     for (size_t steps = 0; first > batch->first && steps < SCENARIO_STEPS_MAX / 8;) {
-        struct scenario earlier = batch->rebuild(--first, batch->context);
+        AUTO_SCENARIO struct scenario earlier = batch->rebuild(--first, batch->context);
 
         steps += earlier.count + 1;
-        scenario_free(&earlier);
     }
     for (; first < number; first++) {
-        struct scenario earlier = batch->rebuild(first, batch->context);
+        AUTO_SCENARIO struct scenario earlier = batch->rebuild(first, batch->context);
 
         scenario_append(&prelude, &earlier);
-        scenario_free(&earlier);
     }
     return prelude;
 }
@@ -90,7 +88,7 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
 {
     const bool began = job_began(end);
     const uint64_t number = began && report->number > batch->first ? report->number : batch->first;
-    struct scenario latest = batch->rebuild(number, batch->context);
+    AUTO_SCENARIO struct scenario latest = batch->rebuild(number, batch->context);
     struct playback playback = playback_from_job(end, report, &latest);
     struct batch_end result = {
         .cut_short = end->how != JOB_RETURNED || playback.unjudged != NULL ||
@@ -113,7 +111,6 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
         result.violated = true;
     }
     playback_free(&playback);
-    scenario_free(&latest);
     return result;
 }
 
