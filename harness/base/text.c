@@ -117,6 +117,15 @@ void strings_printf(struct strings *strings, const char *format, ...)
     adopt(strings, text_take(&text));
 }
 
+struct strings strings_copy(const struct strings *strings)
+{
+    struct strings copy = { 0 };
+
+    for (size_t i = 0; i < strings->count; i++)
+        strings_add(&copy, strings->items[i]);
+    return copy;
+}
+
 bool strings_contain(const struct strings *strings, const char *string)
 {
     for (size_t i = 0; i < strings->count; i++)
@@ -137,15 +146,6 @@ void strings_merge(struct strings *strings, const struct strings *more)
 {
     for (size_t i = 0; i < more->count; i++)
         strings_add_new(strings, more->items[i]);
-}
-
-struct strings strings_copy(const struct strings *strings)
-{
-    struct strings copy = { 0 };
-
-    for (size_t i = 0; i < strings->count; i++)
-        strings_add(&copy, strings->items[i]);
-    return copy;
 }
 
 char *strings_join(const struct strings *strings, const char *separator)

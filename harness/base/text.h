@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 struct text {
     char *bytes; /* Terminated, or NULL while nothing was added. */
@@ -35,6 +36,18 @@ const char *text_string(const struct text *text);
 char *text_take(struct text *text);
 void text_free(struct text *text);
 
+/* Formats into an array, and so keeps off the heap, as a job has to. */
+#define SET_TEXT(array, ...) snprintf(array, sizeof(array), __VA_ARGS__)
+
+/* The same with the arguments of the variadic function that it stands in. */
+#define SET_TEXT_FROM_ARGUMENTS(array, format)              \
+    do {                                                    \
+        va_list arguments;                                  \
+        va_start(arguments, format);                        \
+        vsnprintf(array, sizeof(array), format, arguments); \
+        va_end(arguments);                                  \
+    } while (0)
+
 /* The caller frees the result. */
 PRINTF_LIKE(1, 2) char *format_string(const char *format, ...);
 
@@ -60,8 +73,8 @@ struct strings {
 
 void strings_add(struct strings *strings, const char *string);
 PRINTF_LIKE(2, 3) void strings_printf(struct strings *strings, const char *format, ...);
-bool strings_contain(const struct strings *strings, const char *string);
 struct strings strings_copy(const struct strings *strings);
+bool strings_contain(const struct strings *strings, const char *string);
 void strings_free(struct strings *strings);
 
 /* These add only what is not there yet. The first returns whether it did. */

@@ -2,13 +2,11 @@
 #ifndef HARNESS_JOB_JOB_H
 #define HARNESS_JOB_JOB_H
 
+#include "harness/base/text.h"
 #include "harness/base/time_limit.h"
 #include "harness/omp/api.h"
 #include "harness/shared/control.h"
 #include "harness/shared/setting.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 struct job_context {
     const struct omp_api *api; /* Loaded, but not yet called. */
@@ -20,18 +18,6 @@ struct job_context {
     struct time_limit *first_half; /* Of that limit. */
     void *area;
 };
-
-/* Into an array, since a job keeps off the heap. */
-#define SET_TEXT(array, ...) snprintf(array, sizeof(array), __VA_ARGS__)
-
-/* The same with the arguments of the variadic function that it stands in. */
-#define SET_TEXT_FROM_ARGUMENTS(array, format)              \
-    do {                                                    \
-        va_list arguments;                                  \
-        va_start(arguments, format);                        \
-        vsnprintf(array, sizeof(array), format, arguments); \
-        va_end(arguments);                                  \
-    } while (0)
 
 typedef void job_task(const struct job_context *job);
 

@@ -2,16 +2,11 @@
 
 #include "harness/base/number.h"
 
-#include <stdio.h>
-
 struct c_expression c_format(const char *format, ...)
 {
     struct c_expression expression;
-    va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(expression.text, sizeof expression.text, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(expression.text, format);
     return expression;
 }
 

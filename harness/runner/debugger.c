@@ -79,11 +79,9 @@ void debugger_run(const struct runner_options *options)
 
     AUTO_FREE char *scratch = path_make_scratch();
     AUTO_FREE char *path = format_string("%s/process", scratch);
-    AUTO_STRINGS struct strings variables = { 0 };
+    AUTO_STRINGS struct strings variables = strings_copy(&options->variables);
     struct runner_options own = *options;
 
-    for (size_t i = 0; i < options->variables.count; i++)
-        strings_add(&variables, options->variables.items[i]);
     strings_printf(&variables, DEBUGGER_FILE_VARIABLE "=%s", path);
     if (noted.call != DEBUGGER_NO_CALL)
         strings_printf(&variables, DEBUGGER_CALL_VARIABLE "=%zu", noted.call);

@@ -13,7 +13,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -214,7 +213,7 @@ static void send_request(const struct runner *runner, const struct slot *slot)
     struct job_request request;
 
     memset(&request, 0, sizeof request);
-    snprintf(request.task, sizeof request.task, "%s", job->task);
+    SET_TEXT(request.task, "%s", job->task);
     request.api.profile = job->subject->profile;
     request.api.level = job->subject->level;
     request.api.keeps_a_quarantine = job->subject->keeps_a_quarantine;

@@ -16,23 +16,14 @@ void scenario_append(struct scenario *scenario, const struct scenario *more)
         scenario_add(scenario, &more->steps[i]);
 }
 
-static struct strings copy_names(const struct strings *names)
-{
-    struct strings copy = { 0 };
-
-    for (size_t i = 0; i < names->count; i++)
-        strings_add(&copy, names->items[i]);
-    return copy;
-}
-
 struct scenario scenario_copy_setup(const struct scenario *scenario)
 {
     struct scenario copy = *scenario;
 
     copy.steps = NULL;
     copy.count = 0;
-    copy.allocator_names = copy_names(&scenario->allocator_names);
-    copy.block_names = copy_names(&scenario->block_names);
+    copy.allocator_names = strings_copy(&scenario->allocator_names);
+    copy.block_names = strings_copy(&scenario->block_names);
     return copy;
 }
 

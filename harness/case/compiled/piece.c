@@ -74,13 +74,10 @@ static void hand_out(struct batch batch, size_t level, const char *library)
 
     if (!library_file_read(library, "what the compiler built", &file, &error))
         give_up(EXIT_BAD_INPUT, "--cc: %s", error);
-    for (size_t i = 0; i < batch.count; i++) {
-        struct build *build = &batch.members[i].piece->builds[level];
-
-        *build = (struct build){ .state = BUILD_DONE, .library = xstrdup(library) };
-        for (size_t j = 0; j < file.imports.count; j++)
-            strings_add(&build->imports, file.imports.items[j]);
-    }
+    for (size_t i = 0; i < batch.count; i++)
+        batch.members[i].piece->builds[level] = (struct build){
+            .state = BUILD_DONE, .library = xstrdup(library), .imports = strings_copy(&file.imports)
+        };
     library_file_free(&file);
 }
 

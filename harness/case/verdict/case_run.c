@@ -42,11 +42,8 @@ static char *program_of(const struct case_run *run, const struct result *result,
                         const struct journal *journal)
 {
     const struct test_case *test = run->planned.test;
-    const struct strings *given = runner_variables(run->runner);
-    AUTO_STRINGS struct strings variables = { 0 };
+    AUTO_STRINGS struct strings variables = strings_copy(runner_variables(run->runner));
 
-    for (size_t i = 0; i < given->count; i++)
-        strings_add(&variables, given->items[i]);
     if (test->variable && !test->reproducer)
         add_row_variables(&variables, &run->variable);
     return program_for(result, &run->planned, journal, &variables);

@@ -5,7 +5,6 @@
 #include "harness/case/verdict/describe.h"
 #include "harness/launch/stack_text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { LOG_LINES = 30 };
@@ -67,8 +66,8 @@ struct journal *journal_of_failed_start(const struct test_case *test, unsigned t
     journal->activity = ACTIVITY_CALLING;
     journal->steps_imply_call = true;
     journal->line = test->line;
-    snprintf(journal->file, sizeof journal->file, "%s", test->file);
-    snprintf(journal->calling, sizeof journal->calling, "the subject's start-up");
+    SET_TEXT(journal->file, "%s", test->file);
+    SET_TEXT(journal->calling, "the subject's start-up");
     journal->steps[journal->step_count++] =
         (struct journal_step){ .kind = STEP_GET_DEFAULT, .allocator = FIRST_CREATED_ID };
     return journal;

@@ -2,7 +2,6 @@
 
 #include "harness/base/number.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -87,7 +86,7 @@ bool word_is_amount(const char *word, size_t *amount)
 
     if (length >= sizeof first)
         return false;
-    snprintf(first, sizeof first, "%.*s", (int)length, word);
+    SET_TEXT(first, "%.*s", (int)length, word);
     if (!is_term(first, amount) || (word[length] != '\0' && !is_term(word + length + 1, &second)))
         return false;
     return word[length] == '-' ? !__builtin_sub_overflow(*amount, second, amount)
@@ -97,11 +96,8 @@ bool word_is_amount(const char *word, size_t *amount)
 PRINTF_LIKE(1, 2) static struct word word_format(const char *format, ...)
 {
     struct word word;
-    va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(word.text, sizeof word.text, format, arguments);
-    va_end(arguments);
+    SET_TEXT_FROM_ARGUMENTS(word.text, format);
     return word;
 }
 

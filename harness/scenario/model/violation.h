@@ -2,7 +2,6 @@
 #ifndef HARNESS_SCENARIO_MODEL_VIOLATION_H
 #define HARNESS_SCENARIO_MODEL_VIOLATION_H
 
-#include "harness/job/job.h"
 #include "harness/rules/rules.h"
 #include "harness/scenario/scenario.h"
 

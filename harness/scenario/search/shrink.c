@@ -5,7 +5,6 @@
 #include "harness/scenario/legality.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A wrong address meets a large alignment by chance far less often than a small one. */
@@ -298,7 +297,7 @@ static bool try_pattern(struct shrinker *shrinker, size_t index, const char *pat
 
     if (strcmp(step.fault.pattern, pattern) == 0)
         return true;
-    snprintf(step.fault.pattern, sizeof step.fault.pattern, "%s", pattern);
+    SET_TEXT(step.fault.pattern, "%s", pattern);
     return try_step(shrinker, index, &step);
 }
 
