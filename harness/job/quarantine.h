@@ -1,5 +1,4 @@
-/* A hardened allocator holds freed blocks back for long, so that a stale pointer meets no new one.
- */
+/* A hardened allocator holds freed blocks back, so that a stale pointer meets no new block. */
 #ifndef HARNESS_JOB_QUARANTINE_H
 #define HARNESS_JOB_QUARANTINE_H
 

@@ -173,8 +173,7 @@ struct omp_api {
     enum spec_level level;
     unsigned claim; /* The _OPENMP that it reports of itself, as 201811; or 0. */
     bool has[ROUTINE_COUNT];
-    /* Team members may share a kernel thread, so they can wait for each other only in api_barrier.
-     */
+    /* Team members may share a kernel thread, so they can only wait in api_barrier. */
     bool has_user_threads;
 
     /* Its pools keep a reserve, or refuse sizes below ones that they serve. Both are lawful. */

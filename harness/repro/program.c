@@ -13,36 +13,33 @@ EMBED_TEXT(plain_source, "harness/repro/embedded/plain.c");
 EMBED_TEXT(fault_source, "harness/repro/embedded/faults.c");
 EMBED_TEXT(memkind_source, "harness/repro/embedded/memkind.c");
 
-static const struct {
-    const char *part;
-    enum c_helper needs;
-} helpers[HELPER_COUNT] = {
-    [HELPER_FAIL] = { "fail", HELPER_NONE },
-    [HELPER_FAIL_MALLOC] = { "fail_malloc", HELPER_NONE },
-    [HELPER_FAIL_MMAP] = { "fail_mmap", HELPER_NONE },
-    [HELPER_FAIL_MLOCK] = { "fail_mlock", HELPER_NONE },
-    [HELPER_NEVER_FAILS] = { "never_fails", HELPER_NONE },
-    [HELPER_HAS_HBW] = { "has_hbw", HELPER_NONE },
-    [HELPER_HAS_NO_HBW] = { "has_no_hbw", HELPER_NONE },
-    [HELPER_FAKE_MEMKIND] = { "fake_memkind", HELPER_NONE },
-    [HELPER_HIDE_MEMKIND] = { "hide_memkind", HELPER_NONE },
-    [HELPER_BULK] = { "bulk", HELPER_NONE },
-    [HELPER_RESTART_WITH] = { "restart_with", HELPER_NONE },
-    [HELPER_CREATED] = { "created", HELPER_NONE },
-    [HELPER_DECLINED] = { "declined", HELPER_NONE },
-    [HELPER_SERVED] = { "served", HELPER_NONE },
-    [HELPER_REFUSED] = { "refused", HELPER_NONE },
-    [HELPER_FILL] = { "fill", HELPER_NONE },
-    [HELPER_CHANGED] = { "changed", HELPER_NONE },
-    [HELPER_ALL_ARE] = { "all_are", HELPER_NONE },
-    [HELPER_TAKE] = { "take", HELPER_ALL_ARE },
-    [HELPER_CHECK_RESIZE] = { "check_resize", HELPER_TAKE },
-    [HELPER_CHECK_POOL] = { "check_pool", HELPER_TAKE },
-    [HELPER_LEFT_OUT] = { "left_out", HELPER_NONE },
-    [HELPER_MAPPED_BYTES] = { "mapped_bytes", HELPER_NONE },
-    [HELPER_UNDER_OMPACT] = { "under_ompact", HELPER_NONE },
-    [HELPER_PREPARE_FOR_FAULTS] = { "prepare_for_faults", HELPER_NONE },
-    [HELPER_ON_THREAD] = { "on_thread", HELPER_NONE },
+static const char *const parts[HELPER_COUNT] = {
+    [HELPER_FAIL] = "fail",
+    [HELPER_FAIL_MALLOC] = "fail_malloc",
+    [HELPER_FAIL_MMAP] = "fail_mmap",
+    [HELPER_FAIL_MLOCK] = "fail_mlock",
+    [HELPER_NEVER_FAILS] = "never_fails",
+    [HELPER_HAS_HBW] = "has_hbw",
+    [HELPER_HAS_NO_HBW] = "has_no_hbw",
+    [HELPER_FAKE_MEMKIND] = "fake_memkind",
+    [HELPER_HIDE_MEMKIND] = "hide_memkind",
+    [HELPER_BULK] = "bulk",
+    [HELPER_RESTART_WITH] = "restart_with",
+    [HELPER_CREATED] = "created",
+    [HELPER_DECLINED] = "declined",
+    [HELPER_SERVED] = "served",
+    [HELPER_REFUSED] = "refused",
+    [HELPER_FILL] = "fill",
+    [HELPER_CHANGED] = "changed",
+    [HELPER_ALL_ARE] = "all_are",
+    [HELPER_TAKE] = "take",
+    [HELPER_CHECK_RESIZE] = "check_resize",
+    [HELPER_CHECK_POOL] = "check_pool",
+    [HELPER_LEFT_OUT] = "left_out",
+    [HELPER_MAPPED_BYTES] = "mapped_bytes",
+    [HELPER_UNDER_OMPACT] = "under_ompact",
+    [HELPER_PREPARE_FOR_FAULTS] = "prepare_for_faults",
+    [HELPER_ON_THREAD] = "on_thread",
 };
 
 static void add_part(struct text *text, const char *name)
@@ -75,13 +72,14 @@ static void choose_memkind(bool uses[HELPER_COUNT], const struct c_heading *head
     uses[HELPER_NEVER_FAILS] = uses[HELPER_FAKE_MEMKIND] && !uses[HELPER_FAIL];
 }
 
+/* Some parts call earlier ones. */
 static void add_helpers(struct text *text, bool uses[HELPER_COUNT])
 {
-    for (unsigned helper = HELPER_COUNT - 1; helper > HELPER_NONE; helper--)
-        uses[helpers[helper].needs] |= uses[helper];
+    uses[HELPER_TAKE] |= uses[HELPER_CHECK_RESIZE] || uses[HELPER_CHECK_POOL];
+    uses[HELPER_ALL_ARE] |= uses[HELPER_TAKE];
     for (unsigned helper = HELPER_NONE + 1; helper < HELPER_COUNT; helper++)
         if (uses[helper])
-            add_part(text, helpers[helper].part);
+            add_part(text, parts[helper]);
 }
 
 static void add_fact(struct text *text, const char *label, const char *fact)

@@ -86,8 +86,7 @@ void runner_drain(struct runner *runner);
 /* The user's limit is taken as it is. Any other is scaled for Valgrind, a guest or a sanitizer. */
 double job_limit_seconds(const struct runner_options *options, const struct job *job);
 
-/* The reason for a skip, which names the limit and how to lift it. It lasts as long as the runner.
- */
+/* Names the limit and how to lift it, as the reason for a skip. The runner owns the text. */
 const char *runner_describe_limit(const struct runner *runner, enum resource resource);
 
 unsigned runner_width(const struct runner *runner);

@@ -20,8 +20,10 @@ struct worker_site {
     struct strings variables; /* Borrowed. */
 };
 
-/* Makes sure that the link has a worker fit for the job. Fails if the setting cannot be had, or
- * with no error if the link was refused something. */
+/*
+ * Makes sure that the link has a worker fit for the job. Fails if the setting cannot be had, or
+ * with no error if the link was refused something.
+ */
 bool worker_link_prepare(struct worker_link *link, const struct worker_site *site,
                          const struct job *job, char **error);
 

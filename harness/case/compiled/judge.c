@@ -200,8 +200,7 @@ static void describe_failure(struct result *result, const struct compiled_progra
                              const char *levels)
 {
     const struct toolchain *toolchain = program->piece->toolchain;
-    /* A death, and what becomes of a request that cannot be met, are the same for every construct.
-     */
+    /* A death, and the fate of a request that cannot be met, do not depend on the construct. */
     const char *family = program->aspect == ASPECT_ABORT || result->failure != FAILURE_WRONG_RESULT
                              ? NULL
                              : program->family;

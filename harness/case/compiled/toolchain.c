@@ -199,8 +199,8 @@ struct compilation toolchain_build(struct toolchain *toolchain, const char *code
     const struct compilation made = build(toolchain, code, dialect, level, *library);
     int status = 1;
 
-    while (helper > 0 && waitpid(helper, &status, 0) < 0 && errno == EINTR)
-        continue;
+    if (helper > 0)
+        TEMP_FAILURE_RETRY(waitpid(helper, &status, 0));
     if (level == 0 && status != 0)
         unlink(second);
     return made;

@@ -76,7 +76,7 @@ static struct allocator *allocator_with_id(uintptr_t id)
     return id < FIRST_CREATED_ID ? case_predefined((enum constant)id) : &allocators[id];
 }
 
-struct raw_trait allocators_raw_trait(struct omp_trait trait)
+static struct raw_trait raw_trait_of(struct omp_trait trait)
 {
     struct raw_trait raw = { .key = (int)case_constant(trait.key), .value = trait.value };
 
@@ -93,7 +93,7 @@ static size_t write_raw_traits(struct allocator *allocator, const struct omp_tra
 
     for (size_t i = 0; i < TRAITS_MAX; i++)
         if (traits->at[i].form != TRAIT_ABSENT)
-            allocator->raw[count++] = allocators_raw_trait(traits->at[i]);
+            allocator->raw[count++] = raw_trait_of(traits->at[i]);
     return count;
 }
 

@@ -5,9 +5,6 @@
 
 enum { USUAL_ALIGNMENT = 64, SEED_SIZE = 24 };
 
-/* No machine that we run on has that many addresses: such a block is never touched or compared. */
-#define ADDRESS_SPACE ((size_t)1 << 57)
-
 static struct block blocks[BLOCK_IDS];
 static unsigned ids_used;
 static struct journal_step latest_request;

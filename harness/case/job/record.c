@@ -95,7 +95,7 @@ void case_end_control(unsigned mark)
 static unsigned involvement_of(const struct journal_step *step)
 {
     const unsigned refusal =
-        step->fault.pattern[0] || step->size >= (size_t)1 << 57 ? INVOLVES_REFUSAL : 0;
+        step->fault.pattern[0] || step->size >= ADDRESS_SPACE ? INVOLVES_REFUSAL : 0;
 
     switch (step->kind) {
     case STEP_CREATE:

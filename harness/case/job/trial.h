@@ -10,6 +10,9 @@
 #include "harness/case/steps.h"
 #include "harness/job/job.h"
 
+/* No machine that we run on has that many addresses: such a block is never touched or compared. */
+#define ADDRESS_SPACE ((size_t)1 << 57)
+
 struct variation {
     unsigned needs; /* From enum vary. */
     enum constant space;
@@ -144,8 +147,6 @@ void memcheck_begin(void);
 void memcheck_end(const char *during);
 
 /* allocators.c */
-
-struct raw_trait allocators_raw_trait(struct omp_trait trait);
 
 /* The allocator itself, or the default one for the null handle; NULL if that is unknown. */
 const struct allocator *allocators_behind(const struct allocator *asked);

@@ -58,10 +58,9 @@ static const char *without_prefix(const char *name)
     return starts_with(name, "omp_at") ? name + strlen("omp_atk_") : name;
 }
 
-static void separate(struct text *text)
+static const char *separator(const struct text *text)
 {
-    if (text->length > 0)
-        text_add(text, "; ");
+    return text->length > 0 ? "; " : "";
 }
 
 static void describe_creation(struct text *text, const struct journal_step *steps, size_t index)
@@ -69,8 +68,7 @@ static void describe_creation(struct text *text, const struct journal_step *step
     const struct journal_step *creation = &steps[index];
     const struct omp_traits traits = traits_before(steps, index);
 
-    separate(text);
-    text_printf(text, "%s on %s", c_allocator(creation->allocator).text,
+    text_printf(text, "%s%s on %s", separator(text), c_allocator(creation->allocator).text,
                 constant_name(creation->space));
     for (size_t i = 0; i < traits_count(&traits); i++)
         text_printf(text, "%s%s=%s",
@@ -104,16 +102,10 @@ void describe_set_up(struct text *text, const struct journal *journal)
             describe_creation(text, journal->steps, created_at[id] - 1);
     if (shown > ALLOCATORS_SHOWN)
         text_printf(text, "; %zu allocators in all", shown);
-    if (chosen != ALLOCATOR_NULL && (chosen < FIRST_CREATED_ID || created_at[chosen] != 0)) {
-        separate(text);
-        text_printf(text, "%s last made the default", c_allocator(chosen).text);
-    }
-    if (thread != 0) {
-        separate(text);
-        text_printf(text, "on thread %zu", thread);
-    }
-    if (journal->given[0]) {
-        separate(text);
-        text_add(text, journal->given);
-    }
+    if (chosen != ALLOCATOR_NULL && (chosen < FIRST_CREATED_ID || created_at[chosen] != 0))
+        text_printf(text, "%s%s last made the default", separator(text), c_allocator(chosen).text);
+    if (thread != 0)
+        text_printf(text, "%son thread %zu", separator(text), thread);
+    if (journal->given[0])
+        text_printf(text, "%s%s", separator(text), journal->given);
 }

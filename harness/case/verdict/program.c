@@ -91,10 +91,9 @@ static bool add_reproducer(struct c_writer *out, const char *name, enum routine 
     };
     AUTO_FREE char *relative = format_string("lib/ompact/reproducers/%s", name);
     AUTO_FREE char *path = path_in_tree(relative);
-    AUTO_FREE char *error = NULL;
     AUTO_TEXT struct text code = { 0 };
 
-    if (!file_read(path, MIB, &code, &error))
+    if (!file_read(path, MIB, &code, NULL))
         return false;
     if (requests[routine])
         c_line(out, "#define REQUEST(size, allocator) %s", requests[routine]);

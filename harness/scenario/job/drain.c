@@ -1,5 +1,4 @@
-/* The step `drain`. A request that a cache serves never reaches a back end, and so meets no fault.
- */
+/* The step `drain` empties caches, since a request that a cache serves meets no fault. */
 #include "harness/base/number.h"
 #include "harness/scenario/job/inside.h"
 
@@ -15,8 +14,7 @@ static struct {
     uintptr_t twins[TWINS_MAX];
 } held;
 
-/* Draining ended before a back end was asked. To go on would only take the subject's last memory.
- */
+/* Draining ended before a back end was asked. More would only take the last of the memory. */
 static bool has_own_heap;
 
 static bool take(const struct player *player, uintptr_t allocator, struct omp_request request)
