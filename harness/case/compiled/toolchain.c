@@ -15,11 +15,6 @@
 
 enum { COMPILE_SECONDS = 300 };
 
-struct probe {
-    char *code;
-    struct compilation answer;
-};
-
 static bool asks_for_device(const char *flag)
 {
     static const char *const globs[] = { "-[fq]offload*", "--offload*",       "-[fq]openmp-target*",
@@ -206,14 +201,6 @@ struct compilation toolchain_build(struct toolchain *toolchain, const char *code
     return made;
 }
 
-static const struct probe *probe_of(const struct toolchain *toolchain, const char *code)
-{
-    for (size_t i = 0; i < toolchain->probe_count; i++)
-        if (strcmp(toolchain->probes[i].code, code) == 0)
-            return &toolchain->probes[i];
-    return NULL;
-}
-
 /* A compiler passes over a directive that it does not know, and then accepts any nonsense in it. */
 static bool ignores_directive(const struct toolchain *toolchain, const char *code,
                               struct dialect dialect)
@@ -234,22 +221,23 @@ static bool ignores_directive(const struct toolchain *toolchain, const char *cod
 const struct compilation *toolchain_probe(struct toolchain *toolchain, const char *code,
                                           struct dialect dialect)
 {
-    const struct probe *known = probe_of(toolchain, code);
-    if (known != NULL)
-        return &known->answer;
+    const size_t number = names_add(&toolchain->probes, code);
+    if (number < toolchain->answer_count)
+        return &toolchain->answers[number];
 
-    struct probe *probe = APPEND(toolchain->probes, toolchain->probe_count);
-    *probe = (struct probe){ xstrdup(code), compile(toolchain, code, dialect, 0) };
-    if (probe->answer.state == BUILD_DONE && ignores_directive(toolchain, code, dialect))
-        probe->answer.state = BUILD_IGNORED;
-    return &probe->answer;
+    struct compilation *answer = APPEND(toolchain->answers, toolchain->answer_count);
+    *answer = compile(toolchain, code, dialect, 0);
+    if (answer->state == BUILD_DONE && ignores_directive(toolchain, code, dialect))
+        answer->state = BUILD_IGNORED;
+    return answer;
 }
 
 bool toolchain_refused(const struct toolchain *toolchain, const char *code)
 {
-    const struct probe *known = probe_of(toolchain, code);
+    size_t number = 0;
 
-    return known != NULL && known->answer.state != BUILD_DONE;
+    return names_find(&toolchain->probes, code, &number) &&
+           toolchain->answers[number].state != BUILD_DONE;
 }
 
 bool compilation_names_lines(const struct compilation *compilation, size_t first, size_t last)
@@ -320,11 +308,10 @@ void toolchain_open(struct toolchain *toolchain, const char *command)
 
 void toolchain_close(struct toolchain *toolchain)
 {
-    for (size_t i = 0; i < toolchain->probe_count; i++) {
-        free(toolchain->probes[i].code);
-        compilation_free(&toolchain->probes[i].answer);
-    }
-    free(toolchain->probes);
+    for (size_t i = 0; i < toolchain->answer_count; i++)
+        compilation_free(&toolchain->answers[i]);
+    free(toolchain->answers);
+    names_free(&toolchain->probes);
     free(toolchain->device_test);
     names_free(&toolchain->sources);
     path_remove_tree(toolchain->scratch);

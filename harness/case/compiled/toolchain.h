@@ -40,8 +40,9 @@ struct toolchain {
     const char *version_flag;    /* For recent syntax; or NULL. */
     const char *allocators_flag; /* For Fortran's ALLOCATE; or NULL. */
     const struct compiled_program *setup;
-    struct probe *probes;
-    size_t probe_count;
+    struct names probes;
+    struct compilation *answers; /* By the numbers of the probes. */
+    size_t answer_count;
     struct names sources; /* Of the libraries, which are named by these numbers. */
 };
 
