@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Not so under a sanitizer, under Valgrind's default options, or with a malloc in the executable.
- */
+/* It is false under a sanitizer, under Valgrind by default, or with a malloc in the executable. */
 bool reach_includes_malloc(void);
 
 /* Whether system observers hear of all that libc and the heap do. It diverts libc's entries. */

@@ -140,8 +140,7 @@ long affinity_get(pid_t id, size_t size, void *mask)
     return is_missing(id) ? -ESRCH : get_invented(NULL, id, size, mask);
 }
 
-/* It takes no lock, since memkind asks at every call, and a thread that is moved may be anywhere.
- */
+/* It takes no lock: memkind asks at every call, and a thread that is moved may be anywhere. */
 long affinity_locate(unsigned *processor, unsigned *node)
 {
     if (!is_inventing())

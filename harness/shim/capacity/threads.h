@@ -4,8 +4,7 @@
 
 #include "harness/shared/record/account.h"
 
-/* In a new image: inherits from the one before it, or from the parent. False if there is no room.
- */
+/* A new image inherits from the one before it, or from the parent. False if there is no room. */
 bool threads_start(void);
 
 /* Before exec or posix_spawn, whose image inherits from this thread. It is safe after vfork. */

@@ -1,5 +1,4 @@
-/* The wrappers of malloc and its variants. They run from a process's first call, before any start.
- */
+/* The wrappers of malloc and its variants. They run even before the shim has started. */
 #include "harness/shim/core/heap.h"
 
 #include "harness/shim/core/callback_heap.h"

@@ -35,8 +35,7 @@ struct holdings ledger_holdings(enum source source);
 /* For want of memory. */
 bool ledger_has_lost_entries(void);
 
-/* False if so, or if there are blocks from before our time: an unknown pointer then proves nothing.
- */
+/* If entries were lost, or blocks are older than the ledger, an unknown pointer proves nothing. */
 bool ledger_is_complete(void);
 void ledger_note_older_blocks(void);
 

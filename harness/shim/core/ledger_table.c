@@ -73,8 +73,7 @@ static void pack(const struct allocation *block, struct ledger_entry *entry)
     entry->source = block->source;
     entry->kind = block->kind;
     entry->front_log2 = block->front_log2;
-    atomic_thread_fence(
-        memory_order_release); /* ledger_table_repair trusts an entry that is live. */
+    atomic_thread_fence(memory_order_release); /* ledger_table_repair trusts a live entry. */
     entry->flags = block->flags | ENTRY_LIVE;
 }
 

@@ -93,8 +93,10 @@ void shim_start_early(void);
 /* The definition that ours hides, even in a library opened with RTLD_LOCAL; or NULL. Slow. */
 void *shim_find_next(const char *name);
 
-/* Settles what shim_find_next answers for a name that stays. False if it was settled
- * otherwise already. Only in a SHIM_STARTER. */
+/*
+ * Settles what shim_find_next answers for a name that stays. False if it was settled otherwise
+ * already. Only in a SHIM_STARTER.
+ */
 bool shim_set_next(const char *name, void *definition);
 
 /* Fills the cache of NEXT for the names that begin so. It may leave an error for dlerror. */

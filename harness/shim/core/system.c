@@ -157,8 +157,7 @@ void *system_mremap(void *address, size_t old_length, size_t length, int flags, 
     const size_t before = system_round_to_pages(old_length);
     const size_t after = system_round_to_pages(length);
 
-    /* Nobody can tell beforehand whether it will move. If it may, all of it goes, and comes anew.
-     */
+    /* Nobody can tell beforehand whether it will move. If it may, it all goes and comes anew. */
     const size_t kept = flags & MREMAP_MAYMOVE ? 0 : before < after ? before : after;
 
     target = flags & MREMAP_FIXED ? target : NULL;
@@ -208,8 +207,7 @@ int system_madvise(void *address, size_t length, int advice)
     const struct system_outcome outcome = begin_change(change, address, length);
     const int result = diverted ? (int)kernel(SYS_madvise, address, length, (long)advice)
                                 : NEXT(madvise)(address, length, advice);
-    end_change(outcome,
-               result == 0 || errno == ENOMEM); /* That only tells of holes in the range. */
+    end_change(outcome, result == 0 || errno == ENOMEM); /* ENOMEM only tells of holes. */
     return result;
 }
 

@@ -44,8 +44,8 @@ static bool is_memkinds(fork_handler *handler)
            (strstr(module.path, "/libmemkind.so") || strstr(module.path, "/ompact-kinds.so"));
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): pthread_atfork calls it.
- */
+/* This is what pthread_atfork calls. */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 EXPORTED int __register_atfork(fork_handler *before, fork_handler *parent, fork_handler *child,
                                void *library);
 
