@@ -68,12 +68,11 @@ static void report_misuse(const void *pointer, const char *file, int line)
 {
     struct ompact_misuse misuse = { OMPACT_DOUBLE_FREE, pointer, { file, line }, { 0 }, { 0 } };
     struct allocation block;
-    const void *releaser;
 
     if (ledger_find(SOURCE_FREED, (uintptr_t)pointer, &block)) {
         misuse.allocated = site_of(block.caller);
         misuse.first_freed = site_of((const struct label *)(uintptr_t)block.serial);
-    } else if (ledger_recall(SOURCE_MALLOC, (uintptr_t)pointer, &block, &releaser) &&
+    } else if (ledger_recall(SOURCE_MALLOC, (uintptr_t)pointer, &block) &&
                (block.flags & BLOCK_LABELLED)) {
         misuse.allocated = site_of(block.caller);
     } else {
@@ -94,7 +93,7 @@ static void *reopen(void *pointer)
     struct allocation freed;
 
     if (pointer != NULL)
-        ledger_take(SOURCE_FREED, (uintptr_t)pointer, NULL, &freed);
+        ledger_take(SOURCE_FREED, (uintptr_t)pointer, &freed);
     return pointer;
 }
 

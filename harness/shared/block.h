@@ -32,7 +32,6 @@ struct allocation {
     size_t size;
     const void *caller; /* A return address. */
     uint64_t serial;
-    uint32_t thread;    /* From 1, in the order of the threads' first calls. */
     uint32_t tag;       /* For the observer of `ompact run` to set before the block is recorded. */
     uint8_t source;     /* enum source */
     uint8_t kind;       /* enum kind if from memkind, enum gpu_memory if from a GPU */

@@ -41,7 +41,6 @@ struct held_block {
     size_t size;
     enum backend backend;
     const char *kind; /* As in fault points; NULL unless from memkind. */
-    uint32_t thread;
     const void *caller;
 };
 
@@ -62,7 +61,6 @@ struct misuse {
     const char *released_as;
     const void *obtained_by;
     const void *released_by;
-    const void *first_released_by; /* In a double free. */
 };
 
 struct shim_control {

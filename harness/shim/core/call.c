@@ -143,7 +143,7 @@ static bool report_unknown(const struct call *call)
     if (ledger_find(other, misuse.address, &block) ||
         ledger_find(SOURCE_MMAP, misuse.address, &block))
         misuse.kind = MISUSE_WRONG_KIND;
-    else if (ledger_recall(source, misuse.address, &block, &misuse.first_released_by))
+    else if (ledger_recall(source, misuse.address, &block))
         misuse.kind = MISUSE_DOUBLE_FREE;
 
     if (misuse.kind != MISUSE_UNKNOWN_POINTER) {
@@ -164,7 +164,6 @@ static inline void classify(struct call *call)
     if (call->observed)
         call->block.flags |=
             call->outer || call->serves_heap ? BLOCK_OBSERVED | BLOCK_NESTED : BLOCK_OBSERVED;
-    call->block.thread = shim_thread_number();
 }
 
 /* Such a call passes for that of malloc's caller, until it has been entered in the ledger. */
@@ -253,7 +252,7 @@ static inline bool take_old(struct call *call, const void *pointer)
     if (call->ignored)
         return true;
 
-    call->old_known = ledger_take(source, (uintptr_t)pointer, call->block.caller, &call->old);
+    call->old_known = ledger_take(source, (uintptr_t)pointer, &call->old);
     if (call->old_known || !call->observed || !ledger_is_complete())
         return true;
 
@@ -292,7 +291,7 @@ static inline void let_go(struct call *call)
     struct allocation adopted;
 
     if ((call->old.flags & BLOCK_ADOPTED) != 0)
-        ledger_take(SOURCE_ADOPTED, call->old.address, call->block.caller, &adopted);
+        ledger_take(SOURCE_ADOPTED, call->old.address, &adopted);
     tell(AFTER_RELEASE, call);
 }
 

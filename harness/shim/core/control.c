@@ -42,7 +42,6 @@ static struct held_block as_held(const struct allocation *block)
         .size = block->size,
         .backend = (enum backend)block->source,
         .kind = block->source == SOURCE_MEMKIND ? kind_name(block->kind) : NULL,
-        .thread = block->thread,
         .caller = block->caller,
     };
 }

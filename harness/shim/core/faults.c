@@ -64,11 +64,22 @@ void fault_count_failures_in(_Atomic uint64_t *count)
     shared_count = count;
 }
 
+/* Threads take the stripes in turn, so that they seldom count on the same cache line. */
+static size_t own_stripe(void)
+{
+    static _Atomic uint32_t threads;
+    static PER_THREAD uint32_t number;
+
+    if (number == 0)
+        number = ++threads;
+    return number % COUNTER_STRIPES;
+}
+
 bool fault_fires(enum point point, const void *caller)
 {
     if (!shim_is_observing())
         return false;
-    counter_add(&stripes[shim_thread_number() % COUNTER_STRIPES].calls[point], 1);
+    counter_add(&stripes[own_stripe()].calls[point], 1);
     if (atomic_load_explicit(&covering[point], memory_order_acquire) == 0)
         return false;
     if (loader_contains(caller) || !libfiu_fails(point))

@@ -106,21 +106,19 @@ bool ledger_find(enum source source, uintptr_t address, struct allocation *block
     return found;
 }
 
-bool ledger_take(enum source source, uintptr_t address, const void *releaser,
-                 struct allocation *block)
+bool ledger_take(enum source source, uintptr_t address, struct allocation *block)
 {
     struct ledger_table *table = lock_table_of(source, address);
-    const bool found = ledger_table_take(table, source, address, releaser, block);
+    const bool found = ledger_table_take(table, source, address, block);
 
     unlock(table);
     return found;
 }
 
-bool ledger_recall(enum source source, uintptr_t address, struct allocation *block,
-                   const void **releaser)
+bool ledger_recall(enum source source, uintptr_t address, struct allocation *block)
 {
     struct ledger_table *table = lock_table_of(source, address);
-    const bool found = ledger_table_recall(table, source, address, block, releaser);
+    const bool found = ledger_table_recall(table, source, address, block);
 
     unlock(table);
     return found;

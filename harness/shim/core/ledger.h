@@ -14,12 +14,10 @@ void ledger_add(const struct allocation *block);
 bool ledger_find(enum source source, uintptr_t address, struct allocation *block);
 
 /* Finds and removes. */
-bool ledger_take(enum source source, uintptr_t address, const void *releaser,
-                 struct allocation *block);
+bool ledger_take(enum source source, uintptr_t address, struct allocation *block);
 
 /* The block that was last taken at this address, if it is still remembered. */
-bool ledger_recall(enum source source, uintptr_t address, struct allocation *block,
-                   const void **releaser);
+bool ledger_recall(enum source source, uintptr_t address, struct allocation *block);
 
 typedef void block_visitor(const struct allocation *block, void *context);
 

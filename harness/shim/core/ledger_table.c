@@ -17,11 +17,7 @@ struct ledger_entry {
     uintptr_t inverted_address; /* A leak checker would take the plain one for a reference. */
     size_t size;
     const void *caller;
-    union {
-        uint64_t serial;      /* While live. */
-        const void *releaser; /* Afterwards. */
-    };
-    uint32_t thread;
+    uint64_t serial;
     uint32_t tag;
     uint32_t next; /* In its bucket. */
     uint8_t source;
@@ -55,7 +51,6 @@ static void unpack(const struct ledger_entry *entry, struct allocation *block)
     block->size = entry->size;
     block->caller = entry->caller;
     block->serial = entry->serial;
-    block->thread = entry->thread;
     block->tag = entry->tag;
     block->source = entry->source;
     block->kind = entry->kind;
@@ -68,7 +63,6 @@ static void pack(const struct allocation *block, struct ledger_entry *entry)
     entry->size = block->size;
     entry->caller = block->caller;
     entry->serial = block->serial;
-    entry->thread = block->thread;
     entry->tag = block->tag;
     entry->source = block->source;
     entry->kind = block->kind;
@@ -172,8 +166,7 @@ static inline void count_in(struct ledger_table *table, const struct allocation 
     }
 }
 
-static inline void release(struct ledger_table *table, struct ledger_entry *entry,
-                           const void *releaser)
+static inline void release(struct ledger_table *table, struct ledger_entry *entry)
 {
     const uint8_t flags = entry->flags;
 
@@ -183,7 +176,6 @@ static inline void release(struct ledger_table *table, struct ledger_entry *entr
         table->observed[entry->source].bytes -= entry->size;
     }
     entry->flags = flags & (uint8_t)~ENTRY_LIVE;
-    entry->releaser = releaser;
 }
 
 static void rechain_all(struct ledger_table *table)
@@ -262,7 +254,7 @@ bool ledger_table_add(struct ledger_table *table, const struct allocation *block
     struct ledger_entry *entry = entry_of(table, block->source, block->address);
 
     if (is_live(entry))
-        release(table, entry, NULL);
+        release(table, entry);
     else if (entry == NULL && (entry = make_entry(table, block->address)) == NULL)
         return false;
     pack(block, entry);
@@ -282,27 +274,25 @@ bool ledger_table_find(const struct ledger_table *table, enum source source, uin
 }
 
 bool ledger_table_take(struct ledger_table *table, enum source source, uintptr_t address,
-                       const void *releaser, struct allocation *block)
+                       struct allocation *block)
 {
     struct ledger_entry *entry = entry_of(table, source, address);
 
     if (!is_live(entry))
         return false;
     unpack(entry, block);
-    release(table, entry, releaser);
+    release(table, entry);
     return true;
 }
 
 bool ledger_table_recall(const struct ledger_table *table, enum source source, uintptr_t address,
-                         struct allocation *block, const void **releaser)
+                         struct allocation *block)
 {
     const struct ledger_entry *entry = entry_of(table, source, address);
 
     if (entry == NULL || is_live(entry))
         return false;
     unpack(entry, block);
-    block->serial = 0;
-    *releaser = entry->releaser;
     return true;
 }
 

@@ -38,9 +38,9 @@ bool ledger_table_add(struct ledger_table *table, const struct allocation *block
 bool ledger_table_find(const struct ledger_table *table, enum source source, uintptr_t address,
                        struct allocation *block);
 bool ledger_table_take(struct ledger_table *table, enum source source, uintptr_t address,
-                       const void *releaser, struct allocation *block);
+                       struct allocation *block);
 bool ledger_table_recall(const struct ledger_table *table, enum source source, uintptr_t address,
-                         struct allocation *block, const void **releaser);
+                         struct allocation *block);
 
 /* Copies up to `room` live blocks that come after *cursor, which starts at 0. Returns how many. */
 size_t ledger_table_copy(const struct ledger_table *table, uint32_t *cursor,

@@ -96,13 +96,6 @@ __attribute__((constructor)) void shim_start(void)
     pthread_once(&once, run_last_phases);
 }
 
-uint32_t shim_number_thread(void)
-{
-    static _Atomic uint32_t threads;
-
-    return shim_thread.number = ++threads;
-}
-
 /* RTLD_NEXT overlooks libraries that were opened with RTLD_LOCAL, and those before us. */
 static void *find_in_any_module(const char *name)
 {

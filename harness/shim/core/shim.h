@@ -21,7 +21,6 @@ struct shim_thread {
     unsigned entered;        /* Depth of enter(). */
     unsigned quiet;          /* Depth of shim_quiet_begin(). */
     bool in_callback;        /* A user's callback is running, and must keep off the real heap. */
-    uint32_t number;         /* 0 until first needed. */
 };
 
 extern PER_THREAD struct shim_thread shim_thread;
@@ -45,13 +44,6 @@ static inline int fail_with(int error)
 {
     errno = error;
     return -1;
-}
-
-uint32_t shim_number_thread(void);
-
-static inline uint32_t shim_thread_number(void)
-{
-    return shim_thread.number != 0 ? shim_thread.number : shim_number_thread();
 }
 
 static inline bool shim_is_observing(void)

@@ -36,7 +36,7 @@ static bool add(size_t index, size_t size)
 
 static bool take(size_t index, struct allocation *block)
 {
-    return ledger_table_take(&table, SOURCE_NEW, address_of(index), &table, block);
+    return ledger_table_take(&table, SOURCE_NEW, address_of(index), block);
 }
 
 /* As bad as a thread that vanished in mid-step could leave it. */
@@ -77,18 +77,15 @@ UNIT_TEST(it_agrees_with_an_array_through_growth_recycling_and_repair)
 UNIT_TEST(blocks_that_come_and_go_at_new_addresses_take_no_more_room)
 {
     struct allocation block;
-    const void *releaser = NULL;
 
     for (size_t index = 0; index < ADDRESSES; index++) {
         add(index, 1);
         take(index, &block);
     }
     CU_ASSERT(table.entries < 2000);
-    CU_ASSERT(ledger_table_recall(&table, SOURCE_MALLOC, address_of(ADDRESSES - 1000), &block,
-                                  &releaser));
-    CU_ASSERT_PTR_EQUAL(releaser, &table);
-    CU_ASSERT_FALSE(
-        ledger_table_recall(&table, SOURCE_MEMKIND, address_of(ADDRESSES - 1), &block, &releaser));
+    CU_ASSERT(ledger_table_recall(&table, SOURCE_MALLOC, address_of(ADDRESSES - 1000), &block));
+    CU_ASSERT_EQUAL(block.address, address_of(ADDRESSES - 1000));
+    CU_ASSERT_FALSE(ledger_table_recall(&table, SOURCE_MEMKIND, address_of(ADDRESSES - 1), &block));
 }
 
 UNIT_TEST(without_memory_it_refuses_and_keeps_what_it_has)
