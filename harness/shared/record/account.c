@@ -3,10 +3,7 @@
 #include "harness/shared/record/history.h"
 #include "harness/shared/record/kernel.h"
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
+#include <sys/param.h>
 
 uint64_t account_room(const struct record *record, node_mask nodes)
 {
@@ -30,7 +27,7 @@ uint64_t account_least_room(const struct record *record)
     EACH_NODE (node, record->shape.hbw) {
         const uint64_t room = account_room(record, node_bit(node));
 
-        least = room < least ? room : least;
+        least = MIN(least, room);
     }
     return least;
 }
@@ -43,7 +40,7 @@ uint64_t account_held_then(const struct record *record, const struct record_site
 static void add_wanted(struct memory *memory, int64_t bytes)
 {
     memory->wanted += (uint64_t)bytes;
-    memory->most_wanted = larger(memory->most_wanted, memory->wanted);
+    memory->most_wanted = MAX(memory->most_wanted, memory->wanted);
 }
 
 static void add_hbw(const struct holder *holder, struct record_site *site, int64_t bytes)
@@ -58,7 +55,7 @@ static void add_hbw(const struct holder *holder, struct record_site *site, int64
         site->held += (uint64_t)bytes;
     }
     process->in_hbw += (uint64_t)bytes;
-    process->peak = larger(process->peak, process->in_hbw);
+    process->peak = MAX(process->peak, process->in_hbw);
     record->account.in_hbw += (uint64_t)bytes;
     if (record->account.in_hbw > record->peak) {
         record->peak = record->account.in_hbw;
@@ -76,7 +73,7 @@ void account_add(const struct holder *holder, struct record_site *site,
     if (is_hbw)
         history_add(record, site, placement, bytes);
     memory->in_use += (uint64_t)bytes;
-    memory->peak = larger(memory->peak, memory->in_use);
+    memory->peak = MAX(memory->peak, memory->in_use);
     if (is_hbw) {
         add_hbw(holder, site, bytes);
         add_wanted(memory, bytes);
@@ -115,16 +112,17 @@ void account_add_unserved(struct record *record, unsigned node, uint64_t bytes)
     struct memory *memory = &record->memories[node];
 
     record->findings.unserved = sum_or_most(record->findings.unserved, bytes);
-    memory->most_wanted =
-        larger(memory->most_wanted, sum_or_most(memory->wanted, record->findings.unserved));
+
+    const uint64_t wanted = sum_or_most(memory->wanted, record->findings.unserved);
+    memory->most_wanted = MAX(memory->most_wanted, wanted);
 }
 
 static struct sample merged(struct sample earlier, struct sample later)
 {
     if (!later.taken)
         return earlier;
-    later.most_in_hbw = larger(later.most_in_hbw, earlier.most_in_hbw);
-    later.most_wanted = larger(later.most_wanted, earlier.most_wanted);
+    later.most_in_hbw = MAX(later.most_in_hbw, earlier.most_in_hbw);
+    later.most_wanted = MAX(later.most_wanted, earlier.most_wanted);
     return later;
 }
 
@@ -177,7 +175,7 @@ void account_sample(struct record *record)
                                                .most_wanted = most_wanted,
                                                .last_in_hbw = in_hbw,
                                                .last_wanted = wanted });
-    record->most_wanted = larger(record->most_wanted, most_wanted);
+    record->most_wanted = MAX(record->most_wanted, most_wanted);
 }
 
 void account_note_exhaustion(const struct holder *holder, enum exhaustion_outcome outcome,

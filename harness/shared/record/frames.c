@@ -78,16 +78,8 @@ void frame_share(const struct holder *holder, struct page *page, uint64_t object
 
 void frame_discard(struct record *record, struct page_frame *frame)
 {
-    const record_ref ref = record_ref_of(record, frame);
-
-    if (frame->key != 0) {
-        record_ref *link = bucket_of(record, frame->key);
-
-        while (*link != 0 && *link != ref)
-            link = &((struct page_frame *)record_at(record, *link))->next;
-        if (*link == ref)
-            *link = frame->next;
-    }
+    if (frame->key != 0)
+        record_unlink(record, bucket_of(record, frame->key), frame, &frame->next);
     frame->next = record->spare_frames;
-    record->spare_frames = ref;
+    record->spare_frames = record_ref_of(record, frame);
 }

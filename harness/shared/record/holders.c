@@ -15,19 +15,6 @@ void holder_join(const struct holder *holder)
     holder->record->holder_count++;
 }
 
-static void leave_holders(struct record *record, struct record_process *process)
-{
-    record_ref *link = &record->holders;
-
-    while (*link != 0 && record_at(record, *link) != process)
-        link = &((struct record_process *)record_at(record, *link))->next_holder;
-    if (*link != 0) {
-        *link = process->next_holder;
-        record->holder_count--;
-    }
-    process->is_holder = false;
-}
-
 void holder_retire(const struct holder *holder)
 {
     struct record *record = holder->record;
@@ -47,7 +34,9 @@ void holder_retire(const struct holder *holder)
         return;
     account_add_fallen_back(holder, -(int64_t)process->fallen_back);
     account_add_promised(holder, -(int64_t)process->promised);
-    leave_holders(record, process);
+    if (record_unlink(record, &record->holders, process, &process->next_holder))
+        record->holder_count--;
+    process->is_holder = false;
 }
 
 static uint64_t untouched_pages_of_blocks(const struct holder *holder)

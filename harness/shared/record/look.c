@@ -108,10 +108,10 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
 
 static void wake(const struct holder *holder, uintptr_t address)
 {
-    struct page_walk walk = page_walk(holder, (struct range){ address, 1 });
+    struct chunk *chunk = chunk_at(holder, address);
 
-    if (page_walk_next(&walk))
-        walk.chunk->is_quiet = false;
+    if (chunk != NULL)
+        chunk->is_quiet = false;
 }
 
 /* Writing mostly begins at the edge of a block, and goes on where it has been. */
@@ -168,7 +168,7 @@ static bool is_due(const struct holder *holder, uint64_t new_faults, enum effort
             new_faults * kernel_page_size() > account_least_room(record));
 }
 
-static uint64_t unseen_faults(const struct record_process *process, uint64_t faults)
+uint64_t unseen_faults(const struct record_process *process, uint64_t faults)
 {
     return faults - MIN(faults, process->faults_seen);
 }
@@ -345,8 +345,7 @@ void look_at_range(const struct holder *holder, struct range range)
             writers_before_search(holder);
         }
         is_open = true;
-        search_chunk(&search, walk.chunk, first,
-                     first + left < CHUNK_PAGES ? first + left : CHUNK_PAGES);
+        search_chunk(&search, walk.chunk, first, MIN(first + left, CHUNK_PAGES));
         if (walk.chunk->has_found)
             chunk_watch(holder, walk.chunk);
         page_walk_skip_chunk(&walk);

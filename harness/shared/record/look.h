@@ -14,6 +14,9 @@ enum effort {
     THOROUGHLY,
 };
 
+/* How many of the process's faults so far no look has seen. */
+uint64_t unseen_faults(const struct record_process *process, uint64_t faults);
+
 /* `faults` is the process's count so far. Returns whether any page was found. */
 bool look_at(const struct holder *holder, uint64_t faults, enum effort effort);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct mapping {
     uintptr_t start;
@@ -96,8 +97,7 @@ static void follow_areas(const struct holder *holder, const struct mapping *mapp
         stats.start_of_heap > range.start) {
         const size_t before_heap = stats.start_of_heap - range.start;
 
-        follow(holder, mapping,
-               (struct range){ range.start, before_heap < range.size ? before_heap : range.size },
+        follow(holder, mapping, (struct range){ range.start, MIN(before_heap, range.size) },
                AREA_STATIC);
     }
     follow(holder, mapping, range, area);
@@ -141,8 +141,8 @@ static void read_mapping(const char *line, void *context)
         (mapping.permissions[3] != 's' || !is_programs_own(&mapping, false)))
         return;
     if (wanted.size > 0) {
-        start = start > wanted.start ? start : wanted.start;
-        end = end < wanted.start + wanted.size ? end : wanted.start + wanted.size;
+        start = MAX(start, wanted.start);
+        end = MIN(end, wanted.start + wanted.size);
     } else if (!is_programs_own(&mapping, reading->file_is_ours)) {
         return;
     }

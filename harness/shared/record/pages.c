@@ -3,11 +3,6 @@
 /* Chunks lie side by side, so that chains stay short until the record is full. */
 enum { BUCKETS = 32768 };
 
-static uintptr_t chunk_start(uintptr_t address)
-{
-    return address & ~(CHUNK_PAGES * kernel_page_size() - 1);
-}
-
 static record_ref *bucket_of(const struct holder *holder, uintptr_t start)
 {
     record_ref *buckets = record_at(holder->record, holder->record->chunk_buckets);
@@ -16,8 +11,9 @@ static record_ref *bucket_of(const struct holder *holder, uintptr_t start)
     return &buckets[(number + record_ref_of(holder->record, holder->process) / 16) % BUCKETS];
 }
 
-static struct chunk *find_chunk(const struct holder *holder, uintptr_t start)
+struct chunk *chunk_at(const struct holder *holder, uintptr_t address)
 {
+    const uintptr_t start = chunk_start(address);
     const record_ref process = record_ref_of(holder->record, holder->process);
 
     if (holder->process->chunks == 0)
@@ -55,7 +51,7 @@ static struct chunk *add_chunk(const struct holder *holder, uintptr_t start)
 
 struct page *page_at(const struct holder *holder, uintptr_t address)
 {
-    struct chunk *chunk = find_chunk(holder, chunk_start(address));
+    struct chunk *chunk = chunk_at(holder, address);
 
     return chunk == NULL ? NULL : &chunk->pages[(address - chunk->start) / kernel_page_size()];
 }
@@ -91,7 +87,7 @@ void chunks_quieten(const struct holder *holder, struct range block)
     const size_t chunk_size = CHUNK_PAGES * kernel_page_size();
 
     for (size_t offset = chunk_size; offset + 2 * chunk_size <= block.size; offset += chunk_size) {
-        struct chunk *chunk = find_chunk(holder, chunk_start(block.start + offset));
+        struct chunk *chunk = chunk_at(holder, block.start + offset);
 
         if (chunk != NULL)
             chunk->is_quiet = chunk_is_blank(chunk);
@@ -108,13 +104,9 @@ void chunks_release(const struct holder *holder)
     while (process->chunks != 0) {
         const record_ref ref = process->chunks;
         struct chunk *chunk = record_at(record, ref);
-        record_ref *link = bucket_of(holder, chunk->start);
 
         process->chunks = chunk->next;
-        while (*link != 0 && *link != ref)
-            link = &((struct chunk *)record_at(record, *link))->next_in_bucket;
-        if (*link == ref)
-            *link = chunk->next_in_bucket;
+        record_unlink(record, bucket_of(holder, chunk->start), chunk, &chunk->next_in_bucket);
         chunk->next = record->spare_chunks;
         record->spare_chunks = ref;
     }
@@ -143,7 +135,7 @@ bool page_walk_enter_chunk(struct page_walk *walk)
     while (walk->next < walk->end) {
         const uintptr_t start = chunk_start(walk->next);
 
-        walk->chunk = find_chunk(walk->holder, start);
+        walk->chunk = chunk_at(walk->holder, start);
         if (walk->chunk == NULL && walk->adds)
             walk->chunk = add_chunk(walk->holder, start);
         if (walk->chunk != NULL) {

@@ -62,7 +62,13 @@ static inline bool is_shared_since_fork(const struct page *page)
     return page->state == PAGE_FORKED || (page->flags & PAGE_INHERITED) != 0;
 }
 
+static inline uintptr_t chunk_start(uintptr_t address)
+{
+    return address & ~(CHUNK_PAGES * kernel_page_size() - 1);
+}
+
 /* NULL if no page near the address is followed. */
+struct chunk *chunk_at(const struct holder *holder, uintptr_t address);
 struct page *page_at(const struct holder *holder, uintptr_t address);
 
 /* The next look has to read this chunk. */

@@ -21,8 +21,8 @@ static struct holder payer_of(const struct holder *holder, const struct page *pa
                : *holder;
 }
 
-/* Adds a placed page to the accounts, or with -1 takes it out. */
-static void count(const struct holder *holder, struct page *page, int sign)
+/* Adds so many pages like this one to the accounts, if it is placed. A negative number removes. */
+static void count(const struct holder *holder, struct page *page, int64_t pages)
 {
     const struct page *contents = page_contents(holder->record, page);
     const struct holder payer = payer_of(holder, page);
@@ -30,7 +30,7 @@ static void count(const struct holder *holder, struct page *page, int sign)
     if (contents->state == PAGE_PLACED)
         account_add(&payer, record_at(holder->record, contents->site),
                     &(struct placement){ .node = contents->node, .wanted = contents->wanted },
-                    sign * (int64_t)kernel_page_size());
+                    pages * (int64_t)kernel_page_size());
 }
 
 struct placement page_placement(const struct holder *holder, struct page *page, struct write write)
@@ -195,38 +195,35 @@ void page_label(const struct holder *holder, struct page *page, record_ref site)
     count(holder, page, 1);
 }
 
-/* How many pages from the walk's own are placed just like it, within its chunk. */
-static size_t run_of_placed(const struct page_walk *walk)
+/* Takes the walk to the last of the pages that are placed like its own, and counts them. */
+static int64_t walk_over_run(struct page_walk *walk)
 {
-    const struct page *first = walk->page, *page = first;
+    const struct page *first = walk->page;
     const struct page *end = walk->chunk->pages + CHUNK_PAGES;
 
-    for (uintptr_t at = walk->address; page < end && at < walk->end; page++, at += walk->page_size)
+    for (const struct page *page = first + 1; page < end && walk->next < walk->end; page++) {
         if (page->state != PAGE_PLACED || page->site != first->site || page->node != first->node ||
             page->wanted != first->wanted)
             break;
-    return (size_t)(page - first);
-}
-
-static void count_run(const struct holder *holder, const struct page *first, int64_t pages)
-{
-    account_add(holder, record_at(holder->record, first->site),
-                &(struct placement){ .node = first->node, .wanted = first->wanted },
-                pages * (int64_t)kernel_page_size());
+        page_walk_next(walk);
+    }
+    return walk->page - first + 1;
 }
 
 void pages_label(const struct holder *holder, struct range range, record_ref site)
 {
     for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
-        const size_t run = walk.page->site != site ? run_of_placed(&walk) : 0;
+        struct page *first = walk.page;
 
-        if (run > 0) {
-            count_run(holder, walk.page, -(int64_t)run);
-            for (size_t i = 0; i < run; i++)
-                walk.page[i].site = site;
-            count_run(holder, walk.page, (int64_t)run);
-        } else if (walk.page->state != PAGE_UNKNOWN) {
-            page_label(holder, walk.page, site);
+        if (first->state == PAGE_PLACED && first->site != site) {
+            const int64_t run = walk_over_run(&walk);
+
+            count(holder, first, -run);
+            for (int64_t i = 0; i < run; i++)
+                first[i].site = site;
+            count(holder, first, run);
+        } else if (first->state != PAGE_UNKNOWN) {
+            page_label(holder, first, site);
         }
     }
 }
@@ -234,14 +231,14 @@ void pages_label(const struct holder *holder, struct range range, record_ref sit
 void pages_forget(const struct holder *holder, struct range range)
 {
     for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
-        const size_t run = run_of_placed(&walk);
+        struct page *first = walk.page;
 
-        if (run > 0)
-            count_run(holder, walk.page, -(int64_t)run);
-        else if (walk.page->state != PAGE_UNKNOWN)
-            page_drop(holder, walk.page);
-        for (size_t i = 0; i == 0 || i < run; i++)
-            walk.page[i] = (struct page){ 0 };
+        if (first->state == PAGE_PLACED)
+            count(holder, first, -walk_over_run(&walk));
+        else if (first->state != PAGE_UNKNOWN)
+            page_drop(holder, first);
+        for (struct page *page = first; page <= walk.page; page++)
+            *page = (struct page){ 0 };
         walk.chunk->is_all_known = false;
     }
 }

@@ -161,6 +161,21 @@ record_ref record_intern(struct record *record, const char *text)
     return record->strings;
 }
 
+bool record_unlink(const struct record *record, record_ref *first, const void *item,
+                   const record_ref *link)
+{
+    const record_ref ref = record_ref_of(record, item);
+    const record_ref offset_of_link = record_ref_of(record, link) - ref;
+
+    for (record_ref *at = first; *at != 0; at = record_at(record, *at + offset_of_link)) {
+        if (*at == ref) {
+            *at = *link;
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t record_now(const struct record *record)
 {
     return monotonic_nanoseconds() - record->began;

@@ -348,6 +348,10 @@ void record_unlock(struct record *record);
 void *record_allocate(struct record *record, size_t size);
 record_ref record_intern(struct record *record, const char *text);
 
+/* Takes an item out of a list, in which `link` is its own link. False if it was not there. */
+bool record_unlink(const struct record *record, record_ref *first, const void *item,
+                   const record_ref *link);
+
 /* Nanoseconds since the record was made. */
 uint64_t record_now(const struct record *record);
 

@@ -1,5 +1,6 @@
 #include "harness/shared/record/turns.h"
 
+#include "harness/shared/macros.h"
 #include "harness/shared/record/audit.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/writers.h"
@@ -201,7 +202,7 @@ void turns_take(const struct holder *holder, enum copier copier)
     const record_ref first = holder->process->first_watched;
     struct dealing dealing = { .holder = holder, .copier = copier };
 
-    for (size_t pass = 0; pass < sizeof(passes) / sizeof(passes[0]); pass++) {
+    for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         dealing.previous = (struct stretch){ 0 };
         if (passes[pass] == TURN_CONTINUED)
             place_from_frontier(&dealing);

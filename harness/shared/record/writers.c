@@ -31,15 +31,10 @@ void writer_remove(const struct holder *holder, struct record_thread *thread)
 {
     struct record *record = holder->record;
     const record_ref ref = record_ref_of(record, thread);
-    record_ref *link = &holder->process->threads;
+    const bool is_last = holder->process->threads == ref && thread->next == 0;
 
-    if (*link == ref && thread->next == 0)
+    if (is_last || !record_unlink(record, &holder->process->threads, thread, &thread->next))
         return;
-    while (*link != 0 && *link != ref)
-        link = &((struct record_thread *)record_at(record, *link))->next;
-    if (*link == 0)
-        return;
-    *link = thread->next;
     thread->next = record->spare_threads;
     record->spare_threads = ref;
     if (holder->process->threads_differ)

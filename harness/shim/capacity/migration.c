@@ -36,7 +36,7 @@ void mover_end(const struct mover *mover)
 
 static enum presence presence_at(struct mover *mover, uintptr_t address)
 {
-    const uintptr_t start = address & ~(CHUNK_PAGES * kernel_page_size() - 1);
+    const uintptr_t start = chunk_start(address);
 
     if (start != mover->start)
         residency_read(&mover->residency, start, CHUNK_PAGES, mover->presences);

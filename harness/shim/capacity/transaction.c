@@ -94,8 +94,7 @@ bool transaction_is_fatal(void)
 static bool others_matter(uint64_t faults)
 {
     const uint64_t others = own.record->holder_count - own.process->is_holder;
-    const uint64_t unseen =
-        faults > own.process->faults_seen ? faults - own.process->faults_seen : 0;
+    const uint64_t unseen = unseen_faults(own.process, faults);
 
     return others > 0 && (unseen * kernel_page_size() > account_least_room(own.record) ||
                           faults - faults_at_look_at_others >= others * FAULTS_PER_LOOK_AT_OTHER);

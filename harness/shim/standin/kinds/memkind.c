@@ -1,5 +1,6 @@
 /* memkind's routines and variables, for a machine that has no memkind. The shim wraps them too. */
 #include "harness/shared/setting.h"
+#include "harness/shim/core/heap.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/standin/kinds/binding.h"
 #include "harness/shim/standin/kinds/handles.h"
@@ -56,10 +57,7 @@ EXPORTED void *memkind_malloc(memkind_t handle, size_t size)
 
 EXPORTED void *memkind_calloc(memkind_t handle, size_t count, size_t size)
 {
-    size_t total = 0;
-
-    return obtain(handle->kind, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total, 1,
-                  true);
+    return obtain(handle->kind, size_of_array(count, size), 1, true);
 }
 
 EXPORTED int memkind_posix_memalign(memkind_t handle, void **result, size_t alignment, size_t size)

@@ -14,6 +14,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -65,11 +66,6 @@ static size_t round_up(size_t size, size_t power_of_two)
     return (size + power_of_two - 1) & ~(power_of_two - 1);
 }
 
-static size_t larger(size_t one, size_t other)
-{
-    return one > other ? one : other;
-}
-
 static struct segment *segment_of(const void *block)
 {
     return (struct segment *)(((uintptr_t)block - 1) & ~(uintptr_t)(SEGMENT_SIZE - 1));
@@ -119,13 +115,13 @@ static char *map_segment(struct segment segment, unsigned home, size_t size, siz
 {
     const struct kind_binding binding = binding_of(segment.kind, home);
     const size_t page = (size_t)getpagesize();
-    const size_t offset = alignment < SEGMENT_SIZE ? larger(alignment, page) : SEGMENT_SIZE;
+    const size_t offset = alignment < SEGMENT_SIZE ? MAX(alignment, page) : SEGMENT_SIZE;
 
     if (binding.status != MEMKIND_SUCCESS)
         return NULL;
     segment.length = round_up(offset + size, binding.huge_pages ? SEGMENT_SIZE : page);
 
-    char *start = reserve(segment.length, larger(alignment, SEGMENT_SIZE), offset & SEGMENT_SIZE);
+    char *start = reserve(segment.length, MAX(alignment, SEGMENT_SIZE), offset & SEGMENT_SIZE);
     if (start == NULL)
         return NULL;
     if (!back_with_memory(start, &segment, &binding)) {
