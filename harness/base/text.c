@@ -84,11 +84,6 @@ bool refuse(char **error, const char *format, ...)
     return false;
 }
 
-bool starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
 bool ends_with(const char *string, const char *suffix)
 {
     const size_t length = strlen(string);

@@ -3,6 +3,7 @@
 #define HARNESS_BASE_TEXT_H
 
 #include "harness/base/status.h"
+#include "harness/shared/prefix.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -57,7 +58,6 @@ PRINTF_LIKE(1, 2) char *format_string(const char *format, ...);
  */
 PRINTF_LIKE(2, 3) bool refuse(char **error, const char *format, ...);
 
-bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 
 static inline const char *or_empty(const char *string)

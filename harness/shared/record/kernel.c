@@ -48,7 +48,7 @@ static void close_descriptor(int descriptor)
     kernel_call(SYS_close, descriptor, 0, 0, 0, 0, 0);
 }
 
-static bool read_small_file(const char *path, char *text, size_t size)
+bool kernel_read_file(const char *path, char *text, size_t size)
 {
     int descriptor = open_to_read(path);
     if (descriptor < 0)
@@ -100,7 +100,7 @@ static bool read_stats(const char *path, struct process_stats *stats)
     char text[1024];
     const char *fields[FIELD_START_OF_HEAP + 1];
 
-    if (!read_small_file(path, text, sizeof(text)))
+    if (!kernel_read_file(path, text, sizeof(text)))
         return false;
 
     const char *at = strrchr(text, ')'); /* The name before it may hold anything. */

@@ -23,6 +23,9 @@ bool kernel_process_stats(pid_t pid, struct process_stats *stats);
 uint64_t kernel_own_faults(void);
 uint64_t kernel_thread_faults(pid_t pid, pid_t thread);
 
+/* Makes a string of what one read gives. If the file cannot be opened, `text` stays as it is. */
+bool kernel_read_file(const char *path, char *text, size_t size);
+
 /* Calls `visit` on each line of a file, cut to a few hundred bytes. False if there is no file. */
 bool kernel_read_lines(const char *path, void (*visit)(const char *line, void *context),
                        void *context);

@@ -1,5 +1,6 @@
 #include "harness/shared/record/mappings.h"
 
+#include "harness/shared/prefix.h"
 #include "harness/shared/random.h"
 #include "harness/shared/record/placing.h"
 
@@ -51,13 +52,9 @@ static struct mapping parse(const char *line)
 /* The pages of other shared files can be written back, and so never fill a node. */
 static bool lives_in_memory(const char *name)
 {
-    static const char *const prefixes[] = { "/dev/zero", "/dev/shm/", "/SYSV", "/memfd:" };
+    static const char *const prefixes[] = { "/dev/zero", "/dev/shm/", "/SYSV", "/memfd:", NULL };
 
-    for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++) {
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    }
-    return false;
+    return starts_with_any(name, prefixes);
 }
 
 static void follow(const struct holder *holder, const struct mapping *mapping, struct range range,

@@ -2,11 +2,11 @@
  * With --as-needed, a linker that has found omp_alloc or hbw_malloc in this library leaves the real
  * one out of the program. This loads it after all.
  */
+#include "harness/shared/prefix.h"
 #include "harness/shim/attach/dynamic.h"
 #include "harness/shim/core/shim.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 static const struct provider {
     const char *prefix;
@@ -24,7 +24,7 @@ static bool imports(const struct dynamic *program, const char *prefix)
         const ElfW(Sym) *symbol = &program->symbols[i];
 
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL &&
-            strncmp(program->names + symbol->st_name, prefix, strlen(prefix)) == 0)
+            starts_with(program->names + symbol->st_name, prefix))
             return true;
     }
     return false;

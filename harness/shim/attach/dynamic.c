@@ -1,5 +1,7 @@
 #include "harness/shim/attach/dynamic.h"
 
+#include "harness/shared/prefix.h"
+
 #include <string.h>
 
 /* The loader has added the bias already, except where the section is read-only. */
@@ -120,8 +122,7 @@ enum family family_of_name(const char *name)
     };
 
     for (size_t i = 0; i < sizeof(prefixes) / sizeof(prefixes[0]); i++)
-        if (name[0] == prefixes[i].prefix[0] &&
-            strncmp(name, prefixes[i].prefix, strlen(prefixes[i].prefix)) == 0)
+        if (name[0] == prefixes[i].prefix[0] && starts_with(name, prefixes[i].prefix))
             return prefixes[i].family;
     return FAMILY_NONE;
 }

@@ -1,5 +1,6 @@
 #include "harness/shim/core/shim.h"
 
+#include "harness/shared/prefix.h"
 #include "harness/shim/core/modules.h"
 
 #include <dlfcn.h>
@@ -43,7 +44,7 @@ void shim_look_up_nexts(const char *prefix)
     for (struct next_definition *next = first_next; next != last_next; next++) {
         void *found = find_settled(next->name);
 
-        if (next->address == NULL && strncmp(next->name, prefix, strlen(prefix)) == 0)
+        if (next->address == NULL && starts_with(next->name, prefix))
             next->address = found ? found : dlsym(RTLD_NEXT, next->name);
     }
 }

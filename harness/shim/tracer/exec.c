@@ -2,6 +2,7 @@
  * Job scripts set LD_PRELOAD to a library of their own, such as AutoHBW, and so would shut the shim
  * out. It is put back in front. exec may run after vfork, so it uses nothing but the stack.
  */
+#include "harness/shared/prefix.h"
 #include "harness/shared/record/record.h"
 #include "harness/shim/capacity/threads.h"
 #include "harness/shim/core/shim.h"
@@ -42,7 +43,7 @@ static int pass_on(const struct exec_call *call, char *const environment[])
 
 static const char *value_in(const char *entry, const char *prefix, const char *otherwise)
 {
-    return strncmp(entry, prefix, strlen(prefix)) == 0 ? entry + strlen(prefix) : otherwise;
+    return starts_with(entry, prefix) ? entry + strlen(prefix) : otherwise;
 }
 
 /* It may end before the command has met it, as numactl does when it finds no HBW node. */
@@ -74,7 +75,7 @@ static int start_with_shim(const struct exec_call *call, char *const environment
     char **mended = alloca((count + 1) * sizeof(*mended));
     snprintf(both, size, PRELOAD "%s:%s", ours, theirs);
     for (size_t i = 0; i < count; i++)
-        mended[i] = value_in(environment[i], PRELOAD, NULL) != NULL ? both : environment[i];
+        mended[i] = starts_with(environment[i], PRELOAD) ? both : environment[i];
     mended[count] = NULL;
     return pass_on(call, mended);
 }

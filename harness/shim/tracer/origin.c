@@ -1,11 +1,14 @@
 #include "harness/shim/tracer/origin.h"
 
+#include "harness/shared/prefix.h"
 #include "harness/shim/core/modules.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static const char *const runtimes[] = { "libomp.", "libomp-", "libgomp", "libiomp", NULL };
 
 struct origin origin_of(uintptr_t address)
 {
@@ -26,23 +29,13 @@ const char *origin_program(void)
     return path;
 }
 
-static bool starts_with_any(const char *string, const char *const prefixes[])
-{
-    for (; *prefixes != NULL; prefixes++) {
-        if (strncmp(string, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool origin_is_runtime_support(const char *path)
 {
-    static const char *const names[] = { "libc.so",   "libc-",      "libpthread", "ld-linux",
-                                         "libomp.",   "libomp-",    "libgomp",    "libiomp",
-                                         "libompact", "libmemkind", "libnuma",    "ompact-",
-                                         NULL };
+    static const char *const names[] = { "libc.so",  "libc-",     "libpthread",
+                                         "ld-linux", "libompact", "libmemkind",
+                                         "libnuma",  "ompact-",   NULL };
 
-    return starts_with_any(basename(path), names);
+    return starts_with_any(basename(path), runtimes) || starts_with_any(basename(path), names);
 }
 
 bool origin_is_system(const char *path)
@@ -104,12 +97,11 @@ bool origin_is_programs_own(const void *code)
 /* One that --subject has put under every process does not count. */
 bool origin_has_runtime(void)
 {
-    static const char *const names[] = { "libomp.", "libomp-", "libgomp", "libiomp", NULL };
     const char *preloaded = getenv("LD_PRELOAD");
     struct module module;
 
     for (size_t i = 0; module_at(i, &module); i++) {
-        if (starts_with_any(basename(module.path), names) &&
+        if (starts_with_any(basename(module.path), runtimes) &&
             (preloaded == NULL || strstr(preloaded, module.path) == NULL))
             return true;
     }

@@ -1,4 +1,5 @@
 /* Files that are made up when they are opened, in a file without a name. */
+#include "harness/shared/prefix.h"
 #include "harness/shared/record/kernel.h"
 #include "harness/shared/view.h"
 #include "harness/shim/capacity/capacity.h"
@@ -25,11 +26,6 @@ struct draft {
     char content[CONTENT_MAX];
 };
 
-static bool begins(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static void read_whole(int descriptor, char *into, size_t size)
 {
     size_t length = 0;
@@ -43,11 +39,7 @@ static void read_whole(int descriptor, char *into, size_t size)
 static void read_from_view(struct draft *draft, const char *name, char *into, size_t size)
 {
     snprintf(draft->path, sizeof draft->path, "%s%s", view_get()->folder, name);
-
-    const long file =
-        kernel_call(SYS_openat, AT_FDCWD, (long)draft->path, O_RDONLY | O_CLOEXEC, 0, 0, 0);
-    read_whole((int)file, into, size);
-    kernel_call(SYS_close, file, 0, 0, 0, 0, 0);
+    kernel_read_file(draft->path, into, size);
 }
 
 static const char *next_line(const char *line)
@@ -92,7 +84,7 @@ static void swap(int descriptor, const struct draft *draft)
 
 static bool draft_meminfo(struct draft *draft)
 {
-    if (session.record == NULL || !begins(draft->path, view_get()->folder))
+    if (session.record == NULL || !starts_with(draft->path, view_get()->folder))
         return false;
     read_whole(draft->descriptor, draft->content, sizeof draft->content);
 
@@ -146,7 +138,7 @@ static bool draft_status(struct draft *draft)
     static const char key[] = "\nPid:";
     struct processor_set allowed;
 
-    if (!begins(draft->path, "/proc/"))
+    if (!starts_with(draft->path, "/proc/"))
         return false;
     read_whole(draft->descriptor, draft->content, sizeof draft->content);
     read_from_view(draft, VIEW_STATUS, draft->lines, sizeof draft->lines);
@@ -162,7 +154,7 @@ static bool draft_status(struct draft *draft)
 /* hwloc complains of a device whose processors are no part of the machine. */
 static bool draft_near_device(struct draft *draft)
 {
-    if (!begins(draft->path, "/sys/devices/"))
+    if (!starts_with(draft->path, "/sys/devices/"))
         return false;
     read_from_view(draft, VIEW_NEAR_DEVICES, draft->content, sizeof draft->content);
     return draft->content[0] != '\0';
@@ -180,7 +172,7 @@ static bool draft_cpuset(struct draft *draft)
                                   strcmp(what, "effective_cpus") == 0;
 
     if ((!is_of_nodes && !is_of_processors) ||
-        (!begins(draft->path, "/sys/fs/cgroup/") && !begins(draft->path, "/dev/cpuset/")))
+        (!starts_with(draft->path, "/sys/fs/cgroup/") && !starts_with(draft->path, "/dev/cpuset/")))
         return false;
     read_from_view(draft, is_of_nodes ? VIEW_ALLOWED_NODES : VIEW_ALLOWED_PROCESSORS,
                    draft->content, sizeof draft->content);
@@ -196,7 +188,7 @@ static drafter *drafter_for(const char *path)
     return strcmp(name, "meminfo") == 0      ? draft_meminfo
            : strcmp(name, "status") == 0     ? draft_status
            : strcmp(name, "local_cpus") == 0 ? draft_near_device
-           : begins(name, "cpuset.")         ? draft_cpuset
+           : starts_with(name, "cpuset.")    ? draft_cpuset
                                              : NULL;
 }
 
