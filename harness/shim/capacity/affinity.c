@@ -154,7 +154,7 @@ long affinity_locate(unsigned *processor, unsigned *node)
     return 0;
 }
 
-static void set_in_attributes(const pthread_attr_t *attributes, const struct processor_set *set)
+void affinity_put_in(const pthread_attr_t *attributes, const struct processor_set *set)
 {
     if (!own.record->shape.invents_processors)
         return;
@@ -175,13 +175,8 @@ bool affinity_take_from(const pthread_attr_t *attributes, struct processor_set *
         return false;
     *allowed = existing_in(sizeof(named), &named);
     if (bytes_of(allowed) > 0)
-        set_in_attributes(attributes, NULL);
+        affinity_put_in(attributes, NULL);
     return bytes_of(allowed) > 0;
-}
-
-void affinity_give_back(const pthread_attr_t *attributes, const struct processor_set *allowed)
-{
-    set_in_attributes(attributes, allowed);
 }
 
 /* libc clears what the kernel leaves of the mask. */

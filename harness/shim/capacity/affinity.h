@@ -19,6 +19,6 @@ long affinity_locate(unsigned *processor, unsigned *node);
  * False if they name none.
  */
 bool affinity_take_from(const pthread_attr_t *attributes, struct processor_set *allowed);
-void affinity_give_back(const pthread_attr_t *attributes, const struct processor_set *allowed);
+void affinity_put_in(const pthread_attr_t *attributes, const struct processor_set *set);
 
 #endif

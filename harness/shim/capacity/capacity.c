@@ -4,6 +4,7 @@
 #include "harness/shared/record/mappings.h"
 #include "harness/shared/record/placing.h"
 #include "harness/shared/record/policy.h"
+#include "harness/shared/record/writers.h"
 #include "harness/shim/capacity/threads.h"
 #include "harness/shim/capacity/transaction.h"
 
@@ -15,13 +16,6 @@ static uint64_t pages_in(size_t size)
 static unsigned nearest_hbw(void)
 {
     return node_nearest(&own.record->shape, thread_own()->home, own.record->shape.hbw) % NODES_MAX;
-}
-
-static bool aims_at_hbw(struct page *page, uintptr_t address)
-{
-    const struct write write = { .thread = thread_own(), .address = address };
-
-    return node_is_hbw(own.record, page_placement(&own, page, write).wanted);
 }
 
 static node_mask nodes_aimed_at(enum aim aim)
@@ -272,9 +266,10 @@ bool capacity_aims_at_hbw(uintptr_t address)
         return false;
 
     struct page *page = page_at(&own, address);
-    const bool aims = aims_at_hbw(page != NULL ? page : &unfollowed, address);
+    const struct write write = { .thread = thread_own(), .address = address };
+    const unsigned node = page_placement(&own, page != NULL ? page : &unfollowed, write).wanted;
     transaction_end();
-    return aims;
+    return node_is_hbw(own.record, node);
 }
 
 void capacity_look_at_all(void)
@@ -308,7 +303,7 @@ void capacity_before_fork(struct record_process *child)
     capacity_look_thoroughly(); /* Shared pages would no longer be seen as ours. */
     if (child == NULL || !transaction_begin())
         return;
-    threads_before_fork(child);
+    writer_add(&(struct holder){ own.record, child }, thread_own());
     holder_copy_to_child(&own, child);
     own.process->forks_under_way++;
     transaction_end();

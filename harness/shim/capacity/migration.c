@@ -150,11 +150,11 @@ static int node_of(const struct holder *holder, uintptr_t address, const int *re
     return page != NULL ? page_contents(holder->record, page)->node : thread->home;
 }
 
-int migration_node_of(const struct holder *holder, uintptr_t address)
+int migration_node_of(uintptr_t address)
 {
-    if (holder->process->is_holder)
-        look_at_holder(holder, IF_FAULTED);
-    return node_of(holder, address, NULL);
+    if (own.process->is_holder)
+        look_at_holder(&own, IF_FAULTED);
+    return node_of(&own, address, NULL);
 }
 
 /* Pages that may end up in HBW have to be followed first. */

@@ -39,7 +39,7 @@ unsigned mover_node_of(struct mover *mover, struct page *page, uintptr_t address
 /* A page that is mapped elsewhere too takes MPOL_MF_MOVE_ALL. */
 bool mover_may_move(struct mover *mover, struct page *page, uintptr_t address);
 
-/* Negative if the page is nowhere yet. */
-int migration_node_of(const struct holder *holder, uintptr_t address);
+/* For a page of this process. Negative if it is nowhere yet. */
+int migration_node_of(uintptr_t address);
 
 #endif

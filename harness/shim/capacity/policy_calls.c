@@ -113,7 +113,7 @@ static long write_mask(struct user_mask mask, node_mask nodes)
 /* The page is read in first. That may bring the page of zeros, which lies on the first node. */
 static int node_at(uintptr_t address)
 {
-    const int node = migration_node_of(&own, address);
+    const int node = migration_node_of(address);
 
     return node >= 0 ? node : (int)node_from(nodes_allowed(&own.record->shape), 0);
 }
@@ -192,22 +192,13 @@ static bool gather(struct range range, node_mask nodes, unsigned flags)
     return true;
 }
 
-static bool is_followed(struct range range)
+static size_t followed_bytes(struct range range)
 {
     size_t known = 0;
 
     for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);)
         known += walk.page->state != PAGE_UNKNOWN ? walk.page_size : 0;
-    return known == range.size;
-}
-
-static bool has_mapped_part(struct range range)
-{
-    for (struct page_walk walk = page_walk(&own, range); page_walk_next(&walk);) {
-        if (walk.page->state != PAGE_UNKNOWN)
-            return true;
-    }
-    return false;
+    return known;
 }
 
 static bool has_shared_part(struct range range)
@@ -226,7 +217,7 @@ static void catch_up(struct range range)
     if (own.record->holder_count > 1 && has_shared_part(range))
         look_at_others(own.record, own.process, IF_FAULTED);
     transaction_look(IF_FAULTED);
-    if (!is_followed(range) || own.process->is_followed_whole)
+    if (followed_bytes(range) != range.size || own.process->is_followed_whole)
         mappings_follow(&own, range);
     look_at_range(&own, range);
 }
@@ -254,7 +245,7 @@ long model_mbind(struct range range, int mode, struct user_mask mask, unsigned f
     if (!is_whole && number != 0)
         return -EFAULT;
     catch_up(range);
-    if (!is_whole && !has_mapped_part(range))
+    if (!is_whole && followed_bytes(range) == 0)
         return -EFAULT;
     if (is_strict && !moves && any_is_astray(range, named.nodes))
         return -EIO;

@@ -205,11 +205,6 @@ bool threads_start(void)
     return thread != NULL;
 }
 
-void threads_before_fork(struct record_process *child)
-{
-    writer_add(&(struct holder){ own.record, child }, thread_own());
-}
-
 void threads_in_child(void)
 {
     struct record_thread *thread = record_at(own.record, own.process->threads);
@@ -265,7 +260,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     const int error = thread != NULL ? NEXT(pthread_create)(handle, attributes, run_thread, thread)
                                      : NEXT(pthread_create)(handle, attributes, start, argument);
     if (is_pinned)
-        affinity_give_back(attributes, &allowed);
+        affinity_put_in(attributes, &allowed);
     if (thread != NULL && transaction_begin()) {
         if (error != 0)
             writer_remove(&own, thread);

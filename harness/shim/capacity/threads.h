@@ -30,7 +30,6 @@ void thread_set_processors(const struct holder *holder, struct record_thread *th
 /* From now on, every page of the process is followed. */
 void threads_follow_whole(void);
 
-void threads_before_fork(struct record_process *child);
 void threads_in_child(void);
 
 #endif

@@ -37,10 +37,8 @@ static bool before_obtain(struct call *call)
         const struct request_type type = type_of(&call->block);
 
         site = site_of_call(&type, call->block.caller, call);
-        if (site != NULL) {
-            atomic_fetch_add_explicit(&site->calls, 1, memory_order_relaxed);
+        if (site != NULL)
             atomic_fetch_add_explicit(&site->bytes, call->block.size, memory_order_relaxed);
-        }
     }
     request = (struct block_request){ .size = call->block.size, .site = site };
 

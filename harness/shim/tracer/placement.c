@@ -95,10 +95,8 @@ static void name_bound_range(const long a[], const void *caller)
 
     if (site == NULL && labels_name_range(range_of(a)))
         return;
-    if (site == NULL && (site = site_of_call(&type, caller, a)) != NULL) {
-        site->calls++;
+    if (site == NULL && (site = site_of_call(&type, caller, a)) != NULL)
         site->bytes += range_of(a).size;
-    }
     capacity_name(range_of(a), site);
 }
 

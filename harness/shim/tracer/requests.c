@@ -93,10 +93,7 @@ static struct record_site *tag_with_site(struct call *call)
                                    ? type_of_openmp_call(call)
                                    : requests_type_of_block(&call->block);
     struct record_site *site = site_of_call(&type, call->block.caller, call);
-    if (site != NULL) {
-        call->block.tag = record_ref_of(session.record, site);
-        atomic_fetch_add_explicit(&site->calls, 1, memory_order_relaxed);
-    }
+    call->block.tag = record_ref_of(session.record, site);
     return site;
 }
 
@@ -310,10 +307,8 @@ void requests_note_allocator(uintptr_t handle, uintptr_t space, int count,
     shim_quiet_begin();
     note_runtime();
     struct record_site *site = site_of_call(&type, caller, &type);
-    if (site != NULL) {
-        site->calls++;
+    if (site != NULL)
         site->failed++;
-    }
     shim_quiet_end();
 }
 

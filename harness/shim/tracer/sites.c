@@ -76,7 +76,11 @@ struct record_site *site_of_call(const struct request_type *type, const void *ca
         random_mix(random_mix(random_mix(of_type) + (uintptr_t)frame) + (uintptr_t)caller);
     struct record_site *site = known_stack_find(key);
 
-    return site != NULL ? site : unwind_to_site(type, caller, key);
+    if (site == NULL)
+        site = unwind_to_site(type, caller, key);
+    if (site != NULL)
+        atomic_fetch_add_explicit(&site->calls, 1, memory_order_relaxed);
+    return site;
 }
 
 struct record_site *site_of_caller(const struct request_type *type, const void *caller)

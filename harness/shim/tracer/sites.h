@@ -12,7 +12,7 @@ struct request_type {
     bool may_fail;
 };
 
-/* For a call in progress on this thread. `frame` is any address in the frame of its wrapper. */
+/* Counts a call in progress on this thread. `frame` is any address in its wrapper's frame. */
 struct record_site *site_of_call(const struct request_type *type, const void *caller,
                                  const void *frame);
 
