@@ -10,6 +10,7 @@
 #include "harness/shim/core/faults.h"
 #include "harness/shim/core/shim.h"
 #include "harness/shim/tracer/leaks.h"
+#include "harness/shim/tracer/lost.h"
 #include "harness/shim/tracer/origin.h"
 #include "harness/shim/tracer/placement.h"
 #include "harness/shim/tracer/requests.h"
@@ -191,6 +192,7 @@ static void at_exit(int status, void *unused)
         if (status != 0 && is_called_by_program(__builtin_return_address(0)))
             session.process->bailed_out = true;
         leaks_record();
+        lost_record();
     }
     session.process->exited = true;
     shim_quiet_end();
@@ -205,7 +207,7 @@ EXPORTED void exit(int status)
         session.process->bailed_out = status != 0;
         getcontext(&registers);
         shim_quiet_begin();
-        leaks_note_exit(__builtin_return_address(0), &registers);
+        lost_note_exit(__builtin_return_address(0), &registers);
         shim_quiet_end();
     }
     NEXT(exit)(status);
