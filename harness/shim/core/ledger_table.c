@@ -102,8 +102,7 @@ static enum source family_of(enum source source)
 static inline bool is_entry_of(const struct ledger_entry *entry, enum source source,
                                uintptr_t address)
 {
-    return entry->inverted_address == ~address &&
-           (entry->source == source || family_of(entry->source) == family_of(source));
+    return entry->inverted_address == ~address && family_of(entry->source) == family_of(source);
 }
 
 static inline size_t recent_place(uintptr_t address)
