@@ -5,6 +5,9 @@
 
 #define LIVE_BYTES_MAX (12 * MIB)
 
+/* Only a crowd has more. */
+enum { BLOCKS_USED = 48 };
+
 bool builder_propose(struct builder *builder, struct scenario_step step)
 {
     if (action_is_call(step.action))
@@ -154,7 +157,9 @@ void builder_resize(struct builder *builder)
     const size_t was = builder->bytes[block];
     const slot_set owners = builder->legality.blocks[block].owners & ~SLOT_BIT(SLOT_NULL);
     const unsigned owner = (unsigned)__builtin_ctzll(owners);
-    const size_t relatives[] = { was, was + 1, was - was / 16, was / 2 + 1, was / 8 + 1, 2 * was };
+    const size_t growth = now_and_then(generator, FEATURE_MEGABYTES, 2) ? 5 : 2;
+    const size_t relatives[] = { was,         was + 1,     was - was / 16,
+                                 was / 2 + 1, was / 8 + 1, growth * was };
     const unsigned allocator = now_and_then(generator, FEATURE_NULL_HANDLES, 3) ? SLOT_NULL
                                : one_in(generator, 3) ? builder_pick_allocator(builder)
                                                       : owner;
@@ -235,4 +240,34 @@ void builder_fill(struct builder *builder)
 
     for (unsigned i = 0; i <= parts && size > 0; i++)
         allocate(builder, builder_pick_thread(builder), slot, size);
+}
+
+static void gather(struct builder *builder, struct scenario_step request, unsigned count)
+{
+    for (request.block = BLOCK_SLOTS - count; request.block < BLOCK_SLOTS; request.block++)
+        if (builder_propose(builder, request))
+            builder->bytes[request.block] = request.args.size;
+}
+
+void builder_crowd(struct builder *builder)
+{
+    struct generator *generator = &builder->generator;
+    const unsigned count = (BLOCK_SLOTS - 1 - BLOCKS_USED) >> roll(generator, 5);
+    const unsigned one_stays_in = 2U << roll(generator, 10);
+    const unsigned consumer = one_in(generator, 2) ? 0 : 1 + roll(generator, 3);
+    struct scenario_step request = { .args.routine = ROUTINE_ALLOC };
+
+    /* With a large alignment, so many blocks would take gigabytes. */
+    request.allocator = has_feature(generator, FEATURE_ALIGNMENT) || one_in(generator, 2)
+                            ? SLOT_DEFAULT_MEM
+                            : builder_pick_allocator(builder);
+    request.args.size = choose_small_size(generator);
+    gather(builder, request, count);
+    for (unsigned block = BLOCK_SLOTS - count; block < BLOCK_SLOTS; block++)
+        if (!one_in(generator, one_stays_in))
+            release(builder, block, consumer);
+    builder_propose(builder, (struct scenario_step){ .action = ACTION_EXIT, .thread = consumer });
+    if (one_in(generator, 2))
+        request.args.size = choose_small_size(generator);
+    gather(builder, request, count);
 }

@@ -5,8 +5,6 @@
 #include "harness/scenario/generator/choices.h"
 #include "harness/scenario/legality.h"
 
-enum { BLOCKS_USED = 48 };
-
 struct builder {
     struct generator generator;
     struct scenario scenario;
@@ -15,7 +13,7 @@ struct builder {
     unsigned allocator_limit;
     unsigned focus; /* The allocator that most requests go to. */
     unsigned thread_count;
-    size_t bytes[BLOCKS_USED + 1];
+    size_t bytes[BLOCK_SLOTS];
 };
 
 bool builder_propose(struct builder *builder, struct scenario_step step);
@@ -29,6 +27,9 @@ void builder_release_all(struct builder *builder);
 
 /* Equal blocks, until they are more than a pool holds. */
 void builder_fill(struct builder *builder);
+
+/* Enough equal blocks to fill slabs and overflow caches. Most of them go, and as many come anew. */
+void builder_crowd(struct builder *builder);
 
 /*
  * Asks an empty pool for sizes near its limit. Done early, this shows the model what fits; done

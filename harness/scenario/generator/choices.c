@@ -42,6 +42,8 @@ static const unsigned char frequencies[FEATURE_COUNT] = {
     [FEATURE_POSIX_THREADS] = 3,
     [FEATURE_TEAMS] = 6,
     [FEATURE_RACES] = 2,
+    [FEATURE_CROWD] = 2,
+    [FEATURE_MEGABYTES] = 4,
 };
 
 static bool is_offered(const struct generation *generation, enum feature feature)
@@ -67,7 +69,10 @@ static size_t fresh_size(struct generator *generator)
     static const size_t large[] = {
         64 * KIB, 128 * KIB, 192 * KIB, 512 * KIB, MIB, 2 * MIB, 3 * MIB
     };
+    static const size_t mapped[] = { 192 * KIB, MIB, 2 * MIB, 3 * MIB, 7 * MIB };
 
+    if (now_and_then(generator, FEATURE_MEGABYTES, 3))
+        return nudged(generator, PICK(generator, mapped));
     if (now_and_then(generator, FEATURE_LARGE_SIZES, 3))
         return nudged(generator, PICK(generator, large));
     switch (roll(generator, 8)) {
@@ -92,7 +97,8 @@ struct generator generator_for(const struct generation *generation, uint64_t num
 
     /* Now and then nearly everything, for what needs many features together. */
     const unsigned boost = one_in(&generator, 16) ? 3 : 1;
-    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
+    const enum feature end = generation->may_be_heavy ? FEATURE_COUNT : FEATURE_FIRST_HEAVY;
+    for (enum feature feature = 0; feature < end; feature++)
         if (roll(&generator, 100) < boost * frequencies[feature] && is_offered(generation, feature))
             generator.features |= (uint64_t)1 << feature;
     for (size_t i = 0; i < FAVOURITE_SIZES; i++)
@@ -118,6 +124,13 @@ size_t choose_size(struct generator *generator, size_t pool)
     if (pool <= POSSIBLE_SIZE_MAX / 2 && one_in(generator, pool > 16 * PAGE ? 6 : 2))
         return nudged(generator, 1 + (pool * PICK(generator, sixteenths) - 1) / 16);
     return one_in(generator, 3) ? fresh_size(generator) : PICK(generator, generator->favourites);
+}
+
+size_t choose_small_size(struct generator *generator)
+{
+    const size_t most = (size_t)16 << roll(generator, 7);
+
+    return most - roll(generator, most / 2);
 }
 
 static size_t choose_alignment(struct generator *generator)
@@ -172,6 +185,8 @@ static size_t choose_pool(struct generator *generator)
 
     if (now_and_then(generator, FEATURE_VAST_POOLS, 2))
         return one_in(generator, 4) ? MIB : PICK(generator, vast);
+    if (now_and_then(generator, FEATURE_MEGABYTES, 2))
+        return MIB * (1 + roll(generator, 4));
     if (one_in(generator, 12))
         return 1 + roll(generator, 64);
     if (one_in(generator, 2))

@@ -50,6 +50,10 @@ enum feature {
     FEATURE_POSIX_THREADS,
     FEATURE_TEAMS,
     FEATURE_RACES,
+
+    FEATURE_FIRST_HEAVY,
+    FEATURE_CROWD = FEATURE_FIRST_HEAVY, /* Hundreds of equal blocks. */
+    FEATURE_MEGABYTES,                   /* Blocks and pools of that order, and leaps in size. */
     FEATURE_COUNT,
 };
 
@@ -90,6 +94,9 @@ struct recipe choose_recipe(struct generator *generator, unsigned fb_data);
 
 /* `pool` is that of the allocator to be asked, or SIZE_MAX. */
 size_t choose_size(struct generator *generator, size_t pool);
+
+/* Up to 1 KiB, and as often tiny as not. */
+size_t choose_small_size(struct generator *generator);
 
 /* Sets the arguments of a request, whose routine is chosen, to ask for about `bytes`. */
 void choose_arguments(struct generator *generator, struct omp_request *request, size_t bytes);

@@ -119,7 +119,8 @@ static bool write_structure(struct builder *builder)
 {
     struct generator *generator = &builder->generator;
     const struct legality *legality = &builder->legality;
-    const bool small = !has_feature(generator, FEATURE_LARGE_SIZES);
+    const bool small =
+        !has_feature(generator, FEATURE_LARGE_SIZES) && !has_feature(generator, FEATURE_MEGABYTES);
 
     if (legality->repeats == 0 && now_and_then(generator, FEATURE_REPEATS, 12))
         write_enclosed(builder, ACTION_REPEAT,
@@ -195,6 +196,8 @@ struct scenario scenario_generate(const struct generation *generation, uint64_t 
     if (has_feature(generator, FEATURE_LONG_CHAIN))
         lengthen_chain(&builder);
     write_steps(&builder, 8U << roll(generator, 5));
+    if (has_feature(generator, FEATURE_CROWD))
+        builder_crowd(&builder);
     write_ending(&builder);
     return builder.scenario;
 }

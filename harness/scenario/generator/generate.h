@@ -10,6 +10,7 @@ struct generation {
     enum setting setting;
     enum spec_level level;
     bool has[ROUTINE_COUNT];
+    bool may_be_heavy; /* Without this, a seed gives the same scenarios in every release. */
 };
 
 /* Completed, with at most some 12 MiB live, and the same on every machine. Not thread-safe. */

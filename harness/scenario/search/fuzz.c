@@ -73,8 +73,7 @@ static void job_finished(const struct job_end *end, void *context)
     struct fuzz_tally *tally = &fuzz->tallies[job->generation.setting];
     const struct fuzz_area *area = end->area;
     const struct batch batch = { fuzz->name, 0, job->generation.setting, job->first, rebuild, job };
-    const struct batch_end ending =
-        triage_collect(fuzz->triage, &batch, end, area ? &area->report : NULL);
+    const struct batch_end ending = triage_collect(fuzz->triage, &batch, end, &area->report);
 
     tally->violated |= ending.violated;
     keep_first(&tally->broken, ending.broken);
@@ -82,7 +81,7 @@ static void job_finished(const struct job_end *end, void *context)
         keep_first(&tally->unavailable, ending.unjudged);
     else
         free(ending.unjudged);
-    if (area == NULL || !job_began(end)) {
+    if (!job_began(end)) {
         job->first = job->end;
         return;
     }
@@ -146,8 +145,10 @@ static void play_wave(struct fuzz_state *state)
         const uint64_t run = state->next_run++;
         const uint64_t first = run * FUZZ_RUN_LENGTH;
         const uint64_t left = fuzz->scenario_limit - first;
-        const struct generation generation = fuzz_generation(target->subject, fuzz->seed, first);
+        struct generation generation = fuzz_generation(target->subject, fuzz->seed, first);
         const struct fuzz_tally *tally = &fuzz->tallies[generation.setting];
+
+        generation.may_be_heavy = fuzz->scenario_limit == UINT64_MAX;
 
         /* Each shard gets all the settings. */
         if (tally->unavailable || tally->broken ||

@@ -50,6 +50,11 @@ test_the_fuzzer_catches_broken_fixtures() {
     done
 }
 
+test_a_timed_run_catches_what_takes_a_crowd_or_megabytes() {
+    run 1 "$OMPACT" fuzz "$BROKEN/consumer_keeps_a_copy.so" --seconds 100 --first
+    run 1 "$OMPACT" fuzz "$BROKEN/large_growth_skips_pool.so" --seconds 100 --first
+}
+
 test_the_sweep_is_clean_under_valgrind() {
     run 0 "$OMPACT" sweep reference --valgrind --filter 'sweep/high_bw/chain-null/realloc@hbw' \
         --filter 'sweep/default/abort/alloc@no-memkind'

@@ -44,7 +44,7 @@ static unsigned actions_used(enum spec_level level)
 
 UNIT_TEST(uses_every_step_that_the_subject_offers_and_no_other)
 {
-    /* Only a sweep drains caches. A seed gives the scenarios that it gave in earlier releases. */
+    /* Only a sweep drains caches. */
     const unsigned steps = ((1U << ACTION_COUNT) - 1) & ~(1U << ACTION_DRAIN);
     const unsigned of_5_0 = steps | ROUTINE_BIT(ROUTINE_ALLOC);
     const unsigned of_5_1 = ROUTINE_BIT(ROUTINE_ALIGNED_ALLOC) | ROUTINE_BIT(ROUTINE_CALLOC) |
@@ -82,9 +82,30 @@ UNIT_TEST(a_scenario_depends_on_its_seed_and_number_alone)
     generation.seed++;
     for (uint64_t number = 0; number < 500; number++)
         reseeded += digest_of(&generation, number);
-    printf("# digest %llx\n", (unsigned long long)forwards);
+    CU_ASSERT_EQUAL(forwards, 0x70e381f1dfe15939); /* As the first release has it. */
     CU_ASSERT_EQUAL(forwards, backwards);
     CU_ASSERT_NOT_EQUAL(forwards, reseeded);
+}
+
+UNIT_TEST(heavy_scenarios_conform_and_have_crowds_and_megabytes)
+{
+    struct generation generation = offering(SPEC_6_0);
+    bool has_crowd = false, has_megabytes = false;
+
+    generation.may_be_heavy = true;
+    for (uint64_t number = 0; number < 1000; number++) {
+        struct scenario scenario = scenario_generate(&generation, number);
+        struct scenario completed = scenario_completed(&scenario);
+
+        CU_ASSERT_EQUAL(completed.count, scenario.count);
+        for (size_t i = 0; i < scenario.count; i++) {
+            has_crowd |= scenario.steps[i].block > 900;
+            has_megabytes |= scenario.steps[i].args.size / MIB == 7;
+        }
+        scenario_free(&completed);
+        scenario_free(&scenario);
+    }
+    CU_ASSERT(has_crowd && has_megabytes);
 }
 
 /* Stands for a defect: resizing a block of a pinned allocator. */
