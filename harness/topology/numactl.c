@@ -145,6 +145,8 @@ static bool read_row(struct reader *reader, const char *text, char **error)
                           reader->node, to);
         reader->shape->node[reader->node].distances[to] = (uint8_t)distance;
     }
+    if (*length == reader->column_count)
+        reader->section = SECTION_NONE;
     return *text == '\0' || refuse(error, "'%.40s' is not a distance", text + strspn(text, " "));
 }
 
@@ -225,13 +227,23 @@ static enum reading read_first_line(struct reader *reader, const char *text, cha
     return LINE_UNKNOWN;
 }
 
+/* Its digits may change from line to line, as those of a log's time stamp do. */
+static bool has_margin(const struct reader *reader, const char *text)
+{
+    for (size_t i = 0; i < reader->margin_length; i++)
+        if (text[i] != reader->margin[i] &&
+            !(isdigit((unsigned char)text[i]) && isdigit((unsigned char)reader->margin[i])))
+            return false;
+    return true;
+}
+
 static enum reading read_line(struct reader *reader, const char *text, char **error)
 {
     const enum section section = reader->section;
 
     if (reader->margin == NULL)
         return read_first_line(reader, text, error);
-    if (strncmp(text, reader->margin, reader->margin_length) == 0)
+    if (has_margin(reader, text))
         text += reader->margin_length;
     if (*text == '\0' || *text == '#')
         return LINE_READ;

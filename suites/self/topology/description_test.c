@@ -97,20 +97,21 @@ static char *as_pasted(const char *clean, struct random *random)
 {
     const char *end = ONE_OF(random, "\n", "\r\n", "\r", "  \n", "\n\n");
     const char *space = ONE_OF(random, " ", "\t", "  ", "\xc2\xa0");
-    const char *margin = ONE_OF(random, "", "", "    ", "> ", "0: ", "[1,0]<stdout>:");
+    const char *margin = ONE_OF(random, "", "", "    ", "> ", "0: ", "[1,0]<stdout>:", "12:00:?? ");
     const bool is_in_capitals = below(random, 4) == 0;
     struct text text = { 0 };
 
     text_add(&text, ONE_OF(random, "", "[me@node01 ~]$ numactl -H\n", "```\n", "# Aurora\n\n"));
     for (const char *at = clean; *at != '\0'; at++) {
-        if (at == clean || at[-1] == '\n')
-            text_add(&text, margin);
+        for (size_t i = 0; (at == clean || at[-1] == '\n') && margin[i] != '\0'; i++)
+            text_printf(&text, "%c", margin[i] == '?' ? '0' + (int)below(random, 10) : margin[i]);
         if (*at == '\n' || *at == ' ')
             text_add(&text, *at == ' ' ? space : end);
         else
             text_printf(&text, "%c", is_in_capitals ? toupper(*at) : *at);
     }
-    text_add(&text, ONE_OF(random, "", "[me@node01 ~]$ nproc\n64\n", "```", "node01\n"));
+    text_add(&text,
+             ONE_OF(random, "", "[me@node01 ~]$ nproc\n64\n", "```", "node01\n", "\n2026-01-02\n"));
     return text_take(&text);
 }
 
