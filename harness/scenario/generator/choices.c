@@ -50,6 +50,8 @@ static bool is_offered(const struct generation *generation, enum feature feature
 {
     if (feature <= FEATURE_REALLOC)
         return generation->has[request_routines[feature]];
+    if (feature >= FEATURE_FIRST_HEAVY)
+        return generation->may_be_heavy;
     if (feature == FEATURE_DEVICE_TRAITS)
         return generation->level >= SPEC_6_0;
     return feature != FEATURE_HBW_LIMIT || generation->setting == SETTING_HBW;
@@ -97,10 +99,15 @@ struct generator generator_for(const struct generation *generation, uint64_t num
 
     /* Now and then nearly everything, for what needs many features together. */
     const unsigned boost = one_in(&generator, 16) ? 3 : 1;
-    const enum feature end = generation->may_be_heavy ? FEATURE_COUNT : FEATURE_FIRST_HEAVY;
-    for (enum feature feature = 0; feature < end; feature++)
-        if (roll(&generator, 100) < boost * frequencies[feature] && is_offered(generation, feature))
+    struct random for_heavy = { ~generator.random.state }; /* Leaves the others as they are. */
+
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        struct random *random = feature < FEATURE_FIRST_HEAVY ? &generator.random : &for_heavy;
+
+        if (random_below(random, 100) < (uint64_t)boost * frequencies[feature] &&
+            is_offered(generation, feature))
             generator.features |= (uint64_t)1 << feature;
+    }
     for (size_t i = 0; i < FAVOURITE_SIZES; i++)
         generator.favourites[i] = fresh_size(&generator);
     return generator;

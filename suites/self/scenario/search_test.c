@@ -1,4 +1,5 @@
 /* The generator and the shrinker, with no subject. */
+#include "harness/base/number.h"
 #include "harness/scenario/format/format.h"
 #include "harness/scenario/generator/generate.h"
 #include "harness/scenario/legality.h"
