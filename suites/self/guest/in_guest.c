@@ -18,6 +18,9 @@ static const struct command_option options[] = {
 
 static const struct command in_guest = {
     .name = "in-guest",
+    .usage = "in-guest [OPTIONS] -- PROGRAM [ARGUMENT...]",
+    .description = "Runs a program in the guest as it is, with nothing of ompact under it.",
+    .examples = "in-guest --hbw 48M -- numactl -H",
     .groups =
         (const struct option_group[]){ { options, 0 },
                                        { machine_options, offsetof(struct settings, machine) },
