@@ -36,11 +36,13 @@ static void add_subject(struct text *out, const struct subject_results *subject)
 void evidence_add(struct text *out, const struct subject_results *subject,
                   const struct result *result, bool whole)
 {
+    AUTO_FREE char *earlier = strings_join(&result->earlier, "\n");
     AUTO_FREE char *stack = strings_join(&result->stack, "\n");
 
     add_subject(out, subject);
     add_rule(out, result->rule, result->strength);
     layout_field(out, "given", result->given);
+    layout_verbatim(out, "earlier", earlier, SIZE_MAX);
     layout_field(out, "injected", result->fault);
     layout_field(out, "expected", result->expected);
     layout_field(out, "observed", result->observed);

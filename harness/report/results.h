@@ -27,8 +27,9 @@ struct result {
     enum failure failure;
     char *cause; /* Of a failure: equal for those that seem to have one cause. */
     char *setting;
-    char *given; /* The set-up. */
-    char *fault; /* What was injected. */
+    char *given;            /* The set-up. */
+    struct strings earlier; /* The calls that led up to the judged one. */
+    char *fault;            /* What was injected. */
     char *expected;
     size_t claim_length;  /* Of `expected` without its reason; or 0. It is not stored. */
     char *observed;       /* Also what a note records. */

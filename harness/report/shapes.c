@@ -28,6 +28,7 @@ static const struct shape_member result_members[] = {
     { RESULT(cause, TEXT) },
     { RESULT(setting, TEXT) },
     { RESULT(given, TEXT) },
+    { RESULT(earlier, TEXTS), .writing = WRITTEN_IF_SET },
     { RESULT(fault, TEXT) },
     { RESULT(expected, TEXT), .writing = WRITTEN_FIRST },
     { RESULT(observed, TEXT), .writing = WRITTEN_FIRST },

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ALLOCATORS_SHOWN = 6 };
+enum { ALLOCATORS_SHOWN = 6, CALLS_SHOWN = 8 };
 
 _Static_assert((int)FIRST_CREATED_ID == (int)CONSTANT_COUNT, "c_allocator takes the journal's ids");
 
@@ -108,4 +108,43 @@ void describe_set_up(struct text *text, const struct journal *journal)
         text_printf(text, "%son thread %zu", separator(text), thread);
     if (journal->given[0])
         text_printf(text, "%s%s", separator(text), journal->given);
+}
+
+/* Creations are part of the set-up. */
+static bool changes_memory(const struct journal_step *step)
+{
+    return step->kind == STEP_REQUEST || step->kind == STEP_FREE || step->kind == STEP_DESTROY;
+}
+
+static void add_call(struct strings *calls, const struct journal_step *step)
+{
+    const struct c_expression call = describe_call(step, 0);
+
+    if (step->kind != STEP_REQUEST)
+        strings_add(calls, call.text);
+    else if (step->served)
+        strings_printf(calls, "b[%u] = %s", step->block, call.text);
+    else
+        strings_printf(calls, "%s, which gave NULL", call.text);
+}
+
+struct strings describe_earlier_calls(const struct journal *journal)
+{
+    const struct journal_step *steps = journal->steps, *judged = &journal->call;
+    struct strings calls = { 0 };
+    size_t end = journal->step_count <= STEPS_MAX ? journal->step_count : 0, count = 0;
+
+    while (end > 0 && !changes_memory(&steps[end - 1]))
+        end--;
+    if (end > 0 && steps[end - 1].kind == judged->kind && steps[end - 1].block == judged->block &&
+        steps[end - 1].allocator == judged->allocator)
+        end--;
+    for (size_t i = 0; i < end; i++)
+        count += changes_memory(&steps[i]);
+    if (count > CALLS_SHOWN)
+        strings_printf(&calls, "(the last %d of %zu calls)", CALLS_SHOWN, count);
+    for (size_t i = 0; i < end; i++)
+        if (changes_memory(&steps[i]) && count-- <= CALLS_SHOWN)
+            add_call(&calls, &steps[i]);
+    return calls;
 }

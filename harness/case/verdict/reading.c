@@ -182,6 +182,7 @@ void journal_explain(const struct journal *journal, const struct job_end *end,
     /* Valgrind speaks of the whole process, and the journal only of its last trial. */
     if (journal->outcome != OUTCOME_DONE) {
         describe_set_up(&given, journal);
+        result->earlier = describe_earlier_calls(journal);
         result->fault = unless_empty(journal->fault);
     }
     result->given = unless_empty(text_string(&given));

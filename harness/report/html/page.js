@@ -45,7 +45,7 @@ const PROSE = {
   baseline_reason: "baseline",
   where: "at",
 };
-const CODE = ["stack", "output", "scenario", "replay", "program"];
+const CODE = ["earlier", "stack", "output", "scenario", "replay", "program"];
 const VERDICT_ORDER = ["broken", "fail", "note", "skip", "pass"];
 
 /**

@@ -60,6 +60,17 @@ static struct result result_of(const struct journal *journal, const char *variab
     return result;
 }
 
+UNIT_TEST(the_latest_calls_before_the_judged_one_are_listed)
+{
+    const struct strings of_one = result_of(journal_of_requests(1), NULL).earlier;
+    const struct strings of_many = result_of(journal_of_requests(100), NULL).earlier;
+
+    CU_ASSERT_EQUAL(of_one.count, 0);
+    CU_ASSERT_EQUAL_FATAL(of_many.count, 9);
+    CU_ASSERT_STRING_EQUAL(of_many.items[0], "(the last 8 of 99 calls)");
+    CU_ASSERT_STRING_EQUAL(of_many.items[8], "b[98] = omp_alloc(24, a[0])");
+}
+
 UNIT_TEST(a_loop_is_folded_and_the_last_call_stands_alone)
 {
     const struct result result = result_of(journal_of_requests(100), NULL);

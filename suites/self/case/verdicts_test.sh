@@ -7,6 +7,7 @@ test_a_wrong_result_is_told_in_full() {
     judge 1 "$(broken fallback_not_charged)" --filter fallback/allocator_fb_passes_on/omp_alloc@hbw
     holds results.json '.[0] | .verdict == "fail" and .rule == "fallback.allocator"
         and (.given | test("a\\[0\\] on omp_default_mem_space with pool_size=65536, fallback=null_fb"))
+        and (.earlier | any(test("^b\\[[0-9]+\\] = omp_alloc\\(40960, a")))
         and (.expected | test("^omp_alloc\\(40960, a\\[0\\]\\) returns NULL, because "))
         and .observed == "a block"
         and (.where | test("^suites/conformance/fallback.c:[0-9]+$"))
