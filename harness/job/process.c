@@ -4,11 +4,13 @@
 #include "harness/job/counters.h"
 #include "harness/job/load.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <valgrind/memcheck.h>
 
@@ -85,6 +87,25 @@ static void note_fork(void)
     shared_status->forks[shared_status->fork_count++ % FORKS_KEPT] = getpid();
 }
 
+/* TSan calls this on the thread that met a race. Its own _exit would wait for the report's locks.
+ */
+static void end_after_race(void)
+{
+    if (!shim->has_entered())
+        syscall(SYS_exit_group, EXIT_RACE_OUTSIDE_CALLS);
+}
+
+/* A runtime's idle threads may race with each other while ours are in its allocator. */
+static void tell_races_apart(void)
+{
+    typedef void callback_setter(void (*)(void));
+    callback_setter *const set_death_callback =
+        __extension__(callback_setter *) dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback");
+
+    if (set_death_callback != NULL && dlsym(RTLD_DEFAULT, "__tsan_init") != NULL)
+        set_death_callback(end_after_race);
+}
+
 static job_task *task_named(const char *name)
 {
     for (size_t i = 0; i < task_count; i++)
@@ -126,6 +147,8 @@ void job_process_run(const struct job_setup *setup, const struct job_request *re
     const char *complaint = api_load(&api, setup->path, setup->host_path);
     if (complaint != NULL)
         cannot_run(JOB_UNAVAILABLE, complaint);
+    if (request->has_shadow)
+        tell_races_apart();
     job_counters_watch(api.library, request->counter_writer, setup->shim);
 
     task(&(struct job_context){ .api = &api,

@@ -26,6 +26,9 @@ enum job_ending {
     JOB_BROKEN,      /* Our fault; the output says why. */
 };
 
+/* A job's status when TSan has met a race on a thread that was in no allocator routine. */
+enum { EXIT_RACE_OUTSIDE_CALLS = 67 };
+
 /* A line in Valgrind's log: what stands before the last one is not the job's. */
 #define MEMCHECK_START_MARK "ompact: the job starts here\n"
 

@@ -378,6 +378,11 @@ bool job_met_sanitizer(const struct job_end *end)
            end->job->subject->file.sanitizer != NULL && sanitizer_report_in(end->output) != NULL;
 }
 
+bool job_met_race_outside_calls(const struct job_end *end)
+{
+    return job_met_sanitizer(end) && end->process.exit_status == EXIT_RACE_OUTSIDE_CALLS;
+}
+
 char *job_end_describe(const struct job_end *end)
 {
     if (!job_began(end))

@@ -66,6 +66,7 @@ struct misuse {
 struct shim_control {
     void (*enter)(void);
     void (*leave)(void);
+    bool (*has_entered)(void); /* This thread. */
 
     /* Several faults may be armed at once. False if the pattern matches no point. */
     bool (*arm)(const struct fault *fault);

@@ -167,6 +167,13 @@ static bool was_opening_a_foreign_region(const struct journal *journal)
            strcmp(journal->calling, START_OF_REGION) == 0;
 }
 
+static bool sanitizer_objects_to_teams(const struct journal *journal, const struct job_end *end)
+{
+    return job_met_race_outside_calls(end) ||
+           (job_met_sanitizer(end) && journal->call.kind == STEP_OTHER &&
+            (!journal_blames_subject(journal, end) || journal->steps_imply_call));
+}
+
 /* False once the case is concluded. */
 static bool take_in(struct case_run *run, const struct journal *journal, const struct job_end *end)
 {
@@ -187,10 +194,8 @@ static bool take_in(struct case_run *run, const struct journal *journal, const s
         run->trials_judged++;
         if (end->how == JOB_SIGNALLED && end->process.signal == SIGSEGV)
             add_note(run, "the program was ended by SIGSEGV, which looks like an accident");
-    } else if (job_met_sanitizer(end) && !failed && (!died || journal->steps_imply_call) &&
-               journal->call.kind == STEP_OTHER) {
-        add_restart(run, end, "the sanitizer objects to the runtime's teams, outside its allocator",
-                    RULE_NONE);
+    } else if (!failed && sanitizer_objects_to_teams(journal, end)) {
+        add_restart(run, end, SANITIZER_OUTSIDE_TEXT, RULE_NONE);
     } else if (journal->activity == ACTIVITY_IN_LIBFIU && end->how == JOB_SIGNALLED) {
         add_restart(run, end, "the heap was too damaged to inject a fault: see alloc.usable",
                     RULE_ALLOC_USABLE);

@@ -143,6 +143,8 @@ struct playback playback_from_job(const struct job_end *end, const struct player
 
     if (report->unjudged[0] != '\0')
         playback.unjudged = xstrndup(report->unjudged, sizeof report->unjudged);
+    else if (job_met_race_outside_calls(end))
+        playback.unjudged = xstrdup(SANITIZER_OUTSIDE_TEXT);
     else if (end->how != JOB_RETURNED && !violations_are_fatal(&playback.violations))
         judge_death(&playback, end, report, completed);
     for (size_t i = 0; i < playback.violations.count; i++)

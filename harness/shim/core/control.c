@@ -25,6 +25,11 @@ static void leave(void)
     shim_thread.entered -= shim_thread.entered > 0;
 }
 
+static bool has_entered(void)
+{
+    return shim_thread.entered > 0;
+}
+
 static struct holdings holdings(enum backend backend)
 {
     return ledger_holdings((enum source)backend);
@@ -199,6 +204,7 @@ EXPORTED extern const struct shim_control ompact_private_shim_control;
 const struct shim_control ompact_private_shim_control = {
     .enter = enter,
     .leave = leave,
+    .has_entered = has_entered,
     .arm = fault_arm,
     .disarm_all = fault_disarm_all,
     .calls = fault_calls,

@@ -53,6 +53,25 @@ test_tsan_objects_only_to_calls_that_overlap() {
         (.output | test("dev.c:9"))'
 }
 
+test_a_race_on_the_runtimes_own_threads_accuses_no_rule() {
+    subject gcc -fsanitize=thread 'void race_on_two_threads(void); if (!allocator) race_on_two_threads();'
+    cat >>dev.c <<'END'
+#include <pthread.h>
+static void *count(void *unused) { one++; return unused; }
+void race_on_two_threads(void)
+{
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++) pthread_create(&threads[i], NULL, count, NULL);
+    for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+}
+END
+    gcc -shared -fPIC -w -g -fsanitize=thread -o dev.so dev.c
+    run 77 "$OMPACT" check dev.so --filter destroy.null --exclude '*hbw' -o out.json
+    holds out.json '.subjects[0].results | any(.reason | test("outside its allocator"))'
+    run 77 "$OMPACT" replay dev.so --text 'scenario 1; destroy_allocator null' -o out.json
+    holds out.json '.subjects[0].results | any(.reason | test("outside its allocator"))'
+}
+
 test_a_report_does_not_pass_for_the_end_that_abort_fb_asks_for() {
     subject gcc -fsanitize=address ''
     sed -i 's/requests++;/if (size > 1e15) ((char *)malloc(1))[one] = 1;/' dev.c
