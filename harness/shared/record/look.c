@@ -69,6 +69,7 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
     const struct holder *holder = search->holder;
     const bool is_real = holder_is_real(holder);
     static enum presence presences[CHUNK_PAGES]; /* Under the lock, and off the program's stack. */
+    static enum presence afterwards[CHUNK_PAGES];
     static int nodes[CHUNK_PAGES];
     bool has_nodes = false;
 
@@ -92,10 +93,12 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
             continue;
         if ((is_real || may_be_inherited) && !has_nodes) {
             kernel_nodes_of(holder->process->pid, start, end - first, nodes);
+            residency_read(&search->residency, start, end - first, afterwards);
             has_nodes = true;
         }
         if (may_be_inherited) {
-            if (nodes[i] != -EFAULT) /* That is the page of zeros. */
+            /* The page of zeros has no node, but gets one if it is written between the readings. */
+            if (nodes[i] != -EFAULT && afterwards[i] == INHERITED)
                 page_inherit(holder, page);
         } else if (!is_real || (nodes[i] >= 0 && nodes[i] < NODES_MAX)) {
             if (page->state != PAGE_PLACED)
