@@ -32,6 +32,12 @@ EXPORTED void *memkind_calloc(memkind_t handle, size_t count, size_t size)
 {
     struct call call = KIND_CALL(size_of_array(count, size));
 
+    /*
+     * Before glibc 2.34 a thread's first dlsym calls calloc, which may be built on memkind. To
+     * serve that would take another dlsym, and glibc can do without the block.
+     */
+    if (shim_thread.looking_up > 0)
+        return NULL;
     return kind_calloc(&call, handle, count, size);
 }
 

@@ -38,6 +38,14 @@ static void *find_settled(const char *name)
     return NULL;
 }
 
+static void *look_up_next(const char *name)
+{
+    shim_thread.looking_up++;
+    void *found = dlsym(RTLD_NEXT, name);
+    shim_thread.looking_up--;
+    return found;
+}
+
 /* What is missing now may be loaded later, and is looked for when it is first needed. */
 void shim_look_up_nexts(const char *prefix)
 {
@@ -45,7 +53,7 @@ void shim_look_up_nexts(const char *prefix)
         void *found = find_settled(next->name);
 
         if (next->address == NULL && starts_with(next->name, prefix))
-            next->address = found ? found : dlsym(RTLD_NEXT, next->name);
+            next->address = found ? found : look_up_next(next->name);
     }
 }
 
@@ -110,7 +118,8 @@ static void *find_in_any_module(const char *name)
         /* The handle stays open, since the address is going to be cached. */
         if (found != NULL && !module_contains(&self, (uintptr_t)found))
             return found;
-        if (handle != NULL)
+        /* Before glibc 2.34, dlclose itself may have to be found here, and we wrap it. */
+        if (handle != NULL && strcmp(name, "dlclose") != 0)
             dlclose(handle);
     }
     return NULL;
@@ -135,7 +144,7 @@ void *shim_find_next(const char *name)
         return find_settled(name);
 
     shim_quiet_begin();
-    void *found = dlsym(RTLD_NEXT, name);
+    void *found = look_up_next(name);
     if (found == NULL) {
         found = find_in_any_module(name);
         dlerror(); /* Our failed look-ups are not the program's. */

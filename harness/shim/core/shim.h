@@ -20,6 +20,7 @@ struct shim_thread {
     const void *heap_caller; /* Of the observed malloc or new in progress, or NULL. */
     unsigned entered;        /* Depth of enter(). */
     unsigned quiet;          /* Depth of shim_quiet_begin(). */
+    unsigned looking_up;     /* Depth of the calls of dlsym that find what we wrap. */
     bool in_callback;        /* A user's callback is running, and must keep off the real heap. */
 };
 
