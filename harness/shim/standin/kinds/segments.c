@@ -36,6 +36,7 @@ struct segment {
     enum kind kind;
     size_t length;
     size_t block_size;
+    size_t span;     /* Of all its blocks. */
     struct bin *bin; /* NULL for a large block. */
     char *first;
     void **links; /* One for each small block, on pages after the last. */
@@ -106,8 +107,12 @@ static bool back_with_memory(char *start, const struct segment *segment,
         return false;
     if (segment->bin != NULL || binding->mode == MPOL_INTERLEAVE)
         madvise(start, segment->length, MADV_NOHUGEPAGE);
-    return binding->mode == MPOL_DEFAULT || mbind(start, segment->length, binding->mode,
-                                                  &binding->nodes, BINDING_NODES_MAX + 1, 0) == 0;
+
+    /* The header and the links stay off the node, as memkind's own records do. */
+    char *bound = binding->huge_pages ? start : segment->first;
+    const size_t length = binding->huge_pages ? segment->length : segment->span;
+    return binding->mode == MPOL_DEFAULT ||
+           mbind(bound, length, binding->mode, &binding->nodes, BINDING_NODES_MAX + 1, 0) == 0;
 }
 
 /* Returns the first block of a new segment, which has room for `size` bytes from there on. */
@@ -124,11 +129,11 @@ static char *map_segment(struct segment segment, unsigned home, size_t size, siz
     char *start = reserve(segment.length, MAX(alignment, SEGMENT_SIZE), offset & SEGMENT_SIZE);
     if (start == NULL)
         return NULL;
+    segment.first = start + offset;
     if (!back_with_memory(start, &segment, &binding)) {
         munmap(start, segment.length);
         return NULL;
     }
-    segment.first = start + offset;
     memcpy(start, &segment, sizeof segment);
     return segment.first;
 }
@@ -171,8 +176,9 @@ static void *obtain_small(enum kind kind, unsigned home, size_t size)
     const size_t page = (size_t)getpagesize();
     const size_t count = (SEGMENT_SIZE - SMALL_MAX - page) / (size + sizeof(void *));
     const size_t span = round_up(count * size, page);
-    block = map_segment((struct segment){ .kind = kind, .block_size = size, .bin = bin }, home,
-                        span + count * sizeof(void *), size & -size);
+    block =
+        map_segment((struct segment){ .kind = kind, .block_size = size, .span = span, .bin = bin },
+                    home, span + count * sizeof(void *), size & -size);
     if (block == NULL)
         return NULL;
     segment_of(block)->links = (void **)(block + span);
@@ -187,13 +193,14 @@ static void *obtain_small(enum kind kind, unsigned home, size_t size)
 
 void *segments_obtain(enum kind kind, size_t size, size_t alignment, bool zeroed)
 {
-    const unsigned home = binding_home();
+    /* As a program's malloc, the default kind may be asked before libnuma is ready, or by it. */
+    const unsigned home = kind == KIND_DEFAULT ? 0 : binding_home();
 
     if (size > SIZE_MAX / 4 || alignment > SIZE_MAX / 4)
         return NULL;
     if (round_up(size, alignment) > SMALL_MAX)
-        return map_segment((struct segment){ .kind = kind, .block_size = size }, home, size,
-                           alignment);
+        return map_segment((struct segment){ .kind = kind, .block_size = size, .span = size }, home,
+                           size, alignment);
 
     void *block = obtain_small(kind, home, round_up(size, alignment));
     return block != NULL && zeroed ? memset(block, 0, size) : block;
