@@ -335,6 +335,7 @@ bool look_at(const struct holder *holder, uint64_t faults, enum effort effort)
 void look_at_range(const struct holder *holder, struct range range)
 {
     struct search search = { .holder = holder, .residency = { .pagemap = -1 } };
+    const uintptr_t frontier = holder->process->frontier;
     bool is_open = false;
 
     for (struct page_walk walk = page_walk(holder, range); page_walk_next(&walk);) {
@@ -356,6 +357,8 @@ void look_at_range(const struct holder *holder, struct range range)
     residency_close(&search.residency);
     if (is_open)
         place_found(&search, COPIER_UNKNOWN);
+    /* These pages may be old, so they do not tell where the writing goes on. */
+    holder->process->frontier = frontier;
 }
 
 void look_at_others(struct record *record, const struct record_process *own, enum effort effort)

@@ -147,7 +147,9 @@ static int node_of(const struct holder *holder, uintptr_t address, const int *re
     if (status < 0)
         return status;
     page = placed_page(holder, address);
-    return page != NULL ? page_contents(holder->record, page)->node : thread->home;
+    const struct shape *shape = &holder->record->shape;
+    return page != NULL ? page_contents(holder->record, page)->node
+                        : (int)node_nearest(shape, thread->home, nodes_allowed(shape));
 }
 
 int migration_node_of(uintptr_t address)
