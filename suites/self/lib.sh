@@ -27,6 +27,27 @@ need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# Sets REAL to the library that the tests are linked with.
+need_real_memkind() {
+    REAL=$(ldd "$BUILD/helpers/shim-linked" | awk '/libmemkind/ { print $3 }')
+    ! grep -q ompact_private_standin "$REAL" || skip 'the tests have no real memkind'
+}
+
+# An unpacked perl may lack the path to its own modules.
+need_prove() {
+    prove --version >/dev/null 2>&1 || skip 'prove is not installed'
+}
+
+# What the C library defines, with the parts that were separate before glibc 2.34. Before 2.33,
+# programs had the family of stat linked in.
+names_of_libc() {
+    local library
+    for library in libc.so.6 libdl.so.2 libpthread.so.0; do
+        nm -D --defined-only "$("${CC:-cc}" -print-file-name=$library)"
+    done | awk '{ sub(/@.*/, ""); print $3 }'
+    printf '%s\n' {,l}stat{,64} fstatat{,64}
+}
+
 # need_openmp COMPILER [ROUTINE]: clang may be installed without libomp, and GCC 10 has no allocators.
 need_openmp() {
     local routine=${2:-omp_alloc}

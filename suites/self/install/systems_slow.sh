@@ -68,6 +68,10 @@ test_debian_11_as_root_with_optional_packages_withheld() {
     reports bullseye 0
     has stdout 'going on without: clang g\+\+ gfortran libomp-dev qemu-system-x86$'
     has stdout 'going on without a kernel'
+    # These depend most on the loader, which works differently before glibc 2.34.
+    local tests=(suites/self/{observe/region_test.c,kernel/model_test.sh}
+        suites/self/program/{capacity,job_script}_test.sh)
+    run 0 inside bullseye 0 make -C /src -j"$(nproc)" check CFLAGS=-O0 TESTS="${tests[*]}"
 }
 
 test_debian_13_without_root_takes_the_memkind_of_12() {

@@ -38,9 +38,8 @@ test_the_reference_exports_only_openmp() {
 # Besides its own, it exports what it wraps: names that the libraries under it have too.
 test_the_public_library_exports_only_what_it_declares_or_wraps() {
     local wrapped='^(omp_|GOMP_|__kmpc_|memkind_|hbw_|numa_|fiu_|cu[A-Z]|cuda|hip|_Zn|_Zd)'
-    local others='^(mbind|move_pages|[gs]et_mempolicy|dlsym)$' # Old systems have dlsym in libdl.
-    nm -D --defined-only "$("${CC:-cc}" -print-file-name=libc.so.6)" |
-        awk '{ sub(/@.*/, ""); print $3 }' >known
+    local others='^(mbind|move_pages|[gs]et_mempolicy)$'
+    names_of_libc >known
     declared_in_headers >>known
     exports libompact.so >names
     has names '^ompact_'

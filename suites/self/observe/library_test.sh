@@ -11,9 +11,8 @@ test_only_public_names_and_wrappers_are_exported() {
         sort -u >declared
     same "$(grep '^ompact_' exported | comm -23 - declared)" ompact_private_shim_control
 
-    nm -D --defined-only "$(ldd "$OMPACT" | awk '/libc\.so/ { print $3 }')" |
-        awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u >in_libc
-    local wrapped='^(ompact_|omp_|GOMP_|__kmpc_|memkind_|hbw_|cuda|hip|_Z[nd]|fiu_fail$|dlsym$)'
+    names_of_libc | sort -u >in_libc
+    local wrapped='^(ompact_|omp_|GOMP_|__kmpc_|memkind_|hbw_|cuda|hip|_Z[nd]|fiu_fail$)'
     same "$(comm -23 exported in_libc | grep -Ev "$wrapped|numa_|mbind|move_pages|mempolicy" || true)" ''
 }
 

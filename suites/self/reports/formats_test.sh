@@ -19,7 +19,7 @@ test_json_names_the_rule_and_adds_up() {
 }
 
 test_prove_agrees_with_the_exit_status() {
-    need prove
+    need_prove
     results r.json "$(mixed libx.so)" '{"name": "old", "unjudged": "no routines", "results": []}'
     run 1 "$OMPACT" report r.json --output failing.tap
     run 1 prove -e cat failing.tap
@@ -35,7 +35,7 @@ test_prove_agrees_with_the_exit_status() {
 }
 
 test_a_name_cannot_excuse_a_failure_in_tap() {
-    need prove
+    need_prove
     results r.json "$(subject 'a\\# TODO\nok 2 # SKIP' 'x pool.limit fail')"
     run 1 "$OMPACT" report r.json --output o.tap
     run 1 prove -e cat o.tap

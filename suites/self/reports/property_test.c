@@ -151,15 +151,16 @@ UNIT_TEST(xmllint_accepts_any_junit)
 
 UNIT_TEST(prove_parses_any_tap)
 {
-    char *prove = path_of_program("prove");
-    if (prove == NULL)
+    char *const version[] = { "sh", "-c", "prove --version 2>&1", NULL };
+    AUTO_TEXT struct text said = { 0 };
+
+    if (child_capture(version, 60, &said) != 0)
         unit_skip("prove is not installed");
 
     char *output = tool_says("prove -e cat \"$@\"", write_tap);
     CU_ASSERT_PTR_NOT_NULL(strstr(output, "Files=10,"));
     CU_ASSERT_PTR_NULL(strstr(output, "Parse errors"));
     free(output);
-    free(prove);
 }
 
 UNIT_TEST(json_reads_back_and_damaged_json_is_read_or_refused)

@@ -43,7 +43,7 @@ test_lit() {
 }
 
 test_prove() {
-    need prove
+    need_prove
     make_baselines
     run 1 prove -e 'ompact check --filter calloc.* --format tap --baseline baseline.txt' "$SUBJECT"
     run 0 prove -e 'ompact check --filter calloc.* --format tap --baseline known.txt' "$SUBJECT"

@@ -6,12 +6,6 @@ source "$(dirname "$0")/../program/common.sh"
 KINDS=$BUILD/lib/ompact/standin-kinds.so
 CASE=(check "$BUILD/fixtures/broken/memkind_result_unchecked.so" --filter starvation/predefined_source_dry/omp_alloc@hbw)
 
-# Sets REAL to the library that the tests are linked with.
-need_real_memkind() {
-    REAL=$(ldd "$BUILD/helpers/shim-linked" | awk '/libmemkind/ { print $3 }')
-    ! grep -q ompact_private_standin "$REAL" || skip 'the tests have no real memkind'
-}
-
 # A copy of the tree whose loader finds no memkind, but for what the test adds.
 tree_without_memkind() {
     mkdir -p bin lib/ompact hidden

@@ -130,6 +130,7 @@ test_so_does_the_stand_in() {
 
 test_memkind_finds_the_nodes_by_their_speed() {
     need memkind-hbw-nodes
+    need_real_memkind
     on_two_sockets 0 memkind-hbw-nodes
     printed 2,3
     ldd "$(command -v memkind-hbw-nodes)" >libraries
