@@ -68,7 +68,7 @@ static void run_phases(enum start_phase first, enum start_phase end)
              entry++)
             if ((*entry)->phase == phase)
                 (*entry)->run();
-    if (first == START_ATTACH)
+    if (first == START_KERNEL)
         shim_look_up_nexts("");
     dlerror();
     shim_quiet_end();
@@ -78,7 +78,7 @@ static void run_phases(enum start_phase first, enum start_phase end)
 
 static void run_early_phases(void)
 {
-    run_phases(START_ATTACH, START_OBSERVE);
+    run_phases(START_KERNEL, START_OBSERVE);
 }
 
 static void run_last_phases(void)

@@ -54,6 +54,7 @@ static inline bool shim_is_observing(void)
 
 /* Starters run in this order. Within one phase, their order is the link's and must not matter. */
 enum start_phase {
+    START_KERNEL,  /* Finds the way past our own wrappers, before memkind is first called. */
     START_ATTACH,  /* Gets in front of the other allocators, before anything is allocated. */
     START_CORE,    /* The setting, and the handlers that keep the core sound across a fork. */
     START_JOIN,    /* Becomes part of a run, and of its machine. */

@@ -21,6 +21,14 @@
 
 enum { ARGUMENTS = 6 };
 
+/* memkind calls our wrappers under a lock as it starts. A look-up then could call it again. */
+SHIM_STARTER(find_the_kernel, START_KERNEL)
+{
+    shim_thread.looking_up++;
+    kernel_call(SYS_getpid, 0, 0, 0, 0, 0, 0);
+    shim_thread.looking_up--;
+}
+
 static long pass_on(long number, const long a[])
 {
     return kernel_call(number, a[0], a[1], a[2], a[3], a[4], a[5]);
