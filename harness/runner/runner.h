@@ -106,7 +106,8 @@ bool job_met_sanitizer(const struct job_end *end);
 /* Whether that was TSan, on a thread that was in no allocator routine. It accuses no rule. */
 bool job_met_race_outside_calls(const struct job_end *end);
 
-#define SANITIZER_OUTSIDE_TEXT "the sanitizer objects to the runtime's teams, outside its allocator"
+#define SANITIZER_OUTSIDE_TEXT \
+    "the sanitizer objects to what the runtime does outside its allocator routines"
 
 /* "was killed by SIGSEGV", "exited with status 1", "did not end within 10 s". Free it. */
 char *job_end_describe(const struct job_end *end);

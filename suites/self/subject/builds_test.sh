@@ -70,6 +70,8 @@ END
     holds out.json '.subjects[0].results | any(.reason | test("outside its allocator"))'
     run 77 "$OMPACT" replay dev.so --text 'scenario 1; destroy_allocator null' -o out.json
     holds out.json '.subjects[0].results | any(.reason | test("outside its allocator"))'
+    run 1 "$OMPACT" fuzz dev.so --scenarios 40 -o out.json
+    holds out.json '.subjects[0].results | any(.reason | values | test("outside its allocator"))'
 }
 
 test_a_report_does_not_pass_for_the_end_that_abort_fb_asks_for() {
