@@ -28,7 +28,7 @@ struct result {
     char *cause; /* Of a failure: equal for those that seem to have one cause. */
     char *setting;
     char *given;            /* The set-up. */
-    struct strings earlier; /* The calls that led up to the judged one. */
+    struct strings earlier; /* The latest calls before the failure. */
     char *fault;            /* What was injected. */
     char *expected;
     size_t claim_length;  /* Of `expected` without its reason; or 0. It is not stored. */

@@ -119,13 +119,14 @@ static bool changes_memory(const struct journal_step *step)
 static void add_call(struct strings *calls, const struct journal_step *step)
 {
     const struct c_expression call = describe_call(step, 0);
+    const char *fault = step->fault.pattern[0] ? " under an injected fault" : "";
 
     if (step->kind != STEP_REQUEST)
-        strings_add(calls, call.text);
+        strings_printf(calls, "%s%s", call.text, fault);
     else if (step->served)
-        strings_printf(calls, "b[%u] = %s", step->block, call.text);
+        strings_printf(calls, "b[%u] = %s%s", step->block, call.text, fault);
     else
-        strings_printf(calls, "%s, which gave NULL", call.text);
+        strings_printf(calls, "%s%s, which gave NULL", call.text, fault);
 }
 
 struct strings describe_earlier_calls(const struct journal *journal)
@@ -142,7 +143,7 @@ struct strings describe_earlier_calls(const struct journal *journal)
     for (size_t i = 0; i < end; i++)
         count += changes_memory(&steps[i]);
     if (count > CALLS_SHOWN)
-        strings_printf(&calls, "(the last %d of %zu calls)", CALLS_SHOWN, count);
+        strings_add(&calls, "...");
     for (size_t i = 0; i < end; i++)
         if (changes_memory(&steps[i]) && count-- <= CALLS_SHOWN)
             add_call(&calls, &steps[i]);

@@ -17,7 +17,7 @@ struct omp_traits traits_before(const struct journal_step *steps, size_t index);
 /* The allocators that the trial had, its default one, and its thread. */
 void describe_set_up(struct text *text, const struct journal *journal);
 
-/* The latest calls that led up to the one that the failure is about, with what they gave. */
+/* The latest calls before the failure, with what they gave. */
 struct strings describe_earlier_calls(const struct journal *journal);
 
 #endif

@@ -67,7 +67,7 @@ UNIT_TEST(the_latest_calls_before_the_judged_one_are_listed)
 
     CU_ASSERT_EQUAL(of_one.count, 0);
     CU_ASSERT_EQUAL_FATAL(of_many.count, 9);
-    CU_ASSERT_STRING_EQUAL(of_many.items[0], "(the last 8 of 99 calls)");
+    CU_ASSERT_STRING_EQUAL(of_many.items[0], "...");
     CU_ASSERT_STRING_EQUAL(of_many.items[8], "b[98] = omp_alloc(24, a[0])");
 }
 
