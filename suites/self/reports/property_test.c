@@ -151,7 +151,7 @@ UNIT_TEST(xmllint_accepts_any_junit)
 
 UNIT_TEST(prove_parses_any_tap)
 {
-    char *const version[] = { "sh", "-c", "prove --version 2>&1", NULL };
+    char *const version[] = { (char[]){ "prove" }, (char[]){ "--version" }, NULL };
     AUTO_TEXT struct text said = { 0 };
 
     if (child_capture(version, 60, &said) != 0)

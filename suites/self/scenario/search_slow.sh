@@ -52,8 +52,8 @@ test_the_fuzzer_catches_broken_fixtures() {
 
 # Each run ends at its finding, within seconds. Its time is so long that the clock decides nothing.
 test_a_timed_run_catches_what_takes_a_crowd_or_megabytes() {
-    run 1 "$OMPACT" fuzz "$BROKEN/consumer_keeps_a_copy.so" --seconds 3600 --first
-    run 1 "$OMPACT" fuzz "$BROKEN/large_growth_skips_pool.so" --seconds 3600 --first
+    run 1 "$OMPACT" fuzz "$BROKEN/consumer_keeps_a_copy.so" --seconds 400 --first
+    run 1 "$OMPACT" fuzz "$BROKEN/large_growth_skips_pool.so" --seconds 400 --first
 }
 
 test_the_sweep_is_clean_under_valgrind() {
