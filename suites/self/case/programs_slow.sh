@@ -7,8 +7,8 @@ source "$(dirname "$0")/common.sh"
 # confirm RESULTS LEAST UNDECIDED: no program is wrong, and at least so many are confirmed. The
 # reference may leave undecided only those of the cases that match the last argument.
 confirm() {
-    # Like the broken fixtures, this one serves memory spaces that the reference finds empty.
-    run 0 "$ROOT/make/scripts/confirm" "$1" "$BUILD/fixtures/lawful/plain.so"
+    # Like the broken fixtures, these serve spaces that the reference finds empty, or have caches.
+    run 0 "$ROOT/make/scripts/confirm" "$1" "$BUILD"/fixtures/lawful/{plain,plain_slabs}.so
     (($(tail -n 1 stdout | cut -d ' ' -f 1) >= $2)) || fail "too few failures came with a program"
     ! grep '^UNDECIDED' stdout | grep -Ev "^UNDECIDED: ($3)@" || fail "the reference cannot tell"
 }
