@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define ROOM_FOR_STACKS ((size_t)64 << 20)
 
@@ -27,4 +28,14 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     if (error == EAGAIN)
         refusal_note(lacking_resource());
     return error;
+}
+
+/* One limit counts threads and processes together. */
+EXPORTED pid_t fork(void)
+{
+    const pid_t process = NEXT(fork)();
+
+    if (process < 0 && errno == EAGAIN)
+        refusal_note(RESOURCE_PROCESSES);
+    return process;
 }

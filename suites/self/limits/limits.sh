@@ -45,6 +45,7 @@ judge_under() {
 
 # same_or_skipped LIMIT NAME ARGUMENT...: under the limit, each verdict is that of usual.json, or a
 # skip whose reason matches NAME and is among the subject's limits. With no NAME, nothing may change.
+# A failure that was put down to another defect stands by itself if that one's case is skipped.
 same_or_skipped() {
     judge_under "$1" limited.json "${@:3}"
     jq -r --arg name "${2:-^$}" --slurpfile usual usual.json '
@@ -53,6 +54,7 @@ same_or_skipped() {
         ($subject.results | INDEX(.case)) as $limited
         | if $subject.unjudged then $subject.unjudged | select(names_it | not)
           else $usual[0].subjects[0].results[] | . as $was | $limited[.case]
+            | select(.verdict != "fail" or ($was.blocked_by and $was.failure | not))
             | select(.verdict != $was.verdict and (.verdict != "skip" or (.reason | names_it | not)))
             | "\($was.case): \($was.verdict), then \(.verdict): \(.reason // .observed)"
           end' limited.json >changes

@@ -51,6 +51,7 @@ test_too_few_threads_or_processes_are_a_skip() {
     ((EUID == 0)) || skip "the limit counts all of a user's processes, so this needs a user of its own"
     become_ordinary
     skipped '-u 6' 'threads is 6.*ulimit -H -u' "$TEAMS"
+    skipped '-u 3' 'ulimit -H -u' lifetime/in_exit_handlers@no-memkind
     skipped '-u 2' 'ulimit -H -u' "$TEAMS"
     run 99 limited '-u 1' "$OMPACT" check reference
     has stderr 'cannot start a process: .*ulimit -H -u'
