@@ -113,16 +113,41 @@ static void move_frontier(struct dealing *dealing, struct stretch stretch)
     dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
 }
 
-/* malloc writes a header behind its newest block, before any block has that page. */
-static record_ref block_before_header(const struct holder *holder, struct stretch stretch)
+static bool is_block(const struct holder *holder, record_ref ref)
 {
-    if (!is_stray(stretch) || stretch.site != holder->process->areas[AREA_HEAP])
-        return 0;
+    const struct record_site *site = record_at(holder->record, ref);
 
-    struct page *page = page_at(holder, stretch.range.start - 1);
-    const record_ref before = page != NULL ? page_contents(holder->record, page)->site : 0;
-    const struct record_site *site = record_at(holder->record, before);
-    return site != NULL && site->stack.depth > 0 ? before : 0;
+    return site != NULL && site->stack.depth > 0;
+}
+
+/* 0 if the address lies in no block. */
+static record_ref block_at(const struct holder *holder, uintptr_t address)
+{
+    struct page *page = page_at(holder, address);
+    const record_ref site = page != NULL ? page_contents(holder->record, page)->site : 0;
+
+    return is_block(holder, site) ? site : 0;
+}
+
+/* Some pages outside all blocks come with any work: a header, a new thread's stack, its arena. */
+static bool is_incidental(const struct holder *holder, struct stretch stretch)
+{
+    enum { INCIDENTAL_PAGES = 16 };
+
+    return !is_block(holder, stretch.site) &&
+           stretch.range.size <= INCIDENTAL_PAGES * kernel_page_size();
+}
+
+/* That is the block which malloc wrote a header behind, or else one that is still being filled. */
+static record_ref block_behind_incident(const struct holder *holder, struct stretch stretch)
+{
+    const uintptr_t frontier = holder->process->frontier;
+    const record_ref under_way = block_at(holder, frontier);
+    const record_ref before = block_at(holder, stretch.range.start - 1);
+
+    if (before != 0 && is_stray(stretch) && stretch.site == holder->process->areas[AREA_HEAP])
+        return before;
+    return is_in_state(holder, frontier, under_way, PAGE_UNTOUCHED) ? under_way : 0;
 }
 
 /*
@@ -133,8 +158,8 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
 {
     record_ref blamed = stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
-    if (blamed == 0)
-        blamed = block_before_header(dealing->holder, stretch);
+    if (blamed == 0 && is_incidental(dealing->holder, stretch))
+        blamed = block_behind_incident(dealing->holder, stretch);
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
     move_frontier(dealing, stretch);
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
@@ -162,7 +187,8 @@ static void note_stretch(struct dealing *dealing, struct stretch stretch)
     enum { DWARFING = 8 };
     size_t *largest = &dealing->largest[stretch.turn];
 
-    if (!is_stray(stretch) && stretch.range.size * DWARFING >= *largest)
+    if (!is_stray(stretch) && !is_incidental(dealing->holder, stretch) &&
+        stretch.range.size * DWARFING >= *largest)
         dealing->last_sites[stretch.turn] = stretch.site;
     if (stretch.range.size > *largest)
         *largest = stretch.range.size;
