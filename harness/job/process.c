@@ -87,8 +87,7 @@ static void note_fork(void)
     shared_status->forks[shared_status->fork_count++ % FORKS_KEPT] = getpid();
 }
 
-/* TSan calls this on the thread that met a race. Its own _exit would wait for the report's locks.
- */
+/* TSan calls this on the thread that met a race, under locks that its _exit would wait for. */
 static void end_after_race(void)
 {
     if (!shim->has_entered())

@@ -24,6 +24,13 @@ static bool is_left_out(const struct shape_member *member, const char *object)
     return true;
 }
 
+char *shape_lines(const struct shape_member *member, const void *object)
+{
+    const void *field = (const char *)object + member->offset;
+
+    return member->type == MEMBER_TEXTS ? strings_join(field, "\n") : NULL;
+}
+
 const char *shape_string(const struct shape_member *member, const void *object)
 {
     const void *field = (const char *)object + member->offset;

@@ -58,6 +58,9 @@ json_t *shape_write(const struct json_shape *shape, const void *object);
 /* The string of a text or a word. NULL for other members, and for one that is not set. */
 const char *shape_string(const struct shape_member *member, const void *object);
 
+/* A list of texts, one on each line; NULL if it is empty or no such list. The caller frees it. */
+char *shape_lines(const struct shape_member *member, const void *object);
+
 /*
  * Into a zeroed struct, which is to be freed even on failure. Missing keys stay zero, and unknown
  * ones are passed over, so that a format can gain some.

@@ -28,13 +28,12 @@ static json_t *pooled_lines(struct names *pool, const char *string)
 static json_t *pack_result(struct names *pool, const struct result *result)
 {
     const bool routine = result->verdict == VERDICT_PASS || result->verdict == VERDICT_SKIP;
-    AUTO_FREE char *stack = strings_join(&result->stack, "\n");
     json_t *values = json_array();
     size_t used = 0;
 
     for (const struct shape_member *member = result_shape.members; member->key != NULL; member++) {
-        const char *value =
-            member->offset == offsetof(struct result, stack) ? stack : shape_string(member, result);
+        AUTO_FREE char *lines = shape_lines(member, result);
+        const char *value = lines != NULL ? lines : shape_string(member, result);
 
         /* No two replay commands are alike: those of passes would be most of the page. */
         if (routine && value == result->replay)

@@ -14,6 +14,12 @@ test_a_wrong_result_is_told_in_full() {
         and (.program | test("int main"))'
 }
 
+test_the_page_has_the_earlier_calls() {
+    run 1 "$OMPACT" check "$(broken fallback_not_charged)" --output page.html \
+        --filter fallback/allocator_fb_passes_on/omp_alloc@hbw
+    has page.html '"b\[[0-9]+\] = omp_alloc\(40960, a'
+}
+
 test_a_crash_names_the_call() {
     judge 1 "$(broken destroy_null_crashes)" --filter destroy.null
     holds results.json 'all(.failure == "crash"
