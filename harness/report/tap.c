@@ -39,8 +39,6 @@ static void add_detail(struct text *out, const char *key, const char *value)
 static void add_details(struct text *out, const struct result *result)
 {
     const struct rule *rule = rule_find(result->rule);
-    AUTO_FREE char *earlier = strings_join(&result->earlier, "\n");
-    AUTO_FREE char *stack = strings_join(&result->stack, "\n");
 
     text_add(out, "  ---\n");
     add_detail(out, "verdict", verdict_names[result->verdict]);
@@ -58,8 +56,11 @@ static void add_details(struct text *out, const struct result *result)
     for (const struct shape_member *member = result_shape.members; member->key != NULL; member++)
         if (member->type == MEMBER_TEXT && member->offset != offsetof(struct result, program))
             add_detail(out, member->key, shape_string(member, result));
-    add_detail(out, "earlier", earlier);
-    add_detail(out, "stack", stack);
+    for (const struct shape_member *member = result_shape.members; member->key != NULL; member++) {
+        AUTO_FREE char *lines = shape_lines(member, result);
+
+        add_detail(out, member->key, lines);
+    }
     text_add(out, "  ...\n");
 }
 
