@@ -27,9 +27,22 @@ static void read_node(struct real_node *node, unsigned number)
 
     file_read_start(meminfo, text, sizeof(text));
     node->used = (number_after(text, " AnonPages:") + number_after(text, " Shmem:")) * KIB;
-    node->least_free = MIN(node->least_free, number_after(text, " MemFree:") * KIB);
+    node->free = number_after(text, " MemFree:") * KIB;
     file_read_start(numastat, text, sizeof(text));
     node->spills = number_after(text, "numa_foreign ");
+    node->handed_out = number_after(text, "numa_hit ");
+}
+
+/* On a busy machine, a process may fill a node and be killed between two readings. */
+static void read_node_again(struct real_node *node, unsigned number)
+{
+    const struct real_node before = *node;
+
+    read_node(node, number);
+
+    const uint64_t taken = (node->handed_out - before.handed_out) * kernel_page_size();
+    const uint64_t lowest = MIN(node->free, before.free - MIN(before.free, taken));
+    node->least_free = MIN(node->least_free, lowest);
 }
 
 void real_nodes_start(struct real_nodes *nodes, struct record *record, const struct record_run *run)
@@ -40,8 +53,8 @@ void real_nodes_start(struct real_nodes *nodes, struct record *record, const str
     EACH_NODE (number, record->shape.hbw) {
         struct real_node *node = &nodes->node[number];
 
-        node->least_free = UINT64_MAX;
         read_node(node, number);
+        node->least_free = node->free;
         node->used_at_start = node->used;
         node->spills_at_start = node->spills;
     }
@@ -136,7 +149,7 @@ void real_nodes_read(struct real_nodes *nodes)
     struct holder dead = { record, first_dead(nodes) };
 
     EACH_NODE (number, record->shape.hbw)
-        read_node(&nodes->node[number], number);
+        read_node_again(&nodes->node[number], number);
     for (const uint64_t kills = resources_memory_kills(); nodes->kills < kills; nodes->kills++)
         account_for_kill(nodes);
 

@@ -9,7 +9,9 @@ struct real_node {
     uint64_t used;
     uint64_t spills_at_start; /* In pages. */
     uint64_t spills;
-    uint64_t least_free;
+    uint64_t handed_out; /* Pages, since the machine started. */
+    uint64_t free;
+    uint64_t least_free;  /* As far down as it may have been between two readings. */
     uint64_t last_excess; /* Of `used` over what the model knew of, at the last look. */
     uint64_t unseen;      /* What has been put down to the stranger. */
 };

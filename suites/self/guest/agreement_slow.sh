@@ -113,6 +113,24 @@ test_run_reports_a_real_kill_with_its_line() {
     holds r.json '.nodes[0].exhaustion.where | test("exhaust.c:[0-9]+")'
 }
 
+# On a busy host, the node may fill and be emptied again between two of ompact's readings.
+test_a_kill_between_two_readings_is_still_laid_to_hbw() {
+    need_guest
+    # shellcheck disable=SC2016 # The guest's shell expands this.
+    run 0 "$OMPACT" run --vm --vm-cpus 1 --hbw 32M --output r.json -- \
+        sh -c 'kill -STOP $PPID; "$0" 40 MEMKIND_HBW; kill -CONT $PPID' "$EXHAUST"
+    holds r.json '.nodes[0].exhaustion.outcome == "sigkill"'
+    holds r.json '.warnings | all(contains("--vm-memory") | not)'
+}
+
+test_a_kill_for_ordinary_memory_is_not_laid_to_hbw() {
+    need_guest
+    run 137 "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- \
+        "$EXHAUST" 400 MEMKIND_REGULAR
+    holds r.json '.nodes[0].exhaustion == null'
+    holds r.json '.warnings | any(contains("--vm-memory"))'
+}
+
 test_the_guest_reports_what_its_kernel_did_whoever_asked() {
     need_guest
     need numactl
@@ -145,12 +163,10 @@ test_check_judges_on_the_real_node() {
 
 test_the_stand_in_binds_each_kind_to_the_node_that_memkind_does() {
     need_guest
-    local real
-    real=$(ldd "$EXHAUST" | awk '/libmemkind/ { print $3 }')
-    ! grep -q ompact_private_standin "$real" || skip 'the tests have no real memkind'
+    need_real_memkind
     # shellcheck disable=SC2016 # The guest's shell expands this.
     run 0 in_guest --hbw 64M -- sh -ec '"$0" "$1" >real; "$0" "$2" >standin' \
-        "$BUILD/helpers/shim-kinds" "$real" "$BUILD/lib/ompact/standin-kinds.so"
+        "$BUILD/helpers/shim-kinds" "$REAL" "$BUILD/lib/ompact/standin-kinds.so"
     has standin '^MEMKIND_HBW: status 0, mode 2 on 0x2,'
     diff real standin
 }
