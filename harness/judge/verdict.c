@@ -66,7 +66,7 @@ struct observation observe_fuzz(const struct fuzz_tally *tally, size_t finding_c
 {
     struct observation seen = { .broken = tally->broken, .unjudged = tally->unavailable };
 
-    if (seen.unjudged == NULL && tally->met_race)
+    if (seen.unjudged == NULL && tally->met_sanitizer_outside)
         seen.unjudged = SANITIZER_OUTSIDE_TEXT;
     else if (seen.unjudged == NULL && tally->calls == 0)
         seen.unjudged = "no scenario was played in this setting";

@@ -76,7 +76,7 @@ static void job_finished(const struct job_end *end, void *context)
     const struct batch_end ending = triage_collect(fuzz->triage, &batch, end, &area->report);
 
     tally->violated |= ending.violated;
-    tally->met_race |= job_met_race_outside_calls(end);
+    tally->met_sanitizer_outside |= ending.met_sanitizer_outside;
     keep_first(&tally->broken, ending.broken);
     if (end->how == JOB_UNAVAILABLE)
         keep_first(&tally->unavailable, ending.unjudged);

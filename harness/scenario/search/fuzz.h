@@ -12,8 +12,8 @@ struct fuzz_tally {
     uint64_t scenarios;
     uint64_t calls;
     bool violated;
-    bool met_race;     /* A sanitizer ended a scenario outside the calls, so it was not judged. */
-    char *unavailable; /* Why the subject cannot be had in this setting. */
+    bool met_sanitizer_outside; /* Of the calls, so that a scenario was not judged. */
+    char *unavailable;          /* Why the subject cannot be had in this setting. */
     char *broken;
 };
 

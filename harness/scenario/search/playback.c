@@ -102,6 +102,18 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         ->from_history = last->rule == RULE_FALLBACK_ONLY_ON_FAILURE;
 }
 
+/* An allocator also runs when a thread ends. Else, between its calls only the teams' code runs. */
+static bool met_sanitizer_outside_calls(const struct job_end *end,
+                                        const struct player_report *report,
+                                        const struct scenario *completed)
+{
+    const struct task_activity *last = likeliest_cause(report, completed->count);
+
+    return job_met_race_outside_calls(end) ||
+           (job_met_sanitizer(end) && last != NULL && last->state == BETWEEN_CALLS &&
+            (last->step == completed->count || completed->steps[last->step].action != ACTION_EXIT));
+}
+
 /* Its first finding is the cause, and the rest mostly follow from that. */
 enum { MEMCHECK_LOG_KEPT = 1200 };
 
@@ -141,9 +153,10 @@ struct playback playback_from_job(const struct job_end *end, const struct player
            completed->count < sizeof report->outcomes ? completed->count : sizeof report->outcomes);
     take_violations(&playback.violations, &report->violations, completed->count);
 
+    playback.met_sanitizer_outside = met_sanitizer_outside_calls(end, report, completed);
     if (report->unjudged[0] != '\0')
         playback.unjudged = xstrndup(report->unjudged, sizeof report->unjudged);
-    else if (job_met_race_outside_calls(end))
+    else if (playback.met_sanitizer_outside)
         playback.unjudged = xstrdup(SANITIZER_OUTSIDE_TEXT);
     else if (end->how != JOB_RETURNED && !violations_are_fatal(&playback.violations))
         judge_death(&playback, end, report, completed);

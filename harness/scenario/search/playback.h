@@ -7,11 +7,12 @@
 
 struct playback {
     struct violations violations;
-    char *unjudged; /* Why the scenario does not apply, or NULL. */
-    char *broken;   /* What went wrong on our side, or NULL. */
-    char *output;   /* The subject's, or Valgrind's. */
-    char *stack;    /* As in job_end, if it died or hung in a call. */
-    bool aborted;   /* abort_fb ended it, as it may. */
+    char *unjudged;             /* Why the scenario does not apply, or NULL. */
+    char *broken;               /* What went wrong on our side, or NULL. */
+    char *output;               /* The subject's, or Valgrind's. */
+    char *stack;                /* As in job_end, if it died or hung in a call. */
+    bool aborted;               /* abort_fb ended it, as it may. */
+    bool met_sanitizer_outside; /* Of the calls, which accuses no rule. */
     uint64_t calls;
     uint64_t faults_fired;
     unsigned refusals;

@@ -93,6 +93,7 @@ struct batch_end triage_collect(struct triage *triage, const struct batch *batch
     struct batch_end result = {
         .cut_short = end->how != JOB_RETURNED || playback.unjudged != NULL ||
                      violations_are_fatal(&playback.violations),
+        .met_sanitizer_outside = playback.met_sanitizer_outside,
         .unjudged = xstrdup(playback.unjudged),
         .broken = xstrdup(playback.broken),
     };

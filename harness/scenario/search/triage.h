@@ -44,6 +44,7 @@ struct triage {
 struct batch_end {
     bool violated;
     bool cut_short; /* Its latest scenario did not run to the end. */
+    bool met_sanitizer_outside;
     char *unjudged;
     char *broken;
 };

@@ -74,6 +74,21 @@ END
     holds out.json '.subjects[0].results | any(.reason | values | test("outside its allocator"))'
 }
 
+test_a_report_while_a_team_starts_accuses_no_rule() {
+    subject gcc -fsanitize=undefined ''
+    cat >>dev.c <<'END'
+void GOMP_parallel(void (*body)(void *), void *data, unsigned size, unsigned flags) { one += 0x7fffffff; }
+int omp_get_thread_num(void) { return 0; }
+int omp_get_num_threads(void) { return 1; }
+END
+    gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so dev.c
+    run 77 "$OMPACT" replay dev.so --text 'scenario 1; parallel 2; p = alloc 8 default_mem_alloc; end' -o out.json
+    holds out.json '.subjects[0].results | any(.reason | test("outside its allocator"))'
+    run 1 "$OMPACT" fuzz dev.so --scenarios 40 -o out.json
+    holds out.json '.subjects[0].results | any(.reason | values | test("outside its allocator"))'
+    holds out.json '.subjects[0].results | all(.observed | test("integer overflow") | not)'
+}
+
 test_a_report_does_not_pass_for_the_end_that_abort_fb_asks_for() {
     subject gcc -fsanitize=address ''
     sed -i 's/requests++;/if (size > 1e15) ((char *)malloc(1))[one] = 1;/' dev.c
