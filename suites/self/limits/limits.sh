@@ -52,9 +52,11 @@ same_or_skipped() {
         .subjects[0] as $subject
         | def names_it: . != null and test($name) and IN($subject.limits[]);
         ($subject.results | INDEX(.case)) as $limited
+        | [$usual[0].subjects[0].results[] | select(.verdict == "fail")
+            | select($limited[.case].verdict == "skip") | .rule] as $lifted
         | if $subject.unjudged then $subject.unjudged | select(names_it | not)
           else $usual[0].subjects[0].results[] | . as $was | $limited[.case]
-            | select(.verdict != "fail" or ($was.blocked_by and $was.failure | not))
+            | select(.verdict == "fail" and .failure == $was.failure and ($was.blocked_by | IN($lifted[])) | not)
             | select(.verdict != $was.verdict and (.verdict != "skip" or (.reason | names_it | not)))
             | "\($was.case): \($was.verdict), then \(.verdict): \(.reason // .observed)"
           end' limited.json >changes
