@@ -41,8 +41,9 @@ static void read_node_again(struct real_node *node, unsigned number)
     read_node(node, number);
 
     const uint64_t taken = (node->handed_out - before.handed_out) * kernel_page_size();
-    const uint64_t lowest = MIN(node->free, before.free - MIN(before.free, taken));
-    node->least_free = MIN(node->least_free, lowest);
+    node->least_free = MIN(node->least_free, node->free);
+    node->dips[1] = node->dips[0];
+    node->dips[0] = before.free - MIN(before.free, taken);
 }
 
 void real_nodes_start(struct real_nodes *nodes, struct record *record, const struct record_run *run)
@@ -54,7 +55,7 @@ void real_nodes_start(struct real_nodes *nodes, struct record *record, const str
         struct real_node *node = &nodes->node[number];
 
         read_node(node, number);
-        node->least_free = node->free;
+        node->least_free = node->dips[0] = node->free;
         node->used_at_start = node->used;
         node->spills_at_start = node->spills;
     }
@@ -83,6 +84,12 @@ static struct record_site *site_of_stranger(struct real_nodes *nodes)
     return record_at(record, area_site(stranger, AREA_MAPPING));
 }
 
+/* A dip overlooks what was freed meanwhile, so it counts only just before a kill. */
+static uint64_t least_room(const struct real_node *node)
+{
+    return MIN(node->least_free, MIN(node->dips[0], node->dips[1]));
+}
+
 /* NODES_MAX if none has been close to full. */
 static unsigned fullest_node(const struct real_nodes *nodes)
 {
@@ -90,10 +97,10 @@ static unsigned fullest_node(const struct real_nodes *nodes)
     unsigned fullest = NODES_MAX;
 
     EACH_NODE (number, shape->hbw) {
-        const uint64_t left = nodes->node[number].least_free;
+        const uint64_t left = least_room(&nodes->node[number]);
 
         if (left < shape->node[number].size / SHARE_LEFT_WHEN_FULL &&
-            (fullest == NODES_MAX || left < nodes->node[fullest].least_free))
+            (fullest == NODES_MAX || left < least_room(&nodes->node[fullest])))
             fullest = number;
     }
     return fullest;
@@ -147,10 +154,11 @@ void real_nodes_read(struct real_nodes *nodes)
 {
     struct record *record = nodes->stranger.record;
     struct holder dead = { record, first_dead(nodes) };
+    const uint64_t kills = resources_memory_kills(); /* First, so that the nodes show the cause. */
 
     EACH_NODE (number, record->shape.hbw)
         read_node_again(&nodes->node[number], number);
-    for (const uint64_t kills = resources_memory_kills(); nodes->kills < kills; nodes->kills++)
+    for (; nodes->kills < kills; nodes->kills++)
         account_for_kill(nodes);
 
     /* One that died after the kills were counted has to wait for the next reading. */

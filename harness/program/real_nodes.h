@@ -11,7 +11,8 @@ struct real_node {
     uint64_t spills;
     uint64_t handed_out; /* Pages, since the machine started. */
     uint64_t free;
-    uint64_t least_free;  /* As far down as it may have been between two readings. */
+    uint64_t least_free;
+    uint64_t dips[2];     /* How low `free` may have been between the last three readings. */
     uint64_t last_excess; /* Of `used` over what the model knew of, at the last look. */
     uint64_t unseen;      /* What has been put down to the stranger. */
 };

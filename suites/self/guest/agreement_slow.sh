@@ -113,20 +113,27 @@ test_run_reports_a_real_kill_with_its_line() {
     holds r.json '.nodes[0].exhaustion.where | test("exhaust.c:[0-9]+")'
 }
 
-# On a busy host, the node may fill and be emptied again between two of ompact's readings.
+# run_with_a_gap STATUS FIRST THEN: runs two scripts in a guest, the first while ompact is stopped,
+# as on a busy host. The timer has no shim, so it never waits for a lock that ompact holds.
+run_with_a_gap() {
+    # shellcheck disable=SC2016 # The guest's shell expands these.
+    run "$1" "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- sh -c '
+        LD_PRELOAD= sh -c "kill -STOP $PPID; echo; sleep 5; kill -CONT $PPID; sleep 1" |
+            { read -r stopped; eval "$1"; }
+        eval "$2"' sh "${@:2}"
+}
+
 test_a_kill_between_two_readings_is_still_laid_to_hbw() {
     need_guest
-    # shellcheck disable=SC2016 # The guest's shell expands this.
-    run 0 "$OMPACT" run --vm --vm-cpus 1 --hbw 32M --output r.json -- \
-        sh -c 'kill -STOP $PPID; "$0" 40 MEMKIND_HBW; kill -CONT $PPID' "$EXHAUST"
+    run_with_a_gap 0 "${EXHAUST@Q} 40 MEMKIND_HBW" true
     holds r.json '.nodes[0].exhaustion.outcome == "sigkill"'
     holds r.json '.warnings | all(contains("--vm-memory") | not)'
 }
 
 test_a_kill_for_ordinary_memory_is_not_laid_to_hbw() {
     need_guest
-    run 137 "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- \
-        "$EXHAUST" 400 MEMKIND_REGULAR
+    run_with_a_gap 137 "for i in 1 2 3 4 5 6; do ${EXHAUST@Q} 6 MEMKIND_HBW; done" \
+        "${EXHAUST@Q} 400 MEMKIND_REGULAR"
     holds r.json '.nodes[0].exhaustion == null'
     holds r.json '.warnings | any(contains("--vm-memory"))'
 }
