@@ -32,13 +32,23 @@ void thread_note(struct player_thread *thread, size_t index, enum rule_id rule)
     activity->rule = rule;
 }
 
+void thread_note_call(struct player_thread *thread, size_t index, enum rule_id rule)
+{
+    thread_note(thread, index, rule);
+    activity_of(thread)->state = IN_CALL;
+}
+
+void thread_note_return(struct player_thread *thread)
+{
+    activity_of(thread)->state = BETWEEN_CALLS;
+}
+
 void call_enter(struct player_call *call, enum rule_id rule, bool may_abort)
 {
     const struct player *player = call->player;
 
-    thread_note(call->thread, call->index, rule);
+    thread_note_call(call->thread, call->index, rule);
     activity_of(call->thread)->may_abort = may_abort;
-    activity_of(call->thread)->state = IN_CALL;
     call->thread->calls++;
     call->failures_before = player->faults_armed ? player->shim->failures("*") : 0;
     job_before_call(call->index);
@@ -64,7 +74,7 @@ enum faults_fired call_leave(const struct player_call *call)
     struct player *player = call->player;
 
     player->shim->leave();
-    activity_of(call->thread)->state = BETWEEN_CALLS;
+    thread_note_return(call->thread);
 
     const uint64_t count =
         player->faults_armed ? player->shim->failures("*") - call->failures_before : 0;
@@ -86,7 +96,8 @@ void thread_arrive(struct player_thread *thread)
     const struct omp_api *api = thread->player->api;
     const uintptr_t usual = thread->player->handles[SLOT_DEFAULT_MEM];
 
-    thread_note(thread, thread->step, RULE_ICV_SET_GET);
+    thread_note_call(thread, thread->step, RULE_ICV_SET_GET);
     if (api->omp_get_default_allocator() != usual)
         api->omp_set_default_allocator(usual);
+    thread_note_return(thread);
 }

@@ -132,7 +132,7 @@ void drain_give_back(struct player *player)
 {
     if (held.block_count == 0 && held.twin_count == 0)
         return;
-    thread_note(&player->threads[0], player->scenario->count, RULE_FREE_RETURNS_STORAGE);
+    thread_note_call(&player->threads[0], player->scenario->count, RULE_FREE_RETURNS_STORAGE);
     player->shim->enter();
     for (; held.block_count > 0; held.block_count--)
         player->api->omp_free(held.blocks[held.block_count - 1].address,
@@ -140,6 +140,7 @@ void drain_give_back(struct player *player)
     while (held.twin_count > 0)
         player->api->omp_destroy_allocator(held.twins[--held.twin_count]);
     player->shim->leave();
+    thread_note_return(&player->threads[0]);
     player->report->drained_bytes = has_own_heap ? 0 : held.bytes;
     held.bytes = 0;
 }

@@ -47,13 +47,25 @@ static void perform(void *argument)
     thread_note(call->thread, call->index, RULE_ALLOC_USABLE);
 }
 
+static void perform_in_task(void *argument)
+{
+    const struct player_call *call = argument;
+
+    activity_of(call->thread)->in_team_code = false;
+    perform(argument);
+    activity_of(call->thread)->in_team_code = true;
+}
+
 void thread_perform(struct player_thread *thread, size_t index)
 {
     struct player *player = thread->player;
     struct player_call call = { thread, player, &player->scenario->steps[index], index, 0 };
 
-    if (call.step->explicit_task && player->api->GOMP_task != NULL)
-        player->api->GOMP_task(perform, &call, NULL, 0, 1, false, 0, NULL, 0, NULL);
-    else
+    if (call.step->explicit_task && player->api->GOMP_task != NULL) {
+        activity_of(thread)->in_team_code = true;
+        player->api->GOMP_task(perform_in_task, &call, NULL, 0, 1, false, 0, NULL, 0, NULL);
+        activity_of(thread)->in_team_code = false;
+    } else {
         perform(&call);
+    }
 }

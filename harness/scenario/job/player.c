@@ -11,9 +11,10 @@ static void warm_up(struct player *player)
     static const enum constant allocators[] = { ALLOCATOR_DEFAULT, ALLOCATOR_HIGH_BW,
                                                 ALLOCATOR_LARGE_CAP };
 
-    thread_note(&player->threads[0], 0, RULE_PREDEFINED_USABLE);
+    thread_note_call(&player->threads[0], 0, RULE_PREDEFINED_USABLE);
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
         omp_request_try(player->api, alloc_request(64), player->handles[SLOT_OF(allocators[i])]);
+    thread_note_return(&player->threads[0]);
     player->warmed_up = true;
 }
 
@@ -83,8 +84,7 @@ static void start_report(struct player_report *report, size_t steps)
     report->violations.count = 0;
     report->faults_fired = 0;
     report->refusals = 0;
-    for (unsigned task = 0; task < TASK_COUNT; task++)
-        report->activities[task].state = IDLE;
+    memset(report->activities, 0, sizeof report->activities);
     memset(report->outcomes, 0, steps < sizeof report->outcomes ? steps : sizeof report->outcomes);
 }
 

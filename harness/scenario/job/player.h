@@ -9,6 +9,7 @@
 struct task_activity {
     enum { IDLE, BETWEEN_CALLS, IN_CALL, READING_BLOCK } state;
     bool may_abort;
+    bool in_team_code; /* The subject is starting or ending its region or its explicit task. */
     size_t step;
     enum rule_id rule; /* The one to blame. */
 };

@@ -19,6 +19,7 @@ struct region {
     unsigned size;
     bool concurrent;
     atomic_uint arrived;
+    pthread_barrier_t finished;
 
     /* For user-level threads: who takes which step. NULL once there are no more. */
     struct player_thread *next;
@@ -168,6 +169,26 @@ static void play_user_thread(struct region *region, struct player_thread *member
     }
 }
 
+static void play_kernel_thread(struct region *region, struct player_thread *member, bool leads)
+{
+    /* Threads wake up far apart, and would hardly overlap without this. */
+    region->arrived++;
+    while (region->arrived < region->size)
+        sched_yield();
+
+    if (region->concurrent || leads)
+        walk(region, member, region->first, region->end);
+    else
+        take_turns(member);
+    /* Were one to leave early, a sanitizer's report could be of its leaving or of another's call.
+     */
+    if (region->concurrent)
+        pthread_barrier_wait(&region->finished);
+    else if (leads)
+        for (unsigned other = 1; other < region->size; other++)
+            give_turn(member + other, NO_MORE_TURNS);
+}
+
 static void play_member(void *argument)
 {
     struct region *region = argument;
@@ -183,22 +204,18 @@ static void play_member(void *argument)
         return;
     }
 
-    if (player->api->has_user_threads) {
+    activity_of(&members[number])->in_team_code = false;
+    if (player->api->has_user_threads)
         play_user_thread(region, &members[number], number == 0);
-        return;
-    }
-
-    /* Threads wake up far apart, and would hardly overlap without this. */
-    region->arrived++;
-    while (region->arrived < size)
-        sched_yield();
-
-    if (region->concurrent || number == 0)
-        walk(region, &members[number], region->first, region->end);
     else
-        take_turns(&members[number]);
-    for (unsigned other = 1; !region->concurrent && number == 0 && other < size; other++)
-        give_turn(&members[other], NO_MORE_TURNS);
+        play_kernel_thread(region, &members[number], number == 0);
+    activity_of(&members[number])->in_team_code = true;
+}
+
+static void note_team_code(const struct region *region, bool runs)
+{
+    for (unsigned member = 0; member < region->size; member++)
+        activity_of(&region->player->threads[TASK_FIRST_MEMBER + member])->in_team_code = runs;
 }
 
 static void play_region(struct player_thread *opener, size_t opening, size_t end)
@@ -206,9 +223,11 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
     struct player *player = opener->player;
     const struct scenario_step *step = &player->scenario->steps[opening];
     const unsigned team = ++player->scopes_made;
-    struct region region = {
-        player, opening + 1, end, (unsigned)step->count, step->action == ACTION_CONCURRENT, 0, NULL
-    };
+    struct region region = { .player = player,
+                             .first = opening + 1,
+                             .end = end,
+                             .size = (unsigned)step->count,
+                             .concurrent = step->action == ACTION_CONCURRENT };
 
     if (!api_has_teams(player->api))
         player_give_up(player, "the subject offers no way to open a parallel region");
@@ -219,7 +238,11 @@ static void play_region(struct player_thread *opener, size_t opening, size_t end
     thread_note(opener, opening, region.concurrent ? RULE_SYNC_CONCURRENT : RULE_ALLOC_USABLE);
     model_open_region(&player->model, region.concurrent);
     player->report->had_threads = true;
+    pthread_barrier_init(&region.finished, NULL, region.size);
+    note_team_code(&region, true);
     api_parallel(player->api, region.size, play_member, &region);
+    note_team_code(&region, false);
+    pthread_barrier_destroy(&region.finished);
     model_close_region(&player->model);
 }
 

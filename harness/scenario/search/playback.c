@@ -102,16 +102,23 @@ static void judge_death(struct playback *playback, const struct job_end *end,
         ->from_history = last->rule == RULE_FALLBACK_ONLY_ON_FAILURE;
 }
 
-/* An allocator also runs when a thread ends. Else, between its calls only the teams' code runs. */
 static bool met_sanitizer_outside_calls(const struct job_end *end,
                                         const struct player_report *report,
                                         const struct scenario *completed)
 {
-    const struct task_activity *last = likeliest_cause(report, completed->count);
+    if (!job_met_sanitizer(end))
+        return false;
+    if (job_met_race_outside_calls(end))
+        return true;
+    /* The report may be of that thread, whatever the others were doing. */
+    for (unsigned task = 0; task < TASK_COUNT; task++)
+        if (report->activities[task].in_team_code)
+            return true;
 
-    return job_met_race_outside_calls(end) ||
-           (job_met_sanitizer(end) && last != NULL && last->state == BETWEEN_CALLS &&
-            (last->step == completed->count || completed->steps[last->step].action != ACTION_EXIT));
+    /* An allocator also runs when a thread ends. */
+    const struct task_activity *last = likeliest_cause(report, completed->count);
+    return last != NULL && last->state == BETWEEN_CALLS &&
+           (last->step == completed->count || completed->steps[last->step].action != ACTION_EXIT);
 }
 
 /* Its first finding is the cause, and the rest mostly follow from that. */

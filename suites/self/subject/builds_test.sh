@@ -89,6 +89,55 @@ END
     holds out.json '.subjects[0].results | all(.observed | test("integer overflow") | not)'
 }
 
+# rebuilt_with SED_COMMAND: dev.c with that change and teams of two, under UBSan.
+rebuilt_with() {
+    subject gcc -fsanitize=undefined ''
+    cat >>dev.c <<'END'
+#include <pthread.h>
+#include <unistd.h>
+static __thread int number;
+static void (*team_body)(void *);
+static void *member(void *data) { number = 1; team_body(data); /* leaves */ return NULL; }
+void GOMP_parallel(void (*body)(void *), void *data, unsigned size, unsigned flags)
+{ pthread_t id; team_body = body; pthread_create(&id, NULL, member, data); body(data); pthread_join(id, NULL); }
+void GOMP_task(void (*body)(void *), void *data) { /* starts */ body(data); }
+int omp_get_thread_num(void) { return number; }
+int omp_get_num_threads(void) { return 2; }
+END
+    sed -i -e '1i #define REPORT (one += 0x7fffffff)' -e "$1" dev.c
+    gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so dev.c
+}
+
+# accused SCENARIO, and excused SCENARIO
+accused() {
+    run 1 "$OMPACT" replay dev.so --text "scenario 1; $1" -o out.json
+    holds out.json '.subjects[0].results | any(.observed | test("integer overflow.* in the call"))'
+}
+excused() {
+    run 77 "$OMPACT" replay dev.so --text "scenario 1; $1" -o out.json
+    holds out.json '.subjects[0].results | all(.reason | test("outside its allocator"))'
+}
+
+test_a_report_in_a_call_that_no_step_shows_is_the_allocators() {
+    rebuilt_with 's/requests++;/if (size == 64 \&\& allocator == 4) REPORT;/'
+    accused 'fail memory; p = alloc 8 default_mem_alloc'
+    rebuilt_with 's/{ return current; }/{ if (getpid() != gettid()) REPORT; return current; }/'
+    accused 'thread 1: p = alloc 8 default_mem_alloc'
+    rebuilt_with 's/{ free(block); }/{ if (block) REPORT; }/'
+    accused 'drain; fail memory; p = alloc 8 default_mem_alloc; free p default_mem_alloc'
+}
+
+test_a_report_in_a_concurrent_region_is_laid_to_its_own_thread() {
+    local slow='s/requests++;/if (size == 77) usleep(300000);'
+    rebuilt_with "$slow/; s|/. leaves ./|usleep(100000); REPORT;|"
+    excused 'concurrent 2; p = alloc 77 default_mem_alloc; end'
+    rebuilt_with "$slow/; s|/. starts ./|usleep(100000); REPORT;|"
+    excused 'concurrent 2; p = alloc 77 default_mem_alloc; thread 1: task: q = alloc 8 default_mem_alloc; end'
+    rebuilt_with "$slow if (size == 77) REPORT;/"
+    accused 'concurrent 2; p = alloc 77 default_mem_alloc; end'
+    accused 'concurrent 2; task: p = alloc 77 default_mem_alloc; end'
+}
+
 test_a_report_does_not_pass_for_the_end_that_abort_fb_asks_for() {
     subject gcc -fsanitize=address ''
     sed -i 's/requests++;/if (size > 1e15) ((char *)malloc(1))[one] = 1;/' dev.c
