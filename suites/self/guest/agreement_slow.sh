@@ -115,12 +115,18 @@ test_run_reports_a_real_kill_with_its_line() {
 
 # run_with_a_gap STATUS FIRST THEN: runs two scripts in a guest, the first while ompact is stopped,
 # as on a busy host. The timer has no shim, so it never waits for a lock that ompact holds.
+# If ompact did hold one, the script outlasts the gap, and the run is made again.
 run_with_a_gap() {
-    # shellcheck disable=SC2016 # The guest's shell expands these.
-    run "$1" "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- sh -c '
-        LD_PRELOAD= sh -c "kill -STOP $PPID; echo; sleep 5; kill -CONT $PPID; sleep 1" |
-            { read -r stopped; eval "$1"; }
-        eval "$2"' sh "${@:2}"
+    for _ in 1 2 3 4; do
+        rm -f r.json
+        # shellcheck disable=SC2016 # The guest's shell expands these.
+        run "$1" "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- sh -c '
+            LD_PRELOAD= sh -c "kill -STOP $PPID; echo; sleep 5; kill -CONT $PPID; sleep 1" |
+                { read -r stopped; eval "$1"; grep ^State: /proc/$PPID/status; }
+            eval "$2"' sh "${@:2}"
+        ! grep -q '(stopped)' stdout || return 0
+    done
+    fail "the script never ended while ompact was stopped"
 }
 
 test_a_kill_between_two_readings_is_still_laid_to_hbw() {
@@ -132,8 +138,9 @@ test_a_kill_between_two_readings_is_still_laid_to_hbw() {
 
 test_a_kill_for_ordinary_memory_is_not_laid_to_hbw() {
     need_guest
-    run_with_a_gap 137 "for i in 1 2 3 4 5 6; do ${EXHAUST@Q} 6 MEMKIND_HBW; done" \
+    run_with_a_gap 137 "for i in 1 2 3 4 5 6; do ${EXHAUST@Q} 6 MEMKIND_HBW && echo ran \$i; done" \
         "${EXHAUST@Q} 400 MEMKIND_REGULAR"
+    same "$(grep -c '^ran ' stdout)" 6
     holds r.json '.nodes[0].exhaustion == null'
     holds r.json '.warnings | any(contains("--vm-memory"))'
 }
