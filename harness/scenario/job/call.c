@@ -96,8 +96,8 @@ void thread_arrive(struct player_thread *thread)
     const struct omp_api *api = thread->player->api;
     const uintptr_t usual = thread->player->handles[SLOT_DEFAULT_MEM];
 
-    thread_note_call(thread, thread->step, RULE_ICV_SET_GET);
+    /* Not noted as a call, since this is where a runtime sets up a thread that is new to it. */
+    thread_note(thread, thread->step, RULE_ICV_SET_GET);
     if (api->omp_get_default_allocator() != usual)
         api->omp_set_default_allocator(usual);
-    thread_note_return(thread);
 }

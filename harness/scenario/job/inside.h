@@ -66,7 +66,7 @@ void call_forget_failures(struct player *player);
 
 void thread_note(struct player_thread *thread, size_t index, enum rule_id rule);
 
-/* These go around every use of the allocator, so that an end there is laid to it. */
+/* These go around a use of the allocator, so that an end there is laid to it. */
 void thread_note_call(struct player_thread *thread, size_t index, enum rule_id rule);
 void thread_note_return(struct player_thread *thread);
 

@@ -115,15 +115,16 @@ test_run_reports_a_real_kill_with_its_line() {
 
 # run_with_a_gap STATUS FIRST THEN: runs two scripts in a guest, the first while ompact is stopped,
 # as on a busy host. The timer has no shim, so it never waits for a lock that ompact holds.
-# If ompact did hold one, the script outlasts the gap, and the run is made again.
+# If ompact did hold one, the script outlasts the gap, and the run is made again with a longer one.
 run_with_a_gap() {
-    for _ in 1 2 3 4; do
+    local gap
+    for gap in 5 10 20 40; do
         rm -f r.json
         # shellcheck disable=SC2016 # The guest's shell expands these.
         run "$1" "$OMPACT" run --vm --vm-cpus 1 --vm-memory 256M --hbw 32M --output r.json -- sh -c '
-            LD_PRELOAD= sh -c "kill -STOP $PPID; echo; sleep 5; kill -CONT $PPID; sleep 1" |
+            LD_PRELOAD= sh -c "kill -STOP $PPID; echo; sleep $3; kill -CONT $PPID; sleep 1" |
                 { read -r stopped; eval "$1"; grep ^State: /proc/$PPID/status; }
-            eval "$2"' sh "${@:2}"
+            eval "$2"' sh "$2" "$3" "$gap"
         ! grep -q '(stopped)' stdout || return 0
     done
     fail "the script never ended while ompact was stopped"

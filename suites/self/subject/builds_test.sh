@@ -121,10 +121,47 @@ excused() {
 test_a_report_in_a_call_that_no_step_shows_is_the_allocators() {
     rebuilt_with 's/requests++;/if (size == 64 \&\& allocator == 4) REPORT;/'
     accused 'fail memory; p = alloc 8 default_mem_alloc'
+    rebuilt_with 's/requests++;/if (size == 77) { static char kept[77]; if (!requests++) return kept; }/
+        s/{ free(block); }/{ if (requests \&\& block) REPORT; }/'
+    accused 'drain; fail memory; p = alloc 77 default_mem_alloc'
+    holds out.json '.subjects[0].results | any(.rule == "free.returns-storage")'
+}
+
+test_a_report_while_a_new_thread_is_set_up_accuses_no_rule() {
     rebuilt_with 's/{ return current; }/{ if (getpid() != gettid()) REPORT; return current; }/'
-    accused 'thread 1: p = alloc 8 default_mem_alloc'
-    rebuilt_with 's/{ free(block); }/{ if (block) REPORT; }/'
-    accused 'drain; fail memory; p = alloc 8 default_mem_alloc; free p default_mem_alloc'
+    excused 'thread 1: p = alloc 8 default_mem_alloc'
+}
+
+test_a_report_in_the_call_of_a_user_level_thread_is_the_allocators() {
+    subject gcc -fsanitize=undefined ''
+    cat >>dev.c <<'END'
+#include <ucontext.h>
+static ucontext_t opener, members[64];
+static char stacks[64][1 << 16];
+static int number, size = 1;
+void GOMP_barrier(void)
+{ int own = number; number = (own + 1) % size; swapcontext(&members[own], &members[number]); }
+void GOMP_parallel(void (*body)(void *), void *data, unsigned wanted, unsigned flags)
+{
+    size = wanted;
+    for (int i = 0; i < size; i++) {
+        getcontext(&members[i]);
+        members[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = sizeof stacks[i] };
+        members[i].uc_link = &opener;
+        makecontext(&members[i], body, 1, data);
+    }
+    for (int i = 0; i < size; i++) swapcontext(&opener, &members[number = i]);
+    number = 0, size = 1;
+}
+int omp_get_thread_num(void) { return number; }
+int omp_get_num_threads(void) { return size; }
+END
+    sed -i 's/requests++;/if (size == 77) one += 0x7fffffff;/' dev.c
+    gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so dev.c
+    run 0 "$OMPACT" replay dev.so --text 'scenario 1; concurrent 2; p = alloc 8 default_mem_alloc; end'
+    accused 'parallel 2; p = alloc 77 default_mem_alloc; end'
+    accused 'concurrent 2; p = alloc 77 default_mem_alloc; end'
+    accused 'concurrent 2; thread 1: p = alloc 77 default_mem_alloc; end'
 }
 
 test_a_report_in_a_concurrent_region_is_laid_to_its_own_thread() {
