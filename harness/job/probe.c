@@ -9,7 +9,6 @@
 #include "harness/shared/thread_id.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
 enum { SMALL = 64, POOL = 4096, SMALLEST_ADDRESS = 4096 };
 
@@ -65,7 +64,7 @@ static bool acts_as_default_fallback(const struct omp_api *api, uintptr_t fallba
 struct census {
     const struct omp_api *api;
     pid_t leader;
-    atomic_bool found_user_thread;
+    struct control_area *area;
 };
 
 static bool is_on_its_kernel_threads_stack(void)
@@ -87,17 +86,19 @@ static void inspect_member(void *argument)
     struct census *census = argument;
 
     if (census->api->omp_get_thread_num() != 0 &&
-        (kernel_thread_id() == census->leader || !is_on_its_kernel_threads_stack()))
-        census->found_user_thread = true;
+        (kernel_thread_id() == census->leader || !is_on_its_kernel_threads_stack())) {
+        /* The answer must not depend on whether the region ends well. */
+        census->area->held = true;
+        job_finish();
+    }
 }
 
-static bool members_are_user_threads(const struct omp_api *api)
+static void end_if_members_are_user_threads(const struct job_context *job)
 {
-    struct census census = { .api = api, .leader = kernel_thread_id() };
+    struct census census = { .api = job->api, .leader = kernel_thread_id(), .area = job->area };
 
-    if (api_has_teams(api))
-        api_parallel(api, 2, inspect_member, &census);
-    return census.found_user_thread;
+    if (api_has_teams(job->api))
+        api_parallel(job->api, 2, inspect_member, &census);
 }
 
 static bool pools_promise_no_room(const struct omp_api *api)
@@ -132,7 +133,8 @@ static bool holds(const struct job_context *job, enum control control)
     case INITIAL_DEFAULT_IS_USUAL:
         return api->omp_get_default_allocator() == value[ALLOCATOR_DEFAULT];
     case MEMBERS_ARE_USER_THREADS:
-        return members_are_user_threads(api);
+        end_if_members_are_user_threads(job);
+        return false;
     case POOLS_PROMISE_NO_ROOM:
         return pools_promise_no_room(api);
     case KEEPS_A_QUARANTINE:
