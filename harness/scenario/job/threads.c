@@ -156,29 +156,21 @@ static void walk(struct region *region, struct player_thread *walker, size_t fir
     }
 }
 
-static void note_team_code(const struct region *region, bool runs)
-{
-    for (unsigned member = 0; member < region->size; member++)
-        activity_of(&region->player->threads[TASK_FIRST_MEMBER + member])->in_team_code = runs;
-}
-
 static void play_user_thread(struct region *region, struct player_thread *member, bool leads)
 {
     api_barrier(region->player->api);
-    note_team_code(region, false);
     if (!region->concurrent && !leads) {
         take_turns_between_barriers(region, member);
         return;
     }
     walk(region, member, region->first, region->end);
-    region->next = NULL;
+    if (leads)
+        region->next = NULL;
     api_barrier(region->player->api);
 }
 
 static void play_kernel_thread(struct region *region, struct player_thread *member, bool leads)
 {
-    activity_of(member)->in_team_code = false;
-
     /* Threads wake up far apart, and would hardly overlap without this. */
     region->arrived++;
     while (region->arrived < region->size)
@@ -211,11 +203,18 @@ static void play_member(void *argument)
     }
 
     /* Members begin and leave together, or a sanitizer's report could be anyone's. */
+    activity_of(&members[number])->in_team_code = false;
     if (player->api->has_user_threads)
         play_user_thread(region, &members[number], number == 0);
     else
         play_kernel_thread(region, &members[number], number == 0);
     activity_of(&members[number])->in_team_code = true;
+}
+
+static void note_team_code(const struct region *region, bool runs)
+{
+    for (unsigned member = 0; member < region->size; member++)
+        activity_of(&region->player->threads[TASK_FIRST_MEMBER + member])->in_team_code = runs;
 }
 
 static void play_region(struct player_thread *opener, size_t opening, size_t end)

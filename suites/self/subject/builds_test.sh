@@ -162,6 +162,9 @@ END
     accused 'parallel 2; p = alloc 77 default_mem_alloc; end'
     accused 'concurrent 2; p = alloc 77 default_mem_alloc; end'
     accused 'concurrent 2; thread 1: p = alloc 77 default_mem_alloc; end'
+    sed -i 's/number = 0, size = 1;/one += 0x7fffffff; &/' dev.c
+    gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so dev.c
+    excused 'concurrent 2; p = alloc 8 default_mem_alloc; end'
 }
 
 test_a_report_in_a_concurrent_region_is_laid_to_its_own_thread() {
