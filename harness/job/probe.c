@@ -64,7 +64,8 @@ static bool acts_as_default_fallback(const struct omp_api *api, uintptr_t fallba
 struct census {
     const struct omp_api *api;
     pid_t leader;
-    struct control_area *area;
+    bool *answer;
+    bool is_answered;
 };
 
 static bool is_on_its_kernel_threads_stack(void)
@@ -85,20 +86,25 @@ static void inspect_member(void *argument)
 {
     struct census *census = argument;
 
-    if (census->api->omp_get_thread_num() != 0 &&
-        (kernel_thread_id() == census->leader || !is_on_its_kernel_threads_stack())) {
-        /* The answer must not depend on whether the region ends well. */
-        census->area->held = true;
-        job_finish();
-    }
+    if (census->api->omp_get_thread_num() == 0)
+        return;
+    *census->answer = kernel_thread_id() == census->leader || !is_on_its_kernel_threads_stack();
+    census->is_answered = true;
 }
 
-static void end_if_members_are_user_threads(const struct job_context *job)
+/*
+ * A sanitizer may end the region before a member has answered. Yes is then the safe answer, since
+ * members of any kind can wait in the runtime's barrier.
+ */
+static bool members_are_user_threads(const struct omp_api *api, struct control_area *area)
 {
-    struct census census = { .api = job->api, .leader = kernel_thread_id(), .area = job->area };
+    struct census census = { .api = api, .leader = kernel_thread_id(), .answer = &area->held };
 
-    if (api_has_teams(job->api))
-        api_parallel(job->api, 2, inspect_member, &census);
+    if (!api_has_teams(api))
+        return false;
+    area->held = true;
+    api_parallel(api, 2, inspect_member, &census);
+    return census.is_answered && area->held;
 }
 
 static bool pools_promise_no_room(const struct omp_api *api)
@@ -133,8 +139,7 @@ static bool holds(const struct job_context *job, enum control control)
     case INITIAL_DEFAULT_IS_USUAL:
         return api->omp_get_default_allocator() == value[ALLOCATOR_DEFAULT];
     case MEMBERS_ARE_USER_THREADS:
-        end_if_members_are_user_threads(job);
-        return false;
+        return members_are_user_threads(api, job->area);
     case POOLS_PROMISE_NO_ROOM:
         return pools_promise_no_room(api);
     case KEEPS_A_QUARANTINE:

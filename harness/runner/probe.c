@@ -134,7 +134,7 @@ static void note_control(const struct job_end *end, void *context)
                 "the sanitizer ends %s as it starts up, so nothing can be judged. Fix that, or "
                 "suppress it, as with --env UBSAN_OPTIONS=suppressions=FILE\n%s",
                 probe->subject->name, end->output);
-    probe->held = end->how == JOB_RETURNED && area->held;
+    probe->held = (end->how == JOB_RETURNED || job_met_sanitizer(end)) && area->held;
 }
 
 static void run_control(struct probe *probe, enum control control, struct job job)

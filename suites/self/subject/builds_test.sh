@@ -162,9 +162,13 @@ END
     accused 'parallel 2; p = alloc 77 default_mem_alloc; end'
     accused 'concurrent 2; p = alloc 77 default_mem_alloc; end'
     accused 'concurrent 2; thread 1: p = alloc 77 default_mem_alloc; end'
-    sed -i 's/number = 0, size = 1;/one += 0x7fffffff; &/' dev.c
-    gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so dev.c
-    excused 'concurrent 2; p = alloc 8 default_mem_alloc; end'
+
+    # At the team's end, and between two members.
+    local place
+    for place in 's/number = 0, size = 1;/one += 0x7fffffff; &/' 's/number = i]/number = i * (one += i * 0x7fffffff)]/'; do
+        sed "$place" dev.c | gcc -shared -fPIC -w -g -fsanitize=undefined -o dev.so -x c -
+        excused 'concurrent 2; p = alloc 8 default_mem_alloc; end'
+    done
 }
 
 test_a_report_in_a_concurrent_region_is_laid_to_its_own_thread() {
