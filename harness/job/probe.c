@@ -94,7 +94,7 @@ static void inspect_member(void *argument)
 
 /*
  * A sanitizer may end the region before a member has answered. Yes is then the safe answer, since
- * members of any kind can wait in the runtime's barrier.
+ * members of any kind can wait in the runtime's barrier, if it has one.
  */
 static bool members_are_user_threads(const struct omp_api *api, struct control_area *area)
 {
@@ -102,7 +102,7 @@ static bool members_are_user_threads(const struct omp_api *api, struct control_a
 
     if (!api_has_teams(api))
         return false;
-    area->held = true;
+    area->held = api_has_barrier(api);
     api_parallel(api, 2, inspect_member, &census);
     return census.is_answered && area->held;
 }

@@ -195,5 +195,6 @@ void api_parallel(const struct omp_api *api, unsigned threads, void (*body)(void
 
 /* Does nothing if the subject has no barrier: callers order their threads themselves. */
 void api_barrier(const struct omp_api *api);
+bool api_has_barrier(const struct omp_api *api);
 
 #endif

@@ -62,12 +62,17 @@ void api_parallel(const struct omp_api *api, unsigned threads, void (*body)(void
     show_order();
 }
 
+bool api_has_barrier(const struct omp_api *api)
+{
+    return api->GOMP_barrier || (api->__kmpc_barrier && api->__kmpc_global_thread_num);
+}
+
 void api_barrier(const struct omp_api *api)
 {
     show_order();
     if (api->GOMP_barrier)
         api->GOMP_barrier();
-    else if (api->__kmpc_barrier && api->__kmpc_global_thread_num)
+    else if (api_has_barrier(api))
         api->__kmpc_barrier(&location, api->__kmpc_global_thread_num(&location));
     show_order();
 }

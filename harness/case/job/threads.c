@@ -124,7 +124,7 @@ void case_require_real_teams(void)
 void threads_require_simultaneous(void)
 {
     if (trial.api->has_user_threads)
-        case_skip_all("the subject's threads are user-level ones, which need not run at once");
+        case_skip_all("the subject's threads may be user-level ones, which need not run at once");
 }
 
 static void wait_for(sem_t *semaphore)

@@ -132,6 +132,12 @@ test_a_report_while_a_new_thread_is_set_up_accuses_no_rule() {
     excused 'thread 1: p = alloc 8 default_mem_alloc'
 }
 
+test_a_report_as_a_member_starts_fails_no_case() {
+    rebuilt_with 's/{ number = 1;/{ usleep(100000); REPORT; number = 1;/'
+    run 77 "$OMPACT" check dev.so --filter 'sharing/all_threads_use_a_block@no-memkind' -o out.json
+    holds out.json '.subjects[0].results | all(.reason | test("outside its allocator"))'
+}
+
 test_a_report_in_the_call_of_a_user_level_thread_is_the_allocators() {
     subject gcc -fsanitize=undefined ''
     cat >>dev.c <<'END'
