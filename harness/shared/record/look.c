@@ -30,6 +30,8 @@ struct search {
     uint64_t written; /* Untouched pages that now are resident. */
     uint64_t parted;  /* Forked pages that no other process maps any more. */
     uint64_t quiet;   /* Chunks that were passed over. */
+    uint64_t overdue; /* Faults that earlier looks could not explain. */
+    bool has_read_mappings;
     bool knows_relatives;
     bool has_relatives;
 };
@@ -57,7 +59,8 @@ static void mark(struct search *search, struct chunk *chunk, struct page *page)
     if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
         page->state = PAGE_IDLE;
     } else if (has_parted || page->state != PAGE_PLACED) {
-        page->flags |= PAGE_FOUND;
+        page->flags &= (uint8_t)~PAGE_LATE;
+        page->flags |= search->has_read_mappings ? PAGE_FOUND | PAGE_LATE : PAGE_FOUND;
         chunk->has_found = true;
         *(has_parted ? &search->parted : &search->written) += 1;
     }
@@ -201,7 +204,9 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
                                     enum effort effort)
 {
     struct record_process *process = holder->process;
-    struct search search = { .holder = holder, .residency = residency_open(process->pid) };
+    struct search search = { .holder = holder,
+                             .residency = residency_open(process->pid),
+                             .overdue = process->faults_unexplained };
     const bool spares_quiet = (effort == IF_WORTH_IT || effort == URGENTLY) &&
                               !process->threads_differ &&
                               process->watched_chunks > CHUNKS_WORTH_SPARING;
@@ -213,6 +218,7 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
         process->faults_unexplained += new_faults - search.written;
     if (needs_mappings(process, effort)) {
         mappings_follow_all(holder);
+        search.has_read_mappings = true;
         search_watched(&search, spares_quiet);
     }
     process->faults_not_found += (int64_t)new_faults - (int64_t)(search.written + search.parted);
@@ -261,7 +267,7 @@ static void place_found(const struct search *search, enum copier copier)
             process->copies_owed = 0;
     }
     if (search->written + search->parted > 0)
-        turns_take(search->holder, copier);
+        turns_take(search->holder, copier, search->overdue);
     writers_after_placing(search->holder);
 }
 

@@ -23,6 +23,8 @@ struct stretch {
 struct dealing {
     const struct holder *holder;
     enum copier copier;
+    uint64_t overdue;
+    record_ref earlier_site; /* What was being filled before this look. */
     struct writer_choice writer;
     record_ref last_sites[TURN_COUNT];
     size_t largest[TURN_COUNT];
@@ -129,25 +131,34 @@ static record_ref block_at(const struct holder *holder, uintptr_t address)
     return is_block(holder, site) ? site : 0;
 }
 
-/* Some pages outside all blocks come with any work: a header, a new thread's stack, its arena. */
-static bool is_incidental(const struct holder *holder, struct stretch stretch)
+/*
+ * Some pages outside all blocks come with any work: a header, a new thread's stack, its arena.
+ * Others were written before the last look, and their mapping has only now been noticed.
+ */
+static bool is_incidental(const struct dealing *dealing, struct stretch stretch)
 {
     enum { INCIDENTAL_PAGES = 16 };
+    const uint64_t pages = stretch.range.size / kernel_page_size();
+    const bool is_late = (page_at(dealing->holder, stretch.range.start)->flags & PAGE_LATE) != 0;
 
-    return !is_block(holder, stretch.site) &&
-           stretch.range.size <= INCIDENTAL_PAGES * kernel_page_size();
+    return !is_block(dealing->holder, stretch.site) &&
+           (pages <= INCIDENTAL_PAGES || (is_late && pages <= dealing->overdue));
 }
 
-/* That is the block which malloc wrote a header behind, or else one that is still being filled. */
-static record_ref block_behind_incident(const struct holder *holder, struct stretch stretch)
+/* That is the block which malloc wrote a header behind, or else what is being filled. */
+static record_ref site_behind_incident(const struct dealing *dealing, struct stretch stretch)
 {
-    const uintptr_t frontier = holder->process->frontier;
-    const record_ref under_way = block_at(holder, frontier);
+    static const enum turn latest_first[] = { TURN_BEGUN, TURN_CONTINUED, TURN_COMPLETED };
+    const struct holder *holder = dealing->holder;
     const record_ref before = block_at(holder, stretch.range.start - 1);
 
     if (before != 0 && is_stray(stretch) && stretch.site == holder->process->areas[AREA_HEAP])
         return before;
-    return is_in_state(holder, frontier, under_way, PAGE_UNTOUCHED) ? under_way : 0;
+    for (size_t i = 0; i < COUNT_OF(latest_first); i++) {
+        if (dealing->last_sites[latest_first[i]] != 0)
+            return dealing->last_sites[latest_first[i]];
+    }
+    return dealing->earlier_site;
 }
 
 /*
@@ -158,8 +169,8 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
 {
     record_ref blamed = stretch.turn == TURN_COMPLETED ? 0 : dealing->last_sites[stretch.turn];
 
-    if (blamed == 0 && is_incidental(dealing->holder, stretch))
-        blamed = block_behind_incident(dealing->holder, stretch);
+    if (blamed == 0 && is_incidental(dealing, stretch))
+        blamed = site_behind_incident(dealing, stretch);
     writer_choose_for(dealing->holder, &dealing->writer, stretch.range.size / kernel_page_size());
     move_frontier(dealing, stretch);
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
@@ -187,8 +198,9 @@ static void note_stretch(struct dealing *dealing, struct stretch stretch)
     enum { DWARFING = 8 };
     size_t *largest = &dealing->largest[stretch.turn];
 
-    if (!is_stray(stretch) && !is_incidental(dealing->holder, stretch) &&
-        stretch.range.size * DWARFING >= *largest)
+    if (is_stray(stretch) || is_incidental(dealing, stretch))
+        return;
+    if (stretch.range.size * DWARFING >= *largest)
         dealing->last_sites[stretch.turn] = stretch.site;
     if (stretch.range.size > *largest)
         *largest = stretch.range.size;
@@ -222,11 +234,14 @@ static void deal_chunk(struct dealing *dealing, struct chunk *chunk, enum turn t
     }
 }
 
-void turns_take(const struct holder *holder, enum copier copier)
+void turns_take(const struct holder *holder, enum copier copier, uint64_t overdue)
 {
     static const enum turn passes[] = { TURN_COUNT, TURN_CONTINUED, TURN_COMPLETED, TURN_BEGUN };
     const record_ref first = holder->process->first_watched;
-    struct dealing dealing = { .holder = holder, .copier = copier };
+    struct dealing dealing = { .holder = holder,
+                               .copier = copier,
+                               .overdue = overdue,
+                               .earlier_site = holder->process->latest_site };
 
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         dealing.previous = (struct stretch){ 0 };

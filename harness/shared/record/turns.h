@@ -7,7 +7,7 @@
 /* Who wrote to the forked pages that this process now has alone. */
 enum copier { COPIER_UNKNOWN, COPIER_RELATIVE, COPIER_SELF };
 
-/* With the lock held. */
-void turns_take(const struct holder *holder, enum copier copier);
+/* With the lock held. Up to `overdue` of the late pages were written before the last look. */
+void turns_take(const struct holder *holder, enum copier copier, uint64_t overdue);
 
 #endif

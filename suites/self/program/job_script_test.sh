@@ -64,6 +64,28 @@ test_the_other_policies_spill() {
     done
 }
 
+# always_runs_out PLACE FROM_KIB STEP...: at capacities that put the brim all over one burst.
+always_runs_out() {
+    local kib
+    for kib in $(seq "$2" 64 $(($2 + 768))); do
+        bound 137 "${kib}K" "$(built "$PROGRAMS/bursts.c" "${CC:-cc}" -ldl)" "${@:3}"
+        has stderr "^ompact: HBW ran out .*$1;"
+    done
+}
+
+test_older_pages_that_are_noticed_late_take_no_blame() {
+    local block small_mappings=(unseen 40 unseen 40 unseen 40 unseen 40 unseen 40 unseen 40)
+    block=$(line_of "$PROGRAMS/bursts.c" 'the block')
+    always_runs_out "$block" 1024 "${small_mappings[@]}" block 6144
+    always_runs_out "$block" 1024 unseen 400 block 6144
+    always_runs_out "$(line_of "$PROGRAMS/bursts.c" 'the small blocks')" 1024 unseen 400 blocks 6144
+    always_runs_out 'static data' 2048 unseen 400 block 1024 table 6144
+}
+
+test_a_block_that_was_left_half_full_takes_no_blame() {
+    always_runs_out 'other mappings' 1792 block 1024 unseen 6144
+}
+
 test_static_data_stacks_and_threads_count() {
     bound 137 8M "$(solver)" static
     holds r.json '.nodes[0].holders[0] | tostring | contains("static data")'

@@ -1,0 +1,69 @@
+/*
+ * Writes to plain memory in bursts, so that a look finds each burst whole. The arguments are steps.
+ *
+ *     unseen KIB    a mapping that is made as the loader makes one, with no call that ompact sees
+ *     block KIB     the start of one large block
+ *     blocks KIB    as much in small blocks
+ *     table KIB     static data
+ */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    KIB = 1024,
+    SMALL = 4 * KIB,
+    SPARE = 64 * KIB,
+    BURST = 768 * KIB,
+    PAUSE_MICROSECONDS = 4000
+};
+
+static char table[8 * KIB * KIB];
+static void *volatile kept;
+
+static void fill(char *start, size_t size)
+{
+    kept = start;
+    for (size_t at = 0; at < size; at += BURST) {
+        memset(start + at, 1, size - at < BURST ? size - at : BURST);
+        usleep(PAUSE_MICROSECONDS);
+    }
+}
+
+static void fill_small_blocks(size_t size)
+{
+    for (size_t at = SMALL; at <= size; at += SMALL) {
+        kept = memset(malloc(SMALL), 1, SMALL); /* the small blocks */
+        if (at % BURST == 0)
+            usleep(PAUSE_MICROSECONDS);
+    }
+}
+
+static char *map_unseen(size_t size)
+{
+    void *(*map)(void *, size_t, int, int, int, off_t);
+
+    *(void **)&map = dlsym(dlopen("libc.so.6", RTLD_NOW), "mmap");
+    return map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+int main(int argc, char **argv)
+{
+    char *block = kept = malloc(sizeof(table)); /* the block */
+
+    for (int i = 1; i + 1 < argc; i += 2) {
+        const size_t size = strtoul(argv[i + 1], NULL, 10) * KIB;
+
+        if (strcmp(argv[i], "unseen") == 0)
+            fill(map_unseen(size + SPARE), size);
+        else if (strcmp(argv[i], "block") == 0)
+            fill(block, size);
+        else if (strcmp(argv[i], "blocks") == 0)
+            fill_small_blocks(size);
+        else
+            fill(table, size);
+    }
+    return 0;
+}
