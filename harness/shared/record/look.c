@@ -27,10 +27,11 @@ enum {
 struct search {
     const struct holder *holder;
     struct residency residency;
-    uint64_t written; /* Untouched pages that now are resident. */
-    uint64_t parted;  /* Forked pages that no other process maps any more. */
-    uint64_t quiet;   /* Chunks that were passed over. */
-    uint64_t overdue; /* Faults that earlier looks could not explain. */
+    uint64_t written;    /* Untouched pages that now are resident. */
+    uint64_t parted;     /* Forked pages that no other process maps any more. */
+    uint64_t quiet;      /* Chunks that were passed over. */
+    uint64_t late;       /* Written pages that showed only when the mappings were read again. */
+    uint64_t old_faults; /* Those that earlier looks could not explain. */
     bool has_read_mappings;
     bool knows_relatives;
     bool has_relatives;
@@ -49,6 +50,17 @@ static bool has_relatives(struct search *search)
     return search->has_relatives;
 }
 
+/* A page that goes on from those of the first search was written since that search. */
+static bool is_late(const struct search *search, const struct chunk *chunk, const struct page *page)
+{
+    if (!search->has_read_mappings)
+        return false;
+
+    const struct page *before =
+        page > chunk->pages ? page - 1 : page_at(search->holder, chunk->start - 1);
+    return before == NULL || (before->flags & (PAGE_FOUND | PAGE_LATE)) != PAGE_FOUND;
+}
+
 static void mark(struct search *search, struct chunk *chunk, struct page *page)
 {
     page_adopt(search->holder, page);
@@ -59,8 +71,11 @@ static void mark(struct search *search, struct chunk *chunk, struct page *page)
     if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
         page->state = PAGE_IDLE;
     } else if (has_parted || page->state != PAGE_PLACED) {
+        const bool late = !has_parted && is_late(search, chunk, page);
+
         page->flags &= (uint8_t)~PAGE_LATE;
-        page->flags |= search->has_read_mappings ? PAGE_FOUND | PAGE_LATE : PAGE_FOUND;
+        page->flags |= late ? PAGE_FOUND | PAGE_LATE : PAGE_FOUND;
+        search->late += late;
         chunk->has_found = true;
         *(has_parted ? &search->parted : &search->written) += 1;
     }
@@ -179,15 +194,27 @@ uint64_t unseen_faults(const struct record_process *process, uint64_t faults)
     return faults - MIN(faults, process->faults_seen);
 }
 
-/* Where threads differ, the faults that tell which of them wrote a page count in this look only. */
-static bool needs_mappings(const struct record_process *process, enum effort effort)
+/* The pages in unknown mappings must get their room before later ones have taken it. */
+static bool crowds_out_unexplained(const struct search *search)
 {
+    const struct record *record = search->holder->record;
+    const uint64_t unexplained = search->holder->process->faults_unexplained;
+
+    return record->exhaustion.outcome == OUTCOME_NONE && unexplained > 0 &&
+           (search->written + unexplained) * kernel_page_size() > account_least_room(record);
+}
+
+/* Where threads differ, the faults that tell which of them wrote a page count in this look only. */
+static bool needs_mappings(const struct search *search, enum effort effort)
+{
+    const struct record_process *process = search->holder->process;
     const uint64_t tolerated = effort == IF_FAULTED      ? 0
                                : process->threads_differ ? STRAY_FAULTS
                                                          : FAULTS_PER_READING_OF_MAPPINGS;
 
     return process->is_followed_whole &&
-           (effort >= URGENTLY || process->faults_unexplained > tolerated);
+           (effort >= URGENTLY || process->faults_unexplained > tolerated ||
+            crowds_out_unexplained(search));
 }
 
 /* Unless the faults that no page explains are few, and cannot decide whether HBW has run out. */
@@ -206,7 +233,7 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     struct record_process *process = holder->process;
     struct search search = { .holder = holder,
                              .residency = residency_open(process->pid),
-                             .overdue = process->faults_unexplained };
+                             .old_faults = process->faults_unexplained };
     const bool spares_quiet = (effort == IF_WORTH_IT || effort == URGENTLY) &&
                               !process->threads_differ &&
                               process->watched_chunks > CHUNKS_WORTH_SPARING;
@@ -216,7 +243,7 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     search_watched(&search, spares_quiet);
     if (new_faults > search.written)
         process->faults_unexplained += new_faults - search.written;
-    if (needs_mappings(process, effort)) {
+    if (needs_mappings(&search, effort)) {
         mappings_follow_all(holder);
         search.has_read_mappings = true;
         search_watched(&search, spares_quiet);
@@ -267,7 +294,7 @@ static void place_found(const struct search *search, enum copier copier)
             process->copies_owed = 0;
     }
     if (search->written + search->parted > 0)
-        turns_take(search->holder, copier, search->overdue);
+        turns_take(search->holder, copier, search->late > 0 && search->late <= search->old_faults);
     writers_after_placing(search->holder);
 }
 

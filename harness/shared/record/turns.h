@@ -7,7 +7,7 @@
 /* Who wrote to the forked pages that this process now has alone. */
 enum copier { COPIER_UNKNOWN, COPIER_RELATIVE, COPIER_SELF };
 
-/* With the lock held. Up to `overdue` of the late pages were written before the last look. */
-void turns_take(const struct holder *holder, enum copier copier, uint64_t overdue);
+/* With the lock held. Old pages are those that were written before the last look. */
+void turns_take(const struct holder *holder, enum copier copier, bool late_pages_are_old);
 
 #endif

@@ -82,8 +82,14 @@ test_older_pages_that_are_noticed_late_take_no_blame() {
     always_runs_out 'static data' 2048 unseen 400 block 1024 table 6144
 }
 
-test_a_block_that_was_left_half_full_takes_no_blame() {
+test_an_earlier_block_takes_no_blame_for_what_is_filled_after_it() {
+    local mappings=() i
+    for ((i = 0; i < 24; i++)); do
+        mappings+=(unseen 128)
+    done
     always_runs_out 'other mappings' 1792 block 1024 unseen 6144
+    always_runs_out 'other mappings' 1792 block 1024 "${mappings[@]}"
+    always_runs_out 'static data' 1792 block 1024 trickle 2048
 }
 
 test_static_data_stacks_and_threads_count() {

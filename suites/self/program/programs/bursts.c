@@ -1,10 +1,11 @@
 /*
- * Writes to plain memory in bursts, so that a look finds each burst whole. The arguments are steps.
+ * Writes to plain memory in bursts, with a look after each. The arguments are steps.
  *
- *     unseen KIB    a mapping that is made as the loader makes one, with no call that ompact sees
- *     block KIB     the start of one large block
- *     blocks KIB    as much in small blocks
- *     table KIB     static data
+ *     unseen KIB     a mapping that is made as the loader makes one, with no call that ompact sees
+ *     block KIB      the start of one large block
+ *     blocks KIB     as much in small blocks
+ *     table KIB      static data
+ *     trickle KIB    the same, a few pages at a time
  */
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -12,23 +13,27 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    KIB = 1024,
-    SMALL = 4 * KIB,
-    SPARE = 64 * KIB,
-    BURST = 768 * KIB,
-    PAUSE_MICROSECONDS = 4000
-};
+enum { KIB = 1024, SMALL = 4 * KIB, TRICKLE = 32 * KIB, SPARE = 64 * KIB, BURST = 768 * KIB };
 
 static char table[8 * KIB * KIB];
 static void *volatile kept;
 
-static void fill(char *start, size_t size)
+/* The watcher may be late on a busy machine, but so many calls make the process look for itself. */
+static void await_look(void)
+{
+    enum { CALLS = 1024, PAUSE_MICROSECONDS = 1000 };
+
+    usleep(PAUSE_MICROSECONDS);
+    for (int i = 0; i < CALLS; i++)
+        free(kept = malloc(1));
+}
+
+static void fill(char *start, size_t size, size_t burst)
 {
     kept = start;
-    for (size_t at = 0; at < size; at += BURST) {
-        memset(start + at, 1, size - at < BURST ? size - at : BURST);
-        usleep(PAUSE_MICROSECONDS);
+    for (size_t at = 0; at < size; at += burst) {
+        memset(start + at, 1, size - at < burst ? size - at : burst);
+        await_look();
     }
 }
 
@@ -37,7 +42,7 @@ static void fill_small_blocks(size_t size)
     for (size_t at = SMALL; at <= size; at += SMALL) {
         kept = memset(malloc(SMALL), 1, SMALL); /* the small blocks */
         if (at % BURST == 0)
-            usleep(PAUSE_MICROSECONDS);
+            await_look();
     }
 }
 
@@ -57,13 +62,17 @@ int main(int argc, char **argv)
         const size_t size = strtoul(argv[i + 1], NULL, 10) * KIB;
 
         if (strcmp(argv[i], "unseen") == 0)
-            fill(map_unseen(size + SPARE), size);
+            fill(map_unseen(size + SPARE), size, BURST);
         else if (strcmp(argv[i], "block") == 0)
-            fill(block, size);
+            fill(block, size, BURST);
         else if (strcmp(argv[i], "blocks") == 0)
             fill_small_blocks(size);
+        else if (strcmp(argv[i], "table") == 0)
+            fill(table, size, BURST);
+        else if (strcmp(argv[i], "trickle") == 0)
+            fill(table, size, TRICKLE);
         else
-            fill(table, size);
+            abort();
     }
     return 0;
 }

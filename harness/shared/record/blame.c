@@ -1,0 +1,80 @@
+#include "harness/shared/record/blame.h"
+
+#include "harness/shared/record/frames.h"
+
+/* 0 if the address lies in no block. */
+static record_ref block_at(const struct holder *holder, uintptr_t address)
+{
+    struct page *page = page_at(holder, address);
+    const record_ref site = page != NULL ? page_contents(holder->record, page)->site : 0;
+
+    return site_is_block(holder, site) ? site : 0;
+}
+
+/* malloc writes a header behind its newest block, before any block has that page. */
+static record_ref block_before_header(const struct holder *holder, struct stretch stretch)
+{
+    if (!stretch_is_stray(stretch) || stretch.site != holder->process->areas[AREA_HEAP])
+        return 0;
+
+    const record_ref before = block_at(holder, stretch.range.start - 1);
+    /* If the newest block is not known yet, the one that was written last stands for it. */
+    return before != 0 ? before : block_at(holder, holder->process->frontier - 1);
+}
+
+/* The block that these pages came with, or 0. */
+static record_ref block_behind_incident(const struct suspects *suspects, struct stretch stretch)
+{
+    const struct holder *holder = suspects->holder;
+    const uintptr_t frontier = holder->process->frontier;
+    const record_ref under_way = block_at(holder, frontier);
+    const record_ref before = block_before_header(holder, stretch);
+
+    if (before != 0)
+        return before;
+    if (under_way != 0 && page_is_in_state(holder, frontier, under_way, PAGE_UNTOUCHED))
+        return under_way;
+    return stretch_is_stray(stretch) ? suspects->last_block : 0;
+}
+
+record_ref site_being_filled(const struct suspects *suspects)
+{
+    for (int turn = TURN_BEGUN; turn > TURN_EARLIER; turn--) {
+        if (suspects->last_sites[turn] != 0)
+            return suspects->last_sites[turn];
+    }
+    return 0;
+}
+
+/*
+ * Blocks that are written side by side overflow together. Naming the last of them keeps the blame
+ * from depending on when the look came.
+ */
+record_ref site_to_blame(const struct suspects *suspects, struct stretch stretch)
+{
+    if (stretch.turn == TURN_EARLIER)
+        return site_being_filled(suspects);
+    if (stretch.turn != TURN_COMPLETED && suspects->last_sites[stretch.turn] != 0)
+        return suspects->last_sites[stretch.turn];
+    return stretch_is_incidental(suspects->holder, stretch)
+               ? block_behind_incident(suspects, stretch)
+               : 0;
+}
+
+/* One that is dwarfed by another, as a library's few pages are by an array, is not to blame. */
+void suspects_note(struct suspects *suspects, struct stretch stretch)
+{
+    enum { DWARFING = 8 };
+    const struct holder *holder = suspects->holder;
+    size_t *largest = &suspects->largest[stretch.turn];
+    const record_ref block =
+        site_is_block(holder, stretch.site) ? stretch.site : block_before_header(holder, stretch);
+
+    if (block != 0)
+        suspects->last_block = block;
+    if (!stretch_is_stray(stretch) && !stretch_is_incidental(holder, stretch) &&
+        stretch.range.size * DWARFING >= *largest)
+        suspects->last_sites[stretch.turn] = stretch.site;
+    if (stretch.range.size > *largest)
+        *largest = stretch.range.size;
+}
