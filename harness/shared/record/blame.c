@@ -1,6 +1,7 @@
 #include "harness/shared/record/blame.h"
 
 #include "harness/shared/record/frames.h"
+#include "harness/shared/record/placing.h"
 
 /* 0 if the address lies in no block. */
 static record_ref block_at(const struct holder *holder, uintptr_t address)
@@ -22,8 +23,8 @@ static record_ref block_before_header(const struct holder *holder, struct stretc
     return before != 0 ? before : block_at(holder, holder->process->frontier - 1);
 }
 
-/* The block that these pages came with, or 0. */
-static record_ref block_behind_incident(const struct suspects *suspects, struct stretch stretch)
+/* 0 if nothing accounts for these incidental pages. */
+static record_ref site_that_came_with(const struct suspects *suspects, struct stretch stretch)
 {
     const struct holder *holder = suspects->holder;
     const uintptr_t frontier = holder->process->frontier;
@@ -34,7 +35,9 @@ static record_ref block_behind_incident(const struct suspects *suspects, struct 
         return before;
     if (under_way != 0 && page_is_in_state(holder, frontier, under_way, PAGE_UNTOUCHED))
         return under_way;
-    return stretch_is_stray(stretch) ? suspects->last_block : 0;
+    if (!stretch_is_stray(stretch))
+        return 0;
+    return suspects->last_block != 0 ? suspects->last_block : site_just_filled(holder);
 }
 
 record_ref site_being_filled(const struct suspects *suspects)
@@ -56,12 +59,11 @@ record_ref site_to_blame(const struct suspects *suspects, struct stretch stretch
         return site_being_filled(suspects);
     if (stretch.turn != TURN_COMPLETED && suspects->last_sites[stretch.turn] != 0)
         return suspects->last_sites[stretch.turn];
-    return stretch_is_incidental(suspects->holder, stretch)
-               ? block_behind_incident(suspects, stretch)
-               : 0;
+    return stretch_is_incidental(suspects->holder, stretch) ? site_that_came_with(suspects, stretch)
+                                                            : 0;
 }
 
-/* One that is dwarfed by another, as a library's few pages are by an array, is not to blame. */
+/* A stretch that another dwarfs, as an array does a library's few pages, is not to blame. */
 void suspects_note(struct suspects *suspects, struct stretch stretch)
 {
     enum { DWARFING = 8 };

@@ -27,12 +27,11 @@ enum {
 struct search {
     const struct holder *holder;
     struct residency residency;
-    uint64_t written;    /* Untouched pages that now are resident. */
-    uint64_t parted;     /* Forked pages that no other process maps any more. */
-    uint64_t quiet;      /* Chunks that were passed over. */
-    uint64_t late;       /* Written pages that showed only when the mappings were read again. */
-    uint64_t old_faults; /* Those that earlier looks could not explain. */
-    bool has_read_mappings;
+    uint64_t written; /* Untouched pages that now are resident. */
+    uint64_t parted;  /* Forked pages that no other process maps any more. */
+    uint64_t quiet;   /* Chunks that were passed over. */
+    uint64_t late;    /* Written pages that no earlier search had followed. */
+    bool late_pages_are_old;
     bool knows_relatives;
     bool has_relatives;
 };
@@ -50,17 +49,6 @@ static bool has_relatives(struct search *search)
     return search->has_relatives;
 }
 
-/* A page that goes on from those of the first search was written since that search. */
-static bool is_late(const struct search *search, const struct chunk *chunk, const struct page *page)
-{
-    if (!search->has_read_mappings)
-        return false;
-
-    const struct page *before =
-        page > chunk->pages ? page - 1 : page_at(search->holder, chunk->start - 1);
-    return before == NULL || (before->flags & (PAGE_FOUND | PAGE_LATE)) != PAGE_FOUND;
-}
-
 static void mark(struct search *search, struct chunk *chunk, struct page *page)
 {
     page_adopt(search->holder, page);
@@ -71,11 +59,8 @@ static void mark(struct search *search, struct chunk *chunk, struct page *page)
     if (page->state == PAGE_UNTOUCHED && (page->flags & PAGE_VACANT) != 0) {
         page->state = PAGE_IDLE;
     } else if (has_parted || page->state != PAGE_PLACED) {
-        const bool late = !has_parted && is_late(search, chunk, page);
-
-        page->flags &= (uint8_t)~PAGE_LATE;
-        page->flags |= late ? PAGE_FOUND | PAGE_LATE : PAGE_FOUND;
-        search->late += late;
+        page->flags |= PAGE_FOUND;
+        search->late += (page->flags & PAGE_LATE) != 0;
         chunk->has_found = true;
         *(has_parted ? &search->parted : &search->written) += 1;
     }
@@ -105,6 +90,8 @@ static bool search_chunk(struct search *search, struct chunk *chunk, size_t firs
         const bool may_be_inherited =
             presences[i] == INHERITED && page->state == PAGE_UNTOUCHED && has_relatives(search);
 
+        if (presences[i] < OWNED && (page->flags & PAGE_LATE) != 0)
+            page->flags &= (uint8_t)~PAGE_LATE;
         if ((!may_be_inherited && presences[i] < (page->state == PAGE_COMMON ? BORROWED : OWNED)) ||
             (page->flags & PAGE_FOUND) != 0 || !is_awaited(holder->record, page) ||
             (page->state == PAGE_FORKED && holder->process->forks_under_way > 0))
@@ -227,13 +214,45 @@ static bool needs_quiet_chunks(const struct search *search)
            (missing > 0 && search->written <= room && search->written + (uint64_t)missing > room);
 }
 
+/* Returns the faults that the process has had since this look began. */
+static uint64_t search_new_mappings(struct search *search, bool spares_quiet)
+{
+    const struct record_process *process = search->holder->process;
+    struct process_stats stats = { 0 };
+
+    mappings_follow_all(search->holder);
+    kernel_process_stats(process->pid, &stats);
+    search_watched(search, spares_quiet);
+    return unseen_faults(process, stats.faults);
+}
+
+/* They are old if earlier looks had faults to spare for them, and this one has too few. */
+static bool are_late_pages_old(const struct search *search, uint64_t faults,
+                               uint64_t unexplained_before)
+{
+    const uint64_t explained =
+        search->written - search->late + search->holder->process->pages_ahead;
+
+    return search->late > 0 && search->late <= unexplained_before &&
+           faults <= explained + search->late / 2;
+}
+
+/* A process goes on writing during a search, and the next look gets the faults for that. */
+static void count_pages_ahead(const struct search *search, uint64_t new_faults)
+{
+    struct record_process *process = search->holder->process;
+    const uint64_t own_faults = new_faults - MIN(new_faults, process->pages_ahead);
+    const uint64_t found = search->written - search->late;
+
+    process->pages_ahead = found - MIN(found, own_faults);
+}
+
 static struct search search_process(const struct holder *holder, uint64_t new_faults,
                                     enum effort effort)
 {
     struct record_process *process = holder->process;
-    struct search search = { .holder = holder,
-                             .residency = residency_open(process->pid),
-                             .old_faults = process->faults_unexplained };
+    struct search search = { .holder = holder, .residency = residency_open(process->pid) };
+    const uint64_t unexplained_before = process->faults_unexplained;
     const bool spares_quiet = (effort == IF_WORTH_IT || effort == URGENTLY) &&
                               !process->threads_differ &&
                               process->watched_chunks > CHUNKS_WORTH_SPARING;
@@ -244,9 +263,9 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     if (new_faults > search.written)
         process->faults_unexplained += new_faults - search.written;
     if (needs_mappings(&search, effort)) {
-        mappings_follow_all(holder);
-        search.has_read_mappings = true;
-        search_watched(&search, spares_quiet);
+        const uint64_t faults = new_faults + search_new_mappings(&search, spares_quiet);
+
+        search.late_pages_are_old = are_late_pages_old(&search, faults, unexplained_before);
     }
     process->faults_not_found += (int64_t)new_faults - (int64_t)(search.written + search.parted);
     if (search.quiet > 0 && needs_quiet_chunks(&search))
@@ -254,6 +273,7 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
     if (search.quiet == 0)
         process->faults_not_found = 0;
     residency_close(&search.residency);
+    count_pages_ahead(&search, new_faults);
     if (search.parted > 0) {
         holders_bury(holder->record, process);
         process->copies_owed += new_faults - MIN(new_faults, search.written);
@@ -294,7 +314,7 @@ static void place_found(const struct search *search, enum copier copier)
             process->copies_owed = 0;
     }
     if (search->written + search->parted > 0)
-        turns_take(search->holder, copier, search->late > 0 && search->late <= search->old_faults);
+        turns_take(search->holder, copier, search->late_pages_are_old);
     writers_after_placing(search->holder);
 }
 

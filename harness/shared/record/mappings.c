@@ -71,7 +71,7 @@ static void follow(const struct holder *holder, const struct mapping *mapping, s
             continue;
         }
         if (page->state == PAGE_UNKNOWN) {
-            *page = (struct page){ .site = site, .state = PAGE_UNTOUCHED };
+            *page = (struct page){ .site = site, .state = PAGE_UNTOUCHED, .flags = PAGE_LATE };
             chunk_watch(holder, walk.chunk);
         }
         if (is_common && page->state != PAGE_COMMON) {

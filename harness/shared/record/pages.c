@@ -1,5 +1,7 @@
 #include "harness/shared/record/pages.h"
 
+#include <string.h>
+
 /* Chunks lie side by side, so that chains stay short until the record is full. */
 enum { BUCKETS = 32768 };
 
@@ -41,10 +43,12 @@ static struct chunk *add_chunk(const struct holder *holder, uintptr_t start)
         return NULL;
 
     record_ref *bucket = bucket_of(holder, start);
-    *chunk = (struct chunk){ .start = start,
-                             .process = record_ref_of(record, holder->process),
-                             .next = holder->process->chunks,
-                             .next_in_bucket = *bucket };
+    /* Without optimisation, a literal would put a whole chunk on the program's stack. */
+    memset(chunk, 0, sizeof(*chunk));
+    chunk->start = start;
+    chunk->process = record_ref_of(record, holder->process);
+    chunk->next = holder->process->chunks;
+    chunk->next_in_bucket = *bucket;
     holder->process->chunks = *bucket = record_ref_of(record, chunk);
     return chunk;
 }

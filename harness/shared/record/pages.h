@@ -29,7 +29,7 @@ enum page_flag {
     PAGE_VACANT = 2, /* Its last block from memkind has gone. */
     PAGE_HUGE = 4,
     PAGE_INHERITED = 8, /* It has been shared since a fork, at which it was not followed yet. */
-    PAGE_LATE = 16,     /* With PAGE_FOUND: it showed only when the mappings were read again. */
+    PAGE_LATE = 16,     /* Its mapping is newly known, and no search has seen it unwritten. */
 };
 
 struct page {

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdio.h>
 
+enum { LEAD_MAX = 64 };
+
 bool holder_is_real(const struct holder *holder)
 {
     const struct record_run *run = record_at(holder->record, holder->process->run);
@@ -66,14 +68,20 @@ static void refuse(const struct holder *holder, const struct placement *placemen
 /* A few stray pages do not take the blame from the block that is being filled. */
 static void vote_for_latest(struct record_process *process, record_ref site)
 {
-    enum { LEAD_MAX = 64 };
-
     if (process->latest_lead == 0)
         process->latest_site = site;
     if (process->latest_site != site)
         process->latest_lead--;
     else if (process->latest_lead < LEAD_MAX)
         process->latest_lead++;
+}
+
+record_ref site_just_filled(const struct holder *holder)
+{
+    enum { STRAY_PAGES = 4 };
+
+    return holder->process->latest_lead >= LEAD_MAX - STRAY_PAGES ? holder->process->latest_site
+                                                                  : 0;
 }
 
 void page_place(const struct holder *holder, struct page *page, struct write write)
@@ -96,7 +104,8 @@ void page_place(const struct holder *holder, struct page *page, struct write wri
     if (wants_hbw) {
         if (!holder->process->reached_hbw)
             holder->process->reached_hbw = true;
-        vote_for_latest(holder->process, contents->site);
+        if (!write.is_old)
+            vote_for_latest(holder->process, contents->site);
     }
     if (placement.node == NODES_MAX) {
         refuse(holder, &placement, blamed);

@@ -9,6 +9,7 @@ struct write {
     const struct record_thread *thread;
     uintptr_t address;
     record_ref blamed; /* The site to name if HBW runs out here; 0 for the page's own. */
+    bool is_old;       /* It came before pages that are placed already. */
 };
 
 bool holder_is_real(const struct holder *holder);
@@ -42,5 +43,8 @@ bool page_move(const struct holder *holder, struct page *page, unsigned node);
 
 /* The site for a process's memory outside any block; 0 if the record is full. */
 record_ref area_site(const struct holder *holder, enum area area);
+
+/* 0 unless one site has had many pages of HBW, and hardly any have gone elsewhere since. */
+record_ref site_just_filled(const struct holder *holder);
 
 #endif

@@ -23,12 +23,21 @@ static bool is_rest_of(struct stretch stretch, struct stretch previous)
            previous.site == stretch.site && previous.range.start < stretch.range.start;
 }
 
+/* Both ends count, since a stack grows downwards. */
+static bool is_late(const struct holder *holder, struct stretch stretch)
+{
+    const struct page *first = page_at(holder, stretch.range.start);
+    const struct page *last = page_at(holder, stretch.range.start + stretch.range.size - 1);
+
+    return !site_is_block(holder, stretch.site) && (first->flags & last->flags & PAGE_LATE) != 0;
+}
+
 static void place(struct dealing *dealing, struct page *page, struct write write)
 {
     const struct holder *holder = dealing->holder;
     const uint8_t real_node = page->node;
 
-    page->flags &= (uint8_t)~PAGE_FOUND;
+    page->flags &= (uint8_t) ~(PAGE_FOUND | PAGE_LATE);
     page_adopt(holder, page);
     if (is_shared_since_fork(page) && dealing->copier == COPIER_SELF)
         page_drop(holder, page);
@@ -54,7 +63,7 @@ static void move_frontier(struct dealing *dealing, struct stretch stretch)
     dealing->holder->process->frontier = stretch.range.start + stretch.range.size;
 }
 
-/* It says nothing of where the writing goes on. */
+/* Such a stretch says nothing of where the writing goes on. */
 static bool is_aside(const struct dealing *dealing, struct stretch stretch)
 {
     return stretch.turn == TURN_EARLIER || (stretch_is_incidental(dealing->holder, stretch) &&
@@ -69,7 +78,10 @@ static void place_stretch(struct dealing *dealing, struct stretch stretch)
     if (!is_aside(dealing, stretch))
         move_frontier(dealing, stretch);
     for (struct page_walk walk = page_walk(dealing->holder, stretch.range); page_walk_next(&walk);)
-        place(dealing, walk.page, (struct write){ .address = walk.address, .blamed = blamed });
+        place(dealing, walk.page,
+              (struct write){ .address = walk.address,
+                              .blamed = blamed,
+                              .is_old = stretch.turn == TURN_EARLIER });
 }
 
 /* Other stretches may follow old pages by chance. This one was surely under way. */
@@ -106,8 +118,7 @@ static void deal_chunk(struct dealing *dealing, struct chunk *chunk, enum turn t
         struct stretch stretch = stretch_from(holder, address, site);
         if (is_rest_of(stretch, dealing->previous))
             stretch.turn = dealing->previous.turn;
-        if (dealing->late_pages_are_old && (chunk->pages[i].flags & PAGE_LATE) != 0 &&
-            !site_is_block(holder, site))
+        if (dealing->late_pages_are_old && is_late(holder, stretch))
             stretch.turn = TURN_EARLIER;
         dealing->previous = stretch;
         if (turn == TURN_COUNT)

@@ -8,6 +8,10 @@ solver() {
     built "$PROGRAMS/solver.c" "${CC:-cc}" -pthread
 }
 
+bursts() {
+    built "$PROGRAMS/bursts.c" "${CC:-cc}" -ldl
+}
+
 # bound STATUS SIZE COMMAND...: with the report in r.json.
 bound() {
     need numactl
@@ -68,7 +72,7 @@ test_the_other_policies_spill() {
 always_runs_out() {
     local kib
     for kib in $(seq "$2" 64 $(($2 + 768))); do
-        bound 137 "${kib}K" "$(built "$PROGRAMS/bursts.c" "${CC:-cc}" -ldl)" "${@:3}"
+        bound 137 "${kib}K" "$(bursts)" "${@:3}"
         has stderr "^ompact: HBW ran out .*$1;"
     done
 }
@@ -90,6 +94,16 @@ test_an_earlier_block_takes_no_blame_for_what_is_filled_after_it() {
     always_runs_out 'other mappings' 1792 block 1024 unseen 6144
     always_runs_out 'other mappings' 1792 block 1024 "${mappings[@]}"
     always_runs_out 'static data' 1792 block 1024 trickle 2048
+}
+
+test_new_pages_are_not_taken_for_old_ones_after_faults_that_wrote_nothing() {
+    local peak kib steps=(peek 4096 peek 600 stack 2048)
+    bound 0 8M "$(bursts)" "${steps[@]}"
+    peak=$(jq '.nodes[0].peak' r.json)
+    for kib in 100 120 140 160 180; do
+        bound 137 $((peak - kib * 1024)) "$(bursts)" "${steps[@]}"
+        has stderr "^ompact: HBW ran out in the program's stack;"
+    done
 }
 
 test_static_data_stacks_and_threads_count() {

@@ -6,6 +6,8 @@
  *     blocks KIB     as much in small blocks
  *     table KIB      static data
  *     trickle KIB    the same, a few pages at a time
+ *     peek KIB       reads untouched memory, which takes page faults but no pages
+ *     stack KIB      a whole block, and then a local array, with no look between the two
  */
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -13,7 +15,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { KIB = 1024, SMALL = 4 * KIB, TRICKLE = 32 * KIB, SPARE = 64 * KIB, BURST = 768 * KIB };
+enum {
+    KIB = 1024,
+    SMALL = 4 * KIB,
+    TRICKLE = 32 * KIB,
+    SPARE = 64 * KIB,
+    BURST = 768 * KIB,
+    ARRAY = 400 * KIB
+};
 
 static char table[8 * KIB * KIB];
 static void *volatile kept;
@@ -46,12 +55,39 @@ static void fill_small_blocks(size_t size)
     }
 }
 
+__attribute__((noinline)) static void fill_local_array(void)
+{
+    volatile char array[ARRAY];
+
+    for (size_t at = sizeof(array); at > 0; at -= SMALL)
+        array[at - 1] = 1;
+}
+
+static void fill_then_use_stack(size_t size)
+{
+    char *block = malloc(size);
+
+    fill(block, size - BURST, BURST);
+    kept = memset(block + size - BURST, 1, BURST);
+    fill_local_array();
+    await_look();
+}
+
 static char *map_unseen(size_t size)
 {
     void *(*map)(void *, size_t, int, int, int, off_t);
 
     *(void **)&map = dlsym(dlopen("libc.so.6", RTLD_NOW), "mmap");
     return map(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void peek(size_t size)
+{
+    const volatile char *start = map_unseen(size);
+
+    for (size_t at = 0; at < size; at += SMALL)
+        (void)start[at];
+    await_look();
 }
 
 int main(int argc, char **argv)
@@ -71,6 +107,10 @@ int main(int argc, char **argv)
             fill(table, size, BURST);
         else if (strcmp(argv[i], "trickle") == 0)
             fill(table, size, TRICKLE);
+        else if (strcmp(argv[i], "peek") == 0)
+            peek(size);
+        else if (strcmp(argv[i], "stack") == 0)
+            fill_then_use_stack(size);
         else
             abort();
     }
