@@ -12,32 +12,19 @@ static record_ref block_at(const struct holder *holder, uintptr_t address)
     return site_is_block(holder, site) ? site : 0;
 }
 
-/* malloc writes a header behind its newest block, before any block has that page. */
-static record_ref block_before_header(const struct holder *holder, struct stretch stretch)
+/* That is the block which malloc wrote a header behind, or what is being filled, or else 0. */
+static record_ref site_that_came_with(const struct holder *holder, struct stretch stretch)
 {
-    if (!stretch_is_stray(stretch) || stretch.site != holder->process->areas[AREA_HEAP])
-        return 0;
-
-    const record_ref before = block_at(holder, stretch.range.start - 1);
-    /* If the newest block is not known yet, the one that was written last stands for it. */
-    return before != 0 ? before : block_at(holder, holder->process->frontier - 1);
-}
-
-/* 0 if nothing accounts for these incidental pages. */
-static record_ref site_that_came_with(const struct suspects *suspects, struct stretch stretch)
-{
-    const struct holder *holder = suspects->holder;
     const uintptr_t frontier = holder->process->frontier;
     const record_ref under_way = block_at(holder, frontier);
-    const record_ref before = block_before_header(holder, stretch);
+    const record_ref before = block_at(holder, stretch.range.start - 1);
 
-    if (before != 0)
+    if (before != 0 && stretch_is_stray(stretch) &&
+        stretch.site == holder->process->areas[AREA_HEAP])
         return before;
     if (under_way != 0 && page_is_in_state(holder, frontier, under_way, PAGE_UNTOUCHED))
         return under_way;
-    if (!stretch_is_stray(stretch))
-        return 0;
-    return suspects->last_block != 0 ? suspects->last_block : site_just_filled(holder);
+    return stretch_is_stray(stretch) ? site_just_filled(holder) : 0;
 }
 
 record_ref site_being_filled(const struct suspects *suspects)
@@ -49,18 +36,19 @@ record_ref site_being_filled(const struct suspects *suspects)
     return 0;
 }
 
-/*
- * Blocks that are written side by side overflow together. Naming the last of them keeps the blame
- * from depending on when the look came.
- */
 record_ref site_to_blame(const struct suspects *suspects, struct stretch stretch)
 {
     if (stretch.turn == TURN_EARLIER)
         return site_being_filled(suspects);
+    /*
+     * Blocks that are written side by side overflow together. Naming the last of them keeps the
+     * blame from depending on when the look came.
+     */
     if (stretch.turn != TURN_COMPLETED && suspects->last_sites[stretch.turn] != 0)
         return suspects->last_sites[stretch.turn];
-    return stretch_is_incidental(suspects->holder, stretch) ? site_that_came_with(suspects, stretch)
-                                                            : 0;
+    return stretch_is_incidental(suspects->holder, stretch)
+               ? site_that_came_with(suspects->holder, stretch)
+               : 0;
 }
 
 /* A stretch that another dwarfs, as an array does a library's few pages, is not to blame. */
@@ -69,11 +57,7 @@ void suspects_note(struct suspects *suspects, struct stretch stretch)
     enum { DWARFING = 8 };
     const struct holder *holder = suspects->holder;
     size_t *largest = &suspects->largest[stretch.turn];
-    const record_ref block =
-        site_is_block(holder, stretch.site) ? stretch.site : block_before_header(holder, stretch);
 
-    if (block != 0)
-        suspects->last_block = block;
     if (!stretch_is_stray(stretch) && !stretch_is_incidental(holder, stretch) &&
         stretch.range.size * DWARFING >= *largest)
         suspects->last_sites[stretch.turn] = stretch.site;

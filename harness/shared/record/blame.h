@@ -8,7 +8,6 @@ struct suspects {
     const struct holder *holder;
     record_ref last_sites[TURN_COUNT];
     size_t largest[TURN_COUNT];
-    record_ref last_block; /* The last block with a found page or header, however small. */
 };
 
 /* Call this for all the stretches of a look before any is placed. */

@@ -214,7 +214,7 @@ static bool needs_quiet_chunks(const struct search *search)
            (missing > 0 && search->written <= room && search->written + (uint64_t)missing > room);
 }
 
-/* Returns the faults that the process has had since this look began. */
+/* Returns the faults since the look began, read early so that the search finds all their pages. */
 static uint64_t search_new_mappings(struct search *search, bool spares_quiet)
 {
     const struct record_process *process = search->holder->process;
@@ -226,7 +226,7 @@ static uint64_t search_new_mappings(struct search *search, bool spares_quiet)
     return unseen_faults(process, stats.faults);
 }
 
-/* They are old if earlier looks had faults to spare for them, and this one has too few. */
+/* They are if earlier looks had faults to spare for all of them, and this one for at most half. */
 static bool are_late_pages_old(const struct search *search, uint64_t faults,
                                uint64_t unexplained_before)
 {
@@ -267,13 +267,13 @@ static struct search search_process(const struct holder *holder, uint64_t new_fa
 
         search.late_pages_are_old = are_late_pages_old(&search, faults, unexplained_before);
     }
+    count_pages_ahead(&search, new_faults);
     process->faults_not_found += (int64_t)new_faults - (int64_t)(search.written + search.parted);
     if (search.quiet > 0 && needs_quiet_chunks(&search))
         search_watched(&search, false);
     if (search.quiet == 0)
         process->faults_not_found = 0;
     residency_close(&search.residency);
-    count_pages_ahead(&search, new_faults);
     if (search.parted > 0) {
         holders_bury(holder->record, process);
         process->copies_owed += new_faults - MIN(new_faults, search.written);

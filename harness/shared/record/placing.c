@@ -78,9 +78,9 @@ static void vote_for_latest(struct record_process *process, record_ref site)
 
 record_ref site_just_filled(const struct holder *holder)
 {
-    enum { STRAY_PAGES = 4 };
+    enum { PAGES_SINCE = 4 };
 
-    return holder->process->latest_lead >= LEAD_MAX - STRAY_PAGES ? holder->process->latest_site
+    return holder->process->latest_lead >= LEAD_MAX - PAGES_SINCE ? holder->process->latest_site
                                                                   : 0;
 }
 

@@ -44,7 +44,7 @@ bool page_move(const struct holder *holder, struct page *page, unsigned node);
 /* The site for a process's memory outside any block; 0 if the record is full. */
 record_ref area_site(const struct holder *holder, enum area area);
 
-/* 0 unless one site has had many pages of HBW, and hardly any have gone elsewhere since. */
+/* The latest site, if many pages went to one site and hardly any elsewhere since. Or else 0. */
 record_ref site_just_filled(const struct holder *holder);
 
 #endif

@@ -177,7 +177,7 @@ struct record_process {
     uint64_t faults_seen;
     int64_t faults_not_found;    /* Since its quiet chunks were last read. */
     uint64_t faults_unexplained; /* Since its mappings were last read. */
-    uint64_t pages_ahead;        /* The last look found them before it had counted their faults. */
+    uint64_t pages_ahead;        /* Pages that the last look found before their faults counted. */
     uint64_t copies_owed;        /* Faults that may have copied a page since a fork. */
     uintptr_t frontier;          /* Where it was writing, as far as the last look could tell. */
     record_ref latest_site;      /* Of the latest HBW block, or the pages that were written last. */

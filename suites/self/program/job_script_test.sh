@@ -106,6 +106,16 @@ test_new_pages_are_not_taken_for_old_ones_after_faults_that_wrote_nothing() {
     done
 }
 
+# One page in twenty is the tiny blocks', and the node may well run out in that one.
+test_scattered_pages_are_not_laid_to_the_tiny_blocks_beside_them() {
+    local kib
+    for kib in $(seq 1792 64 2560); do
+        bound 137 "${kib}K" "$(bursts)" rows 4096
+        head -n 1 stderr
+    done >places
+    (($(grep -c 'static data' places) > $(wc -l <places) / 2)) || fail "$(cat places)"
+}
+
 test_static_data_stacks_and_threads_count() {
     bound 137 8M "$(solver)" static
     holds r.json '.nodes[0].holders[0] | tostring | contains("static data")'

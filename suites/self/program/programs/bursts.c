@@ -6,6 +6,7 @@
  *     blocks KIB     as much in small blocks
  *     table KIB      static data
  *     trickle KIB    the same, a few pages at a time
+ *     rows KIB       the same in every other page, with a tiny block for each
  *     peek KIB       reads untouched memory, which takes page faults but no pages
  *     stack KIB      a whole block, and then a local array, with no look between the two
  */
@@ -73,6 +74,19 @@ static void fill_then_use_stack(size_t size)
     await_look();
 }
 
+static void fill_rows(size_t size)
+{
+    enum { TINY = 200, BETWEEN_LOOKS = 128 * KIB };
+
+    kept = table;
+    for (size_t at = 0; at < size; at += SMALL) {
+        table[2 * at] = 1;
+        kept = memset(malloc(TINY), 1, TINY);
+        if (at % BETWEEN_LOOKS == 0)
+            await_look();
+    }
+}
+
 static char *map_unseen(size_t size)
 {
     void *(*map)(void *, size_t, int, int, int, off_t);
@@ -107,6 +121,8 @@ int main(int argc, char **argv)
             fill(table, size, BURST);
         else if (strcmp(argv[i], "trickle") == 0)
             fill(table, size, TRICKLE);
+        else if (strcmp(argv[i], "rows") == 0)
+            fill_rows(size);
         else if (strcmp(argv[i], "peek") == 0)
             peek(size);
         else if (strcmp(argv[i], "stack") == 0)
